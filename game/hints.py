@@ -1,0 +1,14 @@
+"""The working behind hints and worked solutions."""
+
+from game.expression import Expression
+from game.sameness import Shapes
+from game.search import Ranks, routes
+from game.solver import hardness
+
+
+def working(solution: Expression, ranks: Ranks) -> list[Expression]:
+    """A solution's steps in their easiest order: `6*4+5-5` ends with 24+0, not 29-5."""
+    shapes = Shapes(keep_idle=True)
+    shape = shapes.of(solution)
+    reordered = [route for route in routes(ranks, int(solution.value)) if shapes.of(route) == shape]
+    return list(min(solution, *reordered, key=hardness).steps())

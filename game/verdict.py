@@ -1,0 +1,60 @@
+"""What the judge says of a message."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from game.expression import Expression, Number
+
+
+class Kind(StrEnum):
+    CORRECT = "correct"
+    WRONG_VALUE = "wrong_value"
+    WRONG_CARDS = "wrong_cards"
+    UNREADABLE = "unreadable"
+    CHATTER = "chatter"
+
+
+class Cause(StrEnum):
+    """Why a message is not a right answer."""
+
+    MISSES = "misses"
+    FALSE_STEP = "false_step"
+    ZERO_DIVISION = "zero_division"
+    SOLVABLE = "solvable"  # "none", for a hand that has a solution
+    NOT_A_CARD = "not_a_card"
+    OVERUSED = "overused"
+    UNUSED = "unused"
+    BRACKETS = "brackets"
+    FORBIDDEN = "forbidden"
+    MISSING_NUMBER = "missing_number"
+    MISSING_SIGN = "missing_sign"
+    TOO_LONG = "too_long"
+    TOO_DEEP = "too_deep"
+
+    @property
+    def kind(self) -> Kind:
+        if self in (Cause.MISSES, Cause.FALSE_STEP, Cause.ZERO_DIVISION, Cause.SOLVABLE):
+            return Kind.WRONG_VALUE
+        return Kind.WRONG_CARDS if self in (Cause.NOT_A_CARD, Cause.OVERUSED, Cause.UNUSED) else Kind.UNREADABLE
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    """`numbers` are those that the cause is about: the value made, the cards at fault, or a false
+    step's true and claimed values. `expression` is the answer as one sum, or the false step."""
+
+    kind: Kind
+    cause: Cause | None = None
+    numbers: tuple[Number, ...] = ()
+    expression: Expression | None = None
+
+    @property
+    def wrong(self) -> bool:
+        return self.kind in (Kind.WRONG_VALUE, Kind.WRONG_CARDS)
+
+
+CHATTER = Verdict(Kind.CHATTER)
+
+
+def fault(cause: Cause, *numbers: Number, expression: Expression | None = None) -> Verdict:
+    return Verdict(cause.kind, cause, numbers, expression)
