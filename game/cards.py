@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from game.refusal import RefusalError
+
 SUITS = "♠♥♦♣"
 FACES = {"A": 1, "T": 10, "J": 11, "Q": 12, "K": 13}
 _LABELS = {rank: face for face, rank in FACES.items() if face != "T"}
@@ -12,15 +14,6 @@ _LABELS = {rank: face for face, rank in FACES.items() if face != "T"}
 HAND_SIZES = range(2, 7)
 NUMBERS = range(1, 100)
 TARGETS = range(1, 1000)
-
-
-class InputError(ValueError):
-    """Something that a person asked for cannot be done. `cause` names the sentence that says why."""
-
-    def __init__(self, cause: str, **details: object) -> None:
-        super().__init__(cause, details)
-        self.cause = cause
-        self.details = details
 
 
 class Card(NamedTuple):
@@ -41,29 +34,29 @@ def ranks(cards: Iterable[Card]) -> tuple[int, ...]:
 
 
 def check_puzzle(numbers: Sequence[int], target: int) -> None:
-    """Raises InputError for a puzzle beyond the solver's limits."""
+    """Raises RefusalError for a puzzle beyond the solver's limits."""
     if len(numbers) not in HAND_SIZES:
-        raise InputError("hand_size", count=len(numbers))
+        raise RefusalError("hand_size", count=len(numbers))
     for value in numbers:
         if value not in NUMBERS:
-            raise InputError("number_range", value=value)
+            raise RefusalError("number_range", text=value)
     if target not in TARGETS:
-        raise InputError("target_range", value=target)
+        raise RefusalError("target_range", text=target)
 
 
 def read_puzzle(text: str, target: int = 24) -> tuple[tuple[int, ...], int]:
     """The numbers and target in `3 8 Q K`, `38qk` or `[3, 8, 12, 13] = 36`; no numbers if none are given.
 
-    Raises InputError rather than guess.
+    Raises RefusalError rather than guess.
     """
     if odd := next((c for c in text if unicodedata.category(c) == "No"), None):  # NFKC makes 2³ 23
-        raise InputError("not_a_card", text=odd)
+        raise RefusalError("not_a_card", text=odd)
     text = unicodedata.normalize("NFKC", text).upper()
     text = "".join(c for c in text if unicodedata.category(c) not in ("Cf", "Mn", "Me"))
     hand, *aim = re.split(r"=+|(?:--|—)?TARGET[ =:]*|目标", text, maxsplit=1)
     if aim:
         if not re.fullmatch(r"\s*[0-9]{1,9}[\s`]*", aim[0]):
-            raise InputError("target_range", value=aim[0].strip() or "=")
+            raise RefusalError("target_range", text=aim[0].strip() or "=")
         target = int(aim[0].strip().strip("`"))
     words = re.findall(r"[^\s,;、。\[\](){}【】`*|\"'“”♠-♧❤]+", hand)
     numbers = _run_together(words[0]) if len(words) == 1 else [n for word in words for n in _word(word)]
@@ -73,7 +66,7 @@ def read_puzzle(text: str, target: int = 24) -> tuple[tuple[int, ...], int]:
 
 def _word(word: str) -> list[int]:
     if not re.fullmatch(r"[0-9]{1,9}|[ATJQK]+", word):
-        raise InputError("not_a_card", text=word)
+        raise RefusalError("not_a_card", text=word)
     return [int(word)] if word.isdigit() else [FACES[face] for face in word]
 
 
@@ -83,13 +76,13 @@ def _run_together(word: str) -> list[int]:
         return [n for part in word.split("-") for n in _word(part)]
     cuts = _cuts(word) if len(word) <= 2 * HAND_SIZES[-1] else []
     if not cuts:
-        raise InputError("not_a_card", text=word)
+        raise RefusalError("not_a_card", text=word)
     if len(word) == 2 and word.isdigit():  # one number, not two cards
         return [int(word)]
     likely = [cut for cut in cuts if len(cut) == 4] or cuts
     if len(likely) > 1:
         first, second = (" ".join(map(str, cut)) for cut in likely[:2])
-        raise InputError("ambiguous", text=word, first=first, second=second)
+        raise RefusalError("ambiguous", text=word, first=first, second=second)
     return likely[0]
 
 

@@ -8,8 +8,9 @@ from itertools import accumulate, combinations_with_replacement, islice
 from math import comb, inf, prod
 from random import Random
 
-from game.cards import SUITS, Card, InputError
+from game.cards import SUITS, Card
 from game.difficulty import FLOOR_SECONDS, Level, level, rate
+from game.refusal import RefusalError
 from game.search import Ranks
 from game.solver import solve
 
@@ -30,6 +31,11 @@ class Deck:
     fractions: bool = True  # whether a hand may need them
     solutions: int = 1  # at least this many
 
+    @property
+    def usual(self) -> bool:
+        """Dealing from any other deck can take long enough to be noticed."""
+        return (self.size, self.target) == (4, 24)
+
     def allows(self, hand: Ranks) -> bool:
         seconds = rate(hand, self.target)
         if seconds == inf:
@@ -46,7 +52,7 @@ class Deck:
 def deal(deck: Deck, seen: int, progress: int | None, rng: Random) -> tuple[tuple[Card, ...], int]:
     """A hand, and `seen` with its bit set. No hand comes twice until all have come.
 
-    Hands get harder with `progress`; None deals at any difficulty. Raises InputError if the deck
+    Hands get harder with `progress`; None deals at any difficulty. Raises RefusalError if the deck
     allows no hand at all.
     """
     hands, _ = _hands(deck.size, deck.highest)
@@ -63,7 +69,7 @@ def deal(deck: Deck, seen: int, progress: int | None, rng: Random) -> tuple[tupl
     elif seen:
         at, seen = rng.choice([at for at in range(len(hands)) if seen >> at & 1]), 0
     else:
-        raise InputError("no_hand")
+        raise RefusalError("no_hand")
     cards = [Card(rank, suit) for rank, count in Counter(hands[at]).items() for suit in rng.sample(SUITS, count)]
     rng.shuffle(cards)
     return tuple(cards), seen | 1 << at

@@ -66,9 +66,9 @@ def _is_attempt(tokens: list[Token], working: list[Chain], cards: Sequence[int])
     written = [token for chain in working for side in chain for token in side]
     numbers = [token.value for token in written if token.kind == NUMBER]
     marks = {token.text for token in written if token.kind != NUMBER}
-    if len(numbers) < 2:
-        return False
     words = sum(token.kind == WORD for token in tokens)
+    if len(numbers) < 2:  # "+1" is talk, and "(3+" an answer that was sent too soon
+        return not words and written[0].kind == "("
     if marks <= {"-", "/", ":", "x"} and all(len(chain) == 1 for chain in working):
         # Shaped like a time, a date, a range or a size.
         if not words and marks == {"x"}:

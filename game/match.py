@@ -38,7 +38,7 @@ from game.sameness import Shapes, likeness
 from game.solver import solve
 from game.verdict import CHATTER, Cause, Kind, Verdict, fault
 
-LATE_SECONDS = 5  # for this long into a hand, an answer to the one before is forgiven
+LATE_SECONDS = 10  # for this long into a hand, an answer to the one before is forgiven
 _TIMES_KEPT = 50
 _REMARKS = 3  # unasked remarks on one hand, one at most to each player
 
@@ -98,6 +98,10 @@ class Match:
         """The tallies that are recorded when it ends."""
         return [tally for tally in self.tallies if tally.score or not self.rules.shared]
 
+    def includes(self, player: int) -> bool:
+        """Whether they started it or have tried an answer."""
+        return any(tally.player.id == player for tally in self.tallies)
+
     def solutions(self) -> list[Expression]:
         return solve(self.ranks, self.rules.deck.target)
 
@@ -117,7 +121,7 @@ Outcome = tuple[Match, list[Event]]
 
 
 def start(rules: Rules, owner: Player, seed: int, now: float, cards: tuple[Card, ...] = ()) -> Match:
-    """A match at its first hand, which is `cards` if given. Raises InputError if no hand fits."""
+    """A match at its first hand, which is `cards` if given. Raises RefusalError if no hand fits."""
     seen = 0
     if rules.deck.classic:  # a target that no hand makes would be no game
         deal(replace(rules.deck, classic=False), 0, None, Random(seed))
@@ -221,7 +225,7 @@ def _right(match: Match, action: Action, expression: Expression | None, now: flo
         match = replace(match, hand=replace(hand, finds=(*hand.finds, Find(player, action.text))))
     seconds = round(max(now - hand.shown_at, 0), 2)
     tally = _tally(match, player)
-    hard = rate(match.ranks, 24) if expression and (len(hand.cards), match.rules.deck.target) == (4, 24) else 0
+    hard = rate(match.ranks, 24) if expression and match.rules.deck.usual else 0
     tally = Tally(
         player,
         tally.score + 1,

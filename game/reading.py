@@ -63,15 +63,18 @@ def chains(tokens: list[Token]) -> list[Chain]:
             runs.append([token])
         else:
             run.append(token)
-    found = []
-    for run in runs:
-        sides = [tuple(side) for equals, side in groupby(run, lambda token: token.kind == "=") if not equals]
-        sides = [side for side in sides if len(side) < 2 or any(token.kind != NUMBER for token in side)]
-        kinds = {token.kind for side in sides for token in side}
-        if NUMBER in kinds and kinds != {NUMBER} and (len(sides[0]) > 1 or len(sides) > 1):
-            if kinds & {*SIGNS, FORBIDDEN} or sum(token.kind == NUMBER for token in run) > 1:
-                found.append(tuple(sides))
-    return found
+    return [chain for chain in map(_sides, runs) if any(map(_is_arithmetic, chain))]
+
+
+def _sides(run: list[Token]) -> Chain:
+    """Numbers merely in a row are not a side: they quote the hand, as in `2 3 5 9 = ...`."""
+    sides = (tuple(side) for equals, side in groupby(run, lambda token: token.kind == "=") if not equals)
+    return tuple(side for side in sides if len(side) == 1 or any(token.kind != NUMBER for token in side))
+
+
+def _is_arithmetic(side: Side) -> bool:
+    kinds = [token.kind for token in side]
+    return kinds.count(NUMBER) > 1 or (NUMBER in kinds and any(kind in (*SIGNS, FORBIDDEN) for kind in kinds))
 
 
 def _unfinished(run: list[Token]) -> bool:

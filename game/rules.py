@@ -5,9 +5,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from game.cards import TARGETS, InputError
+from game.cards import TARGETS
 from game.dealer import Deck
 from game.difficulty import Level
+from game.refusal import RefusalError
 
 LIVES = range(1, 100)
 SECONDS = range(1, 3601)
@@ -48,7 +49,12 @@ class Rules:
     def options(self) -> tuple[str, ...]:
         """The words that `with_options` reads back into these rules' deck."""
         deck = self.deck
-        words = deck.level, deck.classic and "classic", deck.size == 5 and "five", deck.target != 24 and f"={deck.target}"
+        words = (
+            deck.level,
+            deck.classic and "classic",
+            deck.size == 5 and "five",
+            deck.target != 24 and f"={deck.target}",
+        )
         return tuple(str(word) for word in words if word)
 
     @property
@@ -74,7 +80,7 @@ def rules_for(mode: Mode, deck: Deck, lives: int, seconds: int) -> Rules:
 def with_options(rules: Rules, words: Iterable[str]) -> Rules:
     """Rules changed by `hard`, `classic`, `five`, `5 cards`, `=36` or `target 36`, in any order.
 
-    A bare number is the target, but in a race the first is its length. Raises InputError.
+    A bare number is the target, but in a race the first is its length. Raises RefusalError.
     """
     chosen: dict[str, int] = {}
     levels = set()
@@ -95,9 +101,9 @@ def with_options(rules: Rules, words: Iterable[str]) -> Rules:
         elif word.isdecimal() and "target" not in chosen:
             chosen["target"] = _number(word, TARGETS, "target_range")
         elif word not in ("cards", "hands"):
-            raise InputError("bad_word", text=word)
+            raise RefusalError("bad_word", text=word)
     if len(levels) + ("classic" in chosen) > 1:
-        raise InputError("option_clash")
+        raise RefusalError("option_clash")
     deck = replace(
         rules.deck,
         size=chosen.get("size", 4),
@@ -110,5 +116,5 @@ def with_options(rules: Rules, words: Iterable[str]) -> Rules:
 
 def _number(word: str, allowed: range, cause: str) -> int:
     if not word.isdecimal() or len(word) > 9 or int(word) not in allowed:
-        raise InputError(cause, value=word)
+        raise RefusalError(cause, text=word)
     return int(word)

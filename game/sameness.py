@@ -33,11 +33,12 @@ class Shapes:
 
     def of(self, expression: Expression) -> Shape:
         """Equal for two expressions exactly when they are the same solution."""
-        size, family = abs(expression.value), FAMILY[expression.sign]
+        negative, family = expression.value < 0, FAMILY[expression.sign]
+        size = -expression.value if negative else expression.value
         if not family:
             return size, "", (), ()
         sides: tuple[list[Shape], list[Shape]] = [], []
-        self._gather(expression, family, family == "+" and expression.value < 0, sides)
+        self._gather(expression, family, negative and family == "+", sides)
         ups, downs = sides
         ups.sort()
         downs.sort()

@@ -23,7 +23,13 @@ _CHINESE = "一 二 三 四 五 六 七 八 九 十 十一 十二 十三"
 _NUMERALS = {
     **{face.lower(): rank for face, rank in FACES.items()},
     **{name: at for names in (_ENGLISH, _CHINESE) for at, name in enumerate(names.split(), 1)},
-    **{"ace": 1, "jack": 11, "queen": 12, "king": 13, "twenty four": 24, "twenty-four": 24, "二十四": 24},
+    "ace": 1,
+    "jack": 11,
+    "queen": 12,
+    "king": 13,
+    "twenty four": 24,
+    "twenty-four": 24,
+    "二十四": 24,
 }
 _NAMES = {
     "+": "plus|add|加上|加",

@@ -86,10 +86,14 @@ def _follow(reading: _Reading, written: Written, cards: Sequence[int]) -> Iterat
         yield _Reading(reading.unused, shown, flaw=reading.flaw or flaw)
     elif stated is not None:
         step, claim = (stated, shown) if stated.sign else (shown, stated)
-        yield (flaw if carries_on else reading.flaw) or fault(Cause.FALSE_STEP, step.value, claim.value, expression=step)
+        yield (flaw if carries_on else reading.flaw) or fault(
+            Cause.FALSE_STEP, step.value, claim.value, expression=step
+        )
 
 
-def _work(unused: tuple[Expression, ...], written: Written, cards: Sequence[int]) -> tuple[Expression, ...] | Verdict | None:
+def _work(
+    unused: tuple[Expression, ...], written: Written, cards: Sequence[int]
+) -> tuple[Expression, ...] | Verdict | None:
     """What is left after doing this step, or why it cannot be done. None if it is only a number."""
     if not isinstance(written, Operation):
         return None

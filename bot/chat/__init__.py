@@ -1,0 +1,1 @@
+"""The game on Discord. Nothing outside this package imports discord.py."""

@@ -1,0 +1,58 @@
+"""A command's one definition, which serves both its typed form and its slash form.
+
+A slash command's options are turned into the words that a person would have typed, so each command
+has one handler and one way to read its arguments.
+"""
+
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import discord
+
+from bot.chat.call import Call
+from bot.display.words import ENGLISH, LANGUAGES, catalogue
+
+OptionType = discord.AppCommandOptionType
+Click = Callable[..., Awaitable[None]]  # takes an InteractionCall, then the arguments in the button's id
+
+_LOCALES = [name for name in LANGUAGES if name in {locale.value for locale in discord.Locale}]
+
+
+@dataclass(frozen=True)
+class Option:
+    name: str
+    type: OptionType = OptionType.string
+    typed: str = "{}"  # how its value would be typed
+    choices: Sequence[str] = ()
+    limits: range | None = None
+    required: bool = False
+    suggest: Callable[[Mapping[str, Any]], Iterable[str]] | None = None  # given the options filled in so far
+
+    def payload(self) -> dict[str, Any]:
+        payload: dict[str, Any] = {"name": self.name, "type": self.type.value, "required": self.required}
+        payload |= _localised("description", f"option.{self.name}")
+        if self.choices:
+            payload["choices"] = [{"value": value, **_localised("name", f"choice.{value}")} for value in self.choices]
+        if self.limits:
+            payload |= {"min_value": self.limits[0], "max_value": self.limits[-1]}
+        return payload | ({"autocomplete": True} if self.suggest else {})
+
+
+@dataclass(frozen=True)
+class Command:
+    name: str
+    run: Callable[[Call, str], Awaitable[None]]
+    options: Sequence[Option] = ()
+
+    def payload(self) -> dict[str, Any]:
+        options = [option.payload() for option in self.options]
+        return {"name": self.name, "type": 1, "options": options, **_localised("description", f"command.{self.name}")}
+
+    def typed(self, values: Mapping[str, Any]) -> str:
+        return " ".join(option.typed.format(values[option.name]) for option in self.options if values.get(option.name))
+
+
+def _localised(field: str, key: str) -> dict[str, Any]:
+    translations = {locale: catalogue(locale)[key] for locale in _LOCALES}
+    return {field: catalogue(ENGLISH)[key], f"{field}_localizations": translations}

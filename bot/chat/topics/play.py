@@ -1,0 +1,123 @@
+"""Starting a game, and playing its hands."""
+
+from functools import partial
+
+from bot.chat.call import Call, InteractionCall
+from bot.chat.commands import Click, Command, Option, OptionType
+from bot.chat.post import Post
+from bot.chat.stage import announce
+from bot.display import narration
+from bot.display.words import keywords
+from bot.host import BusyError, News, Table
+from game.cards import TARGETS
+from game.difficulty import Level
+from game.events import Action, Dealt, Verb
+from game.judge import MAX_LENGTH
+from game.refusal import RefusalError
+from game.rules import RACE_HANDS, Mode, with_options
+
+_ODD_DECK_COST = 2  # in commands, on top of its own: finding a hand for one can take a while
+
+
+async def start(mode: Mode, call: Call, text: str) -> None:
+    call.require_game_channel()
+    rules = with_options(call.settings.rules(mode), keywords(text))
+    if not rules.deck.usual:
+        call.bot.throttle.spend(call.user.id, call.bot.host.clock(), _ODD_DECK_COST)
+    try:
+        await call.bot.host.open(rules, call.place(), call.player, partial(announce, call.bot, call))
+    except BusyError as busy:
+        other = busy.table.match.rules
+        if other.shared:
+            raise RefusalError("busy_channel" if rules.shared else "busy_shared") from None
+        if other.mode is not mode:
+            raise RefusalError("busy_own") from None
+        await show(call, busy.table)
+
+
+async def show(call: Call, table: Table) -> None:
+    """The hand in play, with its clock left as it is."""
+    await announce(call.bot, call, News(table, table.match, [Dealt(again=True)], table.deadline))
+
+
+async def act(call: Call, table: Table, verb: Verb, text: str = "", hand: int | None = None) -> None:
+    if verb is Verb.STOP and table.match.owner.id != call.user.id:
+        may = call.permissions
+        if not (may.manage_messages or may.manage_guild or may.administrator):
+            raise RefusalError("not_starter")
+    await call.bot.host.act(table, Action(verb, call.player, hand, text), partial(announce, call.bot, call))
+
+
+async def _typed(verb: Verb, call: Call, text: str) -> None:
+    table = call.bot.host.find(call.channel, call.user.id)
+    if table is None:
+        raise RefusalError("no_game")
+    if verb is Verb.ANSWER and not text:
+        raise RefusalError("no_answer")
+    await act(call, table, verb, text)
+
+
+def _table(call: Call, key: str, hand: str | None = None) -> Table:
+    """The table that a button belongs to, if the caller may use it and, given `hand`, that is still open."""
+    table = call.bot.host.tables.get(key)
+    if table is None:
+        raise RefusalError("stale")
+    if not table.match.rules.shared and table.match.owner.id != call.user.id:
+        raise RefusalError("not_yours")
+    if hand is not None and int(hand) != table.match.hand.number:
+        raise RefusalError("stale")
+    return table
+
+
+async def _pressed(verb: Verb, call: InteractionCall, key: str, hand: str) -> None:
+    await act(call, _table(call, key, hand), verb, hand=int(hand))
+
+
+async def _open_form(call: InteractionCall, key: str, hand: str) -> None:
+    match, say = _table(call, key, hand).match, call.say
+    title = say("form.title", target=match.rules.deck.target, cards=narration.cards(match))
+    await call.ask(title, f"answered:{key}:{hand}", say("form.answer"), say("form.example"), MAX_LENGTH, required=True)
+
+
+async def _answered(call: InteractionCall, key: str, hand: str, text: str) -> None:
+    table = _table(call, key, hand)
+    if table.match.rules.shared and call.bot.host.find(call.channel, call.user.id) is not table:
+        raise RefusalError("busy_own")
+    await act(call, table, Verb.ANSWER, text, int(hand))
+
+
+async def _again(call: InteractionCall, mode: str, owner: str, options: str) -> None:
+    if int(owner) not in (0, call.user.id):
+        raise RefusalError("not_yours")
+    await start(Mode(mode), call, options)
+
+
+async def _help(call: Call, _: str) -> None:
+    await call.reply(
+        Post(call.say("help.text", lives=call.settings.lives, seconds=call.settings.seconds)), private=True
+    )
+
+
+_OPTIONS = [
+    Option("level", choices=[level.value for level in Level]),
+    Option("classic", OptionType.boolean, "classic"),
+    Option("five", OptionType.boolean, "five"),
+    Option("target", OptionType.integer, "={}", limits=TARGETS),
+]
+_BUTTON_VERBS = (Verb.HINT, Verb.SKIP, Verb.STOP)
+
+COMMANDS = [
+    Command("play", partial(start, Mode.SOLO), _OPTIONS),
+    Command("practice", partial(start, Mode.PRACTICE), _OPTIONS),
+    Command("race", partial(start, Mode.RACE), [Option("hands", OptionType.integer, limits=RACE_HANDS), *_OPTIONS]),
+    Command("hunt", partial(start, Mode.HUNT)),
+    Command("answer", partial(_typed, Verb.ANSWER), [Option("answer", required=True)]),
+    *(Command(verb.value, partial(_typed, verb)) for verb in _BUTTON_VERBS),
+    Command("help", _help),
+]
+CLICKS: dict[str, Click] = {
+    "answer": _open_form,
+    "answered": _answered,
+    "again": _again,
+    **{verb.value: partial(_pressed, verb) for verb in _BUTTON_VERBS},
+}

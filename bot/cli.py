@@ -1,0 +1,192 @@
+"""The `twentyfour` command. Each subcommand imports what it needs, so that `solve` starts at once."""
+
+import argparse
+import json
+import os
+import signal
+import sys
+from collections.abc import Coroutine, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from bot import __version__
+from bot.console import survive_any_encoding, system_language
+from bot.display import solutions
+from bot.display.words import LANGUAGES, Voice, keywords, language_for
+from game import difficulty, solve
+from game.cards import ranks, read_puzzle
+from game.difficulty import level
+from game.refusal import RefusalError
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    survive_any_encoding()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    say = Voice(system_language())
+    try:
+        early = argparse.ArgumentParser(prog="twentyfour", add_help=False, allow_abbrev=False)
+        early.add_argument("--language")
+        chosen, rest = early.parse_known_args(arguments)
+        if chosen.language:
+            if not (language := language_for(chosen.language)):
+                raise RefusalError("language", text=chosen.language, choices=", ".join(LANGUAGES))
+            say = Voice(language)
+        options = _parser(say).parse_args(rest)
+        options.run(say, options)
+        sys.stdout.flush()
+    except RefusalError as error:
+        print(say.refusal(error), *getattr(error, "__notes__", ()), sep="\n", file=sys.stderr)
+        return 1
+    except BrokenPipeError:  # as in `twentyfour solve … | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except KeyboardInterrupt:
+        pass
+    return 0
+
+
+def _parser(say: Voice) -> argparse.ArgumentParser:
+    common = argparse.ArgumentParser(add_help=False)
+    common.add_argument("-h", "--help", action="help", help=say("cli.help"))
+    common.add_argument("--language", help=say("cli.language", choices=", ".join(LANGUAGES)))
+    parser = argparse.ArgumentParser(
+        "twentyfour", description=say("cli.about"), epilog=say("cli.settings"), parents=[common], add_help=False
+    )
+    parser.add_argument("--version", action="version", version=f"twentyfour {__version__}", help=say("cli.version"))
+    parser.set_defaults(run=_serve)
+    commands = parser.add_subparsers()
+
+    def command(name: str, about: str, run: object) -> argparse.ArgumentParser:
+        added = commands.add_parser(name, help=say(about), description=say(about), parents=[common], add_help=False)
+        added.set_defaults(run=run, command=name)
+        return added
+
+    for name in ("play", "practice"):
+        play = command(name, f"command.{name}", _play)
+        play.add_argument("words", nargs="*", metavar="OPTION", help=say("cli.options"))
+        play.add_argument("--target", help=say("option.target"))
+        play.add_argument("--name", help=say("cli.name"))
+    solver = command("solve", "command.solve", _solve)
+    solver.add_argument("words", nargs="*", metavar="CARD", help=say("cli.cards"))
+    solver.add_argument("--target", help=say("option.target"))
+    solver.add_argument("--json", action="store_true", help=say("cli.json"))
+    top = command("top", "command.top", _top)
+    top.add_argument("words", nargs="*", metavar="PERIOD", help=say("cli.period"))
+    top.add_argument("--name", help=say("cli.name"))
+    command("backup", "cli.backup", _backup).add_argument("file", type=Path, metavar="FILE", help=say("cli.file"))
+    return parser
+
+
+def _words(options: argparse.Namespace) -> str:
+    return " ".join(options.words) + ("" if options.target is None else f" = {options.target}")
+
+
+def _solve(say: Voice, options: argparse.Namespace) -> None:
+    try:
+        numbers, target = read_puzzle(_words(options))
+    except RefusalError as error:
+        error.add_note(say("terminal.example"))
+        raise
+    dealt = not numbers
+    if dealt:
+        from random import Random
+
+        from game.dealer import Deck, deal
+
+        numbers = ranks(deal(Deck(target=target), 0, None, Random())[0])
+    found = solve(numbers, target)
+    if options.json:
+        grade = level(difficulty(numbers, target)) if found else None
+        texts = [str(solution) for solution in found]
+        print(json.dumps({"cards": numbers, "target": target, "count": len(found), "level": grade, "solutions": texts}))
+    elif not found:
+        print(solutions.heading(say, numbers, target, 0))
+    else:
+        if dealt or sys.stdout.isatty():  # for a person; standard output holds only the solutions
+            print(solutions.heading(say, numbers, target, len(found)), file=sys.stderr)
+        print(solutions.listing(found, target))
+
+
+def _play(say: Voice, options: argparse.Namespace) -> None:
+    from bot import config, terminal
+    from game.rules import Mode
+
+    mode = Mode.PRACTICE if options.command == "practice" else Mode.SOLO
+    try:
+        _until_stopped(terminal.play(config.load(), say, options.name or _user(), mode, keywords(_words(options))))
+    except RefusalError as error:
+        if error.cause == "bad_word":
+            error.add_note(say("terminal.play_usage"))
+        raise
+
+
+def _top(say: Voice, options: argparse.Namespace) -> None:
+    from bot import config, terminal
+    from bot.storage.boards import read_board
+
+    try:
+        mode, period = read_board(keywords(" ".join(options.words)))
+    except RefusalError as error:
+        error.add_note(say("terminal.top_usage"))
+        raise
+    _until_stopped(terminal.top(config.load(), say, options.name or _user(), mode, period))
+
+
+def _backup(say: Voice, options: argparse.Namespace) -> None:
+    from bot import config
+    from bot.storage.database import back_up
+
+    back_up(config.load().database, options.file)
+    print(say("terminal.backed_up", path=options.file))
+
+
+def _serve(say: Voice, _: argparse.Namespace) -> None:
+    import logging
+    from dataclasses import replace
+    from getpass import getpass
+
+    from bot import config, envfile
+
+    settings = config.load()
+    if not settings.token:
+        if not (sys.stdin and sys.stdin.isatty()):
+            raise RefusalError("no_token")
+        print(say("terminal.no_token"))
+        try:
+            typed = getpass(say("terminal.ask_token")).strip()
+        except EOFError:
+            return
+        if not typed:
+            _play(say, _parser(say).parse_args(["play"]))
+            return
+        settings = replace(settings, token=config.read_token("DISCORD_TOKEN", typed))
+        envfile.save_token(config.ENV_FILE, settings.token)
+        print(say("terminal.saved", path=config.ENV_FILE))
+
+    from bot.chat.run import serve
+
+    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
+    _until_stopped(serve(settings))
+
+
+def _user() -> str:
+    from getpass import getuser
+
+    try:
+        return getuser()
+    except (KeyError, OSError):  # an account with no name
+        return "player"
+
+
+def _until_stopped(work: Coroutine[None, None, None]) -> None:
+    """Run it to its end. Ctrl-C and SIGTERM cancel it, which lets it close what it has open."""
+    import asyncio
+
+    async def run() -> None:
+        task = asyncio.ensure_future(work)
+        for number in (signal.SIGINT, signal.SIGTERM):
+            with suppress(NotImplementedError):  # on Windows, asyncio.run itself cancels on Ctrl-C
+                asyncio.get_running_loop().add_signal_handler(number, task.cancel)
+        with suppress(asyncio.CancelledError):
+            await task
+
+    asyncio.run(run())

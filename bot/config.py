@@ -1,0 +1,81 @@
+"""The host's settings, from the environment or from `.env` in the working folder."""
+
+import os
+import re
+import unicodedata
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from bot import envfile
+from game.refusal import RefusalError
+from game.rules import LIVES, SECONDS
+
+ENV_FILE = Path(".env")
+
+
+@dataclass(frozen=True)
+class Config:
+    token: str = field(default="", repr=False)
+    prefix: str = "!"
+    lives: int = 3
+    seconds: int = 60
+    pictures: bool = True
+    database: Path = Path("twentyfour.db")
+    toplist: Path = Path("TopList.txt")
+
+
+def load(environment: Mapping[str, str] = os.environ, env_file: Path = ENV_FILE) -> Config:
+    """The environment beats the file, and an empty value is no value. A refusal names the setting."""
+    saved = envfile.read(env_file)
+    values = {}
+    for name, (attribute, reader) in _VARIABLES.items():
+        if text := environment.get(name, "").strip() or saved.get(name, "").strip():
+            values[attribute] = reader(name, text)
+    config = Config(**values)
+    if config.toplist.resolve() in (config.database.resolve(), env_file.resolve()):
+        raise RefusalError("same_path")
+    return config
+
+
+# The readers below serve a server's own settings too. Each takes the setting's name and its text.
+
+
+def read_token(name: str, text: str) -> str:
+    token = re.sub(r"(?i)^bot\s+", "", text.strip().strip("\"'“”‘’<>")).strip()
+    if not re.fullmatch(r"[!-~]+", token):
+        raise RefusalError("bad_token", name=name)
+    return token
+
+
+def read_prefix(name: str, text: str) -> str:
+    prefix = unicodedata.normalize("NFKC", text)
+    if not re.fullmatch(r"[^\s`@\\/(<]{1,5}", prefix) or prefix.isdecimal() or not prefix.isprintable():
+        raise RefusalError("bad_prefix", name=name, text=text)
+    return prefix
+
+
+def read_number(allowed: range, name: str, text: str) -> int:
+    if not (text.isdecimal() and len(text) < 10 and int(text) in allowed):
+        raise RefusalError("bad_number", name=name, text=text, least=allowed[0], most=allowed[-1])
+    return int(text)
+
+
+def read_switch(name: str, text: str) -> bool:
+    on, off = ("on", "yes", "true", "1"), ("off", "no", "false", "0")
+    if text.lower() not in on + off:
+        raise RefusalError("bad_switch", name=name, text=text)
+    return text.lower() in on
+
+
+_VARIABLES: dict[str, tuple[str, Callable[[str, str], Any]]] = {
+    "DISCORD_TOKEN": ("token", read_token),
+    "COMMAND_PREFIX": ("prefix", read_prefix),
+    "LIVES": ("lives", partial(read_number, LIVES)),
+    "ANSWER_SECONDS": ("seconds", partial(read_number, SECONDS)),
+    "PICTURES": ("pictures", read_switch),
+    "DATABASE_PATH": ("database", lambda _, text: Path(os.path.expanduser(text))),  # noqa: PTH111 (never raises)
+    "TOPLIST_PATH": ("toplist", lambda _, text: Path(os.path.expanduser(text))),  # noqa: PTH111
+}

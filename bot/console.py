@@ -1,0 +1,41 @@
+"""The console that the program was started in: its encoding and its language."""
+
+import codecs
+import io
+import locale
+import os
+import sys
+import unicodedata
+
+from bot.display.words import ENGLISH, Voice, language_for
+
+_LOOKALIKES = dict(zip("♠♥♦♣×÷−–·“”╭╮╰╯─│", 'SHDCx/---""++++-|', strict=True)) | {"…": "..."}
+
+
+def _lookalike(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeEncodeError)
+    missing = error.object[error.start : error.end]
+    decoration = ("So", "Mn")  # emoji, and their variation selectors
+    return "".join(_LOOKALIKES.get(c, "" if unicodedata.category(c) in decoration else "?") for c in missing), error.end
+
+
+def survive_any_encoding() -> None:
+    """Whatever the console cannot show is replaced, where it would otherwise raise."""
+    codecs.register_error("lookalike", _lookalike)
+    for stream, errors in ((sys.stdin, "replace"), (sys.stdout, "lookalike"), (sys.stderr, "lookalike")):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors=errors)
+
+
+def printable(text: str) -> str:
+    """The text as standard output will show it."""
+    encoding = sys.stdout.encoding or "utf-8"
+    return text.encode(encoding, "lookalike").decode(encoding)
+
+
+def system_language() -> str:
+    """The system's language, if there is a catalogue for it and the console can show it."""
+    names = [os.environ.get(name) for name in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG")]
+    language = language_for(next(filter(None, names), None) or locale.setlocale(locale.LC_CTYPE)) or ENGLISH
+    name = Voice(language)("language.name")
+    return language if printable(name) == name else ENGLISH

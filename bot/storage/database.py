@@ -1,0 +1,146 @@
+"""The SQLite file: opening it safely, migrating it, and one transaction at a time."""
+
+import asyncio
+import sqlite3
+from collections.abc import AsyncIterator, Iterator
+from contextlib import AsyncExitStack, ExitStack, asynccontextmanager, closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+import aiosqlite
+from filelock import FileLock, Timeout
+
+from game.refusal import RefusalError
+
+APPLICATION_ID = 0x32343234
+MIGRATIONS = sorted(Path(__file__).with_name("migrations").glob("*.sql"))  # format N is the first N of these
+BUSY_SECONDS = 10
+
+
+class StorageError(RefusalError):
+    """The database could not be read or written. Nothing in it has changed."""
+
+
+@contextmanager
+def explained(path: Path) -> Iterator[None]:
+    """Turn a failure of SQLite or of the disk into a StorageError that names its cause."""
+    try:
+        yield
+    except sqlite3.Error as error:
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        causes = {sqlite3.SQLITE_FULL: "disk_full", sqlite3.SQLITE_CORRUPT: "damaged", sqlite3.SQLITE_NOTADB: "damaged"}
+        raise StorageError(causes.get(code, "database"), path=path, reason=error) from error
+    except OSError as error:
+        raise StorageError("database", path=path, reason=error.strerror or error) from error
+
+
+def file_lock(database: Path, purpose: str) -> FileLock:
+    """A lock between processes, which the system releases however its holder dies."""
+    return FileLock(f"{database.resolve()}.{purpose}.lock", timeout=BUSY_SECONDS, thread_local=False)
+
+
+def claim(database: Path, role: str) -> FileLock | None:
+    """Take a role that one process at most may have on a database. None if another has it."""
+    lock = file_lock(database, role)
+    with explained(database):
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            return None
+    return lock
+
+
+class Database:
+    """Reads have a connection of their own, so they see only what is committed and never wait for a write."""
+
+    def __init__(self, path: Path, writer: aiosqlite.Connection, reader: aiosqlite.Connection) -> None:
+        self.path = path
+        self._writer = writer
+        self._reader = reader
+        self._turn = asyncio.Lock()
+
+    @asynccontextmanager
+    async def transaction(self) -> AsyncIterator[aiosqlite.Connection]:
+        # Coroutines on one connection would share one transaction, so they take turns.
+        async with self._turn:
+            with explained(self.path):
+                try:
+                    yield self._writer
+                    await self._writer.commit()
+                except BaseException:
+                    await self._writer.rollback()
+                    raise
+
+    async def write(self, sql: str, *values: object) -> None:
+        async with self.transaction() as connection:
+            await connection.execute(sql, values)
+
+    async def read(self, sql: str, *values: object) -> list[Any]:
+        with explained(self.path):
+            return list(await self._reader.execute_fetchall(sql, values))
+
+    async def note(self, name: str) -> str | None:
+        return next((value for (value,) in await self.read("SELECT value FROM notes WHERE name = ?", name)), None)
+
+    async def set_note(self, name: str, value: str) -> None:
+        await self.write("REPLACE INTO notes VALUES (?, ?)", name, value)
+
+
+@asynccontextmanager
+async def open_database(path: Path) -> AsyncIterator[Database]:
+    """The database at today's format. One that is damaged, foreign or newer is refused untouched."""
+    async with AsyncExitStack() as stack:
+        with explained(path):
+            await asyncio.to_thread(_prepare, path)
+            writer, reader = [
+                await stack.enter_async_context(aiosqlite.connect(path, timeout=BUSY_SECONDS, isolation_level=level))
+                for level in ("IMMEDIATE", None)
+            ]
+            await writer.executescript("PRAGMA synchronous = FULL; PRAGMA secure_delete = ON")
+        yield Database(path, writer, reader)
+
+
+def connect(path: Path, mode: str = "rw") -> sqlite3.Connection:
+    """A plain connection, for work in a thread. Unless `mode` is "rwc", it creates no file."""
+    return sqlite3.connect(f"{path.resolve().as_uri()}?mode={mode}", uri=True, timeout=BUSY_SECONDS)
+
+
+def _prepare(path: Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with file_lock(path, "open"), closing(connect(path, "rwc")) as connection:
+        version = _checked_version(connection, path)
+        connection.execute("PRAGMA journal_mode = WAL")
+        for number, migration in enumerate(MIGRATIONS[version:], version + 1):
+            stamp = f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {number};"
+            connection.executescript(f"BEGIN IMMEDIATE; {migration.read_text('utf-8')} {stamp} COMMIT;")
+
+
+def _checked_version(connection: sqlite3.Connection, path: Path) -> int:
+    owner, version, tables = connection.execute(
+        "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
+    ).fetchone()
+    if version > len(MIGRATIONS):
+        raise StorageError("newer", path=path)
+    if owner != APPLICATION_ID and (tables or version):
+        raise StorageError("foreign", path=path)
+    if (finding := connection.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
+        raise StorageError("damaged", path=path, reason=finding.splitlines()[-1])
+    return int(version)
+
+
+def back_up(path: Path, copy: Path) -> None:
+    """Write a consistent copy to a new file, whoever else has the database open."""
+    if not path.exists():
+        raise StorageError("no_database", path=path)
+    if copy.exists():
+        raise StorageError("exists", path=copy)
+    with ExitStack() as stack:
+        with explained(path):
+            connection = stack.enter_context(closing(connect(path)))
+            _checked_version(connection, path)
+        draft = copy.with_name(copy.name + ".part")  # so that a copy cut short is never taken for whole
+        with explained(copy):
+            draft.unlink(missing_ok=True)
+            stack.callback(draft.unlink, missing_ok=True)
+            connection.execute("VACUUM INTO ?", (str(draft.resolve()),))
+            draft.replace(copy)

@@ -1,0 +1,134 @@
+"""TopList.txt, which follows the database.
+
+The database notes the file's size and time after each write. While they still hold, new results
+are appended. Otherwise the lines that the database does not know are kept aside, and the file is
+written afresh. So a crash at any moment, or any edit, costs one rewrite and loses nothing.
+"""
+
+import asyncio
+import hashlib
+import json
+import logging
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+
+from bot.storage.database import connect, file_lock
+from bot.text import cell
+
+log = logging.getLogger(__name__)
+
+_WATCH_SECONDS = 2
+_LINE = "SELECT time, name, score, mode, place, options, id FROM results"
+# Every encoding here gives back, unchanged, whatever bytes it has read.
+_ERRORS = {"utf-8": "surrogateescape", "utf-16": "surrogatepass"}
+
+
+class TopList:
+    def __init__(self, path: Path, database: Path) -> None:
+        self._path = path
+        self._database = database
+        self._wanted = False
+        self._failing = False
+        self._task: asyncio.Task[None] | None = None
+
+    def update(self) -> asyncio.Task[None]:
+        """Catch up in the background. A failure is logged, and mended by a later call."""
+        self._wanted = True
+        if self._task is None or self._task.done():
+            self._task = asyncio.create_task(self._update())
+        return self._task
+
+    async def watch(self) -> None:
+        """Keep catching up, for ever."""
+        while True:
+            self.update()
+            await asyncio.sleep(_WATCH_SECONDS)
+
+    async def _update(self) -> None:
+        while self._wanted:
+            self._wanted = False
+            try:
+                await asyncio.to_thread(self.catch_up)
+            except (OSError, sqlite3.Error) as error:
+                if not self._failing:
+                    log.warning("Cannot write %s (%s). Results are safe, and it will catch up.", self._path, error)
+                self._failing = True
+            else:
+                self._failing = False
+
+    def catch_up(self) -> None:
+        with file_lock(self._database, "toplist"), closing(connect(self._database)) as connection:
+            connection.execute("BEGIN")  # one view of the database throughout
+            note, newest, forgotten = connection.execute(
+                "SELECT (SELECT value FROM notes WHERE name = 'toplist'), "
+                "(SELECT ifnull(max(id), 0) FROM results), (SELECT count(*) FROM forgotten)"
+            ).fetchone()
+            written, *stamp = json.loads(note or "[0]")
+            intact = stamp == self._stamp(forgotten)
+            if intact and written == newest:
+                return
+            if not intact:
+                self._path.parent.mkdir(parents=True, exist_ok=True)
+                self._keep_aside(connection)
+            with self._path.open("a" if intact else "w", encoding="utf-8", newline="") as file:
+                rows = connection.execute(f"{_LINE} WHERE id > ? ORDER BY id", (written if intact else 0,))
+                file.writelines(_line(row) + "\n" for row in rows)
+                file.flush()
+                os.fsync(file.fileno())
+            connection.rollback()
+            connection.execute("PRAGMA synchronous = NORMAL")  # losing the note costs only a rewrite
+            with connection:
+                note = json.dumps([newest, *self._stamp(forgotten)])
+                connection.execute("REPLACE INTO notes VALUES ('toplist', ?)", (note,))
+
+    def _stamp(self, forgotten: int) -> list[int | None]:
+        """What must be unchanged for appending to be safe."""
+        try:
+            status = self._path.stat()
+        except FileNotFoundError:
+            return [None]
+        return [status.st_size, status.st_mtime_ns, forgotten]
+
+    def _keep_aside(self, connection: sqlite3.Connection) -> None:
+        """Save the lines that the database does not know to a file of their own, in their own encoding."""
+        try:
+            with self._path.open("r+b") as file:  # a file that cannot be rewritten is left alone
+                wide = file.read(2) in (b"\xff\xfe", b"\xfe\xff") and file.seek(0, os.SEEK_END) % 2 == 0
+        except FileNotFoundError:
+            return
+        encoding = "utf-16" if wide else "utf-8"
+        with self._path.open(encoding=encoding, errors=_ERRORS[encoding], newline="") as lines:
+            unknown = "".join(_unknown(lines, connection))
+        if unknown.strip("\ufeff\r\n\t "):
+            content = unknown.encode(encoding, _ERRORS[encoding])
+            aside = self._path.with_stem(f"{self._path.stem}.kept-{hashlib.sha256(content).hexdigest()[:8]}")
+            with aside.open("wb") as kept:
+                kept.write(content)
+                kept.flush()
+                os.fsync(kept.fileno())
+            log.warning("%s held lines that are not in the database. They are kept in %s.", self._path, aside)
+
+
+def _line(row: tuple[object, ...]) -> str:
+    time, name, score, mode, place, options, number = row
+    return f"{time}\t{cell(str(name))}\t{score}\t{mode}\t{cell(str(place))}\t{cell(str(options))}\t{number}"
+
+
+def _unknown(lines: Iterator[str], connection: sqlite3.Connection) -> Iterator[str]:
+    latest = 0
+    for raw in lines:
+        line = raw.strip("\ufeff\r\n")
+        digits = line.rpartition("\t")[2]
+        number = int(digits) if digits.isdecimal() and len(digits) < 18 else 0
+        row = connection.execute(f"{_LINE} WHERE id = ?", (number,)).fetchone()
+        if row and _line(row) == line:
+            latest = number
+            continue
+        gone = connection.execute("SELECT time FROM forgotten WHERE id = ?", (number,)).fetchone()
+        following = connection.execute(f"{_LINE} WHERE id > ? ORDER BY id LIMIT 1", (latest,)).fetchone()
+        half_written = following and line == raw and _line(following).startswith(line)
+        if not (half_written or (gone and line.startswith(gone[0]))):
+            yield raw

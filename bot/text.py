@@ -1,0 +1,22 @@
+"""Keeping what people type from being anything but text."""
+
+import re
+
+# Control characters, line breaks of every kind, lone surrogates, and marks that turn text around.
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff]")
+_MARKDOWN = re.compile(r"[\\*_~|`<>#\[\]:-]")
+
+
+def one_line(text: str) -> str:
+    return _UNSAFE.sub(" ", text).strip()
+
+
+def cell(text: str) -> str:
+    """One field of a table, which no spreadsheet will take for a formula or an open quote."""
+    text = one_line(text)
+    return "'" + text if text.startswith(tuple('=+-@"＝＋－＠')) else text
+
+
+def without_markdown(text: str) -> str:
+    """Text that Discord shows as it stands: no formatting, link, emoji or mention."""
+    return _MARKDOWN.sub(r"\\\g<0>", one_line(text)).replace("@", "@\u200b")
