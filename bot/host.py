@@ -155,6 +155,8 @@ class Host:
 
         async def work() -> None:
             for table in waiting:
+                if table.deadline is None:
+                    await self._stage.caught_up(table)
                 if table.deadline is None and not table.lock.locked():
                     abandoned = self.clock() > table.touched + table.match.rules.seconds + ABANDONED_SECONDS
                     await self._unasked(table, Verb.CLOSE if abandoned else Verb.RESUME)

@@ -51,14 +51,18 @@ def _answer_among(working: list[Chain], cards: Sequence[int], target: int) -> Ve
     """A right answer that stands beside talk (`2-3 mins`), or beside true working that explains it."""
     if len(working) == 1:
         return None
-    claims = [chain for chain in working if len(chain) > 1 or chain[0][0].kind in SIGNS]
+    claims = [chain for chain in working if len(chain) > 1 or _carries_on(chain)]
     for answer in [claims, *([chain] for chain in working)]:
         verdict = _verdict(answer, cards, target)
         if verdict.kind is Kind.CORRECT:
-            rest = _verdict([chain for chain in claims if chain not in answer], cards, target)
-            if rest.cause in (None, Cause.UNUSED):
+            rest = [chain for chain in claims if chain not in answer]
+            if not any(map(_carries_on, rest[:1])) and _verdict(rest, cards, target).cause in (None, Cause.UNUSED):
                 return verdict
     return None
+
+
+def _carries_on(chain: Chain) -> bool:
+    return chain[0][0].kind in SIGNS
 
 
 def _is_attempt(tokens: list[Token], working: list[Chain], cards: Sequence[int]) -> bool:

@@ -48,6 +48,8 @@ class Rules:
     @property
     def options(self) -> tuple[str, ...]:
         """The words that `with_options` reads back into these rules' deck."""
+        if self.private:  # its hand is given, not chosen
+            return ()
         deck = self.deck
         words = (
             deck.level,

@@ -58,7 +58,7 @@ class Shapes:
         shape = self._known.get(part.text)
         if shape is None:
             shape = self._known[part.text] = self.of(part)
-        if shape[0] == (0 if family == "+" else 1) and not self._keep_idle:
+        if shape[0] == (0 if family == "+" else 1) and not (self._keep_idle and part.text):  # -x is 0-x, with no card
             return
         if family == "+" and part.value < 0:
             down = not down

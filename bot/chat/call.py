@@ -2,7 +2,7 @@
 
 import asyncio
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import discord
 
@@ -69,8 +69,7 @@ class Call:
 
     def mentioned(self, user_id: int) -> Player | None:
         """Someone whom this call names."""
-        source = self.source
-        named = source.mentions if isinstance(source, discord.Message) else [value for _, value in source.namespace]
+        named = self.source.mentions if isinstance(self.source, discord.Message) else ()
         return next((Player(user.id, user.display_name) for user in named if user.id == user_id), None)
 
     def require_manager(self) -> None:
@@ -123,6 +122,11 @@ class InteractionCall(Call):
         if self.server and not self.bot.get_guild(self.server):
             return self.interaction.app_permissions
         return super().own_permissions
+
+    def mentioned(self, user_id: int) -> Player | None:
+        data: Any = self.interaction.data
+        user, member = (data.get("resolved", {}).get(kind, {}).get(str(user_id), {}) for kind in ("users", "members"))
+        return Player(user_id, member.get("nick") or user.get("global_name") or user["username"]) if user else None
 
     async def acknowledge(self) -> None:
         """Tell Discord that this has been received, unless a reply already has."""

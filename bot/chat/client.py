@@ -126,7 +126,7 @@ class Client(discord.AutoShardedClient):
     async def caught_up(self, table: Table) -> bool:
         """A connection can be dead for a minute before anyone knows, so if it is quiet, read the channel."""
         place, shard = table.place, self._shard(table.place)
-        lively = self.loop.time() < self._heard.get(shard, -1) + _LIVELY_SECONDS
+        lively = table.deadline and self.loop.time() < self._heard.get(shard, -1) + _LIVELY_SECONDS
         readable = own_permissions(self, place.board, place.channel).read_message_history
         if shard not in self._dropped and not lively and readable and table.cursor:
             channel = self.get_channel(place.channel) or self.get_partial_messageable(place.channel)

@@ -6,7 +6,7 @@ from bot.display.words import Voice
 from bot.host import News
 from game.cards import label, ranks
 from game.difficulty import level, rate
-from game.events import Dealt, Ended, Ending, Event, Hinted, Late, Missed, Refused, Rejected, Repeated, Solved, Verb
+from game.events import Dealt, Ended, Ending, Event, Hinted, Late, Missed, Refused, Rejected, Repeated, Solved
 from game.expression import Expression, Number
 from game.hints import working
 from game.judge import MAX_LENGTH

@@ -73,7 +73,7 @@ class Database:
 
     async def write(self, sql: str, *values: object) -> None:
         async with self.transaction() as connection:
-            await connection.execute(sql, values)
+            await connection.execute_fetchall(sql, values)
 
     async def read(self, sql: str, *values: object) -> list[Any]:
         with explained(self.path):

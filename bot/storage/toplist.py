@@ -101,7 +101,7 @@ class TopList:
             return
         encoding = "utf-16" if wide else "utf-8"
         with self._path.open(encoding=encoding, errors=_ERRORS[encoding], newline="") as lines:
-            unknown = "".join(_unknown(lines, connection))
+            unknown = "".join(_unknown(lines, _ERRORS[encoding], connection))
         if unknown.strip("\ufeff\r\n\t "):
             content = unknown.encode(encoding, _ERRORS[encoding])
             aside = self._path.with_stem(f"{self._path.stem}.kept-{hashlib.sha256(content).hexdigest()[:8]}")
@@ -117,7 +117,7 @@ def _line(row: tuple[object, ...]) -> str:
     return f"{time}\t{cell(str(name))}\t{score}\t{mode}\t{cell(str(place))}\t{cell(str(options))}\t{number}"
 
 
-def _unknown(lines: Iterator[str], connection: sqlite3.Connection) -> Iterator[str]:
+def _unknown(lines: Iterator[str], errors: str, connection: sqlite3.Connection) -> Iterator[str]:
     latest = 0
     for raw in lines:
         line = raw.strip("\ufeff\r\n")
@@ -129,6 +129,6 @@ def _unknown(lines: Iterator[str], connection: sqlite3.Connection) -> Iterator[s
             continue
         gone = connection.execute("SELECT time FROM forgotten WHERE id = ?", (number,)).fetchone()
         following = connection.execute(f"{_LINE} WHERE id > ? ORDER BY id LIMIT 1", (latest,)).fetchone()
-        half_written = following and line == raw and _line(following).startswith(line)
+        half_written = following and line == raw and _line(following).encode().startswith(line.encode(errors=errors))
         if not (half_written or (gone and line.startswith(gone[0]))):
             yield raw

@@ -1,0 +1,25 @@
+"""Every benchmark, or those named: `python -m tests.benchmarks [NAME ...]`. Linux only, for /proc."""
+
+import asyncio
+import sys
+import tempfile
+from pathlib import Path
+
+from tests.benchmarks import load, records, solver
+
+BENCHMARKS = {
+    benchmark.__name__: benchmark
+    for benchmark in (
+        solver.solver, solver.small_things, load.throughput, load.latency, load.open_games,
+        load.endurance, records.million, load.kills,
+    )
+}  # fmt: skip
+
+names = sys.argv[1:] or list(BENCHMARKS)
+if not set(names) <= set(BENCHMARKS):
+    sys.exit(f"Choose from: {' '.join(BENCHMARKS)}")
+sys.stdout.reconfigure(line_buffering=True)
+for number, name in enumerate(names, 1):
+    print(f"\n[{number}/{len(names)}] {name}: {BENCHMARKS[name].__doc__}")
+    with tempfile.TemporaryDirectory() as folder:
+        asyncio.run(BENCHMARKS[name](Path(folder)))

@@ -1,0 +1,69 @@
+"""The solver, the judge, the pictures and the command line."""
+
+import subprocess
+import sys
+import time
+from itertools import combinations_with_replacement
+from random import Random
+from statistics import median
+from timeit import timeit
+
+from bot.display.pictures import draw_deck, picture
+from game import judge
+from game.dealer import Deck, deal
+from game.judge import MAX_LENGTH
+from tests.game.brute_force import every_solution
+from tests.process.harness import command, environment
+
+COLD = """
+import io, time
+from itertools import combinations_with_replacement
+from game import solve
+out, began = io.StringIO(), time.perf_counter()
+for hand in {hands}:
+    for solution in solve(hand):
+        print(solution, file=out)
+print(time.perf_counter() - began)
+"""
+SIX_CARDS = [
+    (1, 2, 3, 4, 5, 6),
+    (2, 3, 5, 7, 11, 13),
+    (3, 4, 6, 8, 10, 12),
+    (1, 2, 3, 4, 6, 12),
+    (8, 9, 10, 11, 12, 13),
+]
+
+
+def cold(hands):
+    """The median of five new processes."""
+    arguments = [sys.executable, "-c", COLD.format(hands=hands)]
+    return median(float(subprocess.check_output(arguments, env=environment())) for _ in range(5))
+
+
+def seconds(work):
+    began = time.perf_counter()
+    work()
+    return time.perf_counter() - began
+
+
+async def solver(folder):
+    """all 1,820 hands from cold, against the textbook search"""
+    ours = cold("combinations_with_replacement(range(1, 14), 4)")
+    print(f"  solver: {ours:.3f} s")
+    textbook = seconds(lambda: [every_solution(hand) for hand in combinations_with_replacement(range(1, 14), 4)])
+    print(f"  textbook: {textbook:.1f} s, which is {textbook / ours:.0f} times as long")
+    for hand in SIX_CARDS:
+        print(f"  {hand}: {cold([hand]):.3f} s")
+
+
+async def small_things(folder):
+    """the command line, a picture, and the judge at its worst"""
+    whole = median(seconds(lambda: command(folder, "solve", "3", "8", "Q", "K")) for _ in range(21))
+    print(f"  twentyfour solve 3 8 Q K: {whole:.3f} s")
+    draw_deck()
+    hands = [deal(Deck(), 0, None, Random(seed))[0] for seed in range(200)]
+    each = seconds(lambda: list(map(picture, hands))) / len(hands)
+    print(f"  picture: {each * 1000:.1f} ms, at most {max(len(picture(hand)) for hand in hands) / 1000:.1f} KB")
+    texts = [(piece * MAX_LENGTH)[:MAX_LENGTH] for piece in ("1*1=", "1+", "1*1,", "*1", "1/1=1 ", "1=1*", "ﷺ", "* ")]
+    worst = max(timeit(lambda text=text: judge(text, (1, 1, 1, 1, 2)), number=3) / 3 for text in texts)
+    print(f"  judge, slowest of {len(texts)} hostile messages: {worst * 1000:.1f} ms")

@@ -1,0 +1,107 @@
+"""A server with a few members, played through real discord.py in virtual time."""
+
+import logging
+from random import Random
+
+import discord
+import pytest
+
+from bot.chat.client import Client
+from tests.playing import hand_in, right
+
+
+class Club:
+    def __init__(self, env, store, config):
+        self.env, self.store, self.config = env, store, config
+        self.guild = env.create_guild("Club")
+        self.channel = self.guild.create_text_channel("games")
+        self.ann, self.bob, self.cy = (self.join(name) for name in ("Ann", "Bob", "Cy"))
+        managers = self.guild.create_role("Managers", permissions=discord.Permissions(manage_guild=True))
+        self.boss = self.join("Boss", roles=[managers])
+
+    def join(self, name, **options):
+        return self.guild.add_member(self.env.create_user(name), **options)
+
+    def channel_without(self, *permissions):
+        denied = discord.PermissionOverwrite(**dict.fromkeys(permissions, False))
+        return self.guild.create_text_channel("bare", overwrites={self.env.bot.user: denied})
+
+    def posts(self, channel=None):
+        """What the bot has said that everyone can see."""
+        history = (channel or self.channel).history()
+        return [post for post in history if post.author.id == self.env.bot.user.id and not post.flags.ephemeral]
+
+    @property
+    def last(self):
+        return self.posts()[-1]
+
+    def hand(self, channel=None):
+        return next(filter(None, (hand_in(post.content) for post in reversed(self.posts(channel)))))
+
+    async def say(self, member, text, channel=None):
+        """What the bot says back; empty if nothing."""
+        before = len(self.posts(channel))
+        await member.send(channel or self.channel, text)
+        return "\n".join(post.content for post in self.posts(channel)[before:])
+
+    async def wait(self, seconds):
+        before = len(self.posts())
+        await self.env.advance_time(seconds)
+        return "\n".join(post.content for post in self.posts()[before:])
+
+    async def win(self, member, hands=1, channel=None):
+        for _ in range(hands):
+            reply = await self.say(member, right(self.hand(channel)), channel)
+        return reply
+
+    async def game(self, member, score, options="", channel=None):
+        await self.say(member, f"!play {options}", channel)
+        if score:
+            await self.win(member, score, channel)
+        return await self.say(member, "!stop", channel)
+
+    async def fill(self, member, message, text, label="Answer"):
+        """Press a button and submit its form."""
+        return await member.submit_modal(await member.click(message, label=label), {"text": text})
+
+    async def restart(self, **options):
+        await self.env.restart_bot(new_client(self.store, seed=self.env.bot.host.rng.random(), **options))
+
+    def results(self):
+        """The player, score and mode of each line in TopList.txt."""
+        lines = self.config.toplist.read_text("utf-8").splitlines() if self.config.toplist.exists() else []
+        return [tuple(line.split("\t")[1:4]) for line in lines]
+
+
+def new_client(store, seed=24, **options):
+    client = Client(store, rng=Random(seed), **options)
+    client.shard_count = 1
+    return client
+
+
+def labels(message):
+    return [button.label for row in message.components for button in row.children]
+
+
+def private(result):
+    assert result.response.ephemeral
+    return result.response.content
+
+
+@pytest.fixture
+def simcord_bot(store):
+    return new_client(store)
+
+
+@pytest.fixture
+async def club(simcord_env, store, config, caplog):
+    """Afterwards it checks that nothing pinged anyone, was cut short, or logged an error."""
+    club = Club(simcord_env, store, config)
+    await simcord_env.settle()
+    yield club
+    sent = [request.json for request in simcord_env.http_requests if request.method == "POST" and request.json]
+    for body in (body.get("data", body) for body in sent):
+        if "content" in body:
+            assert body["allowed_mentions"] == {"parse": []}
+            assert len(body["content"]) < 2000
+    assert [record.getMessage() for record in caplog.get_records("call") if record.levelno >= logging.ERROR] == []

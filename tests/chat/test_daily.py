@@ -1,0 +1,111 @@
+from datetime import timedelta
+
+import pytest
+
+from bot.chat.topics import daily
+from tests.chat.conftest import private
+from tests.playing import hand_in, right, wrong
+
+DAY = 24 * 3600
+
+
+@pytest.fixture(autouse=True)
+def fewer_checks(monkeypatch):
+    """Days pass quicker with a look at the date every hour than every minute."""
+    monkeypatch.setattr(daily, "_CHECK_SECONDS", 3600)
+
+
+async def reveal(club, member):
+    await club.say(member, "!daily")
+    return await member.click(club.last, label="Show my hand")
+
+
+async def solve_daily(club, member, seconds=10):
+    shown = await reveal(club, member)
+    await club.wait(seconds)
+    await club.fill(member, shown.response.message, right(hand_in(private(shown))))
+    return hand_in(private(shown))
+
+
+async def test_one_private_attempt_each_at_the_same_hand(club):
+    shown = await reveal(club, club.ann)
+    hand = hand_in(private(shown))
+    await club.wait(20)
+    assert await club.say(club.ann, right(hand)) == ""
+    retry = await club.fill(club.ann, shown.response.message, wrong(hand))
+    assert "Try again" in private(retry)
+    assert "being played" in await club.say(club.ann, f"!solve {' '.join(map(str, hand))}")
+    assert hand_in(private(await reveal(club, club.ann))) == hand
+    assert "Correct" in private(await club.fill(club.ann, retry.response.message, right(hand)))
+    assert "**Ann** solved the daily puzzle in **20.0 s**. Streak: 1 day." in club.last.content
+    assert "had today's attempt" in private(await reveal(club, club.ann))
+
+    assert hand_in(private(await reveal(club, club.bob))) == hand
+    assert "**Bob** ran out of time" in await club.wait(301)
+    assert "had today's attempt" in private(await reveal(club, club.bob))
+    assert not any(hand_in(post.content) or right(hand) in post.content or post.attachments for post in club.posts())
+    assert club.results() == [("Ann", "1", "daily"), ("Bob", "0", "daily")]
+
+
+async def test_an_attempt_outlives_a_restart_in_private_and_keeps_its_time(club):
+    shown = await reveal(club, club.ann)
+    await club.wait(100)
+    await club.restart()
+    await club.wait(250)
+    await club.fill(club.ann, shown.response.message, right(hand_in(private(shown))))
+    assert "350.0 s" in club.last.content
+    assert not any(hand_in(post.content) for post in club.posts())
+
+
+async def test_streaks_and_the_board(club):
+    for streak in ("1 day.", "2 days."):
+        await solve_daily(club, club.ann, 30)
+        await solve_daily(club, club.bob, 10)
+        assert f"Streak: {streak}" in club.last.content
+        await club.wait(DAY)
+    assert "`#1` Bob · **2**\n`#2` Ann · **2**" in await club.say(club.ann, "!top daily")
+    assert "streak: **2**" in await club.say(club.ann, "!stats")
+    await club.wait(DAY)
+    await solve_daily(club, club.ann)
+    assert "Streak: 1 day." in club.last.content
+
+
+async def test_the_day_turns_in_the_servers_time_zone_and_never_turns_back(club):
+    now = club.env.now()
+    await club.wait((now.replace(hour=15, minute=50, second=0) + timedelta(1) - now).total_seconds())
+    await club.say(club.boss, "!settings timezone Shanghai")
+    await solve_daily(club, club.ann)
+    await club.wait(600)
+    await solve_daily(club, club.ann)
+    assert "Streak: 2 days" in club.last.content
+    await solve_daily(club, club.bob)
+    await club.say(club.boss, "!settings timezone reset")
+    assert "had today's attempt" in private(await reveal(club, club.bob))
+
+
+async def test_each_new_day_is_posted_once_with_yesterdays_fastest_and_solutions(club):
+    board = club.guild.create_text_channel("daily")
+    await club.say(club.boss, f"!settings daily {board.mention}")
+    await club.restart()
+    assert len(club.posts(board)) == 1
+    hand = await solve_daily(club, club.ann, 30)
+    await solve_daily(club, club.bob, 10)
+    await club.restart()
+    assert len(club.posts(board)) == 1
+    await club.wait(DAY + 3600)
+    await club.restart()
+    _, post = club.posts(board)
+    assert "Fastest: **Bob** (10.0 s), **Ann** (30.0 s)" in post.content
+    assert f"{right(hand)} = 24" in post.content
+    assert hand_in(private(await club.cy.click(post, label="Show my hand")))
+
+
+async def test_the_post_waits_for_an_attempt_that_began_before_midnight(club):
+    now = club.env.now()
+    await club.wait((now.replace(hour=23, minute=58, second=0) + timedelta(1) - now).total_seconds())
+    await club.say(club.boss, "!settings daily #games")
+    await reveal(club, club.ann)
+    await club.wait(180)
+    await club.restart()
+    assert "Yesterday" not in club.last.content
+    assert "Yesterday's hand" in await club.wait(3700)

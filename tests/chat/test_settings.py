@@ -1,0 +1,95 @@
+import pytest
+
+from tests.chat.conftest import labels, private
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "shown", "bad"),
+    [
+        ("lives", "5", "5", "0"),
+        ("seconds", "90", "90", "3601"),
+        ("timezone", "new york", "`America/New_York`", "../../etc/passwd"),
+        ("channels", "#games", "<#", "#nowhere"),
+        ("daily", "games", "<#", "<#5>"),
+        ("highest", "9", "9", "Q"),
+        ("fractions", "off", "off", "maybe"),
+        ("pictures", "关", "off", "2"),
+        ("language", "english", "English", "klingon"),
+    ],
+)
+async def test_each_setting_can_be_changed_kept_and_reset(club, name, value, shown, bad):
+    sheet = await club.say(club.ann, "!settings")
+    assert "Manage Server" in await club.say(club.ann, f"!settings {name} {value}")
+    assert "Allowed: " in await club.say(club.boss, f"!settings {name} {bad}")
+    assert await club.say(club.ann, "!settings") == sheet
+    await club.say(club.boss, f"!settings {name} {value}")
+    await club.store.servers.load()
+    assert f"(`{name}`): {shown}" in await club.say(club.ann, "!settings")
+    await club.say(club.boss, f"!settings reset {name}")
+    assert await club.say(club.ann, "!settings") == sheet
+
+
+async def test_slash_commands_and_buttons_need_manage_server_too(club):
+    await club.say(club.ann, "!settings")
+    panel = club.last
+    assert "Manage Server" in private(await club.ann.click(panel, label="Lives"))
+    assert "Manage Server" in private(await club.ann.slash(club.channel, "settings", setting="lives", value="9"))
+    assert "Lives: 7" in (await club.fill(club.boss, panel, "7", "Lives")).response.content
+    assert "Lives: 3" in (await club.fill(club.boss, panel, "", "Lives")).response.content
+    assert (
+        "Seconds: 9" in (await club.boss.slash(club.channel, "settings", setting="seconds", value="9")).response.content
+    )
+    offered = await club.boss.autocomplete(club.channel, "settings", "value", "shang", setting="timezone")
+    assert [choice["value"] for choice in offered] == ["Asia/Shanghai"]
+
+
+async def test_a_prefix_is_one_servers_own_and_a_mention_always_works(club):
+    assert "Allowed: " in await club.say(club.boss, "!settings prefix much too long")
+    await club.say(club.boss, "!settings prefix 24!")
+    assert await club.say(club.ann, "!play") == ""
+    assert "`24!play`" in await club.say(club.ann, "24!help")
+    assert "`24!play`" in await club.say(club.ann, club.env.bot.user.mention)
+    assert "Lives: 3" in await club.say(club.ann, f"{club.env.bot.user.mention} play")
+    await club.bob.send_dm("!help")
+    assert "`!play`" in club.bob.user.dm_channel.last_message.content
+
+
+async def test_a_running_game_keeps_its_rules(club):
+    await club.say(club.ann, "!play")
+    for change in ("lives 1", "seconds 10", "highest 9"):
+        await club.say(club.boss, f"!settings {change}")
+    assert "Lives: 2" in await club.say(club.ann, "!skip")
+    assert await club.wait(30) == ""
+    assert "Lives: 1" in await club.say(club.bob, "!play")
+    for _ in range(8):
+        assert max(club.hand()) <= 9
+        await club.win(club.bob)
+    assert "Game over, Bob" in await club.wait(11)
+
+
+async def test_games_stay_in_their_channels(club):
+    other = club.guild.create_text_channel("other")
+    await club.say(club.boss, f"!settings channels {club.channel.mention}")
+    assert club.channel.mention in await club.say(club.ann, "!play", other)
+    assert "Channels: all" in await club.say(club.boss, "!settings channels all", other)
+    assert "Lives: 3" in await club.say(club.ann, "!play", other)
+
+
+async def test_chinese_by_setting(club):
+    await club.say(club.boss, "！设置 语言 中文")
+    assert "生命：3 · 得分：0" in await club.say(club.ann, "!24点 简单")
+    assert labels(club.last) == ["作答", "提示", "跳过", "结束"]
+    assert "答对了" in await club.win(club.ann)
+    assert "时间到" in await club.wait(61)
+    assert "最终得分" in await club.say(club.ann, "!结束")
+    assert "单人 · 本周" in await club.say(club.ann, "!排行榜 本周")
+    assert "共 3 种解法" in await club.say(club.ann, "!求解3、8、12、13")
+    assert "算 24 点" in private(await club.ann.slash(club.channel, "help"))
+
+
+async def test_chinese_by_discords_locale_and_in_a_dm(club):
+    guild = club.env.create_guild("数学社", preferred_locale="zh-CN")
+    channel, member = guild.create_text_channel("游戏"), guild.add_member(club.ann.user)
+    assert "生命：3" in await club.say(member, "!play", channel)
+    await member.send_dm("!帮助")
+    assert "算 24 点" in member.user.dm_channel.last_message.content

@@ -1,0 +1,43 @@
+import pytest
+
+from game import solve
+
+
+@pytest.mark.parametrize(("hand", "count"), [("3 8 Q K", 3), ("1 2 3 4", 3), ("2 4 8 10", 11), ("5 5 7 7", 4)])
+async def test_every_distinct_solution_is_listed_in_a_code_block(club, hand, count):
+    reply = await club.say(club.ann, f"!solve {hand}")
+    assert f"{count} solutions ·" in reply
+    assert reply.split("```")[1].count(" = 24\n") == count
+
+
+async def test_no_solution_a_random_hand_and_a_target(club):
+    assert "no solution" in await club.say(club.ann, "!solve 1 1 1 1")
+    assert " = 24\n" in await club.say(club.ann, "!solve")
+    assert " = 36\n" in await club.say(club.ann, "!solve 3 8 Q K = 36")
+    assert " = 36\n" in (await club.ann.slash(club.channel, "solve", cards="38qk", target=36)).response.content
+
+
+async def test_a_bad_hand_gets_its_cause_and_an_example(club):
+    reply = await club.say(club.ann, "!solve 11123")
+    assert "could be 1 1 12 3 or 1 11 2 3" in reply
+    assert "`!solve 3 8 Q K`" in reply
+    assert "2 to 6 numbers" in await club.say(club.ann, "!solve 1 2 3 4 5 6 7")
+    assert "`@EVERYONE`" in await club.say(club.ann, "!solve 1 @everyone")
+    assert "…" in await club.say(club.ann, "!solve 1 " + "z" * 1990)
+
+
+async def test_a_hand_in_play_is_declined(club):
+    await club.say(club.ann, "!play")
+    ask, elsewhere = f"!solve {' '.join(map(str, sorted(club.hand())))}", club.guild.create_text_channel("other")
+    assert "being played" in await club.say(club.bob, ask)
+    assert "being played" in await club.say(club.ann, ask, elsewhere)
+    assert " = 24" in await club.say(club.bob, ask, elsewhere)
+
+
+async def test_a_long_list_is_attached(club):
+    found = solve([1, 2, 3, 4, 5, 6])
+    assert f"All {len(found)} are in the file" in await club.say(club.ann, "!solve 1 2 3 4 5 6")
+    assert (await club.last.attachments[0].read()).decode().splitlines() == [f"{solution} = 24" for solution in found]
+    bare = club.channel_without("attach_files")
+    assert "Attach Files" in await club.say(club.ann, "!solve 1 2 3 4 5", bare)
+    assert club.posts(bare)[-1].attachments == []

@@ -1,0 +1,96 @@
+import re
+
+import discord
+
+from game import solve
+from tests.chat.conftest import labels, private
+from tests.playing import right, wrong
+
+
+def reactions(club, message):
+    return [reaction.emoji for post in club.channel.history() if post.id == message.id for reaction in post.reactions]
+
+
+async def test_a_race(club):
+    assert "hand 1 of 3" in await club.say(club.ann, "!race 3")
+    assert labels(club.last) == ["Answer", "Stop"]
+    answer = right(club.hand())
+    assert await club.say(club.cy, "good luck everyone") == ""
+    assert reactions(club, await club.cy.send(club.channel, wrong(club.hand()))) == ["❌"]
+    assert "**Bob** takes the point" in await club.say(club.bob, answer)
+    assert reactions(club, await club.ann.send(club.channel, answer)) == ["⌛"]
+    assert len(club.posts()) == 2
+    await club.fill(club.ann, club.last, right(club.hand()))
+    end = await club.win(club.ann)
+    assert re.search(r"race is over.*\n`#1` Ann · \*\*2\*\*\n`#2` Bob · \*\*1\*\*$", end)
+    assert club.results() == [("Ann", "2", "race"), ("Bob", "1", "race")]
+    assert "Ann · **2**" in await club.say(club.cy, "!top race")
+    assert "100%" in await club.say(club.ann, "!stats")
+    assert "hand 1 of 3" in (await club.cy.click(club.posts()[-3], label="Play again")).response.content
+
+
+async def test_wrong_answers_do_not_flood_a_channel_without_reactions(club):
+    bare = club.channel_without("add_reactions")
+    await club.say(club.ann, "!race", bare)
+    for member in [club.ann, club.ann, *(club.join(f"Guest{n}") for n in range(6))]:
+        await club.say(member, wrong(club.hand(bare)), bare)
+    assert len(club.posts(bare)) == 1 + 3
+
+
+async def test_a_race_that_nobody_tries_ends(club):
+    assert "hand 1 of 10" in await club.say(club.ann, "!race")
+    told = await club.wait(185)
+    assert told.count("Time's up") == 3
+    assert "Nobody scored" in told
+    assert club.results() == []
+
+
+async def test_only_its_starter_or_a_moderator_stops_a_race(club):
+    moderators = club.guild.create_role("Mods", permissions=discord.Permissions(manage_messages=True))
+    for stopper in (club.ann, club.join("Mod", roles=[moderators])):
+        await club.say(club.ann, "!race")
+        assert "or a moderator" in private(await club.bob.click(club.last, label="Stop"))
+        assert "or a moderator" in await club.say(club.bob, "!stop")
+        assert "no hints" in await club.say(club.bob, "!hint")
+        assert "can't be skipped" in await club.say(club.bob, "!skip")
+        assert "race is over" in await club.say(stopper, "!stop")
+
+
+async def test_clashes_are_explained(club):
+    await club.say(club.ann, "!play")
+    own = club.hand()
+    assert "already have a game" in await club.say(club.ann, "!race")
+    assert "already have a game" in await club.say(club.ann, "!practice")
+    await club.say(club.bob, "!race")
+    race, hand = club.last, club.hand()
+    assert "already on" in await club.say(club.cy, "!hunt")
+    assert "You are in this channel's race" in await club.say(club.bob, "!play")
+    assert "already have a game" in private(await club.fill(club.ann, race, right(hand)))
+    assert "Lives: 3 · Score: 1" in await club.say(club.ann, right(own))
+
+
+async def test_a_hunt_ends_when_every_solution_is_found(club):
+    await club.say(club.ann, "!hunt")
+    first, second, *rest = solve(club.hand())
+    assert len(rest) >= 2
+    assert f"That is 1 of {len(rest) + 2}" in await club.say(club.ann, str(first))
+    assert re.search(r"Bob, that is \*\*Ann\*\*'s .* signs turned round", await club.say(club.bob, f"-(-({first}))"))
+    steps = [f"({s.operands[0].value}){s.sign}({s.operands[1].value})={s.value}" for s in second.steps()]
+    assert "**Bob** found" in await club.say(club.bob, ", ".join(steps))
+    await club.restart()
+    assert "Found: 2 of" in club.last.content
+    for solution in rest:
+        end = await club.say(club.bob, str(solution))
+    assert "hunt is over" in end
+    assert "was missed" not in end
+    assert club.results() == [("Bob", str(len(rest) + 1), "hunt"), ("Ann", "1", "hunt")]
+
+
+async def test_a_hunt_shows_what_was_missed_when_time_is_up(club):
+    await club.say(club.ann, "!hunt")
+    found, *missed = solve(club.hand())
+    await club.wait(100)
+    await club.say(club.bob, str(found))
+    end = await club.wait(81)
+    assert f"`{found}` Bob" in end
+    assert all(f"`{solution}` was missed" in end for solution in missed)

@@ -1,0 +1,127 @@
+import re
+from fractions import Fraction
+from pathlib import Path
+
+import pytest
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+
+from game import Kind, judge, solve
+from game.cards import label, read_puzzle
+from game.judge import MAX_LENGTH, says_none
+from game.reading import MAX_NESTING
+from game.verdict import Cause
+
+# Model-labelled messages. `<NL>` is a line break.
+ROWS = [line.split("\t") for line in Path(__file__).with_name("typed-answers.tsv").read_text("utf-8").splitlines()[1:]]
+
+
+@pytest.mark.parametrize(("form", "hand", "text", "kind"), ROWS)
+def test_typed_answers(form, hand, text, kind):
+    assert judge(text.replace("<NL>", "\n"), read_puzzle(hand)[0]).kind == kind
+
+
+@pytest.mark.parametrize(
+    ("text", "cause", "numbers"),
+    [
+        ("9+5+3-2", Cause.MISSES, (15,)),
+        ("9/5*3*2", Cause.MISSES, (Fraction(54, 5),)),
+        ("9+5+3+2=4*6=24", Cause.FALSE_STEP, (19, 24)),
+        ("9-5=4, 3+2=6, 4*6=24", Cause.FALSE_STEP, (5, 6)),
+        ("9/(5-3-2)", Cause.ZERO_DIVISION, ()),
+        ("(9-5)*3", Cause.UNUSED, (2,)),
+        ("(9-5)*6", Cause.NOT_A_CARD, (6,)),
+        ("9+9+3+3", Cause.OVERUSED, (9,)),
+        ("(9-5*3*2", Cause.BRACKETS, ()),
+        ("(9-5)*3 2", Cause.MISSING_SIGN, ()),
+        ("(9-5)*/3*2", Cause.MISSING_NUMBER, ()),
+        ("sqrt(9)*(5+3)", Cause.FORBIDDEN, ()),
+        ("(" * (MAX_NESTING + 1) + "(9-5)*3*2" + ")" * (MAX_NESTING + 1), Cause.TOO_DEEP, ()),
+        ("1+" * MAX_LENGTH, Cause.TOO_LONG, ()),
+    ],
+)
+def test_the_cause_is_named(text, cause, numbers):
+    verdict = judge(text, (2, 3, 5, 9))
+    assert (verdict.cause, verdict.numbers) == (cause, numbers)
+
+
+def test_steps_count_as_their_expression():
+    assert str(judge("9-5=4, 3*2=6, 4*6=24", (2, 3, 5, 9)).expression) == "(9-5)*3*2"
+
+
+def test_a_long_speech_is_talk():
+    assert judge("well, " * 200, (2, 3, 5, 9)).kind is Kind.CHATTER
+
+
+@pytest.mark.parametrize(
+    ("text", "claims"), [("none", True), ("No solution!", True), ("无解。", True), ("none yet", False)]
+)
+def test_none(text, claims):
+    assert says_none(text) is claims
+
+
+SIGNS = {"+": ["+", "＋", "➕", "加", " plus "], "-": ["-", "−", "–", "——", "减", " minus "]}
+SIGNS |= {
+    "*": ["*", "×", "x", "X", "·", r"\*", "＊", "✖️", "乘", " times "],
+    "/": ["/", "÷", "／", "除以", " divided by "],
+}
+SIGNS |= {"(": ["(", "（", "[", "【"], ")": [")", "）", "]", "】"], "=": ["=", "＝", "==", "等于", " is "]}
+FRAMES = ["{}", "`{}`", "||{}||", "**{}**", "```\n{}\n```", "<@12345> {}", "maybe {}?", "答案是{}。", "{} 🎉", "> {}"]
+
+
+@st.composite
+def answers(draw, *, change_a_card=False):
+    hand = draw(st.lists(st.integers(1, 13), min_size=4, max_size=4).filter(solve))
+    solution = draw(st.sampled_from(solve(hand)))
+    if draw(st.booleans()):
+        text = draw(st.sampled_from(["{}", "{}=24", "24={}"])).format(solution)
+    else:
+        steps = [(*(f"({o.value})" if o.value % 1 else o.value for o in s.operands), s) for s in solution.steps()]
+        text = draw(st.sampled_from([",", "\n", "；", ", then "])).join(
+            f"{a}{s.sign}{b}={s.value}" for a, b, s in steps
+        )
+    if change_a_card:
+        changed = [draw(st.integers(1, 13).filter(lambda rank: rank != hand[0])), *hand[1:]]
+        # Working in steps can happen to be true of the other hand too, but only if that has a solution.
+        assume("=" not in text.replace("=24", "").replace("24=", "") or not solve(changed))
+        hand = changed
+    gap = draw(st.sampled_from(["", " "]))
+
+    def respell(found):
+        piece = found[0]
+        if piece in SIGNS:
+            return gap + draw(st.sampled_from(SIGNS[piece])) + gap
+        return draw(st.sampled_from([piece, label(int(piece)), label(int(piece)).lower()]))
+
+    return hand, draw(st.sampled_from(FRAMES)).format(re.sub(r"\d+|[-+*/()=]", respell, text).strip())
+
+
+@settings(max_examples=300)
+@given(answers())
+def test_any_solution_respelled_is_right(answer):
+    hand, text = answer
+    assert judge(text, hand).kind is Kind.CORRECT
+
+
+@settings(max_examples=150)
+@given(answers(change_a_card=True))
+def test_with_one_card_changed_it_is_not(answer):
+    hand, text = answer
+    assert judge(text, hand).kind is not Kind.CORRECT
+
+
+PIECES = [*"12380+-*/()=,!^:.x \nqk`", "24", "**", "is", "times", "乘", "³", "1/3", "0.5"]
+
+
+@settings(max_examples=400)
+@given(st.text() | st.lists(st.sampled_from(PIECES), max_size=60).map("".join))
+def test_no_text_raises_and_what_is_right_is_truly_right(text):
+    verdict = judge(text, (1, 2, 3, 8))
+    assert verdict.kind in list(Kind)
+    if verdict.kind is Kind.CORRECT:
+        assert (sorted(verdict.expression.numbers()), verdict.expression.value) == ([1, 2, 3, 8], 24)
+
+
+@pytest.mark.parametrize("piece", ["1*1=", "1+", "(", "*1", "1*1,", "-", "9", "(1)", "1/1=1 ", "ﷺ", "㉈+", "⑴"])
+def test_the_longest_messages_get_a_verdict(piece):
+    assert judge((piece * MAX_LENGTH)[:MAX_LENGTH], (1,) * 6).kind is not Kind.CORRECT

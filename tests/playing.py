@@ -1,0 +1,40 @@
+"""What a player does with a hand that they see, and finished games to fill a store with."""
+
+import re
+import secrets
+from dataclasses import replace
+
+from bot.storage.matches import Place
+from game import solve
+from game.cards import read_puzzle
+from game.dealer import Deck
+from game.events import Player
+from game.match import Tally, start
+from game.rules import Mode, rules_for
+
+NOON = 1_800_014_400  # Friday 15 January 2027, in UTC
+_CARD = r"(?:10|[2-9AJQK])[♠♥♦♣]"
+
+
+def hand_in(text):
+    """The ranks of the last hand that some text shows; empty if it shows none."""
+    hands = re.findall(rf"(?:{_CARD} ){{3,4}}{_CARD}", text)
+    return read_puzzle(hands[-1])[0] if hands else ()
+
+
+def right(hand, target=24):
+    return str(solve(hand, target)[0])
+
+
+def wrong(hand):
+    """Every card once, but not 24."""
+    return "*".join(map(str, hand)) if sum(hand) == 24 else "+".join(map(str, hand))
+
+
+async def record(store, name, score, *, player=None, board=1, mode=Mode.SOLO, now=NOON, day=None, seconds=5.0, **deck):
+    who = Player(player or int.from_bytes(name.encode()[:6]), name)
+    match = start(rules_for(mode, Deck(**deck), 3, 60), who, 1, now)
+    tally = Tally(who, score, 1, (seconds,) * bool(score), seconds if score else None)
+    place = Place(board, 9, "Club #games", "en", True, day)
+    await store.matches.save(secrets.token_hex(8), place, replace(match, tallies=(tally,), over=True), now)
+    return who.id

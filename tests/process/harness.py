@@ -1,0 +1,83 @@
+"""The real program in a process of its own."""
+
+import asyncio
+import os
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+
+from tests.process.fake_discord import TOKEN
+
+ROOT = Path(__file__).parents[2]
+
+
+def environment(**settings):
+    """Nothing of the caller's own settings, so no real token can be picked up."""
+    kept = {name: os.environ[name] for name in ("PATH", "SYSTEMROOT") if name in os.environ}
+    return kept | {"PYTHONPATH": str(ROOT), "LANG": "C.UTF-8", "USER": "ann", "TERM": "xterm"} | settings
+
+
+def command(folder, *arguments, typed="", **settings):
+    """Run `twentyfour` with no token."""
+    return subprocess.run(
+        [sys.executable, "-m", "bot", *arguments],
+        cwd=folder, env=environment(**settings), input=typed, capture_output=True, encoding="utf-8", timeout=60,
+    )  # fmt: skip
+
+
+async def until(condition, seconds=20):
+    for _ in range(seconds * 50):
+        if condition():
+            return
+        await asyncio.sleep(0.02)
+    raise TimeoutError(f"still not true after {seconds} s")
+
+
+class Bot:
+    def __init__(self, discord, folder, module="bot", **settings):
+        self.discord, self.folder, self.module = discord, folder, module
+        self.settings = {"DISCORD_TOKEN": TOKEN, "PICTURES": "off"} | settings
+        self.process = None
+        self._log = folder / f"{id(self)}.log"
+
+    async def __aenter__(self):
+        return self
+
+    async def __aexit__(self, *_):
+        if self.process and self.process.returncode is None:
+            await self.kill()
+
+    async def start(self, *, wait=True, **settings):
+        self.discord.identified.clear()
+        with self._log.open("ab") as log:
+            self.process = await asyncio.create_subprocess_exec(
+                sys.executable, "-m", "tests.process.launch", str(self.discord.port), self.module,
+                cwd=self.folder, env=environment(**self.settings | settings),
+                stdin=subprocess.DEVNULL, stdout=log, stderr=log,
+            )  # fmt: skip
+        if wait:
+            await asyncio.wait_for(self.discord.identified.wait(), 60)
+
+    async def kill(self):
+        self.process.kill()
+        await self.process.wait()
+
+    async def exit_code(self, signal=None):
+        if signal:
+            self.process.send_signal(signal)
+        return await asyncio.wait_for(self.process.wait(), 20)
+
+    @property
+    def log(self):
+        return self._log.read_text("utf-8")
+
+    def query(self, sql):
+        with closing(sqlite3.connect(self.folder / "twentyfour.db")) as connection:
+            return connection.execute(sql).fetchall()
+
+    def toplist(self):
+        """The player and score of each line."""
+        lines = (self.folder / "TopList.txt").read_text("utf-8").splitlines()
+        return [(fields[1], int(fields[2])) for fields in (line.split("\t") for line in lines) if len(fields) == 7]

@@ -1,0 +1,115 @@
+import asyncio
+import sqlite3
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from bot.storage import export, open_store
+from bot.storage.database import MIGRATIONS, StorageError, back_up
+from game.events import Action, Verb
+from game.match import step
+from game.rules import Mode
+from tests.playing import NOON, record, right
+
+DAY = 24 * 3600
+
+
+def run_sql(path, script):
+    with closing(sqlite3.connect(path)) as connection:
+        connection.executescript(script)
+
+
+@pytest.mark.parametrize("version", range(1, len(MIGRATIONS) + 1))
+async def test_a_database_of_each_format_opens_whole(config, version):
+    run_sql(config.database, Path(__file__).with_name(f"format_{version}.sql").read_text("utf-8"))
+    async with open_store(config) as store:
+        assert (store.servers[1].prefix, store.servers[1].channels) == ("?", (9,))
+        top = await store.boards.top(1, Mode.SOLO, "all", NOON, 0)
+        assert [(standing.name, standing.points) for standing in top] == [("小明", 5), ("Ann", 3)]
+        matches = {match.rules.mode: match for _, _, match, _ in await store.matches.load(terminal=False)}
+        solo, hunt = matches[Mode.SOLO], matches[Mode.HUNT]
+        assert step(solo, Action(Verb.ANSWER, solo.owner, text=right(solo.ranks)), NOON)[0].score == 2
+        assert [find.player.name for _, find in hunt.finders() if find] == ["Ann"]
+    assert len(config.toplist.read_text("utf-8").splitlines()) == 3
+
+
+def _scribble(path):
+    content = bytearray(path.read_bytes())
+    content[8192:16384] = b"\xff" * 8192
+    path.write_bytes(content)
+
+
+@pytest.mark.parametrize(
+    ("harm", "cause"),
+    [
+        (lambda path: path.write_bytes(b"not a database" * 100), "damaged"),
+        (lambda path: path.write_bytes(path.read_bytes()[:10000]), "damaged"),
+        (_scribble, "damaged"),
+        (lambda path: run_sql(path, "PRAGMA user_version = 99"), "newer"),
+        (lambda path: (path.unlink(), run_sql(path, "CREATE TABLE recipes (name)")), "foreign"),
+    ],
+)
+async def test_a_database_that_cannot_be_used_is_named_and_left_alone(config, harm, cause):
+    async with open_store(config) as store:
+        await record(store, "Ann", 3)
+    harm(config.database)
+    before = config.database.read_bytes(), config.toplist.read_bytes()
+    with pytest.raises(StorageError) as error:
+        await open_store(config).__aenter__()
+    assert error.value.cause == cause
+    assert (config.database.read_bytes(), config.toplist.read_bytes()) == before
+
+
+async def test_a_full_disk_is_named_and_loses_nothing(store):
+    await record(store, "Ann", 3)
+    await store.database.write("PRAGMA max_page_count = 1")
+    with pytest.raises(StorageError, match="disk_full"):
+        await record(store, "B" * 100_000, 9)
+    await store.database.write("PRAGMA max_page_count = 100000")
+    await record(store, "Cy", 1)
+    assert await store.database.read("SELECT name FROM results") == [("Ann",), ("Cy",)]
+
+
+async def test_a_failed_transaction_takes_nobody_elses_rows_with_it(store):
+    async def fail():
+        async with store.database.transaction() as connection:
+            await connection.execute("INSERT INTO notes VALUES ('half', 'done')")
+            raise KeyError
+
+    outcomes = await asyncio.gather(fail(), *(record(store, f"P{n}", n) for n in range(20)), return_exceptions=True)
+    assert isinstance(outcomes[0], KeyError)
+    assert await store.database.read("SELECT count(*) FROM results") == [(20,)]
+    assert await store.database.note("half") is None
+
+
+async def test_a_backup_is_whole_and_overwrites_nothing(store, config, tmp_path):
+    await record(store, "Ann", 3)
+    copy = replace(config, database=tmp_path / "copy.db", toplist=tmp_path / "copy.txt")
+    back_up(config.database, copy.database)
+    with pytest.raises(StorageError, match="exists"):
+        back_up(config.database, copy.database)
+    async with open_store(copy) as restored:
+        assert await restored.database.read("SELECT name, score FROM results") == [("Ann", 3)]
+
+
+async def test_boards_by_mode_and_period(store):
+    for name, score, days_ago in (("Ann", 9, 40), ("Bob", 7, 10), ("Cy", 2, 1), ("Ann", 2, 0), ("Cy", 2, 0)):
+        for mode in (Mode.SOLO, Mode.RACE):
+            await record(store, name, score, mode=mode, now=NOON - days_ago * DAY)
+
+    async def board(mode, period):
+        return [(standing.name, standing.points) for standing in await store.boards.top(1, mode, period, NOON, 0)]
+
+    assert await board(Mode.SOLO, "all") == [("Ann", 9), ("Bob", 7), ("Cy", 2)]
+    assert await board(Mode.SOLO, "month") == [("Bob", 7), ("Cy", 2), ("Ann", 2)]
+    assert await board(Mode.SOLO, "week") == [("Cy", 2), ("Ann", 2)]
+    assert await board(Mode.RACE, "all") == [("Ann", 11), ("Bob", 7), ("Cy", 4)]
+
+
+async def test_an_export_too_large_for_discord_is_zipped(store, config, monkeypatch):
+    await record(store, "Ann", 3)
+    monkeypatch.setattr(export, "_ZIP_ABOVE", 10)
+    name, content, count = export.export(config.database, 1)
+    assert (name, content[:2], count) == ("results.zip", b"PK", 1)

@@ -1,0 +1,76 @@
+import os
+from pathlib import Path
+
+import pytest
+
+from bot import envfile
+from bot.config import Config, load
+from bot.display.words import Voice
+from game.refusal import RefusalError
+
+TEXT = "# 设置\nDISCORD_TOKEN=abc.def\nLIVES=5\n"
+
+
+@pytest.fixture
+def env_file(tmp_path):
+    return tmp_path / ".env"
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        *(TEXT.encode(encoding) for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")),
+        TEXT.replace("\n", "\r\n").encode(),
+        TEXT.replace("\n", "\r").encode(),
+        "DISCORD_TOKEN = “Bot abc.def” \n\n  export lives＝‘5’ # five".encode(),
+        b"DISCORD_TOKEN=Bot abc.def\nLIVES=5\nANSWER_SECONDS=\nOTHER=1",
+    ],
+)
+def test_env_as_people_save_it(env_file, content):
+    env_file.write_bytes(content)
+    assert load({}, env_file) == Config(token="abc.def", lives=5)
+
+
+@pytest.mark.parametrize("quote", ["", '"', "'"])
+def test_windows_paths_keep_their_backslashes(env_file, quote):
+    env_file.write_text(f"TOPLIST_PATH={quote}C:\\new\\top ${{X}}.txt{quote}")
+    assert load({}, env_file).toplist == Path("C:\\new\\top ${X}.txt")
+
+
+def test_the_environment_beats_the_file_unless_it_is_empty(env_file):
+    env_file.write_text(TEXT, "utf-8")
+    assert load({"LIVES": "7", "DISCORD_TOKEN": ""}, env_file) == Config(token="abc.def", lives=7)
+
+
+def test_the_example_holds_the_defaults():
+    assert load({}, Path(__file__).parents[1] / ".env.example") == Config()
+
+
+@pytest.mark.parametrize(
+    ("content", "named"),
+    [
+        (b"LIVES=three", "LIVES must be a whole number from 1 to 99"),
+        (b"ANSWER_SECONDS=3601", "ANSWER_SECONDS"),
+        (b"COMMAND_PREFIX=a b", "COMMAND_PREFIX"),
+        (b"PICTURES=sometimes", "PICTURES"),
+        (b"DISCORD_TOKEN=secret token", "DISCORD_TOKEN"),
+        (b"TOPLIST_PATH=twentyfour.db", "TOPLIST_PATH"),
+        (b'LIVES=3\n\nDISCORD_TOKEN="secret\n', "Line 3"),
+        (b'DISCORD_TOKEN="secret\nCOMMAND_PREFIX=!"', "Line 1"),
+        (b"secret", "Line 1"),
+        (b"LIVES=3\n# caf\xe9", "Line 2"),
+    ],
+)
+def test_a_bad_file_names_the_cause_and_never_the_token(env_file, content, named):
+    env_file.write_bytes(content)
+    with pytest.raises(RefusalError) as refusal:
+        load({}, env_file)
+    assert named in Voice().refusal(refusal.value)
+    assert "secret" not in Voice().refusal(refusal.value)
+
+
+def test_saving_a_token_keeps_the_rest_and_is_owner_only(env_file):
+    env_file.write_text(TEXT, "utf-16")
+    envfile.save_token(env_file, "new")
+    assert env_file.read_text("utf-8") == "# 设置\nLIVES=5\nDISCORD_TOKEN=new\n"
+    assert os.name == "nt" or env_file.stat().st_mode & 0o777 == 0o600
