@@ -75,6 +75,12 @@ def deal(deck: Deck, seen: int, progress: int | None, rng: Random) -> tuple[tupl
     return tuple(cards), seen | 1 << at
 
 
+def rate_usual_hands() -> None:
+    """Fill the cache that dealing draws on."""
+    for hand in _hands(4, 13)[0]:
+        rate(hand, 24)
+
+
 def _span(progress: int) -> tuple[float, float]:
     """The seconds that a hand should take. The top reaches a minute at 26 points."""
     above = 1.5 * 1.15 ** min(progress, 50)

@@ -35,6 +35,25 @@ class Attachment(NamedTuple):
     description: str | None = None
 
 
+class _Rows(discord.ui.View):
+    """Buttons to show and no more: clicks are routed by id, so discord.py need not build or remember them."""
+
+    def __init__(self, buttons: Sequence[Button]) -> None:
+        super().__init__(timeout=None)
+        self._buttons = [{"type": 2, "label": b.label, "custom_id": b.id, "style": b.style.value} for b in buttons]
+        self.stop()
+
+    def to_components(self) -> list[dict[str, Any]]:
+        return [{"type": 1, "components": self._buttons[at : at + 5]} for at in range(0, len(self._buttons), 5)]
+
+
+class _Upload(discord.File):
+    def close(self) -> None:
+        """Free the bytes too. discord.py leaves them in a reference cycle, where they would pile up."""
+        super().close()
+        self.fp.close()
+
+
 @dataclass(frozen=True, slots=True)
 class Post:
     text: str
@@ -45,12 +64,9 @@ class Post:
         """For any of discord.py's send methods. A file can be sent once, so each attempt asks anew."""
         arguments: dict[str, Any] = {"content": self.text[:MAX_TEXT]}
         if self.buttons:
-            view = arguments["view"] = discord.ui.View(timeout=None)
-            for button in self.buttons:
-                view.add_item(discord.ui.Button(label=button.label, custom_id=button.id, style=button.style))
-            view.stop()  # clicks are routed by id, so discord.py need not remember the view
+            arguments["view"] = _Rows(self.buttons)
         if file := self.file:
-            arguments["file"] = discord.File(io.BytesIO(file.content), file.name, description=file.description)
+            arguments["file"] = _Upload(io.BytesIO(file.content), file.name, description=file.description)
         return arguments
 
 

@@ -1,6 +1,7 @@
 """Running the bot: logging in, waiting out Discord's outages, and explaining what a person must fix."""
 
 import asyncio
+import gc
 import logging
 import sys
 import time
@@ -14,6 +15,7 @@ from bot.config import Config
 from bot.display.pictures import draw_deck
 from bot.storage import Store, open_store
 from bot.storage.database import claim
+from game.dealer import rate_usual_hands
 from game.refusal import RefusalError
 
 log = logging.getLogger(__name__)
@@ -32,6 +34,7 @@ _LONGEST_PAUSE = 120
 _TOKEN_REFUSED = 4004
 # How long a thread that is solving a big puzzle may keep the event loop waiting. The default is 0.005.
 _SWITCH_SECONDS = 0.0002
+_COLLECT_AFTER = 10_000  # new objects. The default, 700, is fewer than a busy moment has in flight.
 
 
 async def serve(config: Config) -> None:
@@ -55,9 +58,13 @@ async def serve(config: Config) -> None:
 
 
 def _warm_up(config: Config) -> None:
+    """Do now what the first players would otherwise wait for."""
     zones()
+    rate_usual_hands()
     if config.pictures:
         draw_deck()
+    gc.freeze()  # all that exists by now lives for good, so collections need not walk it
+    gc.set_threshold(_COLLECT_AFTER)
 
 
 async def _stay_connected(store: Store, token: str) -> None:

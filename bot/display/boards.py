@@ -33,7 +33,7 @@ def stats(say: Voice, name: str, figures: Stats | None, streak: int) -> str:
         "stats.sheet",
         name=say.name(name),
         games=figures.games,
-        best="–" if figures.best is None else figures.best,
+        best=figures.best,
         accuracy=f"{figures.right / tries:.0%}" if tries else "–",
         right=figures.right,
         tries=tries,

@@ -29,6 +29,7 @@ class Store:
                 "INSERT INTO forgotten SELECT id, time FROM results WHERE player = ?",
                 "DELETE FROM results WHERE player = ?",
                 "DELETE FROM standings WHERE player = ?",
+                "DELETE FROM careers WHERE player = ?",
                 "DELETE FROM dailies WHERE board = ?",
             ):
                 await connection.execute(sql, (player,))

@@ -16,7 +16,7 @@ _TOP = 10
 _TYPICAL_GAMES = 100
 
 _ON_BOARD = "board = ?1 AND season = ?2 AND mode = ?3 AND period = ?4"
-_PLAYED = "FROM results INDEXED BY results_by_player WHERE player = ?1 AND board = ?2 AND mode != 'practice'"
+_OWN = "player = ? AND board = ?"
 
 
 def read_board(words: Iterable[str]) -> tuple[Mode, str]:
@@ -44,7 +44,7 @@ class Standing(NamedTuple):
 
 class Stats(NamedTuple):
     games: int
-    best: int | None  # in a ranked solo game
+    best: int  # in a ranked solo game
     right: int
     misses: int
     fastest: float | None
@@ -87,22 +87,26 @@ class Boards:
     async def stats(self, board: int, player: int) -> Stats | None:
         """Over every season, and every game but practice."""
         read = self._database.read
-        (totals,) = await read(
-            "SELECT count(*), max(CASE WHEN ranked AND mode = 'solo' THEN score END), sum(score), sum(misses), "
-            f"min(fastest), max(printf('%09.2f %s', hardest_seconds, hardest)) {_PLAYED}",
+        totals = await read(
+            f"SELECT games, best, score, misses, fastest, hardest FROM careers WHERE {_OWN}", player, board
+        )
+        if not totals:
+            return None
+        games, best, right, misses, fastest, hardest = totals[0]
+        times = await read(
+            f"SELECT typical FROM results INDEXED BY results_by_player WHERE {_OWN} AND score AND mode != 'practice' "
+            f"ORDER BY id DESC LIMIT {_TYPICAL_GAMES}",
             player,
             board,
         )
-        if not totals[0]:
-            return None
-        times = await read(f"SELECT typical {_PLAYED} AND score ORDER BY id DESC LIMIT {_TYPICAL_GAMES}", player, board)
-        games, best, right, misses, fastest, hardest = totals
         typical = median(time for (time,) in times) if times else None
-        return Stats(games, best, right, misses, fastest, typical, tuple(map(int, hardest.split()[1:])))
+        return Stats(games, best, right, misses, fastest, typical, tuple(map(int, hardest.split())))
 
     async def streak(self, board: int, player: int, today: date) -> int:
         """Daily puzzles solved on days in a row. Today's breaks it only once it has been failed."""
-        rows = await self._database.read(f"SELECT day, score {_PLAYED} AND day IS NOT NULL", player, board)
+        rows = await self._database.read(
+            f"SELECT day, score FROM results WHERE {_OWN} AND day IS NOT NULL", player, board
+        )
         scores = {date.fromisoformat(day): score for day, score in rows}
         last = today if today in scores else today - timedelta(1)
         return next(days for days in range(len(scores) + 1) if not scores.get(last - timedelta(days)))

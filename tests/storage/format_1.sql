@@ -2,6 +2,20 @@
 PRAGMA application_id = 842281524;
 PRAGMA user_version = 1;
 BEGIN TRANSACTION;
+CREATE TABLE careers (
+    player          INTEGER NOT NULL,
+    board           INTEGER NOT NULL,
+    games           INTEGER NOT NULL,
+    best            INTEGER NOT NULL,  -- in a ranked solo game
+    score           INTEGER NOT NULL,
+    misses          INTEGER NOT NULL,
+    fastest         REAL,
+    hardest         TEXT NOT NULL,
+    hardest_seconds REAL NOT NULL,
+    PRIMARY KEY (player, board)
+) WITHOUT ROWID;
+INSERT INTO "careers" VALUES(11,1,2,3,4,2,5.0,'',0.0);
+INSERT INTO "careers" VALUES(12,1,1,5,5,1,5.0,'',0.0);
 CREATE TABLE dailies (
     board  INTEGER NOT NULL,
     day    TEXT NOT NULL,
@@ -44,9 +58,9 @@ CREATE TABLE results (
     hardest_seconds REAL NOT NULL,
     UNIQUE (match, player)
 );
-INSERT INTO "results" VALUES(1,'f3105035b718992e','2027-01-15T12:00:00Z',1,'Club #games',1,'2027-W02','2027-01',NULL,'solo','',1,11,'Ann',3,1,5.0,5.0,'',0.0);
-INSERT INTO "results" VALUES(2,'c16a02f6212a865b','2027-01-15T12:00:00Z',1,'Club #games',1,'2027-W02','2027-01',NULL,'solo','',1,12,'小明',5,1,5.0,5.0,'',0.0);
-INSERT INTO "results" VALUES(3,'ec3237e381102b64','2027-01-15T12:00:00Z',1,'Club #games',1,'2027-W02','2027-01','2027-01-15','daily','',1,11,'Ann',1,1,5.0,5.0,'',0.0);
+INSERT INTO "results" VALUES(1,'6af229a4a15eb0d6','2027-01-15T12:00:00Z',1,'Club #games',1,'2027-W02','2027-01',NULL,'solo','',1,11,'Ann',3,1,5.0,5.0,'',0.0);
+INSERT INTO "results" VALUES(2,'8d5411f4b8d98bc7','2027-01-15T12:00:00Z',1,'Club #games',1,'2027-W02','2027-01',NULL,'solo','',1,12,'小明',5,1,5.0,5.0,'',0.0);
+INSERT INTO "results" VALUES(3,'ad7cad0b568beb8f','2027-01-15T12:00:00Z',1,'Club #games',1,'2027-W02','2027-01','2027-01-15','daily','',1,11,'Ann',1,1,5.0,5.0,'',0.0);
 CREATE TABLE servers (board INTEGER PRIMARY KEY, settings TEXT NOT NULL);
 INSERT INTO "servers" VALUES(1,'{"prefix": "?", "channels": [9]}');
 CREATE TABLE standings (
@@ -72,6 +86,7 @@ INSERT INTO "standings" VALUES(1,1,'solo','2027-W02',12,'小明',5,0.0,2);
 INSERT INTO "standings" VALUES(1,1,'solo','all',12,'小明',5,0.0,2);
 CREATE INDEX results_by_player ON results (player, board);
 CREATE INDEX results_by_board ON results (board);
+CREATE INDEX days_by_player ON results (player, board, day, score) WHERE day IS NOT NULL;
 CREATE UNIQUE INDEX one_attempt_a_day ON results (board, day, player) WHERE day IS NOT NULL;
 CREATE INDEX standings_in_order ON standings (board, season, mode, period, points DESC, seconds, reached);
 CREATE TRIGGER keep_standings AFTER INSERT ON results
@@ -86,6 +101,20 @@ BEGIN
         points = CASE WHEN mode = 'solo' THEN max(points, excluded.points) ELSE points + excluded.points END,
         seconds = seconds + excluded.seconds,
         reached = CASE WHEN mode = 'solo' AND points >= excluded.points THEN reached ELSE excluded.reached END;
+END;
+CREATE TRIGGER keep_careers AFTER INSERT ON results WHEN new.mode != 'practice'
+BEGIN
+    INSERT INTO careers
+    VALUES (new.player, new.board, 1, new.score * (new.ranked AND new.mode = 'solo'), new.score, new.misses,
+            new.fastest, new.hardest, new.hardest_seconds)
+    ON CONFLICT (player, board) DO UPDATE SET
+        games = games + 1,
+        best = max(best, excluded.best),
+        score = score + excluded.score,
+        misses = misses + excluded.misses,
+        fastest = coalesce(min(fastest, excluded.fastest), fastest, excluded.fastest),
+        hardest = CASE WHEN excluded.hardest_seconds > hardest_seconds THEN excluded.hardest ELSE hardest END,
+        hardest_seconds = max(hardest_seconds, excluded.hardest_seconds);
 END;
 DELETE FROM "sqlite_sequence";
 INSERT INTO "sqlite_sequence" VALUES('results',3);

@@ -35,6 +35,7 @@ CREATE TABLE results (
 );
 CREATE INDEX results_by_player ON results (player, board);
 CREATE INDEX results_by_board ON results (board);
+CREATE INDEX days_by_player ON results (player, board, day, score) WHERE day IS NOT NULL;
 CREATE UNIQUE INDEX one_attempt_a_day ON results (board, day, player) WHERE day IS NOT NULL;
 
 -- The boards, kept up to date by the trigger below so that reading one never scans results.
@@ -64,6 +65,35 @@ BEGIN
         points = CASE WHEN mode = 'solo' THEN max(points, excluded.points) ELSE points + excluded.points END,
         seconds = seconds + excluded.seconds,
         reached = CASE WHEN mode = 'solo' AND points >= excluded.points THEN reached ELSE excluded.reached END;
+END;
+
+-- Each player's totals over every season and every game but practice, kept likewise.
+CREATE TABLE careers (
+    player          INTEGER NOT NULL,
+    board           INTEGER NOT NULL,
+    games           INTEGER NOT NULL,
+    best            INTEGER NOT NULL,  -- in a ranked solo game
+    score           INTEGER NOT NULL,
+    misses          INTEGER NOT NULL,
+    fastest         REAL,
+    hardest         TEXT NOT NULL,
+    hardest_seconds REAL NOT NULL,
+    PRIMARY KEY (player, board)
+) WITHOUT ROWID;
+
+CREATE TRIGGER keep_careers AFTER INSERT ON results WHEN new.mode != 'practice'
+BEGIN
+    INSERT INTO careers
+    VALUES (new.player, new.board, 1, new.score * (new.ranked AND new.mode = 'solo'), new.score, new.misses,
+            new.fastest, new.hardest, new.hardest_seconds)
+    ON CONFLICT (player, board) DO UPDATE SET
+        games = games + 1,
+        best = max(best, excluded.best),
+        score = score + excluded.score,
+        misses = misses + excluded.misses,
+        fastest = coalesce(min(fastest, excluded.fastest), fastest, excluded.fastest),
+        hardest = CASE WHEN excluded.hardest_seconds > hardest_seconds THEN excluded.hardest ELSE hardest END,
+        hardest_seconds = max(hardest_seconds, excluded.hardest_seconds);
 END;
 
 -- Results that were removed on request, so that their lines in TopList.txt are dropped, not kept aside.
