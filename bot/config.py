@@ -70,12 +70,21 @@ def read_switch(name: str, text: str) -> bool:
     return text.lower() in on
 
 
+def _read_path(name: str, text: str) -> Path:
+    try:
+        path = Path(text).expanduser()
+        path.resolve()
+    except (ValueError, RuntimeError, OSError) as error:  # letters that the locale lacks, an unknown ~user, a loop
+        raise RefusalError("bad_path", name=name, reason=error) from None
+    return path
+
+
 _VARIABLES: dict[str, tuple[str, Callable[[str, str], Any]]] = {
     "DISCORD_TOKEN": ("token", read_token),
     "COMMAND_PREFIX": ("prefix", read_prefix),
     "LIVES": ("lives", partial(read_number, LIVES)),
     "ANSWER_SECONDS": ("seconds", partial(read_number, SECONDS)),
     "PICTURES": ("pictures", read_switch),
-    "DATABASE_PATH": ("database", lambda _, text: Path(os.path.expanduser(text))),  # noqa: PTH111 (never raises)
-    "TOPLIST_PATH": ("toplist", lambda _, text: Path(os.path.expanduser(text))),  # noqa: PTH111
+    "DATABASE_PATH": ("database", _read_path),
+    "TOPLIST_PATH": ("toplist", _read_path),
 }

@@ -57,6 +57,7 @@ def test_the_example_holds_the_defaults():
         (b"TOPLIST_PATH=twentyfour.db", "TOPLIST_PATH"),
         (b'LIVES=3\n\nDISCORD_TOKEN="secret\n', "Line 3"),
         (b'DISCORD_TOKEN="secret\nCOMMAND_PREFIX=!"', "Line 1"),
+        (b"DATABASE_PATH=~no-such-user/24.db", "DATABASE_PATH"),
         (b"secret", "Line 1"),
         (b"LIVES=3\n# caf\xe9", "Line 2"),
     ],

@@ -1,0 +1,22 @@
+import doctest
+import re
+from pathlib import Path
+
+from bot.chat.topics import COMMANDS
+from game import Kind, judge
+
+ROOT = Path(__file__).parents[1]
+PLAYING = (ROOT / "docs" / "playing.md").read_text("utf-8")
+
+
+def test_the_readmes_examples_run():
+    assert doctest.testfile(str(ROOT / "README.md"), module_relative=False, encoding="utf-8") == (0, 3)
+
+
+def test_the_manuals_answers_are_right():
+    table = PLAYING.partition("| Form | Example |")[2].partition("\n\n")[0]
+    assert [judge(answer, [3, 8, 12, 13]).kind for answer in re.findall(r"`(.+?)`", table)] == [Kind.CORRECT] * 6
+
+
+def test_the_manual_names_every_command():
+    assert [name for name in COMMANDS if f"!{name}" not in PLAYING] == []
