@@ -39,6 +39,7 @@ class Table:
     touched: float
     deadline: float | None = None  # None while the clock is not running
     cursor: int = 0  # the latest message that its stage has handled
+    posts: tuple[int, int] = (0, 0)  # the messages that showed the hand before, and this one
     timer: asyncio.TimerHandle | None = None
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
 
@@ -89,7 +90,7 @@ class Host:
         self._seats: dict[Seat, Table] = {}
         self._tasks: set[asyncio.Task[None]] = set()
 
-    def find(self, channel: int, player: int) -> Table | None:
+    def find(self, channel: int, player: int | None) -> Table | None:
         """The table that a player's words in a channel are for: their own, or else the channel's."""
         return self._seats.get((channel, player, False)) or self._seats.get((channel, None, False))
 
@@ -123,13 +124,16 @@ class Host:
                 await self._discard(table)
         return table
 
-    async def act(self, table: Table, action: Action, announce: Announce | None = None) -> None:
-        """Apply an action, in its turn, to the hand that was open when it arrived. Raises StorageError."""
+    async def act(self, table: Table, action: Action, announce: Announce | None = None, sent: int = 0) -> None:
+        """Apply an action, in its turn, to the hand that was open when it arrived. Raises StorageError.
+
+        `sent` is the message that carried it, where messages are numbered in the order of their sending.
+        """
         now = self.clock()
-        if action.hand is None and action.verb not in (Verb.STOP, Verb.CLOSE):
-            action = Action(action.verb, action.player, table.match.hand.number, action.text)
+        hand = None if action.verb in (Verb.STOP, Verb.CLOSE) else action.hand or table.match.hand.number
         try:
             async with table.lock:
+                action = replace(action, hand=hand, early=0 < table.posts[0] < sent < table.posts[1])
                 match, events = await compute(table.match.rules.deck, partial(step, table.match, action, now))
                 if match is not table.match:
                     await self._commit(table, match)
@@ -142,7 +146,7 @@ class Host:
                     return
                 if isinstance(events[-1], Ended):
                     news = await self._with_rank(news)
-                elif not match.rules.clock and not match.over:
+                elif not (match.rules.clock or match.over or getattr(events[0], "quiet", False)):
                     self._start_clock(table)
             await (announce or self._stage.announce)(replace(news, deadline=table.deadline))
         except UnreachableError:
@@ -157,7 +161,9 @@ class Host:
             for table in waiting:
                 if table.deadline is None:
                     await self._stage.caught_up(table)
-                if table.deadline is None and not table.lock.locked():
+                async with table.lock:
+                    stopped = table.deadline is None
+                if stopped:
                     abandoned = self.clock() > table.touched + table.match.rules.seconds + ABANDONED_SECONDS
                     await self._unasked(table, Verb.CLOSE if abandoned else Verb.RESUME)
 
@@ -178,6 +184,8 @@ class Host:
         for table in list(self.tables.values()):
             if table.match.includes(player) or player in table.match.hand.told:
                 async with table.lock:
+                    if table.place.day:
+                        self._store.dailies.note_spent(table.place.board, table.place.day, player)
                     if not table.match.rules.shared:
                         await self._discard(table)
                     elif not table.match.over:

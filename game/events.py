@@ -31,6 +31,7 @@ class Action:
     player: Player
     hand: int | None = None  # the number of the hand that it is meant for; None is whichever is open
     text: str = ""
+    early: bool = False  # it was sent before the open hand appeared, so it can cost nothing
 
 
 class Ending(StrEnum):

@@ -64,6 +64,7 @@ class Find:
 class Hand:
     number: int
     cards: tuple[Card, ...]
+    dealt_at: float
     shown_at: float
     hints: int = 0
     tried: bool = False
@@ -102,6 +103,10 @@ class Match:
         """Whether they started it or have tried an answer."""
         return any(tally.player.id == player for tally in self.tallies)
 
+    def fits(self, text: str, hand: tuple[int, ...] = ()) -> bool:
+        """Whether the text, right or not, is made of a hand's cards: by default, the open hand's."""
+        return judge(text, hand or self.ranks, self.rules.deck.target).kind in (Kind.CORRECT, Kind.WRONG_VALUE)
+
     def solutions(self) -> list[Expression]:
         return solve(self.ranks, self.rules.deck.target)
 
@@ -127,7 +132,7 @@ def start(rules: Rules, owner: Player, seed: int, now: float, cards: tuple[Card,
         deal(replace(rules.deck, classic=False), 0, None, Random(seed))
     if not cards:
         cards, seen = deal(rules.deck, 0, None if rules.hands == 1 else 0, Random(seed))
-    return Match(rules, owner, seed, Hand(1, cards, now), (Tally(owner),), rules.lives, rules.hints, seen)
+    return Match(rules, owner, seed, Hand(1, cards, now, now), (Tally(owner),), rules.lives, rules.hints, seen)
 
 
 def shown(match: Match, now: float) -> Match:
@@ -149,7 +154,7 @@ def without(match: Match, player: int) -> Match:
 
 def step(match: Match, action: Action, now: float) -> Outcome:
     """The next match, and what happened. The same object comes back if nothing changed."""
-    if match.over or action.hand not in (None, match.hand.number):
+    if match.over or action.hand not in (None, match.hand.number) or (action.early and action.verb is Verb.SKIP):
         if action.verb is Verb.ANSWER:
             attempt = _verdict(match, action.text, match.previous or match.ranks) is not CHATTER
             return _late(match, action.player) if attempt else (match, [])
@@ -170,7 +175,8 @@ def step(match: Match, action: Action, now: float) -> Outcome:
         case Verb.STOP:
             return _end(match, Ending.STOPPED, [Missed(match.hand.cards, action.verb)])
         case Verb.CLOSE:
-            return _end(match, Ending.CLOSED, [])
+            # A private match is a player's one attempt, which our own fault must not use up.
+            return _end(replace(match, tallies=()) if match.rules.private else match, Ending.CLOSED, [])
 
 
 def _verdict(match: Match, text: str, hand: tuple[int, ...]) -> Verdict:
@@ -186,14 +192,11 @@ def _answer(match: Match, action: Action, now: float) -> Outcome:
     if verdict.kind is Kind.CORRECT:
         return _right(match, action, verdict.expression, now)
     if verdict is CHATTER:
-        if shared:
-            return match, []
-        match, quiet = _remark(match, player)
+        match, quiet = (match, True) if shared else _remark(match, player)
         return match, [Rejected(player, verdict, quiet)]
-    if verdict.wrong and match.previous and now < match.hand.shown_at + LATE_SECONDS:
-        before = _verdict(match, action.text, match.previous)
-        if before.kind is Kind.CORRECT or (verdict.kind, before.kind) == (Kind.WRONG_CARDS, Kind.WRONG_VALUE):
-            return _late(match, player)
+    fresh = match.previous and now < match.hand.shown_at + LATE_SECONDS
+    if action.early or (verdict.kind is Kind.WRONG_CARDS and fresh and match.fits(action.text, match.previous)):
+        return _late(match, player)
     if verdict.wrong and match.lives is not None:
         return _miss(match, verdict, now)
     tally = _tally(match, player)
@@ -223,7 +226,8 @@ def _right(match: Match, action: Action, expression: Expression | None, now: flo
             if shapes.of(original := match.read(find)) == shapes.of(expression):
                 return match, [Repeated(player, find.player, original.text, likeness(original, expression))]
         match = replace(match, hand=replace(hand, finds=(*hand.finds, Find(player, action.text))))
-    seconds = round(max(now - hand.shown_at, 0), 2)
+    # A send that seemed to fail may have got through, and then the hand was seen before it was "shown".
+    seconds = round(max(now - (hand.shown_at if now >= hand.shown_at else hand.dealt_at), 0), 2)
     tally = _tally(match, player)
     hard = rate(match.ranks, 24) if expression and match.rules.deck.usual else 0
     tally = Tally(
@@ -259,7 +263,7 @@ def _next(match: Match, events: list[Event], now: float, untried: int) -> Outcom
         return _end(match, Ending.IDLE, events)
     progress = number if match.rules.shared else match.score
     cards, seen = deal(match.rules.deck, match.seen, progress, Random(match.seed + number))
-    hand = Hand(number + 1, cards, now)
+    hand = Hand(number + 1, cards, now, now)
     return replace(match, hand=hand, seen=seen, previous=match.ranks, untried=untried), [*events, Dealt()]
 
 

@@ -19,6 +19,7 @@ Places = tuple[int, ...]
 class Likeness(StrEnum):
     """What sets apart two spellings of one solution."""
 
+    NOTHING = "nothing"
     ORDER = "order"
     SIGNS = "signs"
     IDLE = "idle"
@@ -96,6 +97,8 @@ def _idle(family: str, ups: tuple[Number, ...], downs: tuple[Number, ...]) -> tu
 
 def likeness(one: Expression, other: Expression) -> Likeness:
     """Why two expressions of one shape are the same solution."""
+    if one.text == other.text:
+        return Likeness.NOTHING
     whole = Shapes(keep_idle=True)
     if whole.of(one) != whole.of(other):
         return Likeness.IDLE

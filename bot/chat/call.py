@@ -49,7 +49,7 @@ class Call:
     def say(self) -> Voice:
         settings = self.settings
         language = settings.language or self._language or server_language(settings, self.source.guild)
-        return Voice(language, settings.prefix, markdown=True)
+        return Voice(language, self.bot.prefix(self.board, self.server), markdown=True)
 
     @property
     def own_permissions(self) -> discord.Permissions:
@@ -71,6 +71,10 @@ class Call:
         """Someone whom this call names."""
         named = self.source.mentions if isinstance(self.source, discord.Message) else ()
         return next((Player(user.id, user.display_name) for user in named if user.id == user_id), None)
+
+    def spend(self, cost: int = 1) -> None:
+        """Count this against the caller's allowance of commands. Raises SlowDownError."""
+        self.bot.throttle.spend(self.user.id, self.bot.host.clock(), cost)
 
     def require_manager(self) -> None:
         if not self.server:
@@ -147,9 +151,12 @@ class InteractionCall(Call):
                 if private:
                     followup = self.interaction.followup
                     await persistently(lambda: followup.send(ephemeral=True, **written(draft).arguments()), ())
-                elif thinking:
+                    return 0
+                if thinking:
                     await persistently(self.interaction.delete_original_response, ())
-        return 0 if private else await super().reply(draft)
+        if private:
+            raise UnreachableError
+        return await super().reply(draft)
 
     async def _respond(self, draft: Draft, private: bool) -> int:
         try:

@@ -45,6 +45,14 @@ class Client(discord.AutoShardedClient):
         self._dropped: set[int] = set()
         self._heard: dict[int, float] = {}
 
+    def is_deaf(self, server: object) -> bool:
+        """Whether ordinary messages are hidden from the bot, which they never are in a DM."""
+        return bool(server) and not self.intents.message_content
+
+    def prefix(self, board: int, server: object) -> str:
+        """What to tell people to type before a command."""
+        return f"@{self.user.name} " if self.is_deaf(server) and self.user else self.store.servers[board].prefix
+
     def is_new(self, event: int) -> bool:
         """False for a message or an interaction that Discord has delivered before."""
         if event in self._events:

@@ -16,6 +16,8 @@ from bot.display.words import ENGLISH, LANGUAGES, catalogue
 OptionType = discord.AppCommandOptionType
 Click = Callable[..., Awaitable[None]]  # takes an InteractionCall, then the arguments in the button's id
 
+# Installed in servers, and used there and in the bot's own DMs: the places where it can also post.
+_WHERE = {"type": 1, "integration_types": [0], "contexts": [0, 1]}
 _LOCALES = [name for name in LANGUAGES if name in {locale.value for locale in discord.Locale}]
 
 
@@ -47,7 +49,7 @@ class Command:
 
     def payload(self) -> dict[str, Any]:
         options = [option.payload() for option in self.options]
-        return {"name": self.name, "type": 1, "options": options, **_localised("description", f"command.{self.name}")}
+        return {"name": self.name, "options": options, **_WHERE, **_localised("description", f"command.{self.name}")}
 
     def typed(self, values: Mapping[str, Any]) -> str:
         return " ".join(option.typed.format(values[option.name]) for option in self.options if values.get(option.name))

@@ -14,11 +14,10 @@ from bot.chat.commands import Command
 from bot.chat.post import Post
 from bot.chat.throttle import SlowDownError
 from bot.chat.topics import CLICKS, COMMANDS
-from bot.chat.topics.play import act
+from bot.chat.topics.play import answer
 from bot.display.words import Voice, keyword
 from bot.host import UnreachableError
 from bot.storage.database import StorageError
-from game.events import Verb
 from game.refusal import RefusalError
 
 if TYPE_CHECKING:
@@ -30,8 +29,8 @@ _MENTION = re.compile(r"<@([!&]?)(\d+)>\s*")
 # A command's name ends at a space or, in Chinese, where its argument begins.
 _WORD = re.compile(r"(\d*[\u4e00-\u9fff]+|\S*)\s*(.*)", re.DOTALL)
 _MOST_SUGGESTIONS = 25
-# What a player does to a hand is never slowed down.
-_MOVES = {"answer", "answered", "hint", "skip", "stop"}
+_OPENS_ANSWER = re.compile(r"[-=\w]")  # as a prefix, these may also be the start of an answer
+_MOVES = {"answer", "answered", "skip", "stop"}  # never slowed down, as buttons
 # Refusals of what was typed, which the command's usage helps to mend.
 _MISTYPED = {"bad_word", "no_answer", "no_player", "race_length", "option_clash"}
 _MISTYPED |= {"hand_size", "number_range", "target_range", "not_a_card", "ambiguous"}
@@ -53,14 +52,14 @@ async def on_message(bot: "Client", message: discord.Message) -> None:
                 # Discord gives a DM no locale, so there the language of the command stands in for it.
                 await _run(Call(bot, message, None if message.guild else language), COMMANDS[name], rest.strip())
             return
-        if prefixed and not prefix.isalpha() and re.match(r"\d*[^\W\d]([^\W\d]|$)", word):
+        if prefixed and (not _OPENS_ANSWER.match(prefix) or word[:2].isalpha()):
             return  # another bot's command
     table = bot.host.find(message.channel.id, message.author.id)
     if table and bot.is_new(message.id):
         table.cursor = max(table.cursor, message.id)
         call = Call(bot, message)
         async with _explaining(call):
-            await act(call, table, Verb.ANSWER, text)
+            await answer(call, text)
 
 
 def _mentions_bot(bot: "Client", message: discord.Message) -> re.Match[str] | None:
@@ -93,7 +92,7 @@ async def on_interaction(bot: "Client", interaction: discord.Interaction) -> Non
             if name not in CLICKS:
                 raise RefusalError("used_button")
             if name not in _MOVES:
-                bot.throttle.spend(call.user.id, bot.host.clock())
+                call.spend()
             await CLICKS[name](call, *arguments, *fields)
     await call.acknowledge()
 
@@ -109,8 +108,10 @@ def _suggestions(data: Any, values: dict[str, Any]) -> Iterator[discord.app_comm
 
 async def _run(call: Call, command: Command, text: str) -> None:
     async with _explaining(call, command):
-        if command.name not in _MOVES or not call.bot.host.find(call.channel, call.user.id):
-            call.bot.throttle.spend(call.user.id, call.bot.host.clock())
+        table = call.bot.host.find(call.channel, call.user.id)
+        own = table and table.match.owner.id == call.user.id
+        if not (command.name == "answer" and text and table) and not (command.name == "stop" and own):
+            call.spend()
         if text and not command.options and command.name not in ("help", "stop"):
             raise RefusalError("bad_word", text=text)
         await command.run(call, text)

@@ -1,5 +1,6 @@
 """How a table's news appears on Discord."""
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -11,8 +12,8 @@ from bot.chat.post import Attachment, Button, Post, own_permissions, send
 from bot.display import narration
 from bot.display.pictures import picture
 from bot.display.words import Voice
-from bot.host import News, Table
-from game.events import Dealt, Ended, Late, Rejected, Solved
+from bot.host import News, Table, UnreachableError
+from game.events import Dealt, Ended, Late, Rejected, Repeated, Solved
 from game.match import Match
 from game.rules import Mode
 
@@ -24,40 +25,44 @@ _PRIMARY, _PLAIN = discord.ButtonStyle.primary, discord.ButtonStyle.secondary
 
 async def announce(bot: "Client", call: Call | None, news: News) -> None:
     """Tell the news in one message: as the reply to `call`, if someone's action caused it."""
-    table, first, last = news.table, news.events[0], news.events[-1]
+    table, last, private = news.table, news.events[-1], news.match.rules.private
     draft = partial(_post, bot, news)
-    if news.match.rules.private:
-        await _announce_privately(bot, call, news)
-    elif call is None:
-        table.cursor = max(await send(bot, table.place.channel, draft), table.cursor)
-    elif isinstance(last, Dealt | Ended) and news.deadline is None:
-        table.cursor = max(await call.reply(draft), table.cursor)
-    elif isinstance(first, Late | Rejected) and not isinstance(call, InteractionCall):
-        # A reaction says enough where a message for each would flood the channel.
-        emoji = "⌛" if isinstance(first, Late) else "❌" if news.match.rules.shared and first.verdict.wrong else None
-        if not (emoji and await call.react(emoji)) and not first.quiet:
-            await call.reply(draft)
-    else:
-        await call.reply(draft, private=not isinstance(last, Solved))
-
-
-async def _announce_privately(bot: "Client", call: Call | None, news: News) -> None:
-    """The player sees the cards and the answer. The channel sees only how it ended."""
-    *before, last = news.events
-    if not isinstance(last, Ended):
+    if private and isinstance(last, Ended):
+        # The player sees the answer. The channel sees only how it ended.
         if call:
-            await call.reply(partial(_post, bot, news), private=True)
-        return
-    if call and before:
-        await call.reply(_post(bot, News(news.table, news.match, before)), private=True)
-    await send(bot, news.table.place.channel, _post(bot, replace(news, events=[last])))
+            await _remark(call, replace(news, events=news.events[:-1]))
+        await send(bot, table.place.channel, _post(bot, replace(news, events=[last])))
+    elif private and call and last == Dealt():
+        await call.reply(draft, private=True)
+    elif not private and isinstance(last, Dealt | Ended) and news.deadline is None:
+        posted = await (call.reply(draft) if call else send(bot, table.place.channel, draft))
+        table.cursor = max(table.cursor, posted)
+        if last == Dealt() or not table.posts[1]:
+            table.posts = table.posts[1], posted
+    elif call:
+        await _remark(call, news)
+
+
+async def _remark(call: Call, news: News) -> None:
+    """Say something that the match does not depend on."""
+    event, rules = news.events[0], news.match.rules
+    if not isinstance(call, InteractionCall):
+        if isinstance(event, Repeated):
+            call.spend()
+        elif isinstance(event, Late | Rejected):
+            # A reaction says enough where a message for each would flood the channel.
+            emoji = "⌛" if isinstance(event, Late) else "❌" if rules.shared and event.verdict.wrong else None
+            if (emoji and await call.react(emoji)) or event.quiet:
+                return
+    with suppress(UnreachableError):
+        await call.reply(partial(_post, call.bot, news), private=rules.private or not isinstance(event, Solved))
 
 
 def _post(bot: "Client", news: News) -> Post:
     table, match, last = news.table, news.match, news.events[-1]
     place, rules = table.place, match.rules
     settings = bot.store.servers[place.board]
-    say = Voice(settings.language or place.language, settings.prefix, markdown=True)
+    say = Voice(settings.language or place.language, bot.prefix(place.board, place.server), markdown=True)
     text = narration.tell(say, news)
     if isinstance(last, Ended):
         if rules.private:
@@ -74,7 +79,7 @@ def _post(bot: "Client", news: News) -> Post:
         deadline = news.deadline or bot.host.clock() + rules.seconds
         status += " · " + say("game.deadline", when=f"<t:{round(deadline)}:R>")
     lines = [text, say("game.hand", cards=cards), status, *narration.notes(say, match)]
-    if place.server and not bot.intents.message_content and not rules.private:
+    if bot.is_deaf(place.server) and not rules.private:
         lines.append(say("game.use_button"))
     file = None
     if settings.pictures and own_permissions(bot, place.board, place.channel).attach_files:

@@ -135,15 +135,14 @@ def _worked(say: Voice, hand: tuple[int, ...], target: int) -> str:
 def _ending(say: Voice, news: News, how: Ending) -> Iterator[str]:
     match, rules = news.match, news.match.rules
     name = say.name(match.owner.name)
+    if rules.private:
+        if match.score:
+            yield say("daily.solved", name=name, seconds=f"{match.tallies[0].fastest:.1f}", count=news.streak)
+        else:
+            yield say("daily.closed" if how is Ending.CLOSED else "daily.failed", name=name)
+        return
     if how is Ending.CLOSED or how is Ending.IDLE:
         yield say("end.closed" if how is Ending.CLOSED else "end.untried" if rules.shared else "end.idle")
-    if rules.private:
-        seconds = match.tallies[0].fastest
-        if seconds is None:
-            yield say("daily.failed", name=name)
-        else:
-            yield say("daily.solved", name=name, seconds=f"{seconds:.1f}", count=news.streak)
-        return
     yield say(f"end.{rules.mode}", name=name, score=match.score)
     if rules.collects:
         for solution, find in match.finders():

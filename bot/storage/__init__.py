@@ -24,6 +24,10 @@ class Store:
 
     async def forget(self, player: int) -> None:
         """Remove a player's results, on every board, from the database's files and from TopList.txt."""
+        for board, day in await self.database.read(
+            "SELECT board, day FROM results WHERE player = ? AND day IS NOT NULL", player
+        ):
+            self.dailies.note_spent(board, day, player)
         async with self.database.transaction() as connection:
             for sql in (
                 "INSERT INTO forgotten SELECT id, time FROM results WHERE player = ?",

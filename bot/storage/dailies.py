@@ -15,6 +15,11 @@ class Dailies:
     def __init__(self, database: Database, servers: Servers) -> None:
         self._database = database
         self._servers = servers
+        self._spent: dict[tuple[int, int], str] = {}
+
+    def note_spent(self, board: int, day: str, player: int) -> None:
+        """Being forgotten earns no second attempt. This is held in memory alone, so that no file has it."""
+        self._spent[board, player] = max(day, self._spent.get((board, player), day))
 
     async def today(self, board: int, now: float) -> date:
         """The server's date. A change of time zone or of the clock never reopens an earlier day."""
@@ -36,7 +41,9 @@ class Dailies:
 
     async def played(self, board: int, day: date, player: int) -> bool:
         sql = "SELECT 1 FROM results WHERE board = ? AND day = ? AND player = ?"
-        return bool(await self._database.read(sql, board, str(day), player))
+        return self._spent.get((board, player)) == str(day) or bool(
+            await self._database.read(sql, board, str(day), player)
+        )
 
     async def fastest(self, board: int, day: date) -> list[tuple[str, float]]:
         sql = "SELECT name, fastest FROM results WHERE board = ? AND day = ? AND score ORDER BY fastest, id LIMIT ?"

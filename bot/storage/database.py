@@ -132,6 +132,8 @@ def back_up(path: Path, copy: Path) -> None:
     """Write a consistent copy to a new file, whoever else has the database open."""
     if not path.exists():
         raise StorageError("no_database", path=path)
+    if not copy.parent.is_dir():
+        raise StorageError("no_folder", path=copy.parent)
     if copy.exists():
         raise StorageError("exists", path=copy)
     with ExitStack() as stack:

@@ -109,3 +109,37 @@ async def test_the_post_waits_for_an_attempt_that_began_before_midnight(club):
     await club.restart()
     assert "Yesterday" not in club.last.content
     assert "Yesterday's hand" in await club.wait(3700)
+
+
+async def test_an_attempt_that_was_never_shown_or_that_an_outage_cut_short_is_not_used_up(club):
+    club.env.inject_error("POST", "/interactions/*/callback", status=404, code=10062)
+    await reveal(club, club.ann)
+    assert await club.wait(400) == ""
+    await club.say(club.ann, "!daily")
+    assert hand_in(private(await club.ann.click(club.last, label="Show my hand")))
+    await club.env.bot.host.close()
+    await club.wait(2 * 3600)
+    await club.restart()
+    assert "doesn't count" in club.last.content
+    assert club.results() == []
+    assert hand_in(private(await reveal(club, club.ann)))
+
+
+async def test_the_answer_command_reaches_the_daily_and_solve_does_not_spoil_it(club):
+    hand = hand_in(private(await reveal(club, club.ann)))
+    await club.say(club.ann, "!play")
+    assert "Correct" in private(await club.ann.slash(club.channel, "answer", answer=right(hand)))
+    assert "Lives: 3" in await club.say(club.ann, "!play")
+    assert "being played" in await club.say(club.ann, f"!solve {' '.join(map(str, hand))}")
+
+
+@pytest.mark.parametrize("play", [reveal, solve_daily])
+async def test_being_forgotten_earns_no_second_attempt(club, play):
+    await play(club, club.ann)
+    await club.say(club.ann, "!forgetme")
+    await club.ann.click(club.last, label="Forget me")
+    assert "had today's attempt" in private(await reveal(club, club.ann))
+
+
+async def test_a_daily_channel_must_be_one_where_the_bot_can_post(club):
+    assert "can't post" in await club.say(club.boss, f"!settings daily {club.channel_without('send_messages').mention}")

@@ -82,6 +82,7 @@ async def test_a_lost_permission_or_channel_ends_the_game_with_its_score(club, d
 async def test_without_the_message_content_intent(club):
     await club.restart(reads_text=False)
     bot = club.env.bot.user.mention
+    assert f"`@{club.env.bot.user.name} play`" in private(await club.ann.slash(club.channel, "stop"))
     assert "Press Answer" in await club.say(club.ann, f"{bot} play")
     assert await club.say(club.ann, right(club.hand())) == ""
     assert "Score: 1" in await club.say(club.ann, f"{bot} {right(club.hand())}")

@@ -44,7 +44,7 @@ async def test_only_a_better_game_is_a_personal_best(club):
 async def test_typos_and_talk_are_free_while_the_clock_runs(club):
     await club.say(club.ann, "!play")
     await club.wait(30)
-    assert "brackets don't pair up" in await club.say(club.ann, "(" + right(club.hand()))
+    assert "brackets don't match" in await club.say(club.ann, "(" + right(club.hand()))
     assert "Talk is free" in await club.say(club.ann, "24")
     assert await club.say(club.ann, "brb 5-10 min") == ""
     assert "Lives: 2" in await club.wait(31)
@@ -58,7 +58,7 @@ async def test_commands_others_bots_edits_and_other_channels_are_never_answers(c
     assert await club.say(robot, "!play") == ""
     assert await club.say(club.ann, answer, elsewhere) == ""
     assert await club.say(club.ann, f"!roll {answer}") == ""
-    assert await club.say(club.ann, "!8ball") == ""
+    assert await club.say(club.ann, "!d20") == ""
     await club.ann.edit(await club.ann.send(club.channel, "!top"), answer)
     again = await club.say(club.ann, "!play")
     assert "Lives: 3 · Score: 0" in again
@@ -130,7 +130,10 @@ async def test_practice_has_no_clock_or_lives_and_closes_when_abandoned(club):
         assert await club.wait(500) == ""
         assert "One solution" in await club.say(club.ann, "!skip")
     await club.win(club.ann)
-    assert "Hands solved: **1**" in await club.wait(601)
+    await club.say(club.ann, "back soon")
+    await club.wait(300)
+    await club.say(club.ann, "nice weather")
+    assert "Hands solved: **1**" in await club.wait(301)
     assert "No results yet" in await club.say(club.ann, "!top")
 
 

@@ -1,7 +1,9 @@
 import re
 
 import discord
+import pytest
 
+from bot.chat.throttle import BURST
 from game import solve
 from tests.chat.conftest import labels, private
 from tests.playing import right, wrong
@@ -66,6 +68,7 @@ async def test_clashes_are_explained(club):
     assert "already on" in await club.say(club.cy, "!hunt")
     assert "You are in this channel's race" in await club.say(club.bob, "!play")
     assert "already have a game" in private(await club.fill(club.ann, race, right(hand)))
+    assert "already have a game" in await club.say(club.ann, right(hand))
     assert "Lives: 3 · Score: 1" in await club.say(club.ann, right(own))
 
 
@@ -74,7 +77,7 @@ async def test_a_hunt_ends_when_every_solution_is_found(club):
     first, second, *rest = solve(club.hand())
     assert len(rest) >= 2
     assert f"That is 1 of {len(rest) + 2}" in await club.say(club.ann, str(first))
-    assert re.search(r"Bob, that is \*\*Ann\*\*'s .* signs turned round", await club.say(club.bob, f"-(-({first}))"))
+    assert re.search(r"Bob, that is \*\*Ann\*\*'s .* signs flipped", await club.say(club.bob, f"-(-({first}))"))
     steps = [f"({s.operands[0].value}){s.sign}({s.operands[1].value})={s.value}" for s in second.steps()]
     assert "**Bob** found" in await club.say(club.bob, ", ".join(steps))
     await club.restart()
@@ -94,3 +97,18 @@ async def test_a_hunt_shows_what_was_missed_when_time_is_up(club):
     end = await club.wait(81)
     assert f"`{found}` Bob" in end
     assert all(f"`{solution}` was missed" in end for solution in missed)
+
+
+async def test_talk_by_slash_command_gets_a_private_word(club):
+    await club.say(club.ann, "!race")
+    assert "Talk is free" in private(await club.bob.slash(club.channel, "answer", answer="24"))
+
+
+@pytest.mark.parametrize("spam", ["!hint", "!stop", "!answer", "{found}"])
+async def test_a_bystander_cannot_flood_a_shared_game(club, spam):
+    await club.say(club.ann, "!hunt")
+    found, other, *_ = solve(club.hand())
+    await club.say(club.ann, str(found))
+    replies = [await club.say(club.bob, spam.format(found=found)) for _ in range(BURST + 3)]
+    assert ("slow down" in replies[BURST], replies[-2:]) == (True, ["", ""])
+    assert "**Bob** found" in await club.say(club.bob, str(other))

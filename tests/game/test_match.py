@@ -6,7 +6,7 @@ from bot.storage.codec import decode_match, encode
 from game.cards import Card
 from game.dealer import Deck
 from game.events import Action, Dealt, Ended, Ending, Hinted, Late, Missed, Player, Refused, Solved, Verb
-from game.match import LATE_SECONDS, start, step
+from game.match import LATE_SECONDS, shown, start, step
 from game.refusal import RefusalError
 from game.rules import Mode, rules_for, with_options
 from tests.playing import right, wrong
@@ -122,3 +122,8 @@ def test_invariants_hold_and_every_state_survives_storage(mode, moves):
             assert (after.tallies, after.lives, after.ranks) == (match.tallies, match.lives, match.ranks)
         assert decode_match(encode(after)) == after
         match = after
+
+
+def test_a_hand_seen_before_its_delivery_was_confirmed_is_timed_from_the_deal():
+    match = shown(begin(), 8)
+    assert [say(match, right(match.ranks), now=now)[1][0].seconds for now in (5, 11)] == [5, 3]

@@ -89,10 +89,12 @@ class FakeDiscord:
         self.holding = True
         await self._socket.send_json({"op": 9, "d": False})
 
-    async def release(self):
-        self.holding, held, self._held = False, self._held, []
-        for event in held:
-            await self._dispatch(*event)
+    async def release(self, count=None):
+        """Deliver the first few events that are held, or all, which ends the holding."""
+        for name, data in self._held[:count]:
+            await self._deliver(name, data)
+        del self._held[:count]
+        self.holding = count is not None
 
     def _message(self, user, channel, text):
         message = {
@@ -107,7 +109,11 @@ class FakeDiscord:
     async def _dispatch(self, name, data):
         if self.holding:
             self._held.append((name, data))
-        elif self._socket is not None:
+        else:
+            await self._deliver(name, data)
+
+    async def _deliver(self, name, data):
+        if self._socket is not None:
             with suppress(ConnectionError):
                 await self._socket.send_json({"op": 0, "t": name, "s": next(self._sequence), "d": data})
 

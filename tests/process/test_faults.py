@@ -136,3 +136,18 @@ async def test_a_slow_interaction_is_acknowledged_first_and_speaks_the_askers_la
         await discord.slash(ANN, HERE, "play")
         assert (await asyncio.wait_for(discord.acknowledged.get(), 8))["type"] == 5
     assert "生命：3" in await discord.heard(HERE)
+
+
+async def test_what_was_sent_before_a_hand_appeared_costs_no_life_on_it(bot, discord):
+    await bot.start()
+    await discord.ask(ANN, HERE, "!play")
+    discord.holding = True
+    for text in ("99+1", "99+1", "!skip"):
+        await discord.say(ANN, HERE, text)
+    for _ in range(3):
+        await discord.release(1)
+        await asyncio.sleep(0.2)
+    await discord.release()
+    assert "Lives: 2" in await discord.heard(HERE)
+    assert "That hand is over" in await discord.heard(HERE)
+    assert "Lives: 2" in await discord.ask(ANN, HERE, "!play")

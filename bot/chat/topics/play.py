@@ -23,7 +23,7 @@ async def start(mode: Mode, call: Call, text: str) -> None:
     call.require_game_channel()
     rules = with_options(call.settings.rules(mode), keywords(text))
     if not rules.deck.usual:
-        call.bot.throttle.spend(call.user.id, call.bot.host.clock(), _ODD_DECK_COST)
+        call.spend(_ODD_DECK_COST)
     try:
         await call.bot.host.open(rules, call.place(), call.player, partial(announce, call.bot, call))
     except BusyError as busy:
@@ -45,16 +45,31 @@ async def act(call: Call, table: Table, verb: Verb, text: str = "", hand: int | 
         may = call.permissions
         if not (may.manage_messages or may.manage_guild or may.administrator):
             raise RefusalError("not_starter")
-    await call.bot.host.act(table, Action(verb, call.player, hand, text), partial(announce, call.bot, call))
+    action = Action(verb, call.player, hand, text)
+    await call.bot.host.act(table, action, partial(announce, call.bot, call), call.source.id)
 
 
-async def _typed(verb: Verb, call: Call, text: str) -> None:
+async def answer(call: Call, text: str) -> None:
+    """Take an answer to the caller's game here, unless it is plainly meant for another hand."""
+    host = call.bot.host
+    table, shared = host.find(call.channel, call.user.id), host.find(call.channel, None)
+    daily = host.private(call.board, call.user.id) if isinstance(call, InteractionCall) else None
+    if daily and (table is None or daily.match.fits(text)):
+        table = daily
+    elif table is None:
+        raise RefusalError("no_game")
+    elif not text:
+        raise RefusalError("no_answer")
+    elif shared and shared is not table and shared.match.fits(text) and not table.match.fits(text):
+        raise RefusalError("busy_own")
+    await act(call, table, Verb.ANSWER, text)
+
+
+async def _typed(verb: Verb, call: Call, _: str) -> None:
     table = call.bot.host.find(call.channel, call.user.id)
     if table is None:
         raise RefusalError("no_game")
-    if verb is Verb.ANSWER and not text:
-        raise RefusalError("no_answer")
-    await act(call, table, verb, text)
+    await act(call, table, verb)
 
 
 def _table(call: Call, key: str, hand: str | None = None) -> Table:
@@ -93,8 +108,10 @@ async def _again(call: InteractionCall, mode: str, owner: str, options: str) -> 
 
 
 async def _help(call: Call, _: str) -> None:
+    say, settings = call.say, call.settings
+    text = say("help.text", lives=say("help.lives", count=settings.lives), seconds=settings.seconds)
     await call.reply(
-        Post(call.say("help.text", lives=call.settings.lives, seconds=call.settings.seconds)), private=True
+        Post(text + "\n" + say("game.use_button") if call.bot.is_deaf(call.server) else text), private=True
     )
 
 
@@ -111,7 +128,7 @@ COMMANDS = [
     Command("practice", partial(start, Mode.PRACTICE), _OPTIONS),
     Command("race", partial(start, Mode.RACE), [Option("hands", OptionType.integer, limits=RACE_HANDS), *_OPTIONS]),
     Command("hunt", partial(start, Mode.HUNT)),
-    Command("answer", partial(_typed, Verb.ANSWER), [Option("answer", required=True)]),
+    Command("answer", answer, [Option("answer", required=True)]),
     *(Command(verb.value, partial(_typed, verb)) for verb in _BUTTON_VERBS),
     Command("help", _help),
 ]

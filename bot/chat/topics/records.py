@@ -17,7 +17,7 @@ async def _export(call: Call, _: str) -> None:
     call.require_manager()
     if not call.own_permissions.attach_files:
         raise RefusalError("cannot_attach")
-    call.bot.throttle.spend(call.user.id, call.bot.host.clock(), _EXPORT_COST)
+    call.spend(_EXPORT_COST)
     name, content, count = await asyncio.to_thread(export, call.bot.store.database.path, call.board)
     await call.reply(Post(call.say("records.exported", count=count), file=Attachment(name, content)), private=True)
 

@@ -11,7 +11,7 @@ import discord
 
 from bot.chat.call import Call, InteractionCall
 from bot.chat.commands import Click, Command, Option
-from bot.chat.post import Button, Post
+from bot.chat.post import Button, Post, own_permissions
 from bot.config import read_number, read_prefix, read_switch
 from bot.display.words import LANGUAGES, Voice, keyword, language_for
 from game.cards import label
@@ -44,11 +44,11 @@ def zones() -> dict[str, str]:
     return cities | {name.lower(): name for name in names}
 
 
-def _channels(call: Call, text: str, most: int) -> list[int]:
+def _channels(call: Call, text: str, kinds: tuple[type, ...], most: int) -> list[int]:
     """The channels that the text names, by mention or by name; none if any is unknown."""
     guild = call.source.guild
     channels: list[discord.abc.GuildChannel | discord.Thread] = [*guild.channels, *guild.threads] if guild else []
-    channels = [channel for channel in channels if isinstance(channel, discord.abc.Messageable)]
+    channels = [channel for channel in channels if isinstance(channel, kinds)]
     known = {key: channel.id for channel in channels for key in (channel.name.lower(), str(channel.id))}
     words = set(re.findall(r"[^\s,，<#>]+", text.lower()))
     return sorted({known[word] for word in words}) if words <= known.keys() and len(words) <= most else []
@@ -67,9 +67,9 @@ def _read(call: Call, name: str, text: str) -> object:
         case "timezone":
             return zones().get(word.replace(" ", "_"))
         case "channels":
-            return _channels(call, text, _MOST_CHANNELS) or None
+            return _channels(call, text, (discord.abc.Messageable, discord.ForumChannel), _MOST_CHANNELS) or None
         case "daily":
-            return next(iter(_channels(call, text, 1)), None)
+            return next(iter(_channels(call, text, (discord.abc.Messageable,), 1)), None)
         case "highest":
             return {"9": 9, "10": 10, "k": 13, "13": 13}.get(word)
         case _:
@@ -127,6 +127,8 @@ async def _change(call: Call, name: str, text: str) -> None:
             value = _read(call, name, text)
         if value is None:
             raise RefusalError("bad_setting", name=name, text=text, allowed=call.say(f"allowed.{name}"))
+    if name == "daily" and isinstance(value, int) and not own_permissions(call.bot, call.board, value).send_messages:
+        raise RefusalError("cannot_post", channel=f"<#{value}>")
     await call.bot.store.servers.change(call.board, name, value)
     say = call.say  # in the new language, if that is what changed
     if name == "pictures" and value and not call.settings.pictures:

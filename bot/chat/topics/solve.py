@@ -25,9 +25,9 @@ async def _solve(call: Call, text: str) -> None:
     if not numbers:
         deck = Deck(target=target, highest=call.settings.highest)
         if not deck.usual:
-            bot.throttle.spend(call.user.id, bot.host.clock(), _SIX_CARD_COST)
+            call.spend(_SIX_CARD_COST)
         numbers = ranks((await compute(deck, partial(deal, deck, 0, None, bot.host.rng)))[0])
-    if tuple(sorted(numbers)) in _in_play(call):
+    if tuple(sorted(numbers)) in await _in_play(call):
         raise RefusalError("in_play")
     write = partial(_post, call.say, numbers, target, attach=call.own_permissions.attach_files)
     if len(numbers) <= 4:
@@ -35,15 +35,19 @@ async def _solve(call: Call, text: str) -> None:
     elif len(numbers) == 5:
         post = await asyncio.to_thread(write)
     else:
-        bot.throttle.spend(call.user.id, bot.host.clock(), _SIX_CARD_COST)
+        call.spend(_SIX_CARD_COST)
         async with bot.big_puzzle:
             post = await asyncio.to_thread(write)
     await call.reply(post)
 
 
-def _in_play(call: Call) -> set[tuple[int, ...]]:
-    """The hands that the caller is playing anywhere, and those that this channel can see."""
-    return {
+async def _in_play(call: Call) -> set[tuple[int, ...]]:
+    """The hands that the caller is playing anywhere or this channel can see, and a daily hand that they have seen."""
+    dailies = call.bot.store.dailies
+    today = await dailies.today(call.board, call.bot.host.clock())
+    # Declining the daily hand to anyone else would let them fish for it.
+    seen = await dailies.cards(call.board, today) if await dailies.played(call.board, today, call.user.id) else ()
+    return {ranks(seen)} | {
         table.match.ranks
         for table in call.bot.host.tables.values()
         if table.match.includes(call.user.id) or (table.place.channel == call.channel and not table.match.rules.private)
