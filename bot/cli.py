@@ -14,7 +14,7 @@ from bot.console import survive_any_encoding, system_language
 from bot.display import solutions
 from bot.display.words import LANGUAGES, Voice, keywords, language_for
 from game import difficulty, solve
-from game.cards import ranks, read_puzzle
+from game.cards import Card, ranks, read_puzzle
 from game.difficulty import level
 from game.refusal import RefusalError
 
@@ -86,13 +86,14 @@ def _solve(say: Voice, options: argparse.Namespace) -> None:
     except RefusalError as error:
         error.add_note(say("terminal.example"))
         raise
-    dealt = not numbers
-    if dealt:
+    dealt: tuple[Card, ...] = ()
+    if not numbers:
         from random import Random
 
         from game.dealer import Deck, deal
 
-        numbers = ranks(deal(Deck(target=target), 0, None, Random())[0])
+        dealt, _ = deal(Deck(target=target), 0, None, Random())
+        numbers = ranks(dealt)
     found = solve(numbers, target)
     if options.json:
         grade = level(difficulty(numbers, target)) if found else None
@@ -102,7 +103,7 @@ def _solve(say: Voice, options: argparse.Namespace) -> None:
         print(solutions.heading(say, numbers, target, 0))
     else:
         if dealt or sys.stdout.isatty():  # for a person; standard output holds only the solutions
-            print(solutions.heading(say, numbers, target, len(found)), file=sys.stderr)
+            print(solutions.heading(say, numbers, target, len(found), dealt), file=sys.stderr)
         print(solutions.listing(found, target))
 
 

@@ -41,12 +41,11 @@ async def play(config: Config, say: Voice, name: str, mode: Mode, options: list[
         host = Host(store, screen, time.time, SystemRandom())
         try:
             await host.load(terminal=True)
-            print(say("terminal.welcome"))
             if table := host.find(channel, player.id):
                 await host.resume([table])
             if table is None or table.match.over:
                 table = await host.open(rules, Place(TERMINAL, channel, "terminal", say.language), player)
-            screen.typing = asyncio.create_task(_take_turns(host, table, say, config.prefix))
+            screen.typing = asyncio.create_task(_take_turns(host, table, screen, config.prefix))
             with suppress(asyncio.CancelledError):
                 await screen.typing
             if not table.match.over:
@@ -68,15 +67,19 @@ class _Screen:
     """The host's stage."""
 
     def __init__(self, say: Voice) -> None:
-        self._say = say
+        self.say = say
+        self._greeting = say("terminal.welcome")
+        self.session: PromptSession[str] | None = None
         self.typing: asyncio.Task[None] | None = None
 
     async def announce(self, news: News) -> None:
-        say, match, last = self._say, news.match, news.events[-1]
+        say, match, last = self.say, news.match, news.events[-1]
         if isinstance(last, Rejected) and last.quiet:
             return
-        lines = [narration.tell(say, news)]
+        lines, self._greeting = [self._greeting, narration.tell(say, news)], ""
         if isinstance(last, Dealt):
+            if self.session:  # what was half typed belongs to the hand before
+                self.session.default_buffer.reset()
             hand = [_drawn(match.hand.cards), narration.cards(match), narration.status(say, match)]
             lines += ["\n" + "\n".join(hand), *narration.notes(say, match)]
         print(printable("\n".join(filter(None, lines))), flush=True)
@@ -92,27 +95,29 @@ def _drawn(cards: tuple[Card, ...]) -> str:
     return "\n".join(" ".join(row.format(label(card.rank), card.suit) for card in cards) for row in rows)
 
 
-async def _take_turns(host: Host, table: Table, say: Voice, prefix: str) -> None:
+async def _take_turns(host: Host, table: Table, screen: _Screen, prefix: str) -> None:
     player = table.match.owner
-    async for line in _typed(table, say) if sys.stdin.isatty() and sys.stdout.isatty() else _piped():
+    async for line in _typed(table, screen) if sys.stdin.isatty() and sys.stdout.isatty() else _piped():
         word = keyword(line.strip().removeprefix(prefix).lstrip("!/！"))[0]
         if word in (Verb.HINT, Verb.SKIP, Verb.STOP):
             await host.act(table, Action(Verb(word), player))
         elif word == "help":
-            print(say("terminal.welcome"))
+            print(screen.say("terminal.welcome"))
         elif word:
             await host.act(table, Action(Verb.ANSWER, player, text=line))
         if table.match.over:
             return
 
 
-async def _typed(table: Table, say: Voice) -> AsyncIterator[str]:
+async def _typed(table: Table, screen: _Screen) -> AsyncIterator[str]:
     def prompt() -> str:
         if table.deadline is None or not table.match.rules.clock:
             return "> "
-        return printable(say("terminal.clock", seconds=f"{max(ceil(table.deadline - time.time()), 0):>2}") + " > ")
+        return printable(
+            screen.say("terminal.clock", seconds=f"{max(ceil(table.deadline - time.time()), 0):>2}") + " > "
+        )
 
-    session: PromptSession[str] = PromptSession(prompt, refresh_interval=0.25)
+    session = screen.session = PromptSession[str](prompt, refresh_interval=0.25)
     with suppress(EOFError, KeyboardInterrupt):
         while True:
             with patch_stdout():

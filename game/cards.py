@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from game.cleaning import plain
 from game.refusal import RefusalError
 
 SUITS = "♠♥♦♣"
@@ -51,37 +52,30 @@ def read_puzzle(text: str, target: int = 24) -> tuple[tuple[int, ...], int]:
     """
     if odd := next((c for c in text if unicodedata.category(c) == "No"), None):  # NFKC makes 2³ 23
         raise RefusalError("not_a_card", text=odd)
-    text = unicodedata.normalize("NFKC", text).upper()
-    text = "".join(c for c in text if unicodedata.category(c) not in ("Cf", "Mn", "Me"))
-    hand, *aim = re.split(r"=+|(?:--|—)?TARGET[ =:]*|目标", text, maxsplit=1)
+    hand, *aim = re.split(r"=+|(?:--|—)?TARGET[ =:]*|目标|等于", plain(text).upper().rstrip("?!.。 "), maxsplit=1)
     if aim:
         if not re.fullmatch(r"\s*[0-9]{1,9}[\s`]*", aim[0]):
             raise RefusalError("target_range", text=aim[0].strip() or "=")
         target = int(aim[0].strip().strip("`"))
     words = re.findall(r"[^\s,;、。\[\](){}【】`*|\"'“”♠-♧❤]+", hand)
-    numbers = _run_together(words[0]) if len(words) == 1 else [n for word in words for n in _word(word)]
+    if len(words) == 1 and re.fullmatch(r"\w+([-/.])\w+(\1\w+)+", words[0]):
+        words = re.split(r"[-/.]", words[0])
+    numbers = [number for word in words for number in _numbers(word, alone=len(words) == 1)]
     check_puzzle(numbers or (1, 1), target)
     return tuple(numbers), target
 
 
-def _word(word: str) -> list[int]:
-    if not re.fullmatch(r"[0-9]{1,9}|[ATJQK]+", word):
-        raise RefusalError("not_a_card", text=word)
-    return [int(word)] if word.isdigit() else [FACES[face] for face in word]
-
-
-def _run_together(word: str) -> list[int]:
-    """A hand with no gaps. Of the ways to cut it into cards, the only one, or the only one with four."""
-    if re.fullmatch(r"[0-9]+(-[0-9]+)+", word):
-        return [n for part in word.split("-") for n in _word(part)]
+def _numbers(word: str, *, alone: bool) -> list[int]:
+    """One number, or cards run together: the only way to cut them apart, or the only way into four."""
+    if re.fullmatch(r"[0-9]{1,2}" if alone else r"[0-9]{1,9}", word):
+        return [int(word)]
     cuts = _cuts(word) if len(word) <= 2 * HAND_SIZES[-1] else []
     if not cuts:
         raise RefusalError("not_a_card", text=word)
-    if len(word) == 2 and word.isdigit():  # one number, not two cards
-        return [int(word)]
-    likely = [cut for cut in cuts if len(cut) == 4] or cuts
+    five_digits = len(word) == 5 and word.isdigit()  # as likely to be five cards as four
+    likely = [cut for cut in cuts if len(cut) == 4 or (five_digits and len(cut) == 5)] or cuts
     if len(likely) > 1:
-        first, second = (" ".join(map(str, cut)) for cut in likely[:2])
+        first, second = (" ".join(map(str, cut)) for cut in likely[-2:])
         raise RefusalError("ambiguous", text=word, first=first, second=second)
     return likely[0]
 
@@ -90,4 +84,4 @@ def _cuts(word: str) -> list[list[int]]:
     if not word:
         return [[]]
     heads = [head for head in dict.fromkeys((word[:1], word[:2])) if re.fullmatch(r"[1-9ATJQK]|1[0-3]", head)]
-    return [[*_word(head), *rest] for head in heads for rest in _cuts(word[len(head) :])]
+    return [[FACES.get(head) or int(head), *rest] for head in heads for rest in _cuts(word[len(head) :])]

@@ -2,61 +2,76 @@
 
 import re
 import unicodedata
+from functools import cache
+
+Rules = tuple[tuple[str, str], ...]
 
 # Before NFKC, which would turn 2³ into 23, 2½ into 21⁄2 and ①9 into 19.
-_BEFORE_NFKC = [
+_BEFORE_NFKC: Rules = (
     (r"[⁰¹²³⁴-⁹]+", "^2"),
-    (r"[¼-¾⅐-⅞]", " √ "),  # like a root, a form that the game does not allow
+    (r"[¼-¾⅐-⅞]", r"(\g<0>)"),
     (r"[①-⒛]", "\n"),
-    (r"🔟", "10"),
-]
+)
 
-_MARKUP = [
+_MARKUP: Rules = (
     (r"\\(?=[^\w\s(])", ""),  # an escaped sign
     (r"<a?:\w+:\d+>|<[@#][!&]?\d+>|<t:-?\d+(?::\w)?>|</[\w -]+:\d+>", ";"),  # emoji, mentions, times
-    (r"(?:https?://|www\.)\S+|(?<!\S):[a-z_]{2}\w*:|@\w+", ";"),
+    (r"(?:https?://|www\.)\S+|:[a-z_]{2}\w*:|(?<!\S):[+-]?\d+:(?!\S)|@\w+", ";"),
     (r"(?<!\S)(?:[:;=]-?[()dpo/]|[:<]3(?= *$)|\^_*\^|-_+-)(?!\S)(?! *[-+*/=\d])", ";"),  # smileys
     (r"```[a-z]+\n", "\n"),
-    (r"`+|\|\||~~|_+|[♠-♧]", ""),
-    (r"(?m)^ *(?:>+ |#+ |-# |• ?|\d[.)] (?= *[\w(]))", ""),  # quotes, headings, numbered lines
-    (r"(?:step|步骤) ?\d ?[:.)]", ";"),
-    (r"(?<![a-z\d)*])(?<![\d)] )(\*{1,3})(?=[^\s*])(.+?)(?<=[^\s*])\1(?!\*| ?[\d(]|[ajqkt]\b)", r"\2"),  # emphasis
-]
+    (r"~~[^~]+~~(?=.*\d)", ";"),  # struck out, and then put right
+    (r"`+|\|\||~~|(?<![\d)])_+|_+(?![\d(])|[♠-♧]", ""),
+    (r"(?m)^ *(?:>+ |#+ |-# |• ?|[\da-c][.)] (?= *[\w(]))", ""),  # quotes, headings, numbered lines
+    (r"(?:step|步骤) ?\d(?: ?[:.)]| (?=[\w(]))", ";"),
+    (r"(?<![a-z\d)])(\*+)((?:[a-z]{2}|[\u4e00-\u9fff])[^\d*]*)\1", r"\2"),  # emphasis on words
+    (r"(?s)(?<![a-z\d)*])(?<![\d)] )(\*{1,3})(?=[^\s*])(.+?)(?<=[^\s*])\1(?!\*| ?[\d(]|[ajqkt]\b)", r"\2"),
+)
 
 # One spelling for each sign. Arrows only lead the eye from one step to the next.
-_SIGNS = [
+_SIGNS: Rules = (
     (r"[-=]+>|[→⇒➡]", ";"),
-    (r"[—―]+|[‐-–−➖ー]", "-"),
-    (r"[×✕✖✗⨯⨉·•∙⋅・∗✱❌]", "*"),
-    (r"[÷➗∕⁄∶]", "/"),
+    (r"[—―]+|[‐-–−➖ー]|(?<=[\d)])一(?=[\d(])", "-"),
+    (r"[×✕✖✗⨯⨉·•∙⋅・∗✱❌х]|\\times|\\cdot", "*"),
+    (r"[÷➗∕⁄∶]|\\div", "/"),
     (r"[➕✚]", "+"),
     (r"[=🟰]+", "="),
     (r"[\[{【〔〖「『]", "("),
     (r"[\]}】〕〗」』]", ")"),
     (r"’", "'"),
-]
-
-_BULLET = re.compile(r"(?m)^ *[-*] +")
+)
 
 
-def _compiled(rules: list[tuple[str, str]]) -> list[tuple[re.Pattern[str], str]]:
-    return [(re.compile(pattern), replacement) for pattern, replacement in rules]
-
-
-_EARLY, _LATE = _compiled(_BEFORE_NFKC), _compiled(_MARKUP + _SIGNS)
+def plain(text: str) -> str:
+    """Full-width forms as ASCII, with no zero-width marks, emoji variation selectors or keycap frames."""
+    text = unicodedata.normalize("NFKC", text.replace("🔟", "10"))
+    return "".join(c for c in text if unicodedata.category(c) not in ("Cf", "Mn", "Me"))
 
 
 def clean(text: str) -> str:
     """Lower-case text in which signs and brackets have their ASCII forms, and `;` stands for markup."""
     if not text.isascii():
-        for pattern, replacement in _EARLY:
-            text = pattern.sub(replacement, text)
-        text = unicodedata.normalize("NFKC", text)
-        # Zero-width marks, emoji variation selectors and keycap frames.
-        text = "".join(c for c in text if unicodedata.category(c) not in ("Cf", "Mn", "Me"))
-    text = text.lower()
-    for pattern, replacement in _LATE:
+        text = plain(_apply(_BEFORE_NFKC, text))
+    text = _apply(_SIGNS, _apply(_MARKUP, text.lower()))
+    return _without_list_marks(text) if "\n" in text else text
+
+
+def _apply(rules: Rules, text: str) -> str:
+    for pattern, replacement in _compiled(rules):
         text = pattern.sub(replacement, text)
-    # In a list every line of working has a bullet; in a running total the first has no sign.
-    first = next((line for line in text.splitlines() if re.search(r"\d", line)), "")
-    return _BULLET.sub("", text) if "\n" in text and _BULLET.match(first) else text
+    return text
+
+
+@cache  # on first use, so that a program that only solves does not wait for it
+def _compiled(rules: Rules) -> list[tuple[re.Pattern[str], str]]:
+    return [(re.compile(pattern), replacement) for pattern, replacement in rules]
+
+
+def _without_list_marks(text: str) -> str:
+    """It is a list if every line of working has a bullet, or the next number. A running total's first has neither."""
+    lines = text.split("\n")
+    working = [at for at, line in enumerate(lines) if re.search(r"\d", line)]
+    marks = [re.match(rf" *(?:[-*] |\(?{n}[.)]|{n} (?= *[\w(]))", lines[at]) for n, at in enumerate(working, 1)]
+    if len(marks) > 1 and all(marks):
+        for at, mark in zip(working, filter(None, marks), strict=True):
+            lines[at] = lines[at][mark.end() :]
+    return "\n".join(lines)

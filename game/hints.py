@@ -11,4 +11,6 @@ def working(solution: Expression, ranks: Ranks) -> list[Expression]:
     shapes = Shapes(keep_idle=True)
     shape = shapes.of(solution)
     reordered = [route for route in routes(ranks, int(solution.value)) if shapes.of(route) == shape]
-    return list(min(solution, *reordered, key=hardness).steps())
+    # A last step of 8×3 tells a player more than one of 24×1.
+    easiest = min(solution, *reordered, key=lambda route: (hardness(route), route.operands[0].value == route.value))
+    return list(easiest.steps())

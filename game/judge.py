@@ -2,18 +2,23 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
+from math import factorial
 
 from game.cleaning import clean
+from game.expression import Expression, Number, calculate
 from game.reading import Chain, TypoError, chains
-from game.tokens import BANG, NUMBER, SIGNS, WORD, Token, tokenise
+from game.tokens import BANG, NUMBER, SIGNS, WORD, Token, loosened, tokenise
 from game.tracing import trace
 from game.verdict import CHATTER, Cause, Kind, Verdict, fault
 
 MAX_LENGTH = 500
 _FEW_WORDS = 12
-_NONE = re.compile(r"\W*(none|no solutions?|no answer|impossible|unsolvable|无解|無解|没有解|没解)\W*")
+_IN_DATES = {"-", "/", ":", "~", "x"}  # and in times, ranges and sizes
+_NONE = (
+    r"\W*(i think |maybe )?(there is |there's |it is |it's |这题|这手牌|我觉得|应该)?"
+    r"(none|no solutions?|no answer|impossible|not possible|unsolvable|无解|無解|没有?解|没有答案)[吧了啊]?\W*"
+)
 
 
 def judge(text: str, cards: Sequence[int], target: int = 24) -> Verdict:
@@ -28,16 +33,19 @@ def judge(text: str, cards: Sequence[int], target: int = 24) -> Verdict:
     verdict = _verdict(working, cards, target)
     if verdict.kind is Kind.CORRECT:
         return verdict
-    if right := _answer_among(working, cards, target):
+    if right := _answer_among(working, cards, target) or _answer_among(chains(loosened(tokens)), cards, target):
         return right
-    if not _is_attempt(tokens, working, cards):
+    if not _is_attempt(tokens, working, cards, target):
         return CHATTER
-    return fault(Cause.FORBIDDEN) if verdict.wrong and _may_be_factorial(tokens) else verdict
+    excited = any(token.kind == BANG for token in tokens)
+    if excited and verdict.expression and target in _with_factorial(verdict.expression):
+        return fault(Cause.FORBIDDEN)
+    return verdict
 
 
 def says_none(text: str) -> bool:
     """Whether the text claims that a hand has no solution."""
-    return len(text) <= MAX_LENGTH and _NONE.fullmatch(clean(text)) is not None
+    return len(text) <= MAX_LENGTH and re.fullmatch(_NONE, clean(text)) is not None
 
 
 def _verdict(working: Sequence[Chain], cards: Sequence[int], target: int) -> Verdict:
@@ -48,15 +56,17 @@ def _verdict(working: Sequence[Chain], cards: Sequence[int], target: int) -> Ver
 
 
 def _answer_among(working: list[Chain], cards: Sequence[int], target: int) -> Verdict | None:
-    """A right answer that stands beside talk (`2-3 mins`), or beside true working that explains it."""
-    if len(working) == 1:
+    """A right answer that stands beside talk (`2-3 mins`) or true working, but not among other guesses."""
+    alone = [_verdict([chain], cards, target) for chain in working]
+    if any(verdict.cause is Cause.MISSES for verdict in alone):
         return None
     claims = [chain for chain in working if len(chain) > 1 or _carries_on(chain)]
-    for answer in [claims, *([chain] for chain in working)]:
-        verdict = _verdict(answer, cards, target)
+    together = [(working, _verdict(working, cards, target)), (claims, _verdict(claims, cards, target))]
+    for answer, verdict in (*together, *zip(([chain] for chain in working), alone, strict=True)):
         if verdict.kind is Kind.CORRECT:
             rest = [chain for chain in claims if chain not in answer]
-            if not any(map(_carries_on, rest[:1])) and _verdict(rest, cards, target).cause in (None, Cause.UNUSED):
+            unfinished = (None, Cause.UNUSED, Cause.NOT_JOINED)
+            if not any(map(_carries_on, rest[:1])) and _verdict(rest, cards, target).cause in unfinished:
                 return verdict
     return None
 
@@ -65,27 +75,29 @@ def _carries_on(chain: Chain) -> bool:
     return chain[0][0].kind in SIGNS
 
 
-def _is_attempt(tokens: list[Token], working: list[Chain], cards: Sequence[int]) -> bool:
+def _is_attempt(tokens: list[Token], working: list[Chain], cards: Sequence[int], target: int) -> bool:
     """Whether a message that is not right was meant as an answer at all."""
-    written = [token for chain in working for side in chain for token in side]
-    numbers = [token.value for token in written if token.kind == NUMBER]
-    marks = {token.text for token in written if token.kind != NUMBER}
+    sides = [side for chain in working for side in chain]
+    numbers = [token.value for side in sides for token in side if token.kind == NUMBER]
+    marks = {token.text for side in sides for token in side if token.kind != NUMBER}
     words = sum(token.kind == WORD for token in tokens)
+    operations = len(numbers) - len(sides) + sum(map(_carries_on, working))
     if len(numbers) < 2:  # "+1" is talk, and "(3+" an answer that was sent too soon
-        return not words and written[0].kind == "("
-    if marks <= {"-", "/", ":", "x"} and all(len(chain) == 1 for chain in working):
-        # Shaped like a time, a date, a range or a size.
+        return not words and marks >= {"("} and not marks >= {")"}
+    if len(sides) == len(working) and marks <= _IN_DATES | ({"(", ")"} if len(numbers) == 2 else set()):
         if not words and marks == {"x"}:
             return set(numbers) <= set(cards)
         return len(working) == 1 and words <= _FEW_WORDS and sorted(numbers) == sorted(cards)
-    if not words:
-        return True
-    operations = sum(sum(token.kind == NUMBER for token in side) - 1 for chain in working for side in chain)
+    if operations == 1 and len(sides) > 1 and target not in numbers and len(cards) > 2:
+        return False  # thinking aloud: "9-5=4"
     used = (Counter(numbers) & Counter(cards)).total()
-    return words <= _FEW_WORDS and min(operations, used) >= len(cards) - 1
+    return not words or (words <= _FEW_WORDS and min(operations, used) >= len(cards) - 1)
 
 
-def _may_be_factorial(tokens: list[Token]) -> bool:
-    """A closing `!` is excitement after a stated result, and may be a factorial after a sum."""
-    stated = any(token.kind == "=" for token in tokens)
-    return not stated and any(a.kind in (NUMBER, ")") and b.kind == BANG for a, b in pairwise(tokens))
+def _with_factorial(expression: Expression) -> Iterator[Number]:
+    """What it would make if a closing `!` were a factorial, and not excitement."""
+    if expression.value in range(1, 7):
+        yield factorial(int(expression.value))
+    if expression.sign:
+        left, right = expression.operands
+        yield from (calculate(left.value, expression.sign, value) for value in _with_factorial(right) if value)

@@ -52,14 +52,15 @@ def chains(tokens: list[Token]) -> list[Chain]:
     runs: list[list[Token]] = [[]]
     for at, token in enumerate(tokens):
         run = runs[-1]
-        following = tokens[at + 1].kind if at + 1 < len(tokens) else BREAK
+        after = tokens[at + 1] if at + 1 < len(tokens) else Token(BREAK, "")
+        following, negative = after.kind, token.text == "-" and not after.spaced
         if token.kind == BANG and run and following in (*SIGNS, "=", ")"):
             run.append(token._replace(kind=FORBIDDEN))
         elif token.kind == BREAK and (following == "=" or (token.text == "\n" and _unfinished(run))):
             continue
         elif token.kind in (WORD, BREAK, BANG):
             runs.append([])
-        elif token.spaced and token.kind in (NUMBER, "(") and _ends_in_result(run):
+        elif token.spaced and (token.kind in (NUMBER, "(") or negative) and _ends_in_result(run):
             runs.append([token])
         else:
             run.append(token)

@@ -13,6 +13,8 @@ from game.reading import Chain, Operation, Side, Written, parse
 from game.tokens import NUMBER, SIGNS, Token
 from game.verdict import Cause, Kind, Verdict, fault
 
+_PLACES = 6
+
 
 class _Reading(NamedTuple):
     unused: tuple[Expression, ...]  # cards and results, the newest first
@@ -86,9 +88,16 @@ def _follow(reading: _Reading, written: Written, cards: Sequence[int]) -> Iterat
         yield _Reading(reading.unused, shown, flaw=reading.flaw or flaw)
     elif stated is not None:
         step, claim = (stated, shown) if stated.sign else (shown, stated)
-        yield (flaw if carries_on else reading.flaw) or fault(
-            Cause.FALSE_STEP, step.value, claim.value, expression=step
-        )
+        yield (flaw if carries_on else reading.flaw) or _false_step(step, claim)
+
+
+def _false_step(step: Expression, claim: Expression) -> Verdict:
+    """`8/3 = 2.67` is not true, but it is a slip of notation and not of thought."""
+    decimal = not claim.sign and claim.value.denominator > 1
+    endless = 10**_PLACES % step.value.denominator
+    if decimal and endless and -1 < 10 * (step.value - claim.value) < 1:
+        return fault(Cause.ROUNDED, step.value)
+    return fault(Cause.FALSE_STEP, step.value, claim.value, expression=step)
 
 
 def _work(
@@ -126,9 +135,11 @@ def _first_number(written: Written | None) -> Number | None:
 
 
 def _conclude(unused: tuple[Expression, ...], target: int) -> Verdict:
-    answer, *spare = sorted(unused, key=lambda part: not (part.sign and part.value == target))
+    answer, *spare = unused
+    if cards := sorted(part.value for part in unused if not part.sign):
+        return fault(Cause.UNUSED, *cards)
     if spare:
-        return fault(Cause.UNUSED, *sorted(card for part in spare for card in part.numbers()))
+        return fault(Cause.NOT_JOINED, *(part.value for part in reversed(unused)))
     if answer.value != target:
         return fault(Cause.MISSES, answer.value, expression=answer)
     return Verdict(Kind.CORRECT, expression=answer)

@@ -24,6 +24,8 @@ class Cause(StrEnum):
     NOT_A_CARD = "not_a_card"
     OVERUSED = "overused"
     UNUSED = "unused"
+    NOT_JOINED = "not_joined"
+    ROUNDED = "rounded"
     BRACKETS = "brackets"
     FORBIDDEN = "forbidden"
     MISSING_NUMBER = "missing_number"
@@ -35,7 +37,11 @@ class Cause(StrEnum):
     def kind(self) -> Kind:
         if self in (Cause.MISSES, Cause.FALSE_STEP, Cause.ZERO_DIVISION, Cause.SOLVABLE):
             return Kind.WRONG_VALUE
-        return Kind.WRONG_CARDS if self in (Cause.NOT_A_CARD, Cause.OVERUSED, Cause.UNUSED) else Kind.UNREADABLE
+        return (
+            Kind.WRONG_CARDS
+            if self in (Cause.NOT_A_CARD, Cause.OVERUSED, Cause.UNUSED, Cause.NOT_JOINED)
+            else Kind.UNREADABLE
+        )
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from bot.display.words import Voice
-from game.cards import label
+from game.cards import Card
 from game.difficulty import difficulty, level
 from game.expression import Expression
 
@@ -16,9 +16,9 @@ def block(solutions: Sequence[Expression], target: int) -> str:
     return f"```\n{listing(solutions, target)}\n```"
 
 
-def heading(say: Voice, numbers: Sequence[int], target: int, count: int) -> str:
+def heading(say: Voice, numbers: Sequence[int], target: int, count: int, dealt: Sequence[Card] = ()) -> str:
     """The puzzle, how many solutions it has, and its level."""
-    hand = " ".join(map(label if max(numbers) <= 13 else str, numbers))
+    hand = " ".join(map(str, dealt or numbers))
     if not count:
         return say("solve.none", hand=hand, target=target)
     grade = say(f"level.{level(difficulty(numbers, target))}")

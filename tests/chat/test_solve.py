@@ -19,7 +19,7 @@ async def test_no_solution_a_random_hand_and_a_target(club):
 
 async def test_a_bad_hand_gets_its_cause_and_an_example(club):
     reply = await club.say(club.ann, "!solve 11123")
-    assert "could be 1 1 12 3 or 1 11 2 3" in reply
+    assert "could be 1 11 2 3 or 11 1 2 3" in reply
     assert "`!solve 3 8 Q K`" in reply
     assert "2 to 6 numbers" in await club.say(club.ann, "!solve 1 2 3 4 5 6 7")
     assert "`@EVERYONE`" in await club.say(club.ann, "!solve 1 @everyone")

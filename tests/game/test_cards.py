@@ -9,6 +9,7 @@ from game.refusal import RefusalError
     [
         "3 8 q k", "38QK", "3,8,12,13", "[3, 8, 12, 13]", "3、8、12、13", "3♠ 8♥ Q♦ K♣", "3♠️8♥️Q♦️K♣️",
         "３，８，Ｑ，Ｋ", "`3 8 Q K`", "3 8 QK", "3-8-12-13", "381213", "3 8 Q K = 24", "38q13",
+        "3/8/Q/K", "3.8.12.13", "3 8 Q K?",
     ],
 )  # fmt: skip
 def test_hands_as_people_type_them(text):
@@ -19,6 +20,7 @@ def test_hands_as_people_type_them(text):
     ("text", "puzzle"),
     [
         ("T a 10 j", ((10, 1, 10, 11), 24)),
+        ("🔟 10J 2 等于 36", ((10, 10, 11, 2), 36)),
         ("1234", ((1, 2, 3, 4), 24)),
         ("24810", ((2, 4, 8, 10), 24)),
         ("3 8 Q K=36", ((3, 8, 12, 13), 36)),
@@ -33,6 +35,7 @@ def test_other_puzzles(text, puzzle):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
+        ("12345", "ambiguous"),
         ("11123", "ambiguous"),
         ("3 8 Z K", "not_a_card"),
         ("3 8 1.5 2", "not_a_card"),

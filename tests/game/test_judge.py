@@ -30,6 +30,8 @@ def test_typed_answers(form, hand, text, kind):
         ("9-5=4, 3+2=6, 4*6=24", Cause.FALSE_STEP, (5, 6)),
         ("9/(5-3-2)", Cause.ZERO_DIVISION, ()),
         ("(9-5)*3", Cause.UNUSED, (2,)),
+        ("9-5=4, 3*2=6", Cause.NOT_JOINED, (4, 6)),
+        ("5/3=1.67, 1.67*9=15", Cause.ROUNDED, (Fraction(5, 3),)),
         ("(9-5)*6", Cause.NOT_A_CARD, (6,)),
         ("9+9+3+3", Cause.OVERUSED, (9,)),
         ("(9-5*3*2", Cause.BRACKETS, ()),
@@ -54,7 +56,14 @@ def test_a_long_speech_is_talk():
 
 
 @pytest.mark.parametrize(
-    ("text", "claims"), [("none", True), ("No solution!", True), ("无解。", True), ("none yet", False)]
+    ("text", "claims"),
+    [
+        ("none", True),
+        ("No solution!", True),
+        ("无解。", True),
+        ("i think there is no solution", True),
+        ("none yet", False),
+    ],
 )
 def test_none(text, claims):
     assert says_none(text) is claims

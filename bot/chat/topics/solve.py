@@ -9,7 +9,7 @@ from bot.chat.post import Attachment, Post
 from bot.display import solutions
 from bot.display.words import Voice
 from bot.host import compute
-from game.cards import TARGETS, ranks, read_puzzle
+from game.cards import TARGETS, Card, ranks, read_puzzle
 from game.dealer import Deck, deal
 from game.refusal import RefusalError
 from game.solver import solve
@@ -22,14 +22,16 @@ async def _solve(call: Call, text: str) -> None:
     bot = call.bot
     call.require_game_channel()
     numbers, target = read_puzzle(text)
+    dealt: tuple[Card, ...] = ()
     if not numbers:
         deck = Deck(target=target, highest=call.settings.highest)
         if not deck.usual:
             call.spend(_SIX_CARD_COST)
-        numbers = ranks((await compute(deck, partial(deal, deck, 0, None, bot.host.rng)))[0])
+        dealt, _ = await compute(deck, partial(deal, deck, 0, None, bot.host.rng))
+        numbers = ranks(dealt)
     if tuple(sorted(numbers)) in await _in_play(call):
         raise RefusalError("in_play")
-    write = partial(_post, call.say, numbers, target, attach=call.own_permissions.attach_files)
+    write = partial(_post, call.say, numbers, target, dealt, attach=call.own_permissions.attach_files)
     if len(numbers) <= 4:
         post = write()
     elif len(numbers) == 5:
@@ -54,9 +56,9 @@ async def _in_play(call: Call) -> set[tuple[int, ...]]:
     }
 
 
-def _post(say: Voice, numbers: tuple[int, ...], target: int, *, attach: bool) -> Post:
+def _post(say: Voice, numbers: tuple[int, ...], target: int, dealt: tuple[Card, ...], *, attach: bool) -> Post:
     found = solve(numbers, target)
-    lines = [solutions.heading(say, numbers, target, len(found))]
+    lines = [solutions.heading(say, numbers, target, len(found), dealt)]
     if found:
         lines.append(solutions.block(found[:_SHOWN], target))
     if len(found) <= _SHOWN:
