@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Coroutine, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import partial
@@ -15,7 +16,7 @@ from bot.storage.database import StorageError
 from bot.storage.matches import Place
 from game.cards import Card
 from game.dealer import Deck
-from game.events import Action, Dealt, Ended, Event, Player, Verb
+from game.events import Action, Dealt, Ended, Event, Player, Rejected, Verb
 from game.match import Match, shown, start, step, without
 from game.rules import Rules
 
@@ -84,11 +85,12 @@ class Host:
     def __init__(self, store: Store, stage: Stage, clock: Callable[[], float], rng: Random) -> None:
         self.clock = clock
         self.rng = rng
+        self.closed = False
         self.tables: dict[str, Table] = {}
         self._store = store
         self._stage = stage
         self._seats: dict[Seat, Table] = {}
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._tasks: set[asyncio.Task[object]] = set()
 
     def find(self, channel: int, player: int | None) -> Table | None:
         """The table that a player's words in a channel are for: their own, or else the channel's."""
@@ -145,9 +147,10 @@ class Host:
                     await self._deliver(news, announce)
                     return
                 if isinstance(events[-1], Ended):
-                    news = await self._with_rank(news)
-                elif not (match.rules.clock or match.over or getattr(events[0], "quiet", False)):
-                    self._start_clock(table)
+                    with suppress(StorageError):  # the result is safe, and must be announced even so
+                        news = await self._with_rank(news)
+                elif not (match.rules.clock or match.over or (isinstance(events[0], Rejected) and events[0].quiet)):
+                    self._start_clock(table)  # with no clock, only silence closes a match
             await (announce or self._stage.announce)(replace(news, deadline=table.deadline))
         except UnreachableError:
             if not table.match.over:
@@ -193,13 +196,16 @@ class Host:
         await self._store.forget(player)
 
     def spawn(self, work: Coroutine[None, None, None]) -> None:
-        """Run something in the background until it ends or the host closes."""
-        task = asyncio.create_task(work)
+        self.adopt(asyncio.create_task(work))
+
+    def adopt(self, task: asyncio.Task[object]) -> None:
+        """Have a task cancelled when the host closes, so that it cannot touch a match afterwards."""
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
 
     async def close(self) -> None:
         """Stop every clock. The matches stay stored, to be resumed."""
+        self.closed = True
         for table in self.tables.values():
             self.pause(table)
         for task in self._tasks:

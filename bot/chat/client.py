@@ -54,8 +54,8 @@ class Client(discord.AutoShardedClient):
         return f"@{self.user.name} " if self.is_deaf(server) and self.user else self.store.servers[board].prefix
 
     def is_new(self, event: int) -> bool:
-        """False for a message or an interaction that Discord has delivered before."""
-        if event in self._events:
+        """False for a message or an interaction that Discord has delivered before, or that comes too late to handle."""
+        if event in self._events or self.host.closed:
             return False
         self._events[event] = None
         if len(self._events) > _EVENTS_REMEMBERED:

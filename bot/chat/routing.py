@@ -1,5 +1,6 @@
 """Sends each message and interaction to its handler, and each failure to one place."""
 
+import asyncio
 import logging
 import re
 import unicodedata
@@ -30,7 +31,7 @@ _MENTION = re.compile(r"<@([!&]?)(\d+)>\s*")
 _WORD = re.compile(r"(\d*[\u4e00-\u9fff]+|\S*)\s*(.*)", re.DOTALL)
 _MOST_SUGGESTIONS = 25
 _OPENS_ANSWER = re.compile(r"[-=\w]")  # as a prefix, these may also be the start of an answer
-_MOVES = {"answer", "answered", "skip", "stop"}  # never slowed down, as buttons
+_MOVE_BUTTONS = {"answer", "answered", "skip", "stop"}  # never slowed down
 # Refusals of what was typed, which the command's usage helps to mend.
 _MISTYPED = {"bad_word", "no_answer", "no_player", "race_length", "option_clash"}
 _MISTYPED |= {"hand_size", "number_range", "target_range", "not_a_card", "ambiguous"}
@@ -91,7 +92,7 @@ async def on_interaction(bot: "Client", interaction: discord.Interaction) -> Non
         async with _explaining(call):
             if name not in CLICKS:
                 raise RefusalError("used_button")
-            if name not in _MOVES:
+            if name not in _MOVE_BUTTONS:
                 call.spend()
             await CLICKS[name](call, *arguments, *fields)
     await call.acknowledge()
@@ -108,18 +109,30 @@ def _suggestions(data: Any, values: dict[str, Any]) -> Iterator[discord.app_comm
 
 async def _run(call: Call, command: Command, text: str) -> None:
     async with _explaining(call, command):
-        table = call.bot.host.find(call.channel, call.user.id)
-        own = table and table.match.owner.id == call.user.id
-        if not (command.name == "answer" and text and table) and not (command.name == "stop" and own):
+        if not _is_move(call, command.name, text):
             call.spend()
         if text and not command.options and command.name not in ("help", "stop"):
             raise RefusalError("bad_word", text=text)
         await command.run(call, text)
 
 
+def _is_move(call: Call, command: str, text: str) -> bool:
+    """Whether a command plays a hand, and so is never slowed down."""
+    table = call.bot.host.find(call.channel, call.user.id)
+    if table is None:
+        return False
+    if command == "answer":
+        return bool(text)
+    return table.match.owner.id == call.user.id and (
+        command == "stop" or (command == "skip" and bool(table.match.lives))
+    )
+
+
 @asynccontextmanager
 async def _explaining(call: Call, command: Command | None = None) -> AsyncIterator[None]:
     """Tell the caller, and only them where that is possible, why something failed."""
+    if task := asyncio.current_task():
+        call.bot.host.adopt(task)
     try:
         yield
         return

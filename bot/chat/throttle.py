@@ -5,7 +5,7 @@ from math import ceil
 
 from game.refusal import RefusalError
 
-BURST = 15
+BURST = 20
 SECONDS_EACH = 2
 
 

@@ -28,6 +28,15 @@ async def test_it_starts_stops_and_resumes(bot, discord, stop):
     assert (hand_in(resumed), "Lives: 3 · Score: 1" in resumed) == (hand, True)
 
 
+async def test_stopping_in_the_middle_of_a_send_is_clean(bot, discord):
+    await bot.start()
+    discord.before_reply = lambda _: asyncio.sleep(5)
+    await discord.ask(ANN, HERE, "!play")
+    assert await bot.exit_code(signal.SIGTERM) == 0
+    assert "WARNING" not in bot.log
+    assert len(bot.query("SELECT * FROM matches")) == 1
+
+
 async def test_a_game_whose_channel_has_gone_is_recorded_at_start(bot, discord):
     await bot.start()
     await discord.ask(ANN, HERE, right(hand_in(await discord.ask(ANN, HERE, "!play"))))
