@@ -82,7 +82,7 @@ def rate_usual_hands() -> None:
 
 
 def _span(progress: int) -> tuple[float, float]:
-    """The seconds that a hand should take. The top reaches a minute at 26 points."""
+    """The seconds that a hand should take."""
     above = 1.5 * 1.15 ** min(progress, 50)
     return FLOOR_SECONDS + min(above - 1.5, 30) / 3, FLOOR_SECONDS + above
 

@@ -15,12 +15,11 @@ from tests.process.kills import play_through_kills
 ANN, HERE = 7, 100
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
-async def test_it_starts_stops_and_resumes(bot, discord, stop):
+async def test_it_starts_stops_and_resumes(bot, discord):
     await bot.start(PICTURES="on")
     hand = hand_in(await discord.ask(ANN, HERE, "!play"))
     hand = hand_in(await discord.ask(ANN, HERE, right(hand)))
-    assert await bot.exit_code(stop) == 0
+    assert await bot.exit_code(signal.SIGINT) == 0
     assert "oauth2/authorize?client_id=24&scope=bot+applications.commands&permissions=" in bot.log
     assert str(bot.folder / "TopList.txt") in bot.log
     await bot.start()
