@@ -13,6 +13,7 @@ from game.tracing import trace
 from game.verdict import CHATTER, Cause, Kind, Verdict, fault
 
 MAX_LENGTH = 500
+MAX_NUMBERS = 50  # five cards worked in steps need 12
 _FEW_WORDS = 12
 _IN_DATES = {"-", "/", ":", "~", "x"}  # and in times, ranges and sizes
 _NONE = (
@@ -30,6 +31,8 @@ def judge(text: str, cards: Sequence[int], target: int = 24) -> Verdict:
     working = chains(tokens)
     if not working:
         return CHATTER
+    if sum(token.kind == NUMBER for token in tokens) > MAX_NUMBERS:
+        return fault(Cause.TOO_LONG)
     verdict = _verdict(working, cards, target)
     if verdict.kind is Kind.CORRECT:
         return verdict

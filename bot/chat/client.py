@@ -89,8 +89,16 @@ class Client(discord.AutoShardedClient):
         await self.host.close()
         await super().close()
 
+    def dispatch(self, event: str, /, *args: Any, **kwargs: Any) -> None:
+        """As in discord.py, but a message that is none of the bot's business does not get a task."""
+        if event == "message":
+            (message,) = args
+            self._heard[message.guild.shard_id if message.guild else 0] = self.loop.time()
+            if not routing.concerns(self, message):
+                return
+        super().dispatch(event, *args, **kwargs)
+
     async def on_message(self, message: discord.Message) -> None:
-        self._heard[message.guild.shard_id if message.guild else 0] = self.loop.time()
         await routing.on_message(self, message)
 
     async def on_interaction(self, interaction: discord.Interaction) -> None:
@@ -145,6 +153,7 @@ class Client(discord.AutoShardedClient):
             except Exception as error:
                 return not is_passing(error)
             for message in unheard:
-                if not message.edited_at and self.host.find(place.channel, message.author.id) is table:
+                playing = self.host.find(place.channel, message.author.id) is table
+                if playing and not message.edited_at and routing.concerns(self, message):
                     await routing.on_message(self, message)
         return shard not in self._dropped

@@ -37,23 +37,29 @@ _MISTYPED = {"bad_word", "no_answer", "no_player", "race_length", "option_clash"
 _MISTYPED |= {"hand_size", "number_range", "target_range", "not_a_card", "ambiguous"}
 
 
-async def on_message(bot: "Client", message: discord.Message) -> None:
+def concerns(bot: "Client", message: discord.Message) -> bool:
+    """Whether a message may be a command or an answer. Most are neither, and this is all that they cost."""
     if message.author.bot or not message.content or message.is_system():
-        return
-    prefix = bot.store.servers[message.guild.id if message.guild else message.author.id].prefix
+        return False
+    playing = bot.host.find(message.channel.id, message.author.id)
+    return bool(playing or _prefix(bot, message, message.content) or _mentions_bot(bot, message))
+
+
+async def on_message(bot: "Client", message: discord.Message) -> None:
+    """Handle a message that `concerns` the bot."""
     text = message.content
     if mentioned := _mentions_bot(bot, message):
         text = text[mentioned.end() :] or "help"
-    prefixed = unicodedata.normalize("NFKC", text[: len(prefix)]).lower() == prefix.lower()
-    if prefixed or mentioned:
-        word, rest = next(_WORD.finditer(text[len(prefix) * prefixed :].lstrip())).groups()
+    prefix = _prefix(bot, message, text)
+    if prefix or mentioned:
+        word, rest = next(_WORD.finditer(text[len(prefix) :].lstrip())).groups()
         name, language = keyword(word)
         if name in COMMANDS:
             if bot.is_new(message.id):
                 # Discord gives a DM no locale, so there the language of the command stands in for it.
                 await _run(Call(bot, message, None if message.guild else language), COMMANDS[name], rest.strip())
             return
-        if prefixed and (not _OPENS_ANSWER.match(prefix) or word[:2].isalpha()):
+        if prefix and (not _OPENS_ANSWER.match(prefix) or word[:2].isalpha()):
             return  # another bot's command
     table = bot.host.find(message.channel.id, message.author.id)
     if table and bot.is_new(message.id):
@@ -61,6 +67,12 @@ async def on_message(bot: "Client", message: discord.Message) -> None:
         call = Call(bot, message)
         async with _explaining(call):
             await answer(call, text)
+
+
+def _prefix(bot: "Client", message: discord.Message, text: str) -> str:
+    """The server's prefix if the text opens with it, in either width or case; else nothing."""
+    prefix = bot.store.servers[message.guild.id if message.guild else message.author.id].prefix
+    return prefix if unicodedata.normalize("NFKC", text[: len(prefix)]).lower() == prefix.lower() else ""
 
 
 def _mentions_bot(bot: "Client", message: discord.Message) -> re.Match[str] | None:

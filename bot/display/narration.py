@@ -9,7 +9,7 @@ from game.difficulty import level, rate
 from game.events import Dealt, Ended, Ending, Event, Hinted, Late, Missed, Refused, Rejected, Repeated, Solved
 from game.expression import Expression, Number
 from game.hints import working
-from game.judge import MAX_LENGTH
+from game.judge import MAX_LENGTH, MAX_NUMBERS
 from game.match import Match
 from game.reading import MAX_NESTING
 from game.solver import solve
@@ -110,6 +110,7 @@ def _reason(say: Voice, verdict: Verdict, match: Match) -> str:
         step=verdict.expression,
         target=match.rules.deck.target,
         length=MAX_LENGTH,
+        numbers=MAX_NUMBERS,
         depth=MAX_NESTING,
     )
 

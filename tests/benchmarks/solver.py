@@ -64,6 +64,8 @@ async def small_things(folder):
     hands = [deal(Deck(), 0, None, Random(seed))[0] for seed in range(200)]
     each = seconds(lambda: list(map(picture, hands))) / len(hands)
     print(f"  picture: {each * 1000:.1f} ms, at most {max(len(picture(hand)) for hand in hands) / 1000:.1f} KB")
-    texts = [(piece * MAX_LENGTH)[:MAX_LENGTH] for piece in ("1*1=", "1+", "1*1,", "*1", "1/1=1 ", "1=1*", "ﷺ", "* ")]
+    pieces = ("1*1=", "1+", "1*1,", "*1", "1/1=1 ", "1=1*", "ﷺ", "* ")
+    texts = [(piece * repeats)[:MAX_LENGTH] for piece in pieces for repeats in (16, 25, 50, MAX_LENGTH)]
+    judge("① 1+1", (1, 1))  # the first message compiles the patterns
     worst = max(timeit(lambda text=text: judge(text, (1, 1, 1, 1, 2)), number=3) / 3 for text in texts)
     print(f"  judge, slowest of {len(texts)} hostile messages: {worst * 1000:.1f} ms")

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from game import Kind, judge, solve
 from game.cards import label, read_puzzle
-from game.judge import MAX_LENGTH, says_none
+from game.judge import MAX_LENGTH, MAX_NUMBERS, says_none
 from game.reading import MAX_NESTING
 from game.verdict import Cause
 
@@ -39,6 +39,7 @@ def test_typed_answers(form, hand, text, kind):
         ("(9-5)*/3*2", Cause.MISSING_NUMBER, ()),
         ("sqrt(9)*(5+3)", Cause.FORBIDDEN, ()),
         ("(" * (MAX_NESTING + 1) + "(9-5)*3*2" + ")" * (MAX_NESTING + 1), Cause.TOO_DEEP, ()),
+        ("1+" * MAX_NUMBERS + "1", Cause.TOO_LONG, ()),
         ("1+" * MAX_LENGTH, Cause.TOO_LONG, ()),
     ],
 )
@@ -133,4 +134,5 @@ def test_no_text_raises_and_what_is_right_is_truly_right(text):
 
 @pytest.mark.parametrize("piece", ["1*1=", "1+", "(", "*1", "1*1,", "-", "9", "(1)", "1/1=1 ", "ﷺ", "㉈+", "⑴"])
 def test_the_longest_messages_get_a_verdict(piece):
-    assert judge((piece * MAX_LENGTH)[:MAX_LENGTH], (1,) * 6).kind is not Kind.CORRECT
+    for repeats in (MAX_NUMBERS // 2, MAX_NUMBERS, MAX_LENGTH):
+        assert judge((piece * repeats)[:MAX_LENGTH], (1,) * 6).kind is not Kind.CORRECT
