@@ -36,7 +36,9 @@ def judge(text: str, cards: Sequence[int], target: int = 24) -> Verdict:
     verdict = _verdict(working, cards, target)
     if verdict.kind is Kind.CORRECT:
         return verdict
-    if right := _answer_among(working, cards, target) or _answer_among(chains(loosened(tokens)), cards, target):
+    if len(working) > 1 and (right := _answer_among(working, cards, target)):
+        return right
+    if (loose := chains(loosened(tokens))) != working and (right := _answer_among(loose, cards, target)):
         return right
     if not _is_attempt(tokens, working, cards, target):
         return CHATTER
