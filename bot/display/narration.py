@@ -88,8 +88,9 @@ def _lines(say: Voice, news: News, event: Event) -> Iterator[str]:
             )
         case Hinted(step, last):
             key = "hint_none" if step is None else "hint_last" if last else "hint_first"
-            left = "" if match.hints is None else " " + say("game.hints_left", count=match.hints)
-            yield say(f"game.{key}", step=step and _step(step)) + left
+            yield say(f"game.{key}", step=step and _step(step))
+            if match.hints is not None:
+                yield say("game.hints_left", count=match.hints)
         case Refused(cause):
             yield say(f"refusal.{cause}")
         case Ended(how):

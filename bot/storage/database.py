@@ -1,9 +1,10 @@
 """The SQLite file: opening it safely, migrating it, and one transaction at a time."""
 
 import asyncio
+import shutil
 import sqlite3
 from collections.abc import AsyncIterator, Iterator
-from contextlib import AsyncExitStack, ExitStack, asynccontextmanager, closing, contextmanager
+from contextlib import AsyncExitStack, ExitStack, asynccontextmanager, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -28,10 +29,18 @@ def explained(path: Path) -> Iterator[None]:
         yield
     except sqlite3.Error as error:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        if code == sqlite3.SQLITE_IOERR and _is_full(path):  # how a full disk fails the log's index
+            code = sqlite3.SQLITE_FULL
         causes = {sqlite3.SQLITE_FULL: "disk_full", sqlite3.SQLITE_CORRUPT: "damaged", sqlite3.SQLITE_NOTADB: "damaged"}
         raise StorageError(causes.get(code, "database"), path=path, reason=error) from error
     except OSError as error:
         raise StorageError("database", path=path, reason=error.strerror or error) from error
+
+
+def _is_full(path: Path) -> bool:
+    with suppress(OSError):
+        return shutil.disk_usage(path.resolve().parent).free < 2**16
+    return False
 
 
 def file_lock(database: Path, purpose: str) -> FileLock:

@@ -20,6 +20,12 @@ async def reveal(club, member):
     return await member.click(club.last, label="Show my hand")
 
 
+async def wait_until(club, hour, minute):
+    """That time tomorrow, in UTC."""
+    now = club.env.now()
+    await club.wait((now.replace(hour=hour, minute=minute, second=0) + timedelta(1) - now).total_seconds())
+
+
 async def solve_daily(club, member, seconds=10):
     shown = await reveal(club, member)
     await club.wait(seconds)
@@ -71,8 +77,7 @@ async def test_streaks_and_the_board(club):
 
 
 async def test_the_day_turns_in_the_servers_time_zone_and_never_turns_back(club):
-    now = club.env.now()
-    await club.wait((now.replace(hour=15, minute=50, second=0) + timedelta(1) - now).total_seconds())
+    await wait_until(club, 15, 50)
     await club.say(club.boss, "!settings timezone Shanghai")
     await solve_daily(club, club.ann)
     await club.wait(600)
@@ -101,8 +106,7 @@ async def test_each_new_day_is_posted_once_with_yesterdays_fastest_and_solutions
 
 
 async def test_the_post_waits_for_an_attempt_that_began_before_midnight(club):
-    now = club.env.now()
-    await club.wait((now.replace(hour=23, minute=58, second=0) + timedelta(1) - now).total_seconds())
+    await wait_until(club, 23, 58)
     await club.say(club.boss, "!settings daily #games")
     await reveal(club, club.ann)
     await club.wait(180)

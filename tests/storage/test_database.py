@@ -3,11 +3,12 @@ import sqlite3
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from bot.storage import export, open_store
-from bot.storage.database import MIGRATIONS, StorageError, back_up
+from bot.storage.database import MIGRATIONS, StorageError, back_up, explained
 from game.events import Action, Verb
 from game.match import step
 from game.rules import Mode
@@ -70,6 +71,16 @@ async def test_a_full_disk_is_named_and_loses_nothing(store):
     await store.database.write("PRAGMA max_page_count = 100000")
     await record(store, "Cy", 1)
     assert await store.database.read("SELECT name FROM results") == [("Ann",), ("Cy",)]
+
+
+@pytest.mark.parametrize(("free", "cause"), [(0, "disk_full"), (10**9, "database")])
+def test_an_io_error_is_blamed_on_the_disk_only_when_it_is_full(tmp_path, monkeypatch, free, cause):
+    monkeypatch.setattr("shutil.disk_usage", lambda _: SimpleNamespace(free=free))
+    error = sqlite3.OperationalError("disk I/O error")
+    error.sqlite_errorcode = sqlite3.SQLITE_IOERR_SHMSIZE
+    with pytest.raises(StorageError) as explanation, explained(tmp_path / "twentyfour.db"):
+        raise error
+    assert explanation.value.cause == cause
 
 
 async def test_a_failed_transaction_takes_nobody_elses_rows_with_it(store):
