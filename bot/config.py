@@ -11,7 +11,7 @@ from typing import Any
 
 from bot import envfile
 from game.refusal import RefusalError
-from game.rules import LIVES, SECONDS
+from game.rules import LIVES, SECONDS, read_whole
 
 ENV_FILE = Path(".env")
 
@@ -58,9 +58,7 @@ def read_prefix(name: str, text: str) -> str:
 
 
 def read_number(allowed: range, name: str, text: str) -> int:
-    if not (text.isdecimal() and len(text) < 10 and int(text) in allowed):
-        raise RefusalError("bad_number", name=name, text=text, least=allowed[0], most=allowed[-1])
-    return int(text)
+    return read_whole(text, allowed, "bad_number", name=name, least=allowed[0], most=allowed[-1])
 
 
 def read_switch(name: str, text: str) -> bool:

@@ -45,7 +45,7 @@ def check_puzzle(numbers: Sequence[int], target: int) -> None:
         raise RefusalError("target_range", text=target)
 
 
-def read_puzzle(text: str, target: int = 24) -> tuple[tuple[int, ...], int]:
+def read_puzzle(text: str) -> tuple[tuple[int, ...], int]:
     """The numbers and target in `3 8 Q K`, `38qk` or `[3, 8, 12, 13] = 36`; no numbers if none are given.
 
     Raises RefusalError rather than guess.
@@ -53,6 +53,7 @@ def read_puzzle(text: str, target: int = 24) -> tuple[tuple[int, ...], int]:
     if odd := next((c for c in text if unicodedata.category(c) == "No"), None):  # NFKC makes 2³ 23
         raise RefusalError("not_a_card", text=odd)
     hand, *aim = re.split(r"=+|(?:--|—)?TARGET[ =:]*|目标|等于", plain(text).upper().rstrip("?!.。 "), maxsplit=1)
+    target = 24
     if aim:
         if not re.fullmatch(r"\s*[0-9]{1,9}[\s`]*", aim[0]):
             raise RefusalError("target_range", text=aim[0].strip() or "=")

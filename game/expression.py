@@ -36,12 +36,6 @@ class Expression(NamedTuple):
         if self.operands:
             yield self
 
-    def numbers(self) -> list[Number]:
-        """The numbers it is made of, left to right."""
-        if self is _NOTHING:
-            return []
-        return [n for operand in self.operands for n in operand.numbers()] if self.operands else [self.value]
-
 
 # What a negated expression is taken from, so that the tree needs no second kind of node.
 _NOTHING = Expression(0, "")

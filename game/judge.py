@@ -36,9 +36,10 @@ def judge(text: str, cards: Sequence[int], target: int = 24) -> Verdict:
     verdict = _verdict(working, cards, target)
     if verdict.kind is Kind.CORRECT:
         return verdict
-    if len(working) > 1 and (right := _answer_among(working, cards, target)):
+    if len(working) > 1 and (right := _answer_among(working, verdict, cards, target)):
         return right
-    if (loose := chains(loosened(tokens))) != working and (right := _answer_among(loose, cards, target)):
+    loose = chains(loosened(tokens))
+    if loose != working and (right := _answer_among(loose, _verdict(loose, cards, target), cards, target)):
         return right
     if not _is_attempt(tokens, working, cards, target):
         return CHATTER
@@ -60,13 +61,16 @@ def _verdict(working: Sequence[Chain], cards: Sequence[int], target: int) -> Ver
         return fault(typo.cause)
 
 
-def _answer_among(working: list[Chain], cards: Sequence[int], target: int) -> Verdict | None:
-    """A right answer that stands beside talk (`2-3 mins`) or true working, but not among other guesses."""
+def _answer_among(working: list[Chain], whole: Verdict, cards: Sequence[int], target: int) -> Verdict | None:
+    """A right answer that stands beside talk (`2-3 mins`) or true working, but not among other guesses.
+
+    `whole` is the verdict on all of the working together.
+    """
     alone = [_verdict([chain], cards, target) for chain in working]
     if any(verdict.cause is Cause.MISSES for verdict in alone):
         return None
     claims = [chain for chain in working if len(chain) > 1 or _carries_on(chain)]
-    together = [(working, _verdict(working, cards, target)), (claims, _verdict(claims, cards, target))]
+    together = [(working, whole), (claims, _verdict(claims, cards, target))]
     for answer, verdict in (*together, *zip(([chain] for chain in working), alone, strict=True)):
         if verdict.kind is Kind.CORRECT:
             rest = [chain for chain in claims if chain not in answer]

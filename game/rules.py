@@ -97,11 +97,11 @@ def with_options(rules: Rules, words: Iterable[str]) -> Rules:
             chosen["size"] = 5
         elif word in ("=", "target") and queue:
             if queue[0] != "=":
-                chosen["target"] = _number(queue.pop(0), TARGETS, "target_range")
+                chosen["target"] = read_whole(queue.pop(0), TARGETS, "target_range")
         elif word.isdecimal() and rules.mode is Mode.RACE and "hands" not in chosen:
-            chosen["hands"] = _number(word, RACE_HANDS, "race_length")
+            chosen["hands"] = read_whole(word, RACE_HANDS, "race_length")
         elif word.isdecimal() and "target" not in chosen:
-            chosen["target"] = _number(word, TARGETS, "target_range")
+            chosen["target"] = read_whole(word, TARGETS, "target_range")
         elif word not in ("cards", "hands"):
             raise RefusalError("bad_word", text=word)
     if len(levels) + ("classic" in chosen) > 1:
@@ -116,7 +116,8 @@ def with_options(rules: Rules, words: Iterable[str]) -> Rules:
     return replace(rules, deck=deck, hands=chosen.get("hands", rules.hands))
 
 
-def _number(word: str, allowed: range, cause: str) -> int:
-    if not word.isdecimal() or len(word) > 9 or int(word) not in allowed:
-        raise RefusalError(cause, text=word)
-    return int(word)
+def read_whole(text: str, allowed: range, cause: str, **details: object) -> int:
+    """A typed whole number within its limits. Otherwise raises RefusalError for this cause."""
+    if not text.isdecimal() or len(text) > 9 or int(text) not in allowed:
+        raise RefusalError(cause, text=text, **details)
+    return int(text)

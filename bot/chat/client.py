@@ -123,10 +123,14 @@ class Client(discord.AutoShardedClient):
         log.info("Ready as %s, in %d server(s).", self.user, len(self.guilds))
 
     async def on_guild_channel_delete(self, channel: discord.abc.GuildChannel) -> None:
-        await self.host.abandon(self._tables(lambda place: place.channel == channel.id and not place.day))
+        await self._channel_gone(channel.id)
 
     async def on_raw_thread_delete(self, deleted: discord.RawThreadDeleteEvent) -> None:
-        await self.host.abandon(self._tables(lambda place: place.channel == deleted.thread_id and not place.day))
+        await self._channel_gone(deleted.thread_id)
+
+    async def _channel_gone(self, channel: int) -> None:
+        """A daily attempt goes on, since it can be shown again from any channel."""
+        await self.host.abandon(self._tables(lambda place: place.channel == channel and not place.day))
 
     def _tables(self, where: Callable[[Place], bool]) -> list[Table]:
         return [table for table in self.host.tables.values() if where(table.place)]

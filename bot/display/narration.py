@@ -77,7 +77,7 @@ def _lines(say: Voice, news: News, event: Event) -> Iterator[str]:
                 yield _worked(say, ranks(missed), target)
         case Rejected(player, verdict):
             key = "talk" if verdict.cause is None else "retry" if verdict.wrong else "typo"
-            line = say(f"game.{key}", reason=_reason(say, verdict, match), target=target)
+            line = say(f"game.{key}", reason=_reason(say, verdict, match))
             yield say("game.to", name=say.name(player.name), line=line) if rules.shared else line
         case Late(player):
             yield say("game.late", name=say.name(player.name))

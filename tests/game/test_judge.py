@@ -129,7 +129,8 @@ def test_no_text_raises_and_what_is_right_is_truly_right(text):
     verdict = judge(text, (1, 2, 3, 8))
     assert verdict.kind in list(Kind)
     if verdict.kind is Kind.CORRECT:
-        assert (sorted(verdict.expression.numbers()), verdict.expression.value) == ([1, 2, 3, 8], 24)
+        used = sorted(map(int, re.findall(r"\d+", str(verdict.expression))))
+        assert (used, verdict.expression.value) == ([1, 2, 3, 8], 24)
 
 
 @pytest.mark.parametrize("piece", ["1*1=", "1+", "(", "*1", "1*1,", "-", "9", "(1)", "1/1=1 ", "ﷺ", "㉈+", "⑴"])

@@ -33,10 +33,11 @@ _RETRY_SECONDS = 3600  # after a refusal: Discord bans a bot that collects too m
 
 async def _cards(bot: "Client", board: int, day: date) -> tuple[Card, ...]:
     dailies = bot.store.dailies
-    if not await dailies.cards(board, day):
-        drawn, _ = deal(bot.store.servers[board].rules(Mode.DAILY).deck, 0, None, bot.host.rng)
-        await dailies.offer(board, day, drawn)
-    return await dailies.cards(board, day)
+    if cards := await dailies.cards(board, day):
+        return cards
+    drawn, _ = deal(bot.store.servers[board].rules(Mode.DAILY).deck, 0, None, bot.host.rng)
+    await dailies.offer(board, day, drawn)
+    return await dailies.cards(board, day)  # someone else's draw may have got there first
 
 
 async def _offer(call: Call, _: str) -> None:
