@@ -12,11 +12,11 @@ from pathlib import Path
 from bot import __version__
 from bot.console import survive_any_encoding, system_language
 from bot.display import solutions
-from bot.display.words import LANGUAGES, Voice, keywords, language_for
+from bot.words import LANGUAGES, Voice, keywords, language_for
 from game import difficulty, solve
 from game.cards import Card, ranks, read_puzzle
-from game.difficulty import level
 from game.refusal import RefusalError
+from game.solving.difficulty import level
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -90,7 +90,7 @@ def _solve(say: Voice, options: argparse.Namespace) -> None:
     if not numbers:
         from random import Random
 
-        from game.dealer import Deck, deal
+        from game.play.dealer import Deck, deal
 
         dealt, _ = deal(Deck(target=target), 0, None, Random())
         numbers = ranks(dealt)
@@ -109,7 +109,7 @@ def _solve(say: Voice, options: argparse.Namespace) -> None:
 
 def _play(say: Voice, options: argparse.Namespace) -> None:
     from bot import config, terminal
-    from game.rules import Mode
+    from game.play.rules import Mode
 
     mode = Mode.PRACTICE if options.command == "practice" else Mode.SOLO
     try:

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from bot import envfile
+from game.play.rules import LIVES, SECONDS, read_whole
 from game.refusal import RefusalError
-from game.rules import LIVES, SECONDS, read_whole
 
 ENV_FILE = Path(".env")
 

@@ -7,7 +7,7 @@ import os
 import sys
 import unicodedata
 
-from bot.display.words import ENGLISH, Voice, language_for
+from bot.words import ENGLISH, Voice, language_for
 
 _LOOKALIKES = dict(zip("♠♥♦♣×÷−–·“”╭╮╰╯─│", 'SHDCx/---""++++-|', strict=True)) | {"…": "..."}
 

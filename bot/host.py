@@ -10,15 +10,16 @@ from functools import partial
 from random import Random
 from typing import Protocol, TypeVar
 
+from bot.hosting.table import UnreachableError as UnreachableError
 from bot.storage import Store
 from bot.storage.boards import Standing
 from bot.storage.database import StorageError
 from bot.storage.matches import Place
 from game.cards import Card
-from game.dealer import Deck
-from game.events import Action, Dealt, Ended, Event, Player, Rejected, Verb
-from game.match import Match, shown, start, step, without
-from game.rules import Rules
+from game.play.dealer import Deck
+from game.play.events import Action, Dealt, Ended, Event, Player, Rejected, Verb
+from game.play.match import Match, shown, start, step, without
+from game.play.rules import Rules
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -58,10 +59,6 @@ class News:
 
 
 Announce = Callable[[News], Awaitable[None]]
-
-
-class UnreachableError(Exception):
-    """A match's players can no longer be told anything."""
 
 
 class BusyError(Exception):

@@ -17,14 +17,14 @@ from prompt_toolkit.patch_stdout import patch_stdout
 from bot.config import Config
 from bot.console import printable
 from bot.display import boards, narration
-from bot.display.words import Voice, keyword
 from bot.host import Host, News, Table
 from bot.storage import open_store
 from bot.storage.database import claim
 from bot.storage.matches import TERMINAL, Place
+from bot.words import Voice, keyword
 from game.cards import Card, label
-from game.events import Action, Dealt, Ended, Player, Rejected, Verb
-from game.rules import Mode, with_options
+from game.play.events import Action, Dealt, Ended, Player, Rejected, Verb
+from game.play.rules import Mode, with_options
 
 
 def _player(name: str) -> Player:

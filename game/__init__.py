@@ -1,9 +1,9 @@
 """The 24 game itself: no input or output, no clock and no global randomness."""
 
-from game.difficulty import difficulty
 from game.expression import Expression
-from game.judge import judge
-from game.solver import solve
-from game.verdict import Kind, Verdict
+from game.reading.judge import judge
+from game.reading.verdict import Kind, Verdict
+from game.solving.difficulty import difficulty
+from game.solving.solver import solve
 
 __all__ = ["Expression", "Kind", "Verdict", "difficulty", "judge", "solve"]

@@ -5,16 +5,18 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from game.cleaning import plain
-from game.refusal import RefusalError
+from game.refusal import PuzzleError
 
 SUITS = "♠♥♦♣"
 FACES = {"A": 1, "T": 10, "J": 11, "Q": 12, "K": 13}
 _LABELS = {rank: face for face, rank in FACES.items() if face != "T"}
 
 HAND_SIZES = range(2, 7)
-NUMBERS = range(1, 100)
+NUMBERS = range(1, 101)
 TARGETS = range(1, 1000)
+
+Ranks = tuple[int, ...]  # always sorted
+Cards = str | Iterable[int | str]  # as the library takes them: [3, 8, 12, 13], ["3", "8", "Q", "K"] or "3 8 Q K"
 
 
 class Card(NamedTuple):
@@ -30,33 +32,62 @@ def label(rank: int) -> str:
     return _LABELS.get(rank, str(rank))
 
 
-def ranks(cards: Iterable[Card]) -> tuple[int, ...]:
+def ranks(cards: Iterable[Card]) -> Ranks:
     return tuple(sorted(card.rank for card in cards))
 
 
+def plain(text: str) -> str:
+    """Full-width forms as ASCII, with no zero-width marks, emoji variation selectors or keycap frames."""
+    text = unicodedata.normalize("NFKC", text.replace("🔟", "10"))
+    return "".join(c for c in text if unicodedata.category(c) not in ("Cf", "Mn", "Me"))
+
+
 def check_puzzle(numbers: Sequence[int], target: int) -> None:
-    """Raises RefusalError for a puzzle beyond the solver's limits."""
+    """Raises PuzzleError for a puzzle beyond the solver's limits."""
     if len(numbers) not in HAND_SIZES:
-        raise RefusalError("hand_size", count=len(numbers))
+        raise PuzzleError("hand_size", count=len(numbers))
     for value in numbers:
         if value not in NUMBERS:
-            raise RefusalError("number_range", text=value)
+            raise PuzzleError("number_range", text=value)
     if target not in TARGETS:
-        raise RefusalError("target_range", text=target)
+        raise PuzzleError("target_range", text=target)
+
+
+def read_cards(cards: Cards, target: int) -> Ranks:
+    """The ranks of cards as a caller of the library gives them. Raises PuzzleError."""
+    if isinstance(cards, str):
+        numbers, named = read_puzzle(cards)
+        if named not in (24, target):
+            raise PuzzleError("target_apart", text=named)
+    else:
+        numbers = tuple(map(_rank, cards))
+    check_puzzle(numbers, target)
+    return tuple(sorted(numbers))
+
+
+def _rank(card: int | str) -> int:
+    if not isinstance(card, str):
+        return card
+    name = plain(card).upper().strip(SUITS + " ")
+    if name in FACES:
+        return FACES[name]
+    if not re.fullmatch(r"[0-9]{1,9}", name):
+        raise PuzzleError("not_a_card", text=card)
+    return int(name)
 
 
 def read_puzzle(text: str) -> tuple[tuple[int, ...], int]:
     """The numbers and target in `3 8 Q K`, `38qk` or `[3, 8, 12, 13] = 36`; no numbers if none are given.
 
-    Raises RefusalError rather than guess.
+    Raises PuzzleError rather than guess.
     """
     if odd := next((c for c in text if unicodedata.category(c) == "No"), None):  # NFKC makes 2³ 23
-        raise RefusalError("not_a_card", text=odd)
+        raise PuzzleError("not_a_card", text=odd)
     hand, *aim = re.split(r"=+|(?:--|—)?TARGET[ =:]*|目标|等于", plain(text).upper().rstrip("?!.。 "), maxsplit=1)
     target = 24
     if aim:
         if not re.fullmatch(r"\s*[0-9]{1,9}[\s`]*", aim[0]):
-            raise RefusalError("target_range", text=aim[0].strip() or "=")
+            raise PuzzleError("target_range", text=aim[0].strip() or "=")
         target = int(aim[0].strip().strip("`"))
     words = re.findall(r"[^\s,;、。\[\](){}【】`*|\"'“”♠-♧❤]+", hand)
     if len(words) == 1 and re.fullmatch(r"\w+([-/.])\w+(\1\w+)+", words[0]):
@@ -72,12 +103,12 @@ def _numbers(word: str, *, alone: bool) -> list[int]:
         return [int(word)]
     cuts = _cuts(word) if len(word) <= 2 * HAND_SIZES[-1] else []
     if not cuts:
-        raise RefusalError("not_a_card", text=word)
+        raise PuzzleError("not_a_card", text=word)
     five_digits = len(word) == 5 and word.isdigit()  # as likely to be five cards as four
     likely = [cut for cut in cuts if len(cut) == 4 or (five_digits and len(cut) == 5)] or cuts
     if len(likely) > 1:
         first, second = (" ".join(map(str, cut)) for cut in likely[-2:])
-        raise RefusalError("ambiguous", text=word, first=first, second=second)
+        raise PuzzleError("ambiguous", text=word, first=first, second=second)
     return likely[0]
 
 

@@ -7,10 +7,10 @@ from dataclasses import replace
 from bot.storage.matches import Place
 from game import solve
 from game.cards import read_puzzle
-from game.dealer import Deck
-from game.events import Player
-from game.match import Tally, start
-from game.rules import Mode, rules_for
+from game.play.dealer import Deck
+from game.play.events import Player
+from game.play.match import Tally, start
+from game.play.rules import Mode, rules_for
 
 NOON = 1_800_014_400  # Friday 15 January 2027, in UTC
 _CARD = r"(?:10|[2-9AJQK])[♠♥♦♣]"

@@ -5,7 +5,7 @@ import pytest
 
 from bot import envfile
 from bot.config import Config, load
-from bot.display.words import Voice
+from bot.words import Voice
 from game.refusal import RefusalError
 
 TEXT = "# 设置\nDISCORD_TOKEN=abc.def\nLIVES=5\n"

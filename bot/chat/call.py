@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 import discord
 
 from bot.chat.post import NETWORK_ERRORS, Draft, Post, own_permissions, persistently, send, written
-from bot.display.words import ENGLISH, Voice, language_for
 from bot.host import UnreachableError
 from bot.storage.matches import Place
 from bot.storage.servers import Settings
-from game.events import Player
+from bot.words import ENGLISH, Voice, language_for
+from game.play.events import Player
 from game.refusal import RefusalError
 
 if TYPE_CHECKING:

@@ -29,12 +29,21 @@ _CATCH_UP_SECONDS = 10
 
 
 class Client(discord.AutoShardedClient):
-    def __init__(self, store: Store, *, reads_text: bool = True, rng: Random | None = None) -> None:
+    def __init__(
+        self,
+        store: Store,
+        *,
+        reads_text: bool = True,
+        rng: Random | None = None,
+        requests_per_second: int = 50,
+        **options: Any,
+    ) -> None:
         super().__init__(
             intents=discord.Intents(guilds=True, messages=True, message_content=reads_text),
             allowed_mentions=discord.AllowedMentions.none(),
             max_messages=None,
             guild_ready_timeout=1,
+            **options,
         )
         self.store = store
         self.host = Host(store, self, lambda: discord.utils.utcnow().timestamp(), rng or SystemRandom())

@@ -11,7 +11,7 @@ from typing import Any
 import discord
 
 from bot.chat.call import Call
-from bot.display.words import ENGLISH, LANGUAGES, catalogue
+from bot.words import ENGLISH, LANGUAGES, catalogue
 
 OptionType = discord.AppCommandOptionType
 Click = Callable[..., Awaitable[None]]  # takes an InteractionCall, then the arguments in the button's id

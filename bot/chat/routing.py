@@ -16,9 +16,9 @@ from bot.chat.post import Post
 from bot.chat.throttle import SlowDownError
 from bot.chat.topics import CLICKS, COMMANDS
 from bot.chat.topics.play import answer
-from bot.display.words import Voice, keyword
 from bot.host import UnreachableError
 from bot.storage.database import StorageError
+from bot.words import Voice, keyword
 from game.refusal import RefusalError
 
 if TYPE_CHECKING:

@@ -15,7 +15,7 @@ from bot.config import Config
 from bot.display.pictures import draw_deck
 from bot.storage import Store, open_store
 from bot.storage.database import claim
-from game.dealer import rate_usual_hands
+from game.play.dealer import rate_usual_hands
 from game.refusal import RefusalError
 
 log = logging.getLogger(__name__)

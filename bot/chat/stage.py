@@ -11,11 +11,11 @@ from bot.chat.call import Call, InteractionCall
 from bot.chat.post import Attachment, Button, Post, own_permissions, send
 from bot.display import narration
 from bot.display.pictures import picture
-from bot.display.words import Voice
 from bot.host import News, Table, UnreachableError
-from game.events import Dealt, Ended, Late, Rejected, Repeated, Solved
-from game.match import Match
-from game.rules import Mode
+from bot.words import Voice
+from game.play.events import Dealt, Ended, Late, Rejected, Repeated, Solved
+from game.play.match import Match
+from game.play.rules import Mode
 
 if TYPE_CHECKING:
     from bot.chat.client import Client

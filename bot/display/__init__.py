@@ -1,1 +1,1 @@
-"""What people read and see: words, from one catalogue a language, and pictures."""
+"""What people read and see: events and figures as sentences, and hands as pictures."""

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from bot.display.words import Voice
 from bot.storage.boards import Standing, Stats
+from bot.words import Voice
 from game.cards import label
-from game.rules import Mode
+from game.play.rules import Mode
 
 
 def top(say: Voice, mode: Mode, period: str, standings: Sequence[Standing], season: int = 1) -> str:

@@ -2,18 +2,18 @@
 
 from collections.abc import Iterator
 
-from bot.display.words import Voice
 from bot.host import News
+from bot.words import Voice
 from game.cards import label, ranks
-from game.difficulty import level, rate
-from game.events import Dealt, Ended, Ending, Event, Hinted, Late, Missed, Refused, Rejected, Repeated, Solved
 from game.expression import Expression, Number
-from game.hints import working
-from game.judge import MAX_LENGTH, MAX_NUMBERS
-from game.match import Match
-from game.reading import MAX_NESTING
-from game.solver import solve
-from game.verdict import Cause, Verdict
+from game.play.events import Dealt, Ended, Ending, Event, Hinted, Late, Missed, Refused, Rejected, Repeated, Solved
+from game.play.match import Match
+from game.reading.grammar import MAX_NESTING
+from game.reading.judge import MAX_LENGTH, MAX_NUMBERS
+from game.reading.verdict import Cause, Verdict
+from game.solving.difficulty import level, rate
+from game.solving.hints import working
+from game.solving.solver import solve
 
 _SIGNS = {"+": "+", "-": "−", "*": "×", "/": "÷"}
 _STANDINGS = 10

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from bot.display.words import Voice
+from bot.words import Voice
 from game.cards import Card
-from game.difficulty import difficulty, level
 from game.expression import Expression
+from game.solving.difficulty import difficulty, level
 
 
 def listing(solutions: Sequence[Expression], target: int) -> str:

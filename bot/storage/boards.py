@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from bot.storage.database import Database
 from bot.storage.servers import Servers
+from game.play.rules import Mode
 from game.refusal import RefusalError
-from game.rules import Mode
 
 BOARD_MODES = (Mode.SOLO, Mode.RACE, Mode.HUNT, Mode.DAILY)
 PERIODS = ("all", "week", "month")

@@ -4,11 +4,11 @@ import json
 from typing import Any, TypeVar
 
 from game.cards import Card
-from game.dealer import Deck
-from game.difficulty import Level
-from game.events import Player
-from game.match import Find, Hand, Match, Tally
-from game.rules import Mode, Rules
+from game.play.dealer import Deck
+from game.play.events import Player
+from game.play.match import Find, Hand, Match, Tally
+from game.play.rules import Mode, Rules
+from game.solving.difficulty import Level
 
 T = TypeVar("T")
 

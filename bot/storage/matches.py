@@ -9,7 +9,7 @@ from statistics import median
 from bot.storage.codec import decode_match, encode
 from bot.storage.database import Database
 from bot.storage.servers import Servers
-from game.match import Match
+from game.play.match import Match
 
 TERMINAL = 0  # its board
 

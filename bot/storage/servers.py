@@ -9,8 +9,8 @@ from zoneinfo import ZoneInfo
 
 from bot.config import Config
 from bot.storage.database import Database
-from game.dealer import Deck
-from game.rules import Mode, Rules, rules_for
+from game.play.dealer import Deck
+from game.play.rules import Mode, Rules, rules_for
 
 
 @dataclass(frozen=True)

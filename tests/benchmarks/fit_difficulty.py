@@ -13,8 +13,8 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.stats import spearmanr
 
-from game.difficulty import hand_features, step_features
-from game.search import routes
+from game.solving.difficulty import hand_features, step_features
+from game.solving.search import routes
 
 FOLDS = 10
 RIDGE = 0.1

@@ -8,10 +8,10 @@ from statistics import median
 from bot.config import Config
 from bot.storage import open_store
 from bot.storage.matches import RECORD, Place
-from game.dealer import Deck
-from game.events import Player
-from game.match import Tally, start
-from game.rules import Mode, rules_for
+from game.play.dealer import Deck
+from game.play.events import Player
+from game.play.match import Tally, start
+from game.play.rules import Mode, rules_for
 from tests.benchmarks.load import CHANNELS, running
 from tests.benchmarks.solver import seconds
 from tests.playing import record

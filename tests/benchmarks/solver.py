@@ -10,8 +10,8 @@ from timeit import timeit
 
 from bot.display.pictures import draw_deck, picture
 from game import judge
-from game.dealer import Deck, deal
-from game.judge import MAX_LENGTH
+from game.play.dealer import Deck, deal
+from game.reading.judge import MAX_LENGTH
 from tests.game.brute_force import every_solution
 from tests.process.harness import command, environment
 

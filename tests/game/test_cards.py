@@ -45,7 +45,7 @@ def test_other_puzzles(text, puzzle):
         ("24", "hand_size"),
         ("1 2 3 4 5 6 7", "hand_size"),
         ("0 1 2 3", "number_range"),
-        ("100 1 2 3", "number_range"),
+        ("101 1 2 3", "number_range"),
         ("1 2 3 4 = 1000", "target_range"),
         ("1 2 3 4 =", "target_range"),
     ],

@@ -10,8 +10,8 @@ import pytest
 import game
 from bot.chat.topics import CLICKS, COMMANDS
 from bot.storage import open_store
-from game import dealer
-from game.rules import Mode
+from game.play import dealer
+from game.play.rules import Mode
 
 OFFERED = json.loads(Path(__file__).with_name("format_1.json").read_text("utf-8"))
 CLUB, NEW_YEAR = 1456074443980800019, 1767225660

@@ -9,9 +9,9 @@ import pytest
 
 from bot.storage import export, open_store
 from bot.storage.database import MIGRATIONS, StorageError, back_up, explained
-from game.events import Action, Verb
-from game.match import step
-from game.rules import Mode
+from game.play.events import Action, Verb
+from game.play.match import step
+from game.play.rules import Mode
 from tests.playing import NOON, record, right
 
 DAY = 24 * 3600

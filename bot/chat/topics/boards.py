@@ -6,8 +6,8 @@ from bot.chat.call import Call
 from bot.chat.commands import Command, Option, OptionType
 from bot.chat.post import Post
 from bot.display import boards
-from bot.display.words import keywords
 from bot.storage.boards import BOARD_MODES, PERIODS, read_board
+from bot.words import keywords
 from game.refusal import RefusalError
 
 

@@ -13,14 +13,14 @@ from bot.chat.post import Post, own_permissions, send
 from bot.chat.stage import announce, daily_button
 from bot.chat.topics.play import show
 from bot.display import solutions
-from bot.display.words import Voice
 from bot.host import BusyError, UnreachableError
 from bot.storage.database import StorageError
+from bot.words import Voice
 from game.cards import Card, ranks
-from game.dealer import deal
+from game.play.dealer import deal
+from game.play.rules import Mode
 from game.refusal import RefusalError
-from game.rules import Mode
-from game.solver import solve
+from game.solving.solver import solve
 
 if TYPE_CHECKING:
     from bot.chat.client import Client

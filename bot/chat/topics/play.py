@@ -7,14 +7,14 @@ from bot.chat.commands import Click, Command, Option, OptionType
 from bot.chat.post import Post
 from bot.chat.stage import announce
 from bot.display import narration
-from bot.display.words import keywords
 from bot.host import BusyError, News, Table
+from bot.words import keywords
 from game.cards import TARGETS
-from game.difficulty import Level
-from game.events import Action, Dealt, Verb
-from game.judge import MAX_LENGTH
+from game.play.events import Action, Dealt, Verb
+from game.play.rules import RACE_HANDS, Mode, with_options
+from game.reading.judge import MAX_LENGTH
 from game.refusal import RefusalError
-from game.rules import RACE_HANDS, Mode, with_options
+from game.solving.difficulty import Level
 
 _ODD_DECK_COST = 2  # in commands, on top of its own: finding a hand for one can take a while
 

@@ -13,10 +13,10 @@ from bot.chat.call import Call, InteractionCall
 from bot.chat.commands import Click, Command, Option
 from bot.chat.post import Button, Post, own_permissions
 from bot.config import read_number, read_prefix, read_switch
-from bot.display.words import LANGUAGES, Voice, keyword, language_for
+from bot.words import LANGUAGES, Voice, keyword, language_for
 from game.cards import label
+from game.play.rules import LIVES, SECONDS
 from game.refusal import RefusalError
-from game.rules import LIVES, SECONDS
 
 _MOST_CHANNELS = 25
 _LONGEST_VALUE = 600

@@ -7,12 +7,12 @@ from bot.chat.call import Call
 from bot.chat.commands import Command, Option, OptionType
 from bot.chat.post import Attachment, Post
 from bot.display import solutions
-from bot.display.words import Voice
 from bot.host import compute
+from bot.words import Voice
 from game.cards import TARGETS, Card, ranks, read_puzzle
-from game.dealer import Deck, deal
+from game.play.dealer import Deck, deal
 from game.refusal import RefusalError
-from game.solver import solve
+from game.solving.solver import solve
 
 _SHOWN = 15
 _SIX_CARD_COST = 3  # in commands, on top of its own

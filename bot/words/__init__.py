@@ -1,4 +1,4 @@
-"""The catalogues. A language is one TOML file in `languages/`, named after its Discord locale."""
+"""The catalogues. A language is one folder of TOML files in `languages/`, named after its Discord locale."""
 
 import re
 import tomllib
@@ -14,7 +14,7 @@ from game.refusal import RefusalError
 
 ENGLISH = "en"
 _FOLDER = Path(__file__).with_name("languages")
-LANGUAGES = sorted(path.stem for path in _FOLDER.glob("*.toml"))
+LANGUAGES = sorted(path.name for path in _FOLDER.iterdir() if path.is_dir())
 _MARKUP = re.compile(r"(?m)\*\*|`|^(?:#+|-#) ")
 _QUOTED_LENGTH = 40
 
@@ -22,8 +22,12 @@ _QUOTED_LENGTH = 40
 @cache
 def catalogue(language: str) -> dict[str, Any]:
     """A language's entries by `section.name`."""
-    sections = tomllib.loads((_FOLDER / f"{language}.toml").read_text("utf-8"))
-    return {f"{section}.{name}": entry for section, entries in sections.items() for name, entry in entries.items()}
+    return {
+        f"{section}.{name}": entry
+        for path in (_FOLDER / language).glob("*.toml")
+        for section, entries in tomllib.loads(path.read_text("utf-8")).items()
+        for name, entry in entries.items()
+    }
 
 
 def language_for(locale: str) -> str | None:

@@ -3,7 +3,7 @@ from math import inf
 from statistics import correlation
 
 from game import difficulty
-from game.difficulty import WEIGHTS
+from game.solving.difficulty import WEIGHTS
 
 
 def test_famous_hands_are_in_order():

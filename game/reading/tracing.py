@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from game.expression import Expression, Number, join, negate, number
-from game.reading import Chain, Operation, Side, Written, parse
-from game.tokens import NUMBER, SIGNS, Token
-from game.verdict import Cause, Kind, Verdict, fault
+from game.reading.grammar import Chain, Operation, Side, Written, parse
+from game.reading.tokens import NUMBER, SIGNS, Token
+from game.reading.verdict import Cause, Kind, Verdict, fault
 
 _PLACES = 6
 

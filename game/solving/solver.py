@@ -1,26 +1,23 @@
 """Every distinct solution of a hand, in the spelling that a person would write."""
 
-from collections.abc import Sequence
-
-from game.cards import check_puzzle
+from game.cards import Cards, read_cards
 from game.expression import Expression
-from game.sameness import Shape, Shapes
-from game.search import spellings
+from game.solving.sameness import Shape, Shapes
+from game.solving.search import spellings
 
 _SIGN_WORK = {"+": 2, "-": 3, "*": 3, "/": 5}
 _LARGE_STEP_WORK = 4
 _BRACKET_WORK = 1
 
 
-def solve(cards: Sequence[int], target: int = 24) -> list[Expression]:
+def solve(cards: Cards, target: int = 24) -> list[Expression]:
     """One spelling of each distinct solution, easiest first.
 
-    Takes 2 to 6 numbers from 1 to 99 and a target from 1 to 999; raises ValueError otherwise.
+    Takes 2 to 6 numbers from 1 to 100 and a target from 1 to 999; raises ValueError otherwise.
     """
-    check_puzzle(cards, target)
     shapes = Shapes()
     alike: dict[Shape, list[Expression]] = {}
-    for spelling in spellings(tuple(sorted(cards)), target):
+    for spelling in spellings(read_cards(cards, target), target):
         alike.setdefault(shapes.of(spelling), []).append(spelling)
     return sorted((min(group, key=_clumsiness) for group in alike.values()), key=hardness)
 

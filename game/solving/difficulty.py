@@ -5,14 +5,13 @@ one of them, so the hand's effort is a soft minimum over its routes, and the tim
 exponentially from a floor. tests/benchmarks/fit_difficulty.py fits the weights.
 """
 
-from collections.abc import Sequence
 from enum import StrEnum
 from functools import lru_cache
 from math import exp, inf, log
 
-from game.cards import check_puzzle
+from game.cards import Cards, Ranks, read_cards
 from game.expression import Expression, Number
-from game.search import Ranks, routes
+from game.solving.search import routes
 
 FLOOR_SECONDS = 4.98
 STEEPNESS = 0.672
@@ -50,13 +49,12 @@ class Level(StrEnum):
 SPANS = {Level.EASY: (0.0, 7.0), Level.MEDIUM: (7.0, 12.0), Level.HARD: (12.0, inf)}
 
 
-def difficulty(cards: Sequence[int], target: int = 24) -> float:
+def difficulty(cards: Cards, target: int = 24) -> float:
     """The seconds that a practised player needs; infinite for a hand with no solution.
 
     Fitted on four cards and the target 24. For other puzzles it is only a guide.
     """
-    check_puzzle(cards, target)
-    return rate(tuple(sorted(cards)), target)
+    return rate(read_cards(cards, target), target)
 
 
 def level(seconds: float) -> Level:

@@ -5,8 +5,8 @@ from enum import StrEnum
 
 from game.cards import Card
 from game.expression import Expression
-from game.sameness import Likeness
-from game.verdict import Verdict
+from game.reading.verdict import Verdict
+from game.solving.sameness import Likeness
 
 
 @dataclass(frozen=True)

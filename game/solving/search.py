@@ -12,9 +12,9 @@ from functools import lru_cache
 from itertools import combinations
 from math import gcd
 
+from game.cards import Ranks
 from game.expression import FAMILY, Expression, join, number
 
-Ranks = tuple[int, ...]  # always sorted
 Ratio = tuple[int, int]
 
 _ZERO = (0, 1)

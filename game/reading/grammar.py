@@ -20,8 +20,8 @@ from itertools import groupby
 from typing import NamedTuple
 
 from game.expression import Number
-from game.tokens import BANG, BREAK, FORBIDDEN, NUMBER, SIGNS, WORD, Token
-from game.verdict import Cause
+from game.reading.tokens import BANG, BREAK, FORBIDDEN, NUMBER, SIGNS, WORD, Token
+from game.reading.verdict import Cause
 
 MAX_NESTING = 20
 

@@ -1,9 +1,10 @@
 """The working behind hints and worked solutions."""
 
+from game.cards import Ranks
 from game.expression import Expression
-from game.sameness import Shapes
-from game.search import Ranks, routes
-from game.solver import hardness
+from game.solving.sameness import Shapes
+from game.solving.search import routes
+from game.solving.solver import hardness
 
 
 def working(solution: Expression, ranks: Ranks) -> list[Expression]:

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from game.cards import TARGETS
-from game.dealer import Deck
-from game.difficulty import Level
+from game.play.dealer import Deck
 from game.refusal import RefusalError
+from game.solving.difficulty import Level
 
 LIVES = range(1, 100)
 SECONDS = range(1, 3601)

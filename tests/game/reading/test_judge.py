@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from game import Kind, judge, solve
 from game.cards import label, read_puzzle
-from game.judge import MAX_LENGTH, MAX_NUMBERS, says_none
-from game.reading import MAX_NESTING
-from game.verdict import Cause
+from game.reading.grammar import MAX_NESTING
+from game.reading.judge import MAX_LENGTH, MAX_NUMBERS, says_none
+from game.reading.verdict import Cause
 
 # Model-labelled messages. `<NL>` is a line break.
 ROWS = [line.split("\t") for line in Path(__file__).with_name("typed-answers.tsv").read_text("utf-8").splitlines()[1:]]

@@ -4,7 +4,7 @@ from random import Random
 import pytest
 
 from game import Kind, judge, solve
-from game.sameness import Likeness, Shapes, likeness
+from game.solving.sameness import Likeness, Shapes, likeness
 from tests.game.brute_force import every_solution, worked_out
 
 HANDS = list(combinations_with_replacement(range(1, 14), 4))
@@ -74,9 +74,9 @@ def test_the_solver_agrees_with_a_brute_force():
 
 
 def test_six_numbers_and_a_large_target():
-    found = list(map(str, solve([3, 6, 25, 50, 75, 99], 952)))
+    found = list(map(str, solve([3, 6, 25, 50, 75, 100], 952)))
     assert found
-    assert all(worked_out(text)[0] == [3, 6, 25, 50, 75, 99] and worked_out(text)[1][-1] == 952 for text in found)
+    assert all(worked_out(text)[0] == [3, 6, 25, 50, 75, 100] and worked_out(text)[1][-1] == 952 for text in found)
 
 
 @pytest.mark.parametrize(
@@ -99,9 +99,25 @@ def test_no_other_algebra_applies(one, other):
     assert Shapes().of(read(one)) != Shapes().of(read(other))
 
 
+@pytest.mark.parametrize("cards", [["3", "8", "Q", "K"], "3 8 Q K", ("3♠", 8, "q", " 13"), iter([3, 8, 12, 13])])
+def test_cards_may_be_given_as_text(cards):
+    assert solve(cards) == solve([3, 8, 12, 13])
+
+
 @pytest.mark.parametrize(
-    ("cards", "target"), [([24], 24), ([1] * 7, 24), ([0, 24], 24), ([100, 4], 25), ([4, 6], 0), ([4, 6], 1000)]
+    ("cards", "target", "sentence"),
+    [
+        ([24], 24, "A puzzle needs 2 to 6 numbers, not 1."),
+        ([1] * 7, 24, "A puzzle needs 2 to 6 numbers, not 7."),
+        ([0, 24], 24, "Numbers go from 1 to 100, so 0 is out of range."),
+        ([101, 4], 25, "Numbers go from 1 to 100, so 101 is out of range."),
+        ([4, 6], 0, "The target must be a whole number from 1 to 999, not 0."),
+        ([4, 6], 1000, "The target must be a whole number from 1 to 999, not 1000."),
+        (["4", "Z"], 24, "'Z' is not a card. Use A, J, Q, K or numbers from 1 to 100."),
+        ("4 9 = 36", 24, "Give the target, 36, apart from the cards."),
+    ],
 )
-def test_puzzles_past_the_limits_are_refused(cards, target):
-    with pytest.raises(ValueError, match=r"hand_size|_range"):
+def test_puzzles_past_the_limits_are_refused_in_plain_english(cards, target, sentence):
+    with pytest.raises(ValueError) as refusal:
         solve(cards, target)
+    assert str(refusal.value) == sentence

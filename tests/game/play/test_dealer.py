@@ -5,9 +5,9 @@ import pytest
 
 from game import difficulty, solve
 from game.cards import ranks
-from game.dealer import Deck, deal
-from game.difficulty import Level, level
+from game.play.dealer import Deck, deal
 from game.refusal import RefusalError
+from game.solving.difficulty import Level, level
 
 
 def run(deck, count, progress=lambda number: None, seed=1):

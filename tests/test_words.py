@@ -4,10 +4,10 @@ from string import Formatter
 
 import pytest
 
-from bot.display.words import ENGLISH, LANGUAGES, Voice, catalogue, keyword, language_for
-from game.verdict import Cause
+from bot.words import ENGLISH, LANGUAGES, Voice, catalogue, keyword, language_for
+from game.reading.verdict import Cause
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[1]
 
 
 def sentences(language):
@@ -34,7 +34,7 @@ def test_entries_fit_discords_limits(language):
 
 def test_every_refusal_and_cause_in_the_source_has_its_sentence():
     source = "".join(path.read_text("utf-8") for package in ("bot", "game") for path in (ROOT / package).rglob("*.py"))
-    causes = set(re.findall(r'(?:RefusalError|StorageError|Refused)\(\s*"(\w+)"', source))
+    causes = set(re.findall(r'(?:RefusalError|PuzzleError|StorageError|Refused)\(\s*"(\w+)"', source))
     assert len(causes) > 30
     assert {f"refusal.{cause}" for cause in causes} | {f"reason.{cause}" for cause in Cause} <= set(catalogue(ENGLISH))
 

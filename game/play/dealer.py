@@ -8,11 +8,10 @@ from itertools import accumulate, combinations_with_replacement, islice
 from math import comb, inf, prod
 from random import Random
 
-from game.cards import SUITS, Card
-from game.difficulty import FLOOR_SECONDS, Level, level, rate
+from game.cards import SUITS, Card, Ranks
 from game.refusal import RefusalError
-from game.search import Ranks
-from game.solver import solve
+from game.solving.difficulty import FLOOR_SECONDS, Level, level, rate
+from game.solving.solver import solve
 
 _DRAWS = 64  # hands drawn as from a shuffled deck, before going through the rest one by one
 _CHOICES = 32  # allowed hands looked at for one of the right difficulty

@@ -12,9 +12,9 @@ from dataclasses import dataclass, replace
 from random import Random
 
 from game.cards import Card, ranks
-from game.dealer import deal
-from game.difficulty import rate
-from game.events import (
+from game.expression import Expression
+from game.play.dealer import deal
+from game.play.events import (
     Action,
     Dealt,
     Ended,
@@ -30,13 +30,13 @@ from game.events import (
     Solved,
     Verb,
 )
-from game.expression import Expression
-from game.hints import working
-from game.judge import judge, says_none
-from game.rules import IDLE_HANDS, Rules
-from game.sameness import Shapes, likeness
-from game.solver import solve
-from game.verdict import CHATTER, Cause, Kind, Verdict, fault
+from game.play.rules import IDLE_HANDS, Rules
+from game.reading.judge import judge, says_none
+from game.reading.verdict import CHATTER, Cause, Kind, Verdict, fault
+from game.solving.difficulty import rate
+from game.solving.hints import working
+from game.solving.sameness import Shapes, likeness
+from game.solving.solver import solve
 
 LATE_SECONDS = 10  # for this long into a hand, an answer to the one before is forgiven
 _TIMES_KEPT = 50

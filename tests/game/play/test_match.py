@@ -4,11 +4,11 @@ from hypothesis import strategies as st
 
 from bot.storage.codec import decode_match, encode
 from game.cards import Card
-from game.dealer import Deck
-from game.events import Action, Dealt, Ended, Ending, Hinted, Late, Missed, Player, Refused, Solved, Verb
-from game.match import LATE_SECONDS, shown, start, step
+from game.play.dealer import Deck
+from game.play.events import Action, Dealt, Ended, Ending, Hinted, Late, Missed, Player, Refused, Solved, Verb
+from game.play.match import LATE_SECONDS, shown, start, step
+from game.play.rules import Mode, rules_for, with_options
 from game.refusal import RefusalError
-from game.rules import Mode, rules_for, with_options
 from tests.playing import right, wrong
 
 ANN, BOB = Player(1, "Ann"), Player(2, "Bob")

@@ -1,8 +1,9 @@
 """The first layer of reading: take Discord's markup and a keyboard's quirks out of a message."""
 
 import re
-import unicodedata
 from functools import cache
+
+from game.cards import plain
 
 Rules = tuple[tuple[str, str], ...]
 
@@ -39,12 +40,6 @@ _SIGNS: Rules = (
     (r"[\]}】〕〗」』]", ")"),
     (r"’", "'"),
 )
-
-
-def plain(text: str) -> str:
-    """Full-width forms as ASCII, with no zero-width marks, emoji variation selectors or keycap frames."""
-    text = unicodedata.normalize("NFKC", text.replace("🔟", "10"))
-    return "".join(c for c in text if unicodedata.category(c) not in ("Cf", "Mn", "Me"))
 
 
 def clean(text: str) -> str:

@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from math import factorial
 
-from game.cleaning import clean
 from game.expression import Expression, Number, calculate
-from game.reading import Chain, TypoError, chains
-from game.tokens import BANG, NUMBER, SIGNS, WORD, Token, loosened, tokenise
-from game.tracing import trace
-from game.verdict import CHATTER, Cause, Kind, Verdict, fault
+from game.reading.cleaning import clean
+from game.reading.grammar import Chain, TypoError, chains
+from game.reading.tokens import BANG, NUMBER, SIGNS, WORD, Token, loosened, tokenise
+from game.reading.tracing import trace
+from game.reading.verdict import CHATTER, Cause, Kind, Verdict, fault
 
 MAX_LENGTH = 500
 MAX_NUMBERS = 50  # five cards worked in steps need 12

@@ -1,0 +1,1 @@
+"""Matches: their rules, their state, and every transition."""

@@ -1,0 +1,1 @@
+"""From a typed message to a verdict."""

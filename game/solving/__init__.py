@@ -1,0 +1,1 @@
+"""Finding a hand's solutions, and how hard they are for people."""
