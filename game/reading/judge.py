@@ -3,8 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from math import factorial
 
+from game.cards import Cards, read_cards
 from game.expression import Expression, Number, calculate
 from game.reading.cleaning import clean
 from game.reading.grammar import Chain, TypoError, chains
@@ -14,6 +16,7 @@ from game.reading.verdict import CHATTER, Cause, Kind, Verdict, fault
 
 MAX_LENGTH = 500
 MAX_NUMBERS = 50  # five cards worked in steps need 12
+MAX_KEPT = 12
 _FEW_WORDS = 12
 _IN_DATES = {"-", "/", ":", "~", "x"}  # and in times, ranges and sizes
 _NONE = (
@@ -22,8 +25,19 @@ _NONE = (
 )
 
 
-def judge(text: str, cards: Sequence[int], target: int = 24) -> Verdict:
+def judge(text: str, cards: Cards, target: int = 24, *, earlier: tuple[Expression, ...] = ()) -> Verdict:
     """Whether the text makes the target from each card exactly once. Never raises on any text."""
+    verdict = _judge(text, read_cards(cards, target), target)
+    return replace(verdict, costs_life=True) if verdict.wrong else verdict
+
+
+def numbers_in(text: str) -> list[int]:
+    """The whole numbers and faces that a message holds, in order."""
+    tokens = tokenise(clean(text[:MAX_LENGTH]))
+    return [int(token.value) for token in tokens if token.kind == NUMBER and token.value.denominator == 1]
+
+
+def _judge(text: str, cards: Sequence[int], target: int) -> Verdict:
     if len(text) > MAX_LENGTH:
         arithmetic = len(re.findall(r"[-+*/×÷()\d]", text[:MAX_LENGTH]))
         return fault(Cause.TOO_LONG) if arithmetic > MAX_LENGTH // 3 else CHATTER

@@ -20,6 +20,7 @@ class Cause(StrEnum):
     MISSES = "misses"
     FALSE_STEP = "false_step"
     ZERO_DIVISION = "zero_division"
+    NEEDS_BRACKETS = "needs_brackets"  # right only from left to right
     SOLVABLE = "solvable"  # "none", for a hand that has a solution
     NOT_A_CARD = "not_a_card"
     OVERUSED = "overused"
@@ -35,24 +36,24 @@ class Cause(StrEnum):
 
     @property
     def kind(self) -> Kind:
-        if self in (Cause.MISSES, Cause.FALSE_STEP, Cause.ZERO_DIVISION, Cause.SOLVABLE):
+        if self in (Cause.MISSES, Cause.FALSE_STEP, Cause.ZERO_DIVISION, Cause.NEEDS_BRACKETS, Cause.SOLVABLE):
             return Kind.WRONG_VALUE
-        return (
-            Kind.WRONG_CARDS
-            if self in (Cause.NOT_A_CARD, Cause.OVERUSED, Cause.UNUSED, Cause.NOT_JOINED)
-            else Kind.UNREADABLE
-        )
+        if self in (Cause.NOT_A_CARD, Cause.OVERUSED, Cause.UNUSED, Cause.NOT_JOINED):
+            return Kind.WRONG_CARDS
+        return Kind.UNREADABLE
 
 
 @dataclass(frozen=True, slots=True)
 class Verdict:
-    """`numbers` are those that the cause is about: the value made, the cards at fault, or a false
-    step's true and claimed values. `expression` is the answer as one sum, or the false step."""
+    """What a message is, and what follows from it."""
 
     kind: Kind
     cause: Cause | None = None
-    numbers: tuple[Number, ...] = ()
-    expression: Expression | None = None
+    numbers: tuple[Number, ...] = ()  # the value made, the cards at fault, or a false step's true and claimed values
+    expression: Expression | None = None  # the answer as one sum, or the false step
+    costs_life: bool = False  # only a finished answer that is wrong does
+    kept: tuple[Expression, ...] = ()  # the next message's `earlier`; empty if this one adds nothing
+    left: tuple[Number, ...] = ()  # after true, unfinished working: the numbers still to be joined
 
     @property
     def wrong(self) -> bool:
@@ -63,4 +64,5 @@ CHATTER = Verdict(Kind.CHATTER)
 
 
 def fault(cause: Cause, *numbers: Number, expression: Expression | None = None) -> Verdict:
-    return Verdict(cause.kind, cause, numbers, expression)
+    """A verdict that is not right. A false "none" is always a finished answer; the judge decides for the rest."""
+    return Verdict(cause.kind, cause, numbers, expression, costs_life=cause is Cause.SOLVABLE)
