@@ -25,6 +25,7 @@ class Config:
     pictures: bool = True
     database: Path = Path("twentyfour.db")
     toplist: Path = Path("TopList.txt")
+    requests_per_second: int = 50
 
 
 def load(environment: Mapping[str, str] = os.environ, env_file: Path = ENV_FILE) -> Config:
@@ -85,4 +86,5 @@ _VARIABLES: dict[str, tuple[str, Callable[[str, str], Any]]] = {
     "PICTURES": ("pictures", read_switch),
     "DATABASE_PATH": ("database", _read_path),
     "TOPLIST_PATH": ("toplist", _read_path),
+    "REQUESTS_PER_SECOND": ("requests_per_second", partial(read_number, range(1, 1_000_001))),
 }

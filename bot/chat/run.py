@@ -49,7 +49,7 @@ async def serve(config: Config) -> None:
             watcher = asyncio.create_task(store.toplist.watch())
             try:
                 await asyncio.to_thread(_warm_up, config)
-                await _stay_connected(store, config.token)
+                await _stay_connected(store, config)
             finally:
                 watcher.cancel()
     finally:
@@ -66,13 +66,13 @@ def _warm_up(config: Config) -> None:
     gc.set_threshold(_COLLECT_AFTER)
 
 
-async def _stay_connected(store: Store, token: str) -> None:
+async def _stay_connected(store: Store, config: Config) -> None:
     reads_text, invited, pause = True, False, 0
     while True:
         began = time.monotonic()
         try:
-            async with Client(store, reads_text=reads_text) as client:
-                await client.login(token)
+            async with Client(store, reads_text=reads_text, requests_per_second=config.requests_per_second) as client:
+                await client.login(config.token)
                 if not invited:
                     invited = True
                     link = discord.utils.oauth_url(client.application_id or 0, permissions=PERMISSIONS)

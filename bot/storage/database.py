@@ -16,6 +16,7 @@ from game.refusal import RefusalError
 APPLICATION_ID = 0x32343234
 MIGRATIONS = sorted(Path(__file__).with_name("migrations").glob("*.sql"))  # format N is the first N of these
 BUSY_SECONDS = 10
+_SCRUB_AGAIN_SECONDS = 1
 
 
 class StorageError(RefusalError):
@@ -67,6 +68,7 @@ class Database:
         self._writer = writer
         self._reader = reader
         self._turn = asyncio.Lock()
+        self._scrubbing: asyncio.Task[None] | None = None
 
     @asynccontextmanager
     async def transaction(self) -> AsyncIterator[aiosqlite.Connection]:
@@ -94,6 +96,44 @@ class Database:
     async def set_note(self, name: str, value: str) -> None:
         await self.write("REPLACE INTO notes VALUES (?, ?)", name, value)
 
+    async def scrub(self) -> None:
+        """Clear old pages, which hold deleted rows, out of the write-ahead log.
+
+        A reader, such as a backup, may still need them. Nobody waits for it: this then goes on in the background.
+        """
+        cleared = await self._clear_log()
+        self.stop_scrubbing()
+        if not cleared:
+            self._scrubbing = asyncio.create_task(self._keep_scrubbing())
+
+    def stop_scrubbing(self) -> None:
+        if self._scrubbing:
+            self._scrubbing.cancel()
+
+    async def _keep_scrubbing(self) -> None:
+        while True:
+            await asyncio.sleep(_SCRUB_AGAIN_SECONDS)
+            if await self._clear_log():
+                return
+
+    async def _clear_log(self) -> bool:
+        # The copying is done beside the writes. Only emptying the file, which is quick, takes a turn.
+        if not await asyncio.to_thread(_checkpoint, self.path, "PASSIVE"):
+            return False
+        async with self._turn:
+            return await asyncio.to_thread(_checkpoint, self.path, "TRUNCATE")
+
+
+def _checkpoint(path: Path, mode: str) -> bool:
+    """Whether the whole log could be moved into the database, without waiting for anyone."""
+    try:
+        with closing(connect(path)) as connection:
+            connection.execute("PRAGMA busy_timeout = 0")
+            busy, pages, moved = connection.execute(f"PRAGMA wal_checkpoint({mode})").fetchone()
+    except sqlite3.Error:  # such as a full disk, which the next write reports
+        return False
+    return not busy and moved == pages
+
 
 @asynccontextmanager
 async def open_database(path: Path) -> AsyncIterator[Database]:
@@ -106,7 +146,9 @@ async def open_database(path: Path) -> AsyncIterator[Database]:
                 for level in ("IMMEDIATE", None)
             ]
             await writer.executescript("PRAGMA synchronous = FULL; PRAGMA secure_delete = ON")
-        yield Database(path, writer, reader)
+        database = Database(path, writer, reader)
+        stack.callback(database.stop_scrubbing)
+        yield database
 
 
 def connect(path: Path, mode: str = "rw") -> sqlite3.Connection:
