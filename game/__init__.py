@@ -1,9 +1,10 @@
 """The 24 game itself: no input or output, no clock and no global randomness."""
 
 from game.expression import Expression
+from game.play.skill import Skill
 from game.reading.judge import judge
 from game.reading.verdict import Kind, Verdict
 from game.solving.difficulty import difficulty
 from game.solving.solver import solve
 
-__all__ = ["Expression", "Kind", "Verdict", "difficulty", "judge", "solve"]
+__all__ = ["Expression", "Kind", "Skill", "Verdict", "difficulty", "judge", "solve"]

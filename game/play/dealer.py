@@ -44,8 +44,13 @@ class Deck:
         if self.fractions and self.solutions == 1:
             return True
         found = solve(hand, self.target)
-        needed = found if self.solutions > 1 else found[:1]
-        return len(found) >= self.solutions and (self.fractions or not any(s.fractional for s in needed))
+        if len(found) < self.solutions:
+            return False
+        if self.fractions:
+            return True
+        if self.solutions == 1:
+            return not found[0].fractional  # whole-number solutions come first
+        return not any(solution.fractional for solution in found)
 
 
 def deal(deck: Deck, seen: int, progress: int | None, rng: Random) -> tuple[tuple[Card, ...], int]:
@@ -55,23 +60,29 @@ def deal(deck: Deck, seen: int, progress: int | None, rng: Random) -> tuple[tupl
     allows no hand at all.
     """
     hands, _ = _hands(deck.size, deck.highest)
-    allowed = (at for at in _shuffled(deck, rng) if not seen >> at & 1 and deck.allows(hands[at]))
-    least, most = (0, inf) if progress is None or deck.level or deck.classic else _span(progress)
-    choices = []
-    for at in islice(allowed, _CHOICES):
+    unseen = (at for at in _shuffled(deck, rng) if not seen >> at & 1 and deck.allows(hands[at]))
+    least, most = _span(deck, progress)
+    misses = {}  # by how many seconds each hand lies outside the span
+    for at in islice(unseen, _CHOICES):
         seconds = rate(hands[at], deck.target)
-        choices.append((0 if least <= seconds <= most else max(least - seconds, seconds - most), at))
-        if not choices[-1][0]:
-            break
-    if choices:
-        at = min(choices)[1]
+        if least <= seconds <= most:
+            return with_suits(hands[at], rng), seen | 1 << at
+        misses[at] = max(least - seconds, seconds - most)
+    if misses:
+        at = min(sorted(misses), key=lambda at: misses[at])
     elif seen:
-        at, seen = rng.choice([at for at in range(len(hands)) if seen >> at & 1]), 0
+        at = rng.choice([at for at in range(len(hands)) if seen >> at & 1])
+        seen = 0
     else:
         raise RefusalError("no_hand")
-    cards = [Card(rank, suit) for rank, count in Counter(hands[at]).items() for suit in rng.sample(SUITS, count)]
+    return with_suits(hands[at], rng), seen | 1 << at
+
+
+def with_suits(hand: Ranks, rng: Random) -> tuple[Card, ...]:
+    """Different cards of these ranks, in any order."""
+    cards = [Card(rank, suit) for rank, count in Counter(hand).items() for suit in rng.sample(SUITS, count)]
     rng.shuffle(cards)
-    return tuple(cards), seen | 1 << at
+    return tuple(cards)
 
 
 def rate_usual_hands() -> None:
@@ -80,8 +91,10 @@ def rate_usual_hands() -> None:
         rate(hand, 24)
 
 
-def _span(progress: int) -> tuple[float, float]:
+def _span(deck: Deck, progress: int | None) -> tuple[float, float]:
     """The seconds that a hand should take."""
+    if progress is None or deck.level or deck.classic:
+        return 0, inf
     above = 1.5 * 1.15 ** min(progress, 50)
     return FLOOR_SECONDS + min(above - 1.5, 30) / 3, FLOOR_SECONDS + above
 
@@ -91,11 +104,19 @@ def _shuffled(deck: Deck, rng: Random) -> Iterator[int]:
     places = range(len(hands))
     for _ in range(_DRAWS // 8):
         yield from rng.choices(places, cum_weights=weights, k=8)
-    yield from rng.sample(places, _FIVE_CARD_LOOKS if deck.size > 4 and deck.level else len(hands))
+    looks = len(hands)
+    if deck.size > 4 and deck.level:
+        looks = _FIVE_CARD_LOOKS
+    yield from rng.sample(places, looks)
 
 
 @lru_cache(maxsize=8)
 def _hands(size: int, highest: int) -> tuple[list[Ranks], list[int]]:
     """Every hand, and a running total of the ways to draw each. Stored matches rely on this order."""
-    hands = [hand for hand in combinations_with_replacement(range(1, highest + 1), size) if hand[4:5] != hand[:1]]
-    return hands, list(accumulate(prod(comb(4, n) for n in Counter(hand).values()) for hand in hands))
+    hands = [hand for hand in combinations_with_replacement(range(1, highest + 1), size) if _ways_to_draw(hand)]
+    return hands, list(accumulate(map(_ways_to_draw, hands)))
+
+
+def _ways_to_draw(hand: Ranks) -> int:
+    """There are none for five of a kind."""
+    return prod(comb(len(SUITS), count) for count in Counter(hand).values())

@@ -64,16 +64,17 @@ def level(seconds: float) -> Level:
 @lru_cache(maxsize=8192)
 def rate(ranks: Ranks, target: int) -> float:
     """`difficulty`, for ranks that are known to be sorted and within the limits."""
-    ease = sum(exp(-_effort(route)) for route in routes(ranks, target))
+    ease = sum(exp(-effort(route)) for route in routes(ranks, target))
     return FLOOR_SECONDS + exp(STEEPNESS * (_weigh(hand_features(ranks)) - log(ease))) if ease else inf
 
 
-def _effort(route: Expression, *, last: bool = True) -> float:
+def effort(route: Expression, *, last: bool = True) -> float:
+    """How hard a route is to find: one more makes it e times less likely."""
     if not route.sign:
         return 0.0
     left, right = route.operands
     own = _step_effort(left.value, route.sign, right.value, route.value, bool(left.sign) + bool(right.sign), last)
-    return own + _effort(left, last=False) + _effort(right, last=False)
+    return own + effort(left, last=False) + effort(right, last=False)
 
 
 @lru_cache(maxsize=8192)
