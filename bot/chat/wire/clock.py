@@ -1,0 +1,52 @@
+"""Discord's time, worked out from the ids that it gives to messages."""
+
+import asyncio
+from collections import deque
+from functools import cached_property
+
+import discord
+
+TOLERANCE = 1.5  # seconds that a post may appear from the time it was written for, before it is corrected
+_ID_RESOLUTION = 0.001
+
+
+def time_of(snowflake: int) -> float:
+    """When Discord made this id, in seconds since 1970."""
+    return ((snowflake >> 22) + discord.utils.DISCORD_EPOCH) / 1000
+
+
+def loop_time() -> float:
+    """The clock that rings timers. It never jumps."""
+    return asyncio.get_running_loop().time()
+
+
+class DiscordClock:
+    """The loop's clock plus an offset, which is moved only as far as an id proves it wrong."""
+
+    def __init__(self) -> None:
+        self._journeys = deque([0.0], maxlen=2)  # how long the latest posts took to appear
+
+    @cached_property
+    def _offset(self) -> float:
+        """The host's clock is the first guess, and is never read again."""
+        return discord.utils.utcnow().timestamp() - loop_time()
+
+    def now(self) -> float:
+        return loop_time() + self._offset
+
+    def arrival(self) -> float:
+        """When a post that leaves now should appear. One slow journey says nothing about the next."""
+        return self.now() + min(self._journeys)
+
+    def heard(self, snowflake: int) -> None:
+        """This id exists, so its time has come. How long ago is unknown, since the gateway may lag."""
+        least = time_of(snowflake) - loop_time()
+        if least > self._offset:
+            self._offset = least
+
+    def made(self, snowflake: int, asked_at: float) -> None:
+        """This id was made between `asked_at`, by the loop's clock, and now."""
+        self.heard(snowflake)
+        most = time_of(snowflake) + _ID_RESOLUTION - asked_at
+        self._offset = min(self._offset, most)
+        self._journeys.append(max(0.0, most - _ID_RESOLUTION - self._offset))

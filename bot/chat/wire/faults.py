@@ -1,0 +1,32 @@
+"""The ways in which a request fails."""
+
+import aiohttp
+import discord
+
+NETWORK_ERRORS = (OSError, aiohttp.ClientError, discord.DiscordServerError)
+
+
+class OutageError(Exception):
+    """Discord cannot answer just now. The same request may succeed later."""
+
+    def __init__(self, why: str, retry_after: float = 0) -> None:
+        super().__init__(why)
+        self.retry_after = retry_after  # 0 where Discord did not say
+
+
+def is_passing(error: Exception) -> bool:
+    """Whether the same request may succeed if it is made again."""
+    if isinstance(error, discord.HTTPException):
+        return error.status >= 500 or error.status == 429
+    if isinstance(error, OSError) and error.filename:
+        return False  # the fault is in a file of ours
+    return isinstance(error, NETWORK_ERRORS)
+
+
+def reason(error: BaseException) -> str:
+    """For a line of the log. Never empty."""
+    if str(error):
+        return str(error)
+    if isinstance(error, TimeoutError):
+        return "timed out"
+    return type(error).__name__

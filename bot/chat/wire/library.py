@@ -1,0 +1,111 @@
+"""Every use of a name that discord.py does not document. Check this file when its version changes."""
+
+import io
+import logging
+import random
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+import discord
+import yarl
+
+from bot.chat.wire.post import Attachment, Button, Post, clipped
+
+_BUTTONS_IN_A_ROW = 5
+_RECONNECT_SECONDS = (2, 8)
+_NOBODY = discord.AllowedMentions.none()
+
+
+class _Rows(discord.ui.View):
+    """Buttons to show and no more: clicks are routed by id, so discord.py need not build or remember them."""
+
+    def __init__(self, buttons: Sequence[Button]) -> None:
+        super().__init__(timeout=None)
+        self._buttons = [{"type": 2, "label": b.label, "custom_id": b.id, "style": b.style.value} for b in buttons]
+        self.stop()
+
+    def to_components(self) -> list[dict[str, Any]]:
+        starts = range(0, len(self._buttons), _BUTTONS_IN_A_ROW)
+        return [{"type": 1, "components": self._buttons[at : at + _BUTTONS_IN_A_ROW]} for at in starts]
+
+
+class _Upload(discord.File):
+    def __init__(self, file: Attachment) -> None:
+        source = file.content if isinstance(file.content, Path) else io.BytesIO(file.content)
+        super().__init__(source, file.name, description=file.description)
+
+    def close(self) -> None:
+        """Free the bytes too. discord.py leaves them in a reference cycle, where they would pile up."""
+        super().close()
+        self.fp.close()
+
+
+def text_arguments(post: Post) -> dict[str, Any]:
+    """For any of discord.py's edit methods."""
+    allowed = _NOBODY
+    if post.mentions:
+        users = [discord.Object(user) for user in post.mentions]
+        allowed = discord.AllowedMentions(everyone=False, users=users, roles=False, replied_user=False)
+    return {"content": clipped(post.text), "allowed_mentions": allowed}
+
+
+@contextmanager
+def send_arguments(post: Post) -> Iterator[dict[str, Any]]:
+    """For any of discord.py's send methods. The files are open for as long as the block lasts."""
+    arguments = text_arguments(post)
+    arguments["silent"] = bool(post.mentions)
+    if post.buttons:
+        arguments["view"] = _Rows(post.buttons)
+    with ExitStack() as opened:
+        if post.files:
+            arguments["files"] = [opened.enter_context(closing(_Upload(file))) for file in post.files]
+        yield arguments
+
+
+async def put_commands(client: discord.Client, payload: Any) -> None:
+    assert client.application_id is not None
+    await client.http.bulk_upsert_global_commands(client.application_id, payload)
+
+
+class _ShortBackoff:
+    """discord.py's own pauses between attempts to reconnect grow to a quarter of an hour."""
+
+    def delay(self) -> float:
+        return random.uniform(*_RECONNECT_SECONDS)
+
+
+class PatchedClient(discord.AutoShardedClient):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        self._launched: set[int] = set()
+
+    def wants(self, message: discord.Message) -> bool:
+        """Called at once for every new message, the bot's own too. Only one that is wanted reaches `on_message`."""
+        return True
+
+    def dispatch(self, event: str, /, *args: Any, **kwargs: Any) -> None:
+        if event != "message" or self.wants(args[0]):
+            super().dispatch(event, *args, **kwargs)
+
+    async def launch_shard(self, gateway: yarl.URL, shard_id: int, *, initial: bool = False) -> None:
+        # discord.py would try again every five seconds for ever. The caller backs off instead.
+        if shard_id in self._launched:
+            raise ConnectionError("the gateway does not answer")
+        self._launched.add(shard_id)
+        await super().launch_shard(gateway, shard_id, initial=initial)
+        shard: Any = self.get_shard(shard_id)
+        shard._parent._backoff = _ShortBackoff()
+
+
+def quieten_library() -> None:
+    """discord.py logs a traceback for each lost connection, and warns about voice, which is not used."""
+    logging.getLogger("discord").setLevel(logging.WARNING)
+    logging.getLogger("discord.shard").addFilter(_without_traceback)
+    discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
+
+
+def _without_traceback(record: logging.LogRecord) -> bool:
+    record.exc_info = None
+    return not record.getMessage().startswith("Failed to connect")

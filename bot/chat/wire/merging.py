@@ -1,0 +1,99 @@
+"""Which of the posts that wait for a channel share its next message, and how that message reads."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from bot.chat.wire.pacer import Priority
+from bot.chat.wire.post import MAX_TEXT, Draft, Post, Receipt, length, written
+
+log = logging.getLogger(__name__)
+
+_MOST_BUTTONS = 25
+_MOST_MENTIONS = 100
+_FRESH_SECONDS = 0.1  # a post that leaves this soon after it was written is not written twice
+
+
+@dataclass(eq=False, slots=True)
+class Parcel:
+    """A post on its way."""
+
+    draft: Draft
+    post: Post  # the draft, as it was last written
+    written_for: float
+    priority: Priority
+    expires_at: float  # by the loop's clock
+    nonce: str | None = None
+    alone: bool = False
+    edits: int | None = None  # the message whose text this replaces
+    outcome: Receipt | Exception | None = None
+
+    def write(self, at: float) -> None:
+        if abs(at - self.written_for) < _FRESH_SECONDS:
+            return
+        try:
+            self.post, self.written_for = written(self.draft, at), at
+        except Exception:  # others' posts must not fail with it
+            log.exception("A post could not be written again, so it goes as it was.")
+
+    @property
+    def brief(self) -> Post | None:
+        """None if it cannot share a message."""
+        if self.alone:
+            return None
+        if self.post.brief is None and self.post.buttons:
+            return None
+        brief = self.post.brief or self.post
+        return None if brief.files else brief
+
+    @property
+    def people(self) -> set[int]:
+        """Whom it is for, as far as it says."""
+        return {*self.post.mentions, *(self.post.brief or self.post).mentions}
+
+
+def message_of(parcels: Sequence[Parcel]) -> Post:
+    if len(parcels) == 1:
+        return parcels[0].post
+    briefs = [parcel.brief or parcel.post for parcel in parcels]
+    buttons = {button.id: button for brief in briefs for button in brief.buttons}
+    mentions = dict.fromkeys(user for brief in briefs for user in brief.mentions)
+    return Post("\n\n".join(brief.text for brief in briefs), tuple(buttons.values()), mentions=tuple(mentions))
+
+
+def choose(waiting: Sequence[Parcel], at: float, *, oldest_first: bool) -> list[Parcel]:
+    """The parcels of the next message, written for `at`. Both they and `waiting` are in order of arrival.
+
+    Room goes by priority, and within a priority by age. Nothing overtakes an earlier parcel for the same person.
+    """
+    by_priority = sorted(waiting, key=lambda parcel: parcel.priority)
+    if oldest_first:
+        by_priority.insert(0, waiting[0])
+    chosen: list[Parcel] = []
+    full: set[Priority] = set()
+
+    def take(parcel: Parcel) -> bool:
+        parcel.write(at)
+        if chosen and not _fit_together([*chosen, parcel]):
+            return False
+        chosen.append(parcel)
+        return True
+
+    for parcel in by_priority:
+        if parcel in chosen or parcel.priority in full:
+            continue
+        before = waiting[: waiting.index(parcel)]
+        ahead = [other for other in before if other not in chosen and other.people & parcel.people]
+        # It may bring one of them along. More would let a player's commands take the room of others' games.
+        if ahead and take(ahead[0]):
+            del ahead[0]
+        if not ahead and not take(parcel):
+            full.add(parcel.priority)
+    return [parcel for parcel in waiting if parcel in chosen]
+
+
+def _fit_together(parcels: Sequence[Parcel]) -> bool:
+    if not all(parcel.brief for parcel in parcels):
+        return False
+    post = message_of(parcels)
+    return length(post.text) <= MAX_TEXT and len(post.buttons) <= _MOST_BUTTONS and len(post.mentions) <= _MOST_MENTIONS

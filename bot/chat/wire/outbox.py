@@ -1,0 +1,117 @@
+"""The way to Discord for everything but the reply to an interaction."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import Any, TypeVar
+
+import discord
+
+from bot.chat.wire.clock import DiscordClock, loop_time
+from bot.chat.wire.faults import OutageError, reason
+from bot.chat.wire.lane import Lane
+from bot.chat.wire.library import put_commands
+from bot.chat.wire.merging import Parcel
+from bot.chat.wire.pacer import Pacer, Priority
+from bot.chat.wire.post import Draft, Receipt, written
+from bot.chat.wire.reactions import Reactions
+from bot.chat.wire.requests import Requests
+from bot.hosting.table import UnreachableError
+
+__all__ = ["OutageError", "Outbox", "Priority"]
+
+T = TypeVar("T")
+
+_RETRY_SECONDS = 15 * 60
+# Of each priority but GAME, whose posts are as few as the open games.
+_MOST_IN_A_CHANNEL = 50
+_MOST_IN_ALL = 10_000
+_ANSWER_SECONDS = 10
+_PAGE = 100
+_MOST_HISTORY = 3000
+
+
+class Outbox:
+    def __init__(self, client: discord.Client, clock: DiscordClock, requests_per_second: int = 50) -> None:
+        self.clock = clock
+        self.requests = Requests(Pacer(requests_per_second))
+        self._client = client
+        self._lanes: dict[int, Lane] = {}
+        self._unsent: Counter[Priority] = Counter()
+        self._reactions = Reactions(self.requests)
+
+    async def post(
+        self, channel: int, draft: Draft, priority: Priority = Priority.REPLY, nonce: str | None = None
+    ) -> Receipt:
+        """Post exactly once, perhaps in one message with others. A cancelled post is dropped unless it has left.
+
+        Raises UnreachableError if Discord refuses, or fails for a quarter of an hour, or too many posts are waiting.
+        """
+        if priority is not Priority.GAME and self._is_full(channel, priority):
+            raise UnreachableError("too many posts are waiting")
+        at, expires_at = self.clock.arrival(), loop_time() + _RETRY_SECONDS
+        parcel = Parcel(draft, written(draft, at), at, priority, expires_at, nonce, alone=nonce is not None)
+        if channel not in self._lanes:
+            forget = partial(self._lanes.pop, channel)
+            self._lanes[channel] = Lane(
+                self._client.get_partial_messageable(channel), self.requests, self.clock, forget
+            )
+        self._unsent[priority] += 1
+        try:
+            return await self._lanes[channel].deliver(parcel)
+        finally:
+            self._unsent[priority] -= 1
+
+    def react(self, channel: int, message_id: int, emoji: str) -> None:
+        """Add a reaction soon, or not at all."""
+        self._reactions.add(self._client.get_partial_messageable(channel).get_partial_message(message_id), emoji)
+
+    def is_quiet(self, channel: int) -> bool:
+        """Whether nothing is waiting there, and a post now would leave room for another."""
+        return channel not in self._lanes or self._lanes[channel].is_quiet()
+
+    async def history(self, channel: int, after: int) -> list[discord.Message]:
+        """The messages after an id, oldest first, up to a few thousand. Raises UnreachableError or OutageError."""
+        messages: list[discord.Message] = []
+        while len(messages) < _MOST_HISTORY:
+            page = await self._ask(Priority.GAME, partial(self._page, channel, after))
+            messages += page
+            if len(page) < _PAGE:
+                break
+            after = page[-1].id
+        return messages
+
+    async def sync_commands(self, payload: list[dict[str, Any]]) -> None:
+        """Replace the slash commands. Raises UnreachableError or OutageError."""
+        await self._ask(Priority.REPLY, partial(put_commands, self._client, payload))
+
+    async def close(self) -> None:
+        """Whoever is waiting for a post, or makes one later, is cancelled."""
+        await self.requests.close()
+
+    def _is_full(self, channel: int, priority: Priority) -> bool:
+        waiting = self._lanes[channel].waiting if channel in self._lanes else []
+        here = sum(parcel.priority is priority for parcel in waiting)
+        return here >= _MOST_IN_A_CHANNEL or self._unsent[priority] >= _MOST_IN_ALL
+
+    async def _ask(self, priority: Priority, call: Callable[[], Awaitable[T]]) -> T:
+        """One attempt, for a caller who has something better to do than wait."""
+        try:
+            async with asyncio.timeout(_ANSWER_SECONDS):
+                await self.requests.pacer.admit(priority)
+                return await self.requests.make(call)
+        except TimeoutError as error:
+            raise OutageError(reason(error)) from error
+        except discord.HTTPException as error:
+            raise UnreachableError(reason(error)) from error
+
+    async def _page(self, channel: int, after: int) -> list[discord.Message]:
+        source = self._client.get_channel(channel)  # a known channel gives its messages their server
+        if not isinstance(source, discord.abc.Messageable):
+            return await _read(self._client.get_partial_messageable(channel), after)
+        return await _read(source, after)
+
+
+async def _read(channel: discord.abc.Messageable, after: int) -> list[discord.Message]:
+    return [message async for message in channel.history(limit=_PAGE, after=discord.Object(after))]

@@ -1,0 +1,75 @@
+"""What can be said on Discord, as plain data."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import discord
+
+MAX_TEXT = 2000
+
+
+class Button(NamedTuple):
+    label: str
+    id: str  # "handler:argument:...". It says all that a click needs, so a button outlives a restart.
+    style: discord.ButtonStyle = discord.ButtonStyle.secondary
+
+
+class Attachment(NamedTuple):
+    name: str
+    content: bytes | Path  # a path is streamed from disk
+    description: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Post:
+    text: str
+    buttons: Sequence[Button] = ()
+    files: Sequence[Attachment] = ()
+    mentions: tuple[int, ...] = ()  # the only users whom the text can ping. A post that has any is silent.
+    brief: "Post | None" = None  # how it reads when it shares a message with others
+
+    @property
+    def is_heavy(self) -> bool:
+        """Whether it may take long to upload."""
+        return any(isinstance(file.content, Path) for file in self.files)
+
+
+# A post that names a deadline is written as it leaves, given Discord's time at which it should appear.
+Draft = Post | Callable[[float], Post]
+
+
+class Receipt(NamedTuple):
+    message_id: int  # 0 where Discord did not say
+    shown_at: float  # by Discord's clock
+
+
+class Form(NamedTuple):
+    """One text field, called "text". What is typed comes back under the form's id."""
+
+    id: str
+    title: str
+    label: str
+    example: str
+    length: int
+    required: bool = False
+    paragraph: bool = False
+
+
+def written(draft: Draft, at: float) -> Post:
+    if isinstance(draft, Post):
+        return draft
+    return draft(at)
+
+
+def length(text: str) -> int:
+    """In UTF-16 units, where an emoji is two or more: never less than Discord's own count."""
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2
+
+
+def clipped(text: str) -> str:
+    """As much as a message holds."""
+    if length(text) <= MAX_TEXT:
+        return text
+    return text.encode("utf-16-le", "surrogatepass")[: 2 * MAX_TEXT].decode("utf-16-le", "ignore")

@@ -1,0 +1,199 @@
+"""The way back to someone who used a slash command, a button or a form."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import TypeVar
+
+import discord
+
+from bot.chat.wire.clock import TOLERANCE, loop_time, time_of
+from bot.chat.wire.faults import OutageError, reason
+from bot.chat.wire.library import send_arguments, text_arguments
+from bot.chat.wire.outbox import Outbox, Priority
+from bot.chat.wire.post import Draft, Form, Post, Receipt, written
+from bot.chat.wire.requests import patience_for
+from bot.hosting.table import UnreachableError
+
+log = logging.getLogger(__name__)
+T = TypeVar("T")
+
+_DEFER_AFTER = 1.5  # of Discord's three seconds
+_SOONEST_DEFER = 0.3  # however late the interaction came, since a form cannot follow a defer
+_PAUSES = (0.3, 0.6)
+# The longest Retry-After that is worth waiting for.
+_FIRST_RESPONSE_SECONDS = 2
+_FOLLOW_UP_SECONDS = 60
+_ALREADY_ACKNOWLEDGED = 40060
+_MOST_SUGGESTIONS = 25
+
+
+class Responder:
+    """One for each interaction, which it acknowledges in time however long the reply takes.
+
+    Its requests are not paced, since neither a channel's limit nor the global one applies to them.
+    """
+
+    def __init__(self, outbox: Outbox, interaction: discord.Interaction) -> None:
+        self._outbox = outbox
+        self._requests = outbox.requests
+        self._clock = outbox.clock
+        self._interaction = interaction
+        self._turn = asyncio.Lock()
+        self._responded = False  # the first response has been given, or its chance has gone
+        self._thinking = False  # a private "thinking…" stands in for the reply
+        age = max(0.0, self._clock.now() - time_of(interaction.id))
+        self._timer = asyncio.get_running_loop().call_later(max(_DEFER_AFTER - age, _SOONEST_DEFER), self._overdue)
+
+    async def reply(self, draft: Draft, *, private: bool, priority: Priority = Priority.REPLY) -> Receipt:
+        """A public reply that cannot be the first response is posted in the channel. Raises UnreachableError."""
+        if isinstance(draft, Post) and draft.is_heavy:
+            await self.acknowledge()
+        async with self._turn:
+            if not self._responded:
+                with suppress(UnreachableError):
+                    receipt = await self._first(partial(self._send, draft, private, first=True))
+                    return receipt or Receipt(0, self._clock.now())
+            if private:
+                return await _persist(partial(self._send, draft, private, first=False), _FOLLOW_UP_SECONDS)
+            if self._thinking:
+                self._thinking = False
+                await self._tidy(self._interaction.delete_original_response)
+        if self._interaction.channel_id is None:
+            raise UnreachableError("the interaction has no channel")
+        return await self._outbox.post(self._interaction.channel_id, draft, priority)
+
+    async def replace(self, post: Post) -> None:
+        """Turn the message whose button was pressed into this text, or else reply privately."""
+        edit = partial(self._interaction.response.edit_message, view=None, **text_arguments(post))
+        async with self._turn:
+            if not self._responded and self._interaction.message:
+                with suppress(UnreachableError):
+                    await self._first(partial(self._requests.make, edit))
+                    return
+        await self.reply(post, private=True)
+
+    async def ask(self, form: Form) -> None:
+        """Open a form, which only a first response can do. Raises UnreachableError."""
+        show = partial(self._interaction.response.send_modal, _modal(form))
+        async with self._turn:
+            if self._responded:
+                raise UnreachableError("it is too late to open a form")
+            await self._first(partial(self._requests.make, show))
+
+    async def suggest(self, values: list[str]) -> None:
+        """Answer an autocomplete. One that has expired is no loss: the next keystroke brings another."""
+        choices = [discord.app_commands.Choice(name=value, value=value) for value in values[:_MOST_SUGGESTIONS]]
+        offer = partial(self._interaction.response.autocomplete, choices)
+        with suppress(UnreachableError):
+            await self._first(partial(self._requests.make, offer))
+
+    async def acknowledge(self) -> None:
+        """Tell Discord that this has been received, unless a response already has."""
+        async with self._turn:
+            if self._responded:
+                return
+            asked_at = loop_time()
+            defer = partial(self._interaction.response.defer, ephemeral=True)
+            with suppress(UnreachableError):
+                response = await self._first(partial(self._requests.make, defer))
+                self._thinking = self._interaction.type is discord.InteractionType.application_command
+                if self._thinking and response and response.message_id:
+                    self._clock.made(response.message_id, asked_at)
+
+    def _overdue(self) -> None:
+        if self._interaction.type is not discord.InteractionType.autocomplete:
+            self._requests.spawn(self.acknowledge())
+
+    async def _first(self, attempt: Callable[[], Awaitable[T]]) -> T | None:
+        """Give the first response. None if an attempt that seemed to fail had got through."""
+
+        async def once() -> T | None:
+            try:
+                return await attempt()
+            except discord.HTTPException as error:
+                if error.code == _ALREADY_ACKNOWLEDGED:
+                    return None
+                raise
+
+        self._responded = True
+        self._timer.cancel()
+        try:
+            return await _persist(once, _FIRST_RESPONSE_SECONDS)
+        except UnreachableError:
+            raise
+        except Exception:  # a fault of ours, and the first response is still free to say so
+            self._responded = False
+            raise
+
+    async def _send(self, draft: Draft, private: bool, *, first: bool) -> Receipt:
+        """One attempt at a reply, as the first response or as a follow-up."""
+        at, asked_at = self._clock.arrival(), loop_time()
+        post = written(draft, at)
+        try:
+            message_id = await self._request(post, private, first=first)
+        except discord.HTTPException as error:
+            if not post.files or isinstance(error, discord.NotFound) or error.code == _ALREADY_ACKNOWLEDGED:
+                raise
+            message_id = await self._request(replace(post, files=()), private, first=first)  # only they may be refused
+        if message_id and not self._thinking:
+            self._clock.made(message_id, asked_at)
+            shown_at = time_of(message_id)
+        else:  # a follow-up takes the place of "thinking…", and so has an old id
+            shown_at = self._clock.now()
+        self._thinking = False
+        if abs(shown_at - at) > TOLERANCE and (true := written(draft, shown_at)).text != post.text:
+            self._correct(true, message_id, first=first)
+        return Receipt(message_id, shown_at)
+
+    async def _request(self, post: Post, private: bool, *, first: bool) -> int:
+        async def call() -> int:
+            with send_arguments(post) as arguments:
+                if first:
+                    response = await self._interaction.response.send_message(ephemeral=private, **arguments)
+                    return response.message_id or 0
+                message = await self._interaction.followup.send(ephemeral=private, wait=True, **arguments)
+                return int(message.id)
+
+        return await self._requests.make(call, patience=patience_for(post))
+
+    def _correct(self, post: Post, message_id: int, *, first: bool) -> None:
+        edit: Callable[..., Awaitable[object]] = self._interaction.edit_original_response
+        if not first:
+            edit = partial(self._interaction.followup.edit_message, message_id)
+        self._requests.spawn(self._tidy(partial(edit, **text_arguments(post))))
+
+    async def _tidy(self, call: Callable[[], Awaitable[object]]) -> None:
+        """A request that nothing depends on."""
+        with suppress(UnreachableError):
+            await _persist(partial(self._requests.make, call), _FIRST_RESPONSE_SECONDS)
+
+
+async def _persist(attempt: Callable[[], Awaitable[T]], longest_pause: float) -> T:
+    """Try a few times through passing faults. Raises UnreachableError."""
+    pauses = list(_PAUSES)
+    while True:
+        try:
+            return await attempt()
+        except (OutageError, discord.HTTPException) as error:
+            if not isinstance(error, OutageError) or not pauses or error.retry_after > longest_pause:
+                log.info("An interaction could not be answered (%s).", reason(error))
+                raise UnreachableError(reason(error)) from error
+            await asyncio.sleep(max(pauses.pop(0), error.retry_after))
+
+
+def _modal(form: Form) -> discord.ui.Modal:
+    field: discord.ui.TextInput[discord.ui.Modal] = discord.ui.TextInput(
+        custom_id="text",
+        style=discord.TextStyle.paragraph if form.paragraph else discord.TextStyle.short,
+        placeholder=form.example,
+        max_length=form.length,
+        required=form.required,
+    )
+    modal = discord.ui.Modal(title=form.title, custom_id=form.id)
+    modal.add_item(discord.ui.Label(text=form.label, component=field))
+    modal.stop()  # routed by its id, like a button
+    return modal
