@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from bot import __version__
-from bot.console import survive_any_encoding, system_language
+from bot.console import mended, survive_any_encoding, system_language
 from bot.display import solutions
 from bot.words import LANGUAGES, Voice, keywords, language_for
 from game import difficulty, solve
@@ -32,16 +32,21 @@ def main(arguments: Sequence[str] | None = None) -> int:
                 raise RefusalError("language", text=chosen.language, choices=", ".join(LANGUAGES))
             say = Voice(language)
         options = _parser(say).parse_args(rest)
+        _mend(options)
         options.run(say, options)
         sys.stdout.flush()
     except RefusalError as error:
-        print(say.refusal(error), *getattr(error, "__notes__", ()), sep="\n", file=sys.stderr)
+        _explain(say, error)
         return 1
     except BrokenPipeError:  # as in `twentyfour solve … | head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, EOFError):  # Ctrl-C, or Ctrl-D at a question
         pass
     return 0
+
+
+def _explain(say: Voice, error: RefusalError) -> None:
+    print(say.refusal(error), *getattr(error, "__notes__", ()), sep="\n", file=sys.stderr)
 
 
 def _parser(say: Voice) -> argparse.ArgumentParser:
@@ -73,7 +78,17 @@ def _parser(say: Voice) -> argparse.ArgumentParser:
     top.add_argument("words", nargs="*", metavar="PERIOD", help=say("cli.period"))
     top.add_argument("--name", help=say("cli.name"))
     command("backup", "cli.backup", _backup).add_argument("file", type=Path, metavar="FILE", help=say("cli.file"))
+    command("restore", "cli.restore", _restore).add_argument("file", type=Path, metavar="FILE", help=say("cli.copy"))
     return parser
+
+
+def _mend(options: argparse.Namespace) -> None:
+    """Make every argument text that can be stored. A path keeps its bytes, or it would name another file."""
+    for name, value in vars(options).items():
+        if isinstance(value, str):
+            setattr(options, name, mended(value))
+        elif isinstance(value, list):
+            setattr(options, name, [mended(word) for word in value])
 
 
 def _words(options: argparse.Namespace) -> str:
@@ -100,7 +115,7 @@ def _solve(say: Voice, options: argparse.Namespace) -> None:
         texts = [str(solution) for solution in found]
         print(json.dumps({"cards": numbers, "target": target, "count": len(found), "level": grade, "solutions": texts}))
     elif not found:
-        print(solutions.heading(say, numbers, target, 0))
+        print(solutions.heading(say, numbers, target, 0), file=sys.stderr)
     else:
         if dealt or sys.stdout.isatty():  # for a person; standard output holds only the solutions
             print(solutions.heading(say, numbers, target, len(found), dealt), file=sys.stderr)
@@ -140,40 +155,62 @@ def _backup(say: Voice, options: argparse.Namespace) -> None:
     print(say("terminal.backed_up", path=options.file))
 
 
-def _serve(say: Voice, _: argparse.Namespace) -> None:
-    import logging
-    from dataclasses import replace
-    from getpass import getpass
+def _restore(say: Voice, options: argparse.Namespace) -> None:
+    from bot import config
+    from bot.storage.backups import restore
 
-    from bot import config, envfile
+    settings = config.load()
+    aside = restore(settings.database, settings.toplist, options.file)
+    print(say("terminal.restored", path=options.file))
+    if aside:
+        print(say("terminal.kept_aside", path=aside))
+
+
+def _serve(say: Voice, _: argparse.Namespace) -> None:
+    """Run the bot. At a terminal, ask for a token until Discord accepts one."""
+    from bot import config, token_prompt
 
     settings = config.load()
     if not settings.token:
-        if not (sys.stdin and sys.stdin.isatty()):
+        if not token_prompt.can_ask():
             raise RefusalError("no_token")
         print(say("terminal.no_token"))
+    stored = settings.token
+    while token := stored or token_prompt.ask(say):
         try:
-            typed = getpass(say("terminal.ask_token")).strip()
-        except EOFError:
+            _run_bot(say, token, save=not stored)
             return
-        if not typed:
-            _play(say, _parser(say).parse_args(["play"]))
-            return
-        settings = replace(settings, token=config.read_token("DISCORD_TOKEN", typed))
-        envfile.save_token(config.ENV_FILE, settings.token)
-        print(say("terminal.saved", path=config.ENV_FILE))
+        except config.TokenError as error:
+            if stored:
+                error.add_note(token_prompt.source(say))
+            if not token_prompt.can_ask():
+                raise
+            _explain(say, error)
+        stored = ""
+    _play(say, _parser(say).parse_args(["play"]))
 
+
+def _run_bot(say: Voice, token: str, *, save: bool) -> None:
+    import logging
+    from dataclasses import replace
+
+    from bot import config, token_prompt
     from bot.chat.run import serve
 
+    def accepted() -> None:
+        if save:
+            token_prompt.save(say, token)
+
+    token_prompt.check_shape(token)
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
-    _until_stopped(serve(settings))
+    _until_stopped(serve(replace(config.load(), token=token), accepted))
 
 
 def _user() -> str:
     from getpass import getuser
 
     try:
-        return getuser()
+        return mended(getuser())
     except (KeyError, OSError):  # an account with no name
         return "player"
 

@@ -16,6 +16,10 @@ from game.refusal import RefusalError
 ENV_FILE = Path(".env")
 
 
+class TokenError(RefusalError):
+    """The token is wrong, and another may do."""
+
+
 @dataclass(frozen=True)
 class Config:
     token: str = field(default="", repr=False)
@@ -26,14 +30,22 @@ class Config:
     database: Path = Path("twentyfour.db")
     toplist: Path = Path("TopList.txt")
     requests_per_second: int = 50
+    daily_backups: int = 5
+    # As written, since a proxy that was set for other programs must not stop a game in the terminal.
+    https_proxy: str = field(default="", repr=False)
+    no_proxy: str = ""
 
 
 def load(environment: Mapping[str, str] = os.environ, env_file: Path = ENV_FILE) -> Config:
     """The environment beats the file, and an empty value is no value. A refusal names the setting."""
     saved = envfile.read(env_file)
+    given = {name: text for name, text in environment.items() if text.strip()}
+    for name in ("https_proxy", "no_proxy"):  # by custom these come in lower case too, which wins
+        if name in given:
+            given[name.upper()] = given[name]
     values = {}
     for name, (attribute, reader) in _VARIABLES.items():
-        if text := environment.get(name, "").strip() or saved.get(name, "").strip():
+        if text := given.get(name, saved.get(name, "")).strip():
             values[attribute] = reader(name, text)
     config = Config(**values)
     if config.toplist.resolve() in (config.database.resolve(), env_file.resolve()):
@@ -78,6 +90,10 @@ def _read_path(name: str, text: str) -> Path:
     return path
 
 
+def _read_text(name: str, text: str) -> str:
+    return text
+
+
 _VARIABLES: dict[str, tuple[str, Callable[[str, str], Any]]] = {
     "DISCORD_TOKEN": ("token", read_token),
     "COMMAND_PREFIX": ("prefix", read_prefix),
@@ -87,4 +103,7 @@ _VARIABLES: dict[str, tuple[str, Callable[[str, str], Any]]] = {
     "DATABASE_PATH": ("database", _read_path),
     "TOPLIST_PATH": ("toplist", _read_path),
     "REQUESTS_PER_SECOND": ("requests_per_second", partial(read_number, range(1, 1_000_001))),
+    "DAILY_BACKUPS": ("daily_backups", partial(read_number, range(366))),
+    "HTTPS_PROXY": ("https_proxy", _read_text),
+    "NO_PROXY": ("no_proxy", _read_text),
 }

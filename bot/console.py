@@ -4,6 +4,7 @@ import codecs
 import io
 import locale
 import os
+import re
 import sys
 import unicodedata
 
@@ -25,6 +26,11 @@ def survive_any_encoding() -> None:
     for stream, errors in ((sys.stdin, "replace"), (sys.stdout, "lookalike"), (sys.stderr, "lookalike")):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors=errors)
+
+
+def mended(text: str) -> str:
+    """Text from the system, with each byte that could not be decoded spelled out, so that two names stay two."""
+    return re.sub("[\ud800-\udfff]", lambda byte: f"\\x{ord(byte[0]) & 0xFF:02x}", text)
 
 
 def printable(text: str) -> str:

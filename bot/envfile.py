@@ -10,6 +10,7 @@ from dotenv.parser import parse_stream
 from game.refusal import RefusalError
 
 _BACKSLASH = "\0"  # stands in for one while parsing, so that "C:\new" holds no line break
+_TOKEN_LINE = re.compile(r"(?i)\s*(export\s+)?DISCORD_TOKEN\s*=")
 _PLAIN = str.maketrans({**dict.fromkeys("“”„", '"'), **dict.fromkeys("‘’", "'"), "＝": "=", "\u200b": "", "\ufeff": ""})
 
 
@@ -27,8 +28,8 @@ def read(path: Path) -> dict[str, str]:
 
 
 def save_token(path: Path, token: str) -> None:
-    """Set the token and keep every other line, in a file that only its owner can read."""
-    kept = [line for line in _text(path).splitlines() if not re.match(r"(?i)\s*(export\s+)?DISCORD_TOKEN\s*=", line)]
+    """Set the token and keep every other line, in a file that only its owner can read, except on Windows."""
+    kept = [line for line in _text(path).splitlines() if not _TOKEN_LINE.match(line.translate(_PLAIN))]
     draft = path.with_name(path.name + ".new")
     try:
         draft.unlink(missing_ok=True)

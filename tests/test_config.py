@@ -5,6 +5,7 @@ import pytest
 
 from bot import envfile
 from bot.config import Config, load
+from bot.proxy import Proxy, choose_proxy
 from bot.words import Voice
 from game.refusal import RefusalError
 
@@ -58,6 +59,8 @@ def test_the_example_holds_the_defaults():
         (b'LIVES=3\n\nDISCORD_TOKEN="secret\n', "Line 3"),
         (b'DISCORD_TOKEN="secret\nCOMMAND_PREFIX=!"', "Line 1"),
         (b"DATABASE_PATH=~no-such-user/24.db", "DATABASE_PATH"),
+        (b"REQUESTS_PER_SECOND=0", "REQUESTS_PER_SECOND must be a whole number from 1 to 1000000"),
+        (b"DAILY_BACKUPS=-1", "DAILY_BACKUPS"),
         (b"secret", "Line 1"),
         (b"LIVES=3\n# caf\xe9", "Line 2"),
     ],
@@ -71,7 +74,66 @@ def test_a_bad_file_names_the_cause_and_never_the_token(env_file, content, named
 
 
 def test_saving_a_token_keeps_the_rest_and_is_owner_only(env_file):
-    env_file.write_text(TEXT, "utf-16")
+    env_file.write_text(TEXT + "discord_token＝older\n", "utf-16")
     envfile.save_token(env_file, "new")
     assert env_file.read_text("utf-8") == "# 设置\nLIVES=5\nDISCORD_TOKEN=new\n"
     assert os.name == "nt" or env_file.stat().st_mode & 0o777 == 0o600
+
+
+def test_numbers_at_their_limits(env_file):
+    settings = {"REQUESTS_PER_SECOND": "1000000", "DAILY_BACKUPS": "0"}
+    assert load(settings, env_file) == Config(requests_per_second=1_000_000, daily_backups=0)
+
+
+def test_the_proxy_comes_in_either_case_and_is_in_no_repr(env_file):
+    env_file.write_text("https_proxy=ann:secret@file:1\nno_proxy=localhost")
+    assert load({"https_proxy": " "}, env_file) == Config(https_proxy="ann:secret@file:1", no_proxy="localhost")
+    assert load({"HTTPS_PROXY": "upper:1"}, env_file).https_proxy == "upper:1"
+    assert load({"HTTPS_PROXY": "upper:1", "https_proxy": "lower:1"}, env_file).https_proxy == "lower:1"
+    assert "secret" not in repr((load({}, env_file), choose_proxy("ann:secret@file:1", "")))
+
+
+@pytest.mark.parametrize(
+    ("text", "proxy"),
+    [
+        ("", None),
+        ("127.0.0.1:7890", Proxy("http://127.0.0.1:7890")),
+        ("HTTP://proxy.example/", Proxy("http://proxy.example")),
+        ("https://[::1]:8443", Proxy("https://[::1]:8443")),
+        ("ann:p%40ss%25@localhost:1", Proxy("http://localhost:1", "ann", "p@ss%")),
+        ("http://ann:p@s/s#:?@localhost:1", Proxy("http://localhost:1", "ann", "p@s/s#:?")),
+        ("http://ann:密%E7%A0%81@localhost:1", Proxy("http://localhost:1", "ann", "密码".encode().decode("latin-1"))),
+    ],
+)
+def test_proxies_as_people_write_them(text, proxy):
+    assert choose_proxy(text, "") == proxy
+
+
+@pytest.mark.parametrize(
+    ("no_proxy", "used"),
+    [("*", False), ("localhost, .Discord.com", False), ("localhost,127.0.0.1", True), ("notdiscord.com", True)],
+)
+def test_no_proxy(no_proxy, used):
+    assert bool(choose_proxy("localhost:1", no_proxy)) == used
+
+
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [
+        ("socks5://ann:secret@localhost:1080", "SOCKS"),
+        ("SOCKS5H://localhost:1080", "SOCKS"),
+        ("ftp://ann:secret@localhost", "must look like"),
+        ("http://ann:secret", "must look like"),
+        ("localhost:1@ann:secret", "must look like"),
+        ("ann:secret@localhost:65536", "must look like"),
+        ("a%3Ann:secret@localhost", "must look like"),
+        ("ann:secret@", "must look like"),
+    ],
+)
+def test_a_bad_proxy_is_named_without_its_password_and_only_when_it_is_needed(env_file, text, named):
+    config = load({"HTTPS_PROXY": text}, env_file)
+    with pytest.raises(RefusalError) as refusal:
+        choose_proxy(config.https_proxy, "")
+    assert named in Voice().refusal(refusal.value)
+    assert "secret" not in Voice().refusal(refusal.value) + repr(refusal.value)
+    assert choose_proxy(config.https_proxy, "discord.com") is None

@@ -1,11 +1,13 @@
 """The SQLite file: opening it safely, migrating it, and one transaction at a time."""
 
 import asyncio
+import logging
+import os
 import shutil
 import sqlite3
 from collections.abc import AsyncIterator, Iterator
-from contextlib import AsyncExitStack, ExitStack, asynccontextmanager, closing, contextmanager, suppress
-from pathlib import Path
+from contextlib import AsyncExitStack, asynccontextmanager, closing, contextmanager, suppress
+from pathlib import Path, PurePath
 from typing import Any
 
 import aiosqlite
@@ -13,10 +15,19 @@ from filelock import FileLock, Timeout
 
 from game.refusal import RefusalError
 
+log = logging.getLogger(__name__)
+
 APPLICATION_ID = 0x32343234
 MIGRATIONS = sorted(Path(__file__).with_name("migrations").glob("*.sql"))  # format N is the first N of these
 BUSY_SECONDS = 10
 _SCRUB_AGAIN_SECONDS = 1
+_OLDEST_SQLITE = (3, 27)  # for VACUUM INTO
+_CAUSES = {
+    sqlite3.SQLITE_FULL: "disk_full",
+    sqlite3.SQLITE_CORRUPT: "damaged",
+    sqlite3.SQLITE_NOTADB: "damaged",
+    sqlite3.SQLITE_READONLY: "read_only",
+}
 
 
 class StorageError(RefusalError):
@@ -32,8 +43,7 @@ def explained(path: Path) -> Iterator[None]:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         if code == sqlite3.SQLITE_IOERR and _is_full(path):  # how a full disk fails the log's index
             code = sqlite3.SQLITE_FULL
-        causes = {sqlite3.SQLITE_FULL: "disk_full", sqlite3.SQLITE_CORRUPT: "damaged", sqlite3.SQLITE_NOTADB: "damaged"}
-        raise StorageError(causes.get(code, "database"), path=path, reason=error) from error
+        raise StorageError(_CAUSES.get(code, "database"), path=path, reason=error) from error
     except OSError as error:
         raise StorageError("database", path=path, reason=error.strerror or error) from error
 
@@ -96,6 +106,10 @@ class Database:
     async def set_note(self, name: str, value: str) -> None:
         await self.write("REPLACE INTO notes VALUES (?, ?)", name, value)
 
+    async def check_writable(self) -> None:
+        """SQLite opens a read-only file without a word, and complains only at the first write."""
+        await self.write("DELETE FROM notes WHERE 0")
+
     async def scrub(self) -> None:
         """Clear old pages, which hold deleted rows, out of the write-ahead log.
 
@@ -153,28 +167,48 @@ async def open_database(path: Path) -> AsyncIterator[Database]:
 
 def connect(path: Path, mode: str = "rw") -> sqlite3.Connection:
     """A plain connection, for work in a thread. Unless `mode` is "rwc", it creates no file."""
-    return sqlite3.connect(f"{path.resolve().as_uri()}?mode={mode}", uri=True, timeout=BUSY_SECONDS)
+    if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+        raise StorageError("old_sqlite", found=sqlite3.sqlite_version, needed=".".join(map(str, _OLDEST_SQLITE)))
+    return sqlite3.connect(f"{uri(path.resolve())}?mode={mode}", uri=True, timeout=BUSY_SECONDS)
+
+
+def uri(path: PurePath) -> str:
+    """SQLite refuses a host's name in a URI, so the server of a Windows network share goes in the path."""
+    text = path.as_uri()
+    if text.startswith("file:///"):
+        return text
+    return text.replace("file://", "file:////", 1)
+
+
+def beside(database: Path, label: str) -> Path:
+    """The name of a copy in the database's folder, such as twentyfour.format-1.db."""
+    return database.with_name(f"{database.stem}.{label}{database.suffix}")
 
 
 def _prepare(path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     with file_lock(path, "open"), closing(connect(path, "rwc")) as connection:
-        version = _checked_version(connection, path)
+        version = checked_version(connection, path)
+        if 0 < version < len(MIGRATIONS):
+            copy = beside(path, f"format-{version}")
+            write_copy(connection, path, copy)
+            log.info("Upgrading the database to format %d. A copy of it as it was is %s", len(MIGRATIONS), copy)
         connection.execute("PRAGMA journal_mode = WAL")
         for number, migration in enumerate(MIGRATIONS[version:], version + 1):
             stamp = f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {number};"
             connection.executescript(f"BEGIN IMMEDIATE; {migration.read_text('utf-8')} {stamp} COMMIT;")
 
 
-def _checked_version(connection: sqlite3.Connection, path: Path) -> int:
+def checked_version(connection: sqlite3.Connection, path: Path, check: str = "quick_check") -> int:
+    """The format of a database that is ours and sound, or 0 for an empty one. Any other is refused."""
     owner, version, tables = connection.execute(
         "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
     ).fetchone()
-    if version > len(MIGRATIONS):
-        raise StorageError("newer", path=path)
     if owner != APPLICATION_ID and (tables or version):
         raise StorageError("foreign", path=path)
-    if (finding := connection.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
+    if version > len(MIGRATIONS):
+        raise StorageError("newer", path=path)
+    if (finding := connection.execute(f"PRAGMA {check}(1)").fetchone()[0]) != "ok":
         raise StorageError("damaged", path=path, reason=finding.splitlines()[-1])
     return int(version)
 
@@ -187,13 +221,21 @@ def back_up(path: Path, copy: Path) -> None:
         raise StorageError("no_folder", path=copy.parent)
     if copy.exists():
         raise StorageError("exists", path=copy)
-    with ExitStack() as stack:
-        with explained(path):
-            connection = stack.enter_context(closing(connect(path)))
-            _checked_version(connection, path)
-        draft = copy.with_name(copy.name + ".part")  # so that a copy cut short is never taken for whole
-        with explained(copy):
-            draft.unlink(missing_ok=True)
-            stack.callback(draft.unlink, missing_ok=True)
-            connection.execute("VACUUM INTO ?", (str(draft.resolve()),))
+    with explained(path), closing(connect(path)) as connection:
+        checked_version(connection, path)
+        write_copy(connection, path, copy)
+
+
+def write_copy(connection: sqlite3.Connection, path: Path, copy: Path) -> None:
+    """The copy appears whole or not at all, and nobody can read it who cannot read the database at `path`."""
+    draft = copy.with_name(copy.name + ".part")
+    with explained(copy):
+        draft.unlink(missing_ok=True)
+        try:
+            draft.touch(mode=path.stat().st_mode | 0o600)
+            connection.execute("VACUUM INTO ?", (uri(draft.resolve()),))
+            with draft.open("r+b") as file:
+                os.fsync(file.fileno())
             draft.replace(copy)
+        finally:
+            draft.unlink(missing_ok=True)

@@ -2,11 +2,14 @@
 
 import asyncio
 import os
+import select
 import sqlite3
 import subprocess
 import sys
 from contextlib import closing
 from pathlib import Path
+
+import pytest
 
 from tests.process.fake_discord import TOKEN
 
@@ -33,6 +36,46 @@ async def until(condition, seconds=20):
             return
         await asyncio.sleep(0.02)
     raise TimeoutError(f"still not true after {seconds} s")
+
+
+class Session:
+    """The program at the far end of a pipe, or of a terminal."""
+
+    def __init__(self, folder, *arguments, terminal=False, discord=None, **settings):
+        program = ["tests.process.launch", str(discord.port), "bot"] if discord else ["bot"]
+        if terminal:
+            self._out, far = pytest.importorskip("pty").openpty()
+            self._in, ends = self._out, (far, far)
+        else:
+            (far_in, self._in), (self._out, far_out) = os.pipe(), os.pipe()
+            ends = far_in, far_out
+        self.process = subprocess.Popen(
+            [sys.executable, "-m", *program, *arguments], cwd=folder, env=environment(**settings),
+            stdin=ends[0], stdout=ends[1], stderr=ends[1], start_new_session=True,
+        )  # fmt: skip
+        for end in set(ends):
+            os.close(end)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.process.kill()
+        self.process.wait()
+        for end in {self._in, self._out}:
+            os.close(end)
+
+    def type(self, text):
+        os.write(self._in, text.encode())
+
+    def expect(self, wanted):
+        seen = b""
+        while wanted.encode() not in seen:
+            assert select.select([self._out], [], [], 20)[0], seen
+            more = os.read(self._out, 65536)
+            assert more, seen
+            seen += more
+        return seen.decode(errors="replace")
 
 
 class Bot:

@@ -1,16 +1,14 @@
 import json
 import os
 import re
-import select
 import signal
-import subprocess
 import sys
 
 import pytest
 
 from bot import __version__
 from tests.playing import hand_in, right, wrong
-from tests.process.harness import command, environment
+from tests.process.harness import Session, command
 
 
 def test_solve_prints_only_solutions_and_imports_nothing_heavy(tmp_path):
@@ -18,6 +16,23 @@ def test_solve_prints_only_solutions_and_imports_nothing_heavy(tmp_path):
     assert done.stdout == "8*3*(13-12) = 24\n12*(13-8-3) = 24\n(13+3)*12/8 = 24\n"
     assert not re.search(r"\| +(discord|asyncio|sqlite3|PIL)$", done.stderr, re.MULTILINE)
     assert list(tmp_path.iterdir()) == []
+
+
+def test_no_solution_is_said_on_standard_error(tmp_path):
+    done = command(tmp_path, "solve", "1111")
+    assert (done.returncode, done.stdout, "no solution" in done.stderr) == (0, "", True)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="arguments are never bytes there")
+def test_bytes_that_are_not_utf8_are_spelled_out_in_names_and_kept_in_paths(tmp_path):
+    assert command(tmp_path, "play", "--name", b"Ren\xe9", typed="stop\n").returncode == 0
+    assert command(tmp_path, "play", typed="stop\n", USER=b"Ren\xe8").returncode == 0
+    lines = (tmp_path / "TopList.txt").read_text("utf-8").splitlines()
+    assert [line.split("\t")[1] for line in lines] == [r"Ren\xe9", r"Ren\xe8"]
+    assert r"caf\xe9" in command(tmp_path, "play", b"caf\xe9").stderr
+    if sys.platform == "linux":  # macOS allows no such name
+        assert command(tmp_path, "backup", b"caf\xe9.db").returncode == 0
+        assert b"caf\xe9.db" in os.listdir(bytes(tmp_path))  # noqa: PTH208
 
 
 def test_solve_for_scripts(tmp_path):
@@ -38,6 +53,7 @@ def test_solve_for_scripts(tmp_path):
         (["top"], 0, "No results yet"),
         (["play", "banana"], 1, "classic"),
         (["backup", "copy.db"], 1, "no database"),
+        (["restore", "copy.db"], 1, "no file copy.db"),
         ([], 1, "DISCORD_TOKEN"),
     ],
 )
@@ -51,45 +67,6 @@ def test_the_system_language_is_followed_where_the_console_can_show_it(tmp_path)
     plain = command(tmp_path, "play", typed="skip\n", LANG="zh_CN.UTF-8", PYTHONIOENCODING="ascii").stdout
     assert "Final score" in plain
     assert "?" not in plain
-
-
-class Session:
-    """The program at the far end of a pipe, or of a terminal."""
-
-    def __init__(self, folder, *arguments, terminal=False, **settings):
-        if terminal:
-            self._out, far = pytest.importorskip("pty").openpty()
-            self._in, ends = self._out, (far, far)
-        else:
-            (far_in, self._in), (self._out, far_out) = os.pipe(), os.pipe()
-            ends = far_in, far_out
-        self.process = subprocess.Popen(
-            [sys.executable, "-m", "bot", *arguments], cwd=folder, env=environment(**settings),
-            stdin=ends[0], stdout=ends[1], stderr=ends[1], start_new_session=True,
-        )  # fmt: skip
-        for end in set(ends):
-            os.close(end)
-
-    def __enter__(self):
-        return self
-
-    def __exit__(self, *_):
-        self.process.kill()
-        self.process.wait()
-        for end in {self._in, self._out}:
-            os.close(end)
-
-    def type(self, text):
-        os.write(self._in, text.encode())
-
-    def expect(self, wanted):
-        seen = b""
-        while wanted.encode() not in seen:
-            assert select.select([self._out], [], [], 20)[0], seen
-            more = os.read(self._out, 65536)
-            assert more, seen
-            seen += more
-        return seen.decode(errors="replace")
 
 
 def test_a_piped_game_outlives_a_kill_and_is_recorded(tmp_path):

@@ -1,0 +1,161 @@
+"""The daily copies that the bot takes, and putting a copy back."""
+
+import asyncio
+import glob
+import logging
+import shutil
+import sqlite3
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from datetime import UTC, date, datetime
+from itertools import count
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from bot.storage.database import (
+    StorageError,
+    back_up,
+    beside,
+    checked_version,
+    claim,
+    connect,
+    explained,
+    file_lock,
+    write_copy,
+)
+from bot.storage.toplist import TopList
+from bot.words import Voice
+
+log = logging.getLogger(__name__)
+
+_LOOK_SECONDS = 3600
+_COMPANIONS = ("-wal", "-shm", "-journal")  # SQLite's files beside a database, which belong to that one alone
+_DAILY = "daily-????-??-??"
+
+
+async def keep_daily_copies(database: Path, kept: int) -> None:
+    """Runs until it is cancelled, unless none are to be kept. A failure is logged, and tried again."""
+    while kept:
+        try:
+            await asyncio.to_thread(take_daily_copy, database, kept, datetime.now(UTC).date())
+        except StorageError as error:
+            log.warning("Today's backup failed; I will try again in an hour. %s", Voice().refusal(error))
+        await asyncio.sleep(_LOOK_SECONDS)
+
+
+def take_daily_copy(database: Path, kept: int, today: date) -> None:
+    """Old copies are removed only once today's is whole, so a damaged database never costs a good one."""
+    copy = beside(database, f"daily-{today}")
+    with explained(database):
+        for draft in _named(database, _DAILY, ".part*"):  # of a copy that was cut short
+            draft.unlink()
+        if not copy.exists():
+            if _is_unused(database):
+                return
+            back_up(database, copy)
+            log.info("Today's backup is %s", copy)
+        _expire(database, kept, copy)
+
+
+def _is_unused(database: Path) -> bool:
+    with closing(connect(database)) as connection:
+        anything = "SELECT 1 FROM results UNION ALL SELECT 1 FROM forgotten UNION ALL SELECT 1 FROM servers LIMIT 1"
+        return connection.execute(anything).fetchone() is None
+
+
+def _expire(database: Path, kept: int, todays: Path) -> None:
+    others = [copy for copy in _named(database, _DAILY) if copy != todays]
+    copies = [todays, *sorted(others, reverse=True)]
+    for copy in copies[kept:]:
+        copy.unlink()
+    if len(copies) >= kept:  # a copy from before an upgrade goes with the daily ones of its age
+        oldest = copies[kept - 1].stat().st_mtime
+        for copy in _named(database, "format-[0-9]") + _named(database, "format-[0-9][0-9]"):
+            if copy.stat().st_mtime < oldest:
+                copy.unlink()
+
+
+def _named(database: Path, label: str, ending: str = "") -> list[Path]:
+    """The files that `beside` names, for a label with wildcards."""
+    pattern = f"{glob.escape(database.stem)}.{label}{glob.escape(database.suffix)}{ending}"
+    return list(database.parent.glob(pattern))
+
+
+def restore(database: Path, toplist: Path, copy: Path) -> Path | None:
+    """Put a copy in the database's place, and return where the old one is kept. The copy itself is only read."""
+    with explained(database):
+        if not copy.is_file():
+            raise StorageError("no_copy", path=copy)
+        if database.is_dir():
+            raise StorageError("database", path=database, reason="it is a folder")
+        if database.exists() and copy.samefile(database):
+            raise StorageError("copy_is_database", path=copy)
+        place = database.resolve()
+        place.parent.mkdir(parents=True, exist_ok=True)
+        with _alone(place), TemporaryDirectory(prefix=f"{place.name}-restoring-", dir=place.parent) as folder:
+            checked = _checked_copy(copy, Path(folder))
+            aside = _swap(place, checked)
+    try:
+        TopList(toplist, database).catch_up()
+    except (OSError, sqlite3.Error) as error:
+        log.warning("Cannot write %s (%s). It will catch up when the bot starts.", toplist, error)
+    return aside
+
+
+@contextmanager
+def _alone(database: Path) -> Iterator[None]:
+    """Refuse while a bot or a terminal game has the database, and keep both out meanwhile."""
+    with file_lock(database, "open"), ExitStack() as locks:
+        taken = database.parent.glob(f"{glob.escape(database.name)}.*.lock")
+        roles = {lock.stem.rpartition(".")[2] for lock in taken}
+        for role in (roles | {"bot"}) - {"open"}:
+            lock = claim(database, role)
+            if lock is None:
+                raise StorageError("in_use", path=database)
+            locks.callback(lock.release)
+        yield
+
+
+def _checked_copy(copy: Path, folder: Path) -> Path:
+    """A sound database in one file, made in this folder. Opening the copy where it lies could change it."""
+    source, checked = folder / "source", folder / "checked"
+    for ending in ("", "-wal", "-journal"):  # a copy that was made by hand may have its newest results in these
+        part = Path(f"{copy.resolve()}{ending}")
+        if part.exists():
+            _fetch(part, Path(f"{source}{ending}"))
+    try:
+        with explained(copy), closing(connect(source)) as connection:
+            if checked_version(connection, copy, "integrity_check") == 0:
+                raise StorageError("foreign", path=copy)
+            write_copy(connection, source, checked)
+    except StorageError as error:
+        if error.cause == "damaged":
+            raise StorageError("copy_damaged", **error.details) from error
+        if error.cause == "foreign":
+            raise StorageError("copy_foreign", path=copy) from error
+        raise
+    return checked
+
+
+def _fetch(original: Path, duplicate: Path) -> None:
+    try:
+        shutil.copyfile(original, duplicate)
+    except OSError as error:
+        raise StorageError("file", path=original, reason=error.strerror or error) from error
+
+
+def _swap(database: Path, new: Path) -> Path | None:
+    """Move the database and its companions aside, and the new file in. After a failure they are back."""
+    names = (beside(database, f"replaced-{number}") for number in count(1))
+    aside = next(name for name in names if not any(Path(f"{name}{end}").exists() for end in ("", *_COMPANIONS)))
+    if database.exists():
+        new.chmod(database.stat().st_mode | 0o600)
+    with ExitStack() as undo:
+        for ending in (*_COMPANIONS, ""):
+            old, moved = Path(f"{database}{ending}"), Path(f"{aside}{ending}")
+            if old.exists():
+                old.rename(moved)
+                undo.callback(moved.rename, old)
+        new.rename(database)
+        undo.pop_all()
+    return aside if aside.exists() else None

@@ -1,0 +1,67 @@
+"""Getting the bot's token from whoever is at the terminal, and keeping it."""
+
+import os
+import re
+import sys
+from getpass import getpass
+
+from bot import envfile
+from bot.config import ENV_FILE, TokenError, read_token
+from bot.words import Voice
+from game.refusal import RefusalError
+
+_CTRL_V = "\x16"
+
+
+def can_ask() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty()
+
+
+def ask(say: Voice) -> str:
+    """A token, or nothing if they would rather play. Raises EOFError if they leave."""
+    while typed := _typed(say):
+        try:
+            return read_token("DISCORD_TOKEN", typed)
+        except RefusalError as error:
+            print(say.refusal(error), file=sys.stderr)
+    return ""
+
+
+def _typed(say: Voice) -> str:
+    typed = getpass(say("terminal.ask_token"))
+    if _CTRL_V in typed:  # the classic Windows console pastes only where typing shows
+        typed = input(say("terminal.paste_again"))
+    return typed.strip()
+
+
+def check_shape(token: str) -> None:
+    """Refuse the other things that the Developer Portal offers to copy."""
+    if re.fullmatch(r"[0-9]{17,20}", token):
+        raise TokenError("token_is_id")
+    if re.fullmatch(r"[\w-]{32}", token):
+        raise TokenError("token_is_secret")
+    if re.fullmatch(r"[0-9a-f]{64}", token):
+        raise TokenError("token_is_key")
+
+
+def save(say: Voice, token: str) -> None:
+    """A failure is told, and the bot runs all the same."""
+    try:
+        envfile.save_token(ENV_FILE, token)
+    except RefusalError as error:
+        print(say.refusal(error), say("terminal.not_saved"), file=sys.stderr)
+        return
+    print(say("terminal.saved", path=ENV_FILE.resolve()))
+    if _is_in_environment():
+        print(say("terminal.environment_wins"))
+
+
+def source(say: Voice) -> str:
+    """Where the stored token came from, which is where to mend it."""
+    if _is_in_environment():
+        return say("terminal.token_in_environment")
+    return say("terminal.token_in_file", path=ENV_FILE.resolve())
+
+
+def _is_in_environment() -> bool:
+    return bool(os.environ.get("DISCORD_TOKEN", "").strip())
