@@ -12,18 +12,22 @@ from game.cards import Cards, Ranks, read_cards
 from game.solving.difficulty import rate
 
 WEIGHTS = {
-    "base": 3.3,
-    "difficulty": 0.9,
-    "adds_up": -0.8,
-    "uncertainty": 0.7,
-    "spread": 0.7,
+    "base": 4.44,
+    "difficulty": 0.62,
+    "adds_up": -1.00,
+    "has_ace": -0.65,
+    "uncertainty": 0.58,
+    "spread": 0.53,
 }
 
 # The rest is chosen, since ten hands a person, all of four cards, cannot tell.
 _SHARED_SECONDS = 4.0  # of a practised player's time, what any hand takes
-_PER_CARD = 1.6  # the hardness that one card more or less makes
-_DRIFT = 0.12  # how far ability may move in a hand, which keeps the estimate following it
-_SPREAD_STEP = 0.06
+_PER_CARD = 2.2  # the hardness that one card more or less makes
+_DRIFT = 0.1  # how far ability may move in a hand, which keeps the estimate following it
+_MOMENTUM = 0.5  # after a long move there may be further to go
+_MOST_UNCERTAINTY = 1.0
+_SPREAD_STEP = 0.08
+_MOST_WIDENING = 2  # one interruption is not a habit
 _LEAST_SPREAD, _MOST_SPREAD = 0.25, 1.2
 _LEAST_SECONDS, _MOST_SECONDS = 1, 3600  # beyond these, a time says nothing more
 
@@ -63,10 +67,13 @@ class Skill:
             information = sooner * (1 - sooner)
             widening = -surprise * log_odds
         variance = 1 / (1 / self.uncertainty**2 + information / self._scale**2)
-        spread = self.spread * exp(_SPREAD_STEP * min(widening, 2))  # one interruption is not a habit
+        move = variance * surprise / self._scale
+        uncertainty = sqrt(variance + _DRIFT**2 + _MOMENTUM * move**2)
+        blame = (self.spread / self._scale) ** 2  # the spread's share of the surprise
+        spread = self.spread * exp(_SPREAD_STEP * blame * min(widening, _MOST_WIDENING))
         return Skill(
-            ability=self.ability + variance * surprise / self._scale,
-            uncertainty=sqrt(variance + _DRIFT**2),
+            ability=self.ability + move,
+            uncertainty=min(uncertainty, _MOST_UNCERTAINTY),
             spread=min(max(spread, _LEAST_SPREAD), _MOST_SPREAD),
         )
 
@@ -88,9 +95,18 @@ def hardness(ranks: Ranks, target: int) -> float:
     return (
         WEIGHTS["base"]
         + WEIGHTS["difficulty"] * log(rate(ranks, target) - _SHARED_SECONDS)
-        + WEIGHTS["adds_up"] * (sum(ranks) == target)
+        + WEIGHTS["adds_up"] * _adds_up(ranks, target)
+        + WEIGHTS["has_ace"] * (1 in ranks)
         + _PER_CARD * (len(ranks) - 4)
     )
+
+
+def _adds_up(ranks: Ranks, target: int) -> bool:
+    """Whether adding and taking away are enough, which is what beginners try first."""
+    totals = {0}
+    for rank in ranks:
+        totals = {total + rank for total in totals} | {total - rank for total in totals}
+    return target in totals
 
 
 def _logistic(log_odds: float) -> float:

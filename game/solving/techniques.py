@@ -37,7 +37,8 @@ def technique(solution: Expression) -> Technique:
     if step.sign == "*":
         return Technique.FACTORS
     if step.sign == "/":
-        return Technique.DIVIDING
+        _, _, _, divisors = Shapes().of(step)  # none are left in 4*5*6/5
+        return Technique.DIVIDING if divisors else Technique.FACTORS
     adjusted = _adjusted(step)
     if adjusted is None:
         return Technique.ADDING
@@ -83,8 +84,14 @@ def _worked_terms(part: Expression) -> Iterator[Expression]:
     if FAMILY[part.sign] == "+":
         for operand in part.operands:
             yield from _worked_terms(operand)
-    elif Shapes().of(part) not in map(Shapes().of, _cards(part)):  # 12*1 and 12*5/5 are just the card
+    elif not _is_just_a_card(part):
         yield part
+
+
+def _is_just_a_card(part: Expression) -> bool:
+    """As `12*1` and `12*5/5` are."""
+    shapes = Shapes()
+    return any(shapes.of(card) == shapes.of(part) for card in _cards(part))
 
 
 def _cards(part: Expression) -> list[Expression]:
@@ -113,20 +120,20 @@ def _awkwardness(route: Expression) -> tuple[float, ...]:
     step = last_step(route)
     cards_before_idling = len(_cards(step))
     idles_twice = step != route and step not in route.operands  # 24+5-5, where 24+0 would do
-    signs_in_last_step = {FAMILY[operand.sign] for operand in step.operands}
-    hides_product = "*" in step.text and FAMILY[step.sign] == "+" and "*" not in signs_in_last_step  # 25-1 for 14+10
-    text = route.text
-    return cards_before_idling, idles_twice, hides_product, *map(text.count, "(/*"), effort(route)
+    adjusted = _adjusted(step)
+    hides_product = adjusted not in (None, step, *step.operands)  # 2*7+11-1 as 25-1, where 14+10 shows the 14
+    brackets, divisions, products = map(route.text.count, "(/*")
+    return cards_before_idling, idles_twice, hides_product, brackets, divisions, products, effort(route)
 
 
 def _as_written(route: Expression) -> Expression:
-    """Idle cards last, worked parts before plain cards, and then 3*8 and 13+11."""
+    """Ones and zeros last, worked parts before plain cards, and otherwise as in 3*8 and 13+11."""
     if not route.sign:
         return route
     operands = [_as_written(operand) for operand in route.operands]
     if route.sign == "*":
         operands.sort(key=lambda part: (part.value == 1, _FIRST_IN_PRODUCT[part.sign], part.value))
     elif route.sign == "+":
-        operands.sort(key=lambda part: (part.value == 0, _FIRST_IN_SUM[part.sign], -part.value))
+        operands.sort(key=lambda part: (part.value <= 1, _FIRST_IN_SUM[part.sign], -part.value))
     left, right = operands
     return join(left, route.sign, right, route.value)

@@ -1,11 +1,14 @@
+from hashlib import sha256
+from itertools import pairwise
 from random import Random
-from statistics import median
+from statistics import mean, median
 
 import pytest
 
-from game import difficulty, solve
+from game import Skill, difficulty, solve
 from game.cards import ranks
 from game.play.dealer import Deck, deal
+from game.play.fitting import deal_for
 from game.refusal import RefusalError
 from game.solving.difficulty import Level, level
 
@@ -56,3 +59,72 @@ def test_classic_deals_hands_with_and_without_solutions():
 def test_a_deck_that_allows_nothing_is_refused(deck):
     with pytest.raises(RefusalError, match="no_hand"):
         run(deck, 1)
+
+
+def test_a_seed_deals_what_it_always_has():
+    rng, seen, dealt = Random(1), 0, []
+    for number in range(300):
+        cards, seen = deal(Deck(highest=9, fractions=False), seen, number, rng)
+        dealt += map(str, cards)
+    assert sha256("".join(dealt).encode()).hexdigest()[:12] == "6cbbf2a96d8e"
+
+
+STRUGGLING = Skill(ability=-2, uncertainty=0.3)
+EXPERT = Skill(ability=6, uncertainty=0.3)
+FOUR_CARD_BITS = 1820
+
+
+def practise(skill, deck, count, seed=1):
+    rng, seen, hands = Random(seed), 0, []
+    for _ in range(count):
+        cards, seen = deal_for(skill, deck, seen, rng)
+        assert len(set(cards)) == len(cards)
+        hands.append(ranks(cards))
+    return hands
+
+
+@pytest.mark.parametrize("ability", [-1, 0.5, 1, 2])
+def test_practice_deals_hands_that_are_solved_three_times_in_four(ability):
+    skill = Skill(ability=ability, uncertainty=0.3)
+    assert mean(skill.chance(hand, 60) for hand in practise(skill, Deck(), 30)) == pytest.approx(0.75, abs=0.04)
+
+
+def test_someone_new_starts_on_easy_hands_of_four_cards():
+    assert all(len(hand) == 4 and difficulty(hand) < 9 for hand in practise(Skill(), Deck(), 10))
+
+
+def test_an_expert_gets_the_hardest_hands_but_not_the_same_few():
+    assert all(difficulty(hand) > 20 for hand in practise(EXPERT, Deck(), 30))
+    assert len({practise(EXPERT, Deck(), 1, seed)[0] for seed in range(40)}) > 20
+
+
+def test_practice_steps_down_to_three_cards_and_back_up():
+    skill, seen, rng, sizes = Skill(), 0, Random(1), []
+    for solved, seconds in [(False, 60)] * 6 + [(True, 8)] * 10:
+        cards, seen = deal_for(skill, Deck(), seen, rng)
+        skill = skill.after(ranks(cards), solved=solved, seconds=seconds)
+        sizes.append(len(cards))
+    assert (sizes[0], sizes[5], sizes[-1]) == (4, 3, 4)
+    assert seen.bit_count() == len(sizes)
+
+
+def test_three_card_hands_leave_the_four_card_bits_alone_even_when_they_start_afresh():
+    four_card_bits = (1 << FOUR_CARD_BITS) - 1
+    seen, rng = four_card_bits, Random(1)
+    for _ in range(150):
+        _, seen = deal_for(STRUGGLING, Deck(), seen, rng)
+        assert seen & four_card_bits == four_card_bits
+        assert seen >> FOUR_CARD_BITS
+
+
+@pytest.mark.parametrize(("skill", "fresh"), [(STRUGGLING, 30), (EXPERT, 300)])
+def test_practice_keeps_to_the_deck_and_repeats_nothing_soon(skill, fresh):
+    hands = practise(skill, Deck(highest=9, fractions=False), 450)
+    assert all(max(hand) <= 9 and not solve(hand)[0].fractional for hand in hands)
+    assert len(set(hands[:fresh])) == fresh
+    assert all(one != other for one, other in pairwise(hands))
+
+
+def test_practice_goes_on_when_every_hand_has_been_seen():
+    cards, seen = deal_for(EXPERT, Deck(), (1 << FOUR_CARD_BITS) - 1, Random(1))
+    assert (len(cards), seen.bit_count()) == (4, 1)
