@@ -13,7 +13,6 @@ from game.play.skill import Skill, hardness
 _SECONDS = 60
 _CHANCE = 0.75
 _LEAST_CHANCE = 0.68  # four cards are the real game, and worth a few more misses
-_VARIETY = {3: 15, 4: 50}  # a hand is drawn from this many that fit best, by its number of cards
 
 
 def deal_for(skill: Skill, deck: Deck, seen: int, rng: Random) -> tuple[tuple[Card, ...], int]:
@@ -24,7 +23,8 @@ def deal_for(skill: Skill, deck: Deck, seen: int, rng: Random) -> tuple[tuple[Ca
     comes twice until nearly all of its size have come.
     """
     first_bit = 0
-    if skill.reach(_LEAST_CHANCE, _SECONDS) < _easy_end(deck):
+    has_played = skill != Skill()
+    if has_played and skill.reach(_LEAST_CHANCE, _SECONDS) < _easy_end(deck):
         first_bit = len(_hands(deck.size, deck.highest)[0])
         deck = replace(deck, size=3)
     hands, _ = _hands(deck.size, deck.highest)
@@ -32,7 +32,7 @@ def deal_for(skill: Skill, deck: Deck, seen: int, rng: Random) -> tuple[tuple[Ca
     wanted = skill.reach(_CHANCE, _SECONDS)
     nearest = sorted(ladder, key=lambda at: abs(ladder[at] - wanted))
     unseen = [at for at in nearest if not seen >> (first_bit + at) & 1]
-    variety = _VARIETY[deck.size]
+    variety = _variety(deck)
     if len(unseen) <= variety:
         # Start afresh, but still draw from what was left, so that the last hand cannot come straight back.
         every_bit = (1 << len(hands)) - 1
@@ -43,9 +43,14 @@ def deal_for(skill: Skill, deck: Deck, seen: int, rng: Random) -> tuple[tuple[Ca
     return with_suits(hands[at], rng), seen | 1 << (first_bit + at)
 
 
+def _variety(deck: Deck) -> int:
+    """A hand is drawn from this many that fit best."""
+    return max(len(_ladder(deck)) // 30, 15)
+
+
 def _easy_end(deck: Deck) -> float:
     """The typical hardness of a hand drawn from the very easiest."""
-    return median(sorted(_ladder(deck).values())[: _VARIETY[deck.size]])
+    return median(sorted(_ladder(deck).values())[: _variety(deck)])
 
 
 @lru_cache(maxsize=16)

@@ -89,8 +89,9 @@ def test_practice_deals_hands_that_are_solved_three_times_in_four(ability):
     assert mean(skill.chance(hand, 60) for hand in practise(skill, Deck(), 30)) == pytest.approx(0.75, abs=0.04)
 
 
-def test_someone_new_starts_on_easy_hands_of_four_cards():
-    assert all(len(hand) == 4 and difficulty(hand) < 9 for hand in practise(Skill(), Deck(), 10))
+@pytest.mark.parametrize("highest", [9, 10, 13])
+def test_someone_new_starts_on_easy_hands_of_four_cards(highest):
+    assert all(len(hand) == 4 and difficulty(hand) < 9 for hand in practise(Skill(), Deck(highest=highest), 10))
 
 
 def test_an_expert_gets_the_hardest_hands_but_not_the_same_few():

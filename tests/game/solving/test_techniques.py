@@ -115,6 +115,11 @@ def test_hints(hand, aim, start):
     assert (str(goal(hand, 24).step), str(opening(hand, 24).step)) == (aim, start)
 
 
+def test_five_cards_idle_in_one_step_and_never_open_with_it():
+    assert [step.value for step in likeliest((2, 2, 3, 5, 7), 6).steps()][-2:] == [0, 6]
+    assert not does_nothing(opening((1, 3, 3, 4, 6), 24).step)
+
+
 @pytest.mark.parametrize(
     ("hand", "target"), [((4, 6), 24), ((1, 24), 24), ((3, 7, 9, 11, 13), 61), ((3, 6, 25, 50, 75, 100), 952)]
 )
