@@ -12,8 +12,10 @@ import aiohttp
 import discord
 
 from bot.chat.client import Client
-from bot.chat.post import NETWORK_ERRORS
 from bot.chat.topics.settings import zones
+from bot.chat.wire.faults import NETWORK_ERRORS, reason
+from bot.chat.wire.gateway import Logins
+from bot.chat.wire.library import quieten_library
 from bot.config import Config, TokenError
 from bot.display.pictures import draw_deck
 from bot.proxy import choose_proxy
@@ -34,11 +36,9 @@ PERMISSIONS = discord.Permissions(
     read_message_history=True,
     add_reactions=True,
 )
-_LONGEST_PAUSE = 10  # between tries that cost no login
+_LONGEST_PAUSE = 10  # only a try that gets as far as logging in may wait longer, for its turn at `Logins`
+_STEADY_SECONDS = 300  # what ends a connection as old as this is a new outage
 _ANSWER_SECONDS = 15  # for Discord to say whether it accepts the token
-# Discord resets the token of a bot that logs in more often than once in 86 seconds all day.
-_SECONDS_A_LOGIN = 100
-_LOGINS_AT_ONCE = 5
 _PROXY_PASSWORD_REFUSED = 407
 _TOKEN_REFUSED = 4004
 # How long a thread that is solving a big puzzle may keep the event loop waiting. The default is 0.005.
@@ -51,7 +51,7 @@ async def serve(config: Config, on_accepted: Callable[[], None] = lambda: None) 
 
     `on_accepted` is called once, when Discord has accepted the token.
     """
-    _quieten_library()
+    quieten_library()
     sys.setswitchinterval(_SWITCH_SECONDS)
     options = {"requests_per_second": config.requests_per_second, **_proxy_options(config)}
     lock = claim(config.database, "bot")
@@ -94,31 +94,10 @@ def _warm_up(config: Config) -> None:
     gc.set_threshold(_COLLECT_AFTER)
 
 
-class _Retries:
-    """How long to wait before trying again: a little, unless the day's logins are being spent too fast."""
-
-    def __init__(self) -> None:
-        self.told: set[str] = set()  # the troubles logged since the last login
-        self._pause = 1
-        self._paid_at = time.monotonic()  # when the logins so far will all have been earned
-
-    def note_login(self) -> None:
-        self._paid_at = max(self._paid_at, time.monotonic()) + _SECONDS_A_LOGIN
-        self._pause = 1
-        self.told.clear()
-
-    async def wait(self) -> None:
-        owed = self._paid_at - time.monotonic() - (_LOGINS_AT_ONCE - 1) * _SECONDS_A_LOGIN
-        await asyncio.sleep(max(self._pause, owed))
-        self._pause = min(2 * self._pause, _LONGEST_PAUSE)
-
-
 class _Attempt(Client):
-    """A client that counts its logins, and does not wait minutes for a Discord that never answers."""
+    """A client that does not wait minutes for a Discord that never answers, nor log in too often."""
 
-    def __init__(self, store: Store, retries: _Retries, **options: Any) -> None:
-        super().__init__(store, **options)
-        self._retries = retries
+    _stock = Logins()
 
     async def login(self, token: str) -> None:
         async with asyncio.timeout(_ANSWER_SECONDS) as self._login_timeout:
@@ -130,14 +109,16 @@ class _Attempt(Client):
 
     async def before_identify_hook(self, shard_id: int | None, *, initial: bool = False) -> None:
         await super().before_identify_hook(shard_id, initial=initial)
-        self._retries.note_login()
+        await self._stock.take()
 
 
 async def _stay_connected(store: Store, token: str, options: dict[str, Any], on_accepted: Callable[[], None]) -> None:
-    reads_text, accepted, retries = True, False, _Retries()
+    reads_text, accepted, pause = True, False, 1
+    told: set[str] = set()  # what has been logged of this outage
     while True:
+        began = time.monotonic()
         try:
-            async with _Attempt(store, retries, reads_text=reads_text, **options) as client:
+            async with _Attempt(store, reads_text=reads_text, **options) as client:
                 await client.login(token)
                 if not accepted:
                     accepted = True
@@ -160,10 +141,14 @@ async def _stay_connected(store: Store, token: str, options: dict[str, Any], on_
             if fault and not accepted:  # a set-up that has worked may well work again
                 raise fault from None
             trouble = Voice().refusal(fault) if fault else _outage(error)
-            if trouble not in retries.told:
-                retries.told.add(trouble)
-                log.warning("%s I will keep trying.", trouble)
-        await retries.wait()
+        if time.monotonic() - began > _STEADY_SECONDS:
+            pause = 1
+            told.clear()
+        if trouble not in told:
+            told.add(trouble)
+            log.warning("%s I will keep trying.", trouble)
+        await asyncio.sleep(pause)
+        pause = min(2 * pause, _LONGEST_PAUSE)
 
 
 def _is_token_refused(error: Exception) -> bool:
@@ -175,8 +160,8 @@ def _is_token_refused(error: Exception) -> bool:
 def _set_up_fault(error: Exception) -> RefusalError | None:
     """The cause, if it lies on this machine and waiting is unlikely to mend it."""
     if isinstance(error, aiohttp.ClientConnectorCertificateError):
-        reason = getattr(error.certificate_error, "verify_message", error.certificate_error)
-        return RefusalError("certificate", host=error.host, reason=reason)
+        why = getattr(error.certificate_error, "verify_message", error.certificate_error)
+        return RefusalError("certificate", host=error.host, reason=why)
     if getattr(error, "status", None) == _PROXY_PASSWORD_REFUSED:
         return RefusalError("proxy_password")
     return None
@@ -184,23 +169,9 @@ def _set_up_fault(error: Exception) -> RefusalError | None:
 
 def _outage(error: Exception) -> str:
     # Never an error's repr: aiohttp's holds the request's headers, with the token and the proxy's password.
-    reason = str(error) or type(error).__name__
+    why = reason(error)
     if isinstance(error, aiohttp.ClientProxyConnectionError | aiohttp.ClientHttpProxyError):
-        return f"Cannot reach Discord through the proxy ({reason}). Check the proxy and HTTPS_PROXY."
-    if isinstance(error, TimeoutError):
-        reason = "timed out"
-    elif isinstance(error, discord.HTTPException):
-        reason = f"HTTP {error.status}"  # its text may be a whole web page
-    return f"Cannot reach Discord ({reason}). Check the network, and set HTTPS_PROXY if it needs a proxy."
-
-
-def _quieten_library() -> None:
-    """discord.py logs a traceback for each lost connection, and warns about voice, which is not used."""
-
-    def without_traceback(record: logging.LogRecord) -> bool:
-        record.exc_info = None
-        return not record.getMessage().startswith("Failed to connect")
-
-    logging.getLogger("discord").setLevel(logging.WARNING)
-    logging.getLogger("discord.shard").addFilter(without_traceback)
-    discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
+        return f"Cannot reach Discord through the proxy ({why}). Check the proxy and HTTPS_PROXY."
+    if isinstance(error, discord.HTTPException):
+        why = f"HTTP {error.status}"  # its text may be a whole web page
+    return f"Cannot reach Discord ({why}). Check the network, and set HTTPS_PROXY if it needs a proxy."

@@ -237,5 +237,7 @@ def write_copy(connection: sqlite3.Connection, path: Path, copy: Path) -> None:
             with draft.open("r+b") as file:
                 os.fsync(file.fileno())
             draft.replace(copy)
+        except OSError as error:
+            raise StorageError("file", path=copy, reason=error.strerror) from error
         finally:
             draft.unlink(missing_ok=True)

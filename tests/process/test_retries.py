@@ -10,6 +10,7 @@ import pytest
 
 from bot.chat import run
 from bot.chat.client import Client
+from bot.chat.wire import gateway
 
 DAY = 24 * 3600
 
@@ -33,7 +34,11 @@ def clock(monkeypatch):
 
     monkeypatch.setattr(run, "time", SimpleNamespace(monotonic=lambda: clock.now))
     monkeypatch.setattr(run, "asyncio", SimpleNamespace(sleep=sleep, timeout=asyncio.timeout))
-    for name in ("login", "setup_hook", "before_identify_hook"):
+    monkeypatch.setattr(gateway, "asyncio", run.asyncio)
+    monkeypatch.setattr(gateway, "loop_time", lambda: clock.now)
+    monkeypatch.setattr(gateway.Gateway, "_logins", gateway.Logins())
+    monkeypatch.setattr(run._Attempt, "_stock", gateway.Logins(), raising=False)
+    for name in ("login", "setup_hook"):
         monkeypatch.setattr(Client, name, nothing)
     return clock
 
@@ -68,11 +73,10 @@ async def test_tries_that_cost_no_login_come_often_and_are_explained_once(
     assert [reason in record.message for record in caplog.records if record.name == run.__name__] == [True]
 
 
-@pytest.mark.parametrize("every", [1, 2])
-async def test_logins_never_reach_discords_limit_for_a_day(store, clock, monkeypatch, every):
+async def test_logins_never_reach_discords_limit_for_a_day(store, clock, monkeypatch):
     clock.end = DAY
-    await keep_failing(store, clock, monkeypatch, ConnectionError(), lambda: len(clock.tries) % every == 0)
-    assert 800 < len(clock.tries) // every < 900
+    await keep_failing(store, clock, monkeypatch, ConnectionError(), lambda: True)
+    assert 800 < len(clock.tries) < 1000
 
 
 async def test_a_login_that_is_never_answered_is_given_up_but_slow_loading_is_not(store, clock, monkeypatch, caplog):
