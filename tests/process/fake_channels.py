@@ -1,0 +1,165 @@
+"""What is said and done in the loopback Discord's channels, by its own clock."""
+
+import asyncio
+import itertools
+import time
+from collections import defaultdict, deque
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+
+from tests.process.fake_gateway import BOT, EVERYDAY_PERMISSIONS, FakeGateway, member_of, user_of
+
+_EPOCH_MS = 1420070400000
+_PRIVATE = 64
+_OPTION_TYPES = {str: 3, int: 4, bool: 5}
+
+
+@dataclass
+class Sent:
+    """A message of the bot's, or an edit of one."""
+
+    id: int
+    channel: int
+    at: float  # by Discord's clock
+    body: dict  # as it was sent; "files" holds the bytes of each upload, by name
+
+    @property
+    def text(self):
+        return self.body.get("content") or ""
+
+    @property
+    def buttons(self):
+        """Each one's id, by its label."""
+        rows = self.body.get("components", ())
+        return {button["label"]: button["custom_id"] for row in rows for button in row["components"]}
+
+    @property
+    def private(self):
+        return bool(self.body.get("flags", 0) & _PRIVATE)
+
+
+@dataclass
+class Interaction:
+    id: int
+    channel: int
+    at: float
+    message: dict | None  # the one whose button was pressed, or else the first response
+    response: dict | None = None  # the body of the first response
+    replies: list[Sent] = field(default_factory=list)
+    thinking: bool = False
+
+
+class FakeChannels(FakeGateway):
+    def __init__(self, channels, servers):
+        super().__init__(channels, servers)
+        self.clock_offset = 0  # how far Discord's clock is ahead of the host's. Set it before anything is said.
+        self.upload_limit = 10 << 20
+        self.inbox = defaultdict(asyncio.Queue)  # by channel: the text of the bot's posts that nobody has read yet
+        self.posts = []  # every message of the bot's, replies to interactions too
+        self.edits = []  # the bot's
+        self._began = time.time() - asyncio.get_running_loop().time()
+        self._history = defaultdict(lambda: deque(maxlen=10_000))  # by channel: the ids of its messages
+        self._messages = {}
+        self._interactions = {}
+        self._serials = itertools.count()
+
+    def now(self):
+        """Discord's time, from which ids are made."""
+        return self._began + asyncio.get_running_loop().time() + self.clock_offset
+
+    async def say(self, user, channel, text, times=1):
+        """Returns the message's id."""
+        message = self._message(user, channel, {"content": text})
+        for _ in range(times):
+            await self._dispatch("MESSAGE_CREATE", message)
+        return int(message["id"])
+
+    async def edit(self, message_id, text):
+        await self._change(self._messages[message_id], {"content": text})
+
+    async def heard(self, channel, seconds=15):
+        return await asyncio.wait_for(self.inbox[channel].get(), seconds)
+
+    async def ask(self, user, channel, text):
+        await self.say(user, channel, text)
+        return await self.heard(channel)
+
+    async def slash(self, user, channel, name, /, *, locale="zh-CN", focused=None, **options):
+        """With `focused`, the name of an option, this asks for suggestions."""
+        given = [
+            {"name": option, "type": _OPTION_TYPES[type(value)], "value": value, "focused": option == focused}
+            for option, value in options.items()
+        ]
+        data = {"id": "1", "name": name, "type": 1, "options": given}
+        return await self._interact(user, channel, 4 if focused else 2, data, locale)
+
+    async def press(self, user, post, label, locale="en-US"):
+        data = {"component_type": 2, "custom_id": post.buttons[label]}
+        return await self._interact(user, post.channel, 3, data, locale, self._messages[post.id])
+
+    async def submit(self, user, opened, text, locale="en-US"):
+        """Fill in the form with which the bot answered the interaction `opened`."""
+        typed = {"type": 18, "id": 1, "component": {"type": 4, "id": 2, "custom_id": "text", "value": text}}
+        data = {"custom_id": opened.response["data"]["custom_id"], "components": [typed]}
+        return await self._interact(user, opened.channel, 5, data, locale, opened.message)
+
+    async def _interact(self, user, channel, kind, data, locale, message=None):
+        interaction = Interaction(self._new_id(), channel, self.now(), message)
+        self._interactions[str(interaction.id)] = interaction  # its id is its token too
+        event = {
+            "id": str(interaction.id), "application_id": str(BOT), "type": kind, "token": str(interaction.id),
+            "version": 1, "guild_id": str(self.server_of(channel)), "channel": {"id": str(channel), "type": 0},
+            "locale": locale, "member": member_of(user) | {"permissions": "0"}, "data": data,
+            "attachment_size_limit": self.upload_limit, "app_permissions": EVERYDAY_PERMISSIONS,
+        }  # fmt: skip
+        if message:
+            event["message"] = message
+        await self._dispatch("INTERACTION_CREATE", event)
+        return interaction
+
+    def _new_id(self):
+        return (int(self.now() * 1000) - _EPOCH_MS) << 22 | next(self._serials) % (1 << 22)
+
+    def _timestamp(self):
+        return datetime.fromtimestamp(self.now(), UTC).isoformat()
+
+    def _message(self, user, channel, body):
+        message = {
+            "id": str(self._new_id()), "channel_id": str(channel), "guild_id": str(self.server_of(channel)),
+            "content": body.get("content") or "", "flags": body.get("flags", 0), "author": user_of(user),
+            "member": member_of(user), "type": 0, "timestamp": self._timestamp(), "edited_timestamp": None,
+            "tts": False, "mention_everyone": False, "pinned": False,
+            "mentions": [], "mention_roles": [], "attachments": [], "embeds": [],
+        }  # fmt: skip
+        self._messages[int(message["id"])] = message
+        if not message["flags"] & _PRIVATE:
+            self._history[channel].append(int(message["id"]))
+        return message
+
+    async def _show(self, channel, body):
+        message = self._message(BOT, channel, body)
+        sent = Sent(int(message["id"]), channel, self.now(), body)
+        self.posts.append(sent)
+        if not sent.private:
+            self.inbox[channel].put_nowait(sent.text)
+            await self._dispatch("MESSAGE_CREATE", message)
+        return sent
+
+    async def _change(self, message, body):
+        """A new dict takes the old one's place, since an event that is on its way still has the old text."""
+        changed = message | {"content": body["content"], "edited_timestamp": self._timestamp()}
+        message_id, channel = int(message["id"]), int(message["channel_id"])
+        self._messages[message_id] = changed
+        if message["author"]["bot"]:
+            self.edits.append(Sent(message_id, channel, self.now(), body))
+        if not message["flags"] & _PRIVATE:
+            await self._dispatch("MESSAGE_UPDATE", changed)
+        return changed
+
+    def _page(self, channel, query):
+        """Newest first, as Discord gives them."""
+        ids, limit = list(self._history[channel]), min(int(query.get("limit", 50)), 100)
+        if "after" in query:
+            after = int(query["after"])
+            ids = [each for each in ids if each > after][:limit]
+        return [self._messages[each] for each in reversed(ids[-limit:])]
