@@ -8,6 +8,7 @@ import discord
 
 TOLERANCE = 1.5  # seconds that a post may appear from the time it was written for, before it is corrected
 _ID_RESOLUTION = 0.001
+_LONGEST_JOURNEY = 1.0  # that is ever expected, so that a stall which has ended cannot make the next deadline wrong
 
 
 def time_of(snowflake: int) -> float:
@@ -24,7 +25,7 @@ class DiscordClock:
     """The loop's clock plus an offset, which is moved only as far as an id proves it wrong."""
 
     def __init__(self) -> None:
-        self._journeys = deque([0.0], maxlen=2)  # how long the latest posts took to appear
+        self._journeys = deque([0.0], maxlen=3)  # how long the latest posts took to appear
 
     @cached_property
     def _offset(self) -> float:
@@ -36,7 +37,7 @@ class DiscordClock:
 
     def arrival(self) -> float:
         """When a post that leaves now should appear. One slow journey says nothing about the next."""
-        return self.now() + min(self._journeys)
+        return self.now() + min(*self._journeys, _LONGEST_JOURNEY)
 
     def heard(self, snowflake: int) -> None:
         """This id exists, so its time has come. How long ago is unknown, since the gateway may lag."""

@@ -5,9 +5,11 @@ import logging
 import random
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+import aiohttp
 import discord
 import yarl
 
@@ -15,6 +17,8 @@ from bot.chat.wire.post import Attachment, Button, Post, clipped
 
 _BUTTONS_IN_A_ROW = 5
 _RECONNECT_SECONDS = (2, 8)
+# A request on a dead connection must end by itself, since discord.py may hold its channel's others behind it.
+_TIMEOUT = aiohttp.ClientTimeout(total=300, sock_connect=10, sock_read=20)
 _NOBODY = discord.AllowedMentions.none()
 
 
@@ -80,6 +84,8 @@ class PatchedClient(discord.AutoShardedClient):
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
         self._launched: set[int] = set()
+        http: Any = self.http
+        http.request = partial(http.request, timeout=_TIMEOUT)
 
     def wants(self, message: discord.Message) -> bool:
         """Called at once for every new message, the bot's own too. Only one that is wanted reaches `on_message`."""

@@ -4,7 +4,7 @@ import asyncio
 from collections import Counter
 from collections.abc import Awaitable, Callable
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import discord
 
@@ -32,12 +32,17 @@ _PAGE = 100
 _MOST_HISTORY = 3000
 
 
+class _Route(NamedTuple):
+    channel: int
+    heavy: bool = False  # long uploads have a lane of their own, so that no game waits for one
+
+
 class Outbox:
     def __init__(self, client: discord.Client, clock: DiscordClock, requests_per_second: int = 50) -> None:
         self.clock = clock
         self.requests = Requests(Pacer(requests_per_second))
         self._client = client
-        self._lanes: dict[int, Lane] = {}
+        self._lanes: dict[_Route, Lane] = {}
         self._unsent: Counter[Priority] = Counter()
         self._reactions = Reactions(self.requests)
 
@@ -48,18 +53,14 @@ class Outbox:
 
         Raises UnreachableError if Discord refuses, or fails for a quarter of an hour, or too many posts are waiting.
         """
-        if priority is not Priority.GAME and self._is_full(channel, priority):
-            raise UnreachableError("too many posts are waiting")
         at, expires_at = self.clock.arrival(), loop_time() + _RETRY_SECONDS
         parcel = Parcel(draft, written(draft, at), at, priority, expires_at, nonce, alone=nonce is not None)
-        if channel not in self._lanes:
-            forget = partial(self._lanes.pop, channel)
-            self._lanes[channel] = Lane(
-                self._client.get_partial_messageable(channel), self.requests, self.clock, forget
-            )
+        route = _Route(channel, parcel.post.is_heavy)
+        if priority is not Priority.GAME and self._is_full(route, priority):
+            raise UnreachableError("too many posts are waiting")
         self._unsent[priority] += 1
         try:
-            return await self._lanes[channel].deliver(parcel)
+            return await self._lane(route).deliver(parcel)
         finally:
             self._unsent[priority] -= 1
 
@@ -69,7 +70,8 @@ class Outbox:
 
     def is_quiet(self, channel: int) -> bool:
         """Whether nothing is waiting there, and a post now would leave room for another."""
-        return channel not in self._lanes or self._lanes[channel].is_quiet()
+        lane = self._lanes.get(_Route(channel))
+        return lane is None or lane.is_quiet()
 
     async def history(self, channel: int, after: int) -> list[discord.Message]:
         """The messages after an id, oldest first, up to a few thousand. Raises UnreachableError or OutageError."""
@@ -90,8 +92,14 @@ class Outbox:
         """Whoever is waiting for a post, or makes one later, is cancelled."""
         await self.requests.close()
 
-    def _is_full(self, channel: int, priority: Priority) -> bool:
-        waiting = self._lanes[channel].waiting if channel in self._lanes else []
+    def _lane(self, route: _Route) -> Lane:
+        if route not in self._lanes:
+            channel = self._client.get_partial_messageable(route.channel)
+            self._lanes[route] = Lane(channel, self.requests, self.clock, forget=partial(self._lanes.pop, route))
+        return self._lanes[route]
+
+    def _is_full(self, route: _Route, priority: Priority) -> bool:
+        waiting = self._lanes[route].waiting if route in self._lanes else []
         here = sum(parcel.priority is priority for parcel in waiting)
         return here >= _MOST_IN_A_CHANNEL or self._unsent[priority] >= _MOST_IN_ALL
 

@@ -69,6 +69,8 @@ class Requests:
 
         `window` is kept up to date. It is for a call that sends or edits a message, and returns the message's id.
         """
+        if self._closed:
+            raise asyncio.CancelledError
         exchange = _Exchange(asyncio.get_running_loop().create_future(), window)
         self._start(self._in_flight, _fly(call, exchange))
         try:
@@ -96,10 +98,9 @@ class Requests:
         await asyncio.gather(*self._chores, *self._in_flight, return_exceptions=True)
 
     def _start(self, tasks: set[asyncio.Task[None]], work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
-        if self._closed:
-            work.close()
-            raise asyncio.CancelledError
         task = asyncio.create_task(work)
+        if self._closed:
+            task.cancel()
         tasks.add(task)
         task.add_done_callback(tasks.discard)
         return task
@@ -115,7 +116,7 @@ class Requests:
         if exchange.window and "X-RateLimit-Remaining" in response.headers:
             exchange.window.remaining = int(response.headers["X-RateLimit-Remaining"])
             exchange.window.resets_at = loop_time() + float(response.headers.get("X-RateLimit-Reset-After", 0))
-            if response.ok and exchange.window.remaining == 0:
+            if response.ok:
                 exchange.succeed(int((await _body(response))["id"]))
 
     async def _outage(self, response: aiohttp.ClientResponse) -> OutageError:

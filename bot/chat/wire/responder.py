@@ -27,6 +27,7 @@ _PAUSES = (0.3, 0.6)
 # The longest Retry-After that is worth waiting for.
 _FIRST_RESPONSE_SECONDS = 2
 _FOLLOW_UP_SECONDS = 60
+_EXPIRED = 10062
 _ALREADY_ACKNOWLEDGED = 40060
 _MOST_SUGGESTIONS = 25
 
@@ -43,7 +44,7 @@ class Responder:
         self._clock = outbox.clock
         self._interaction = interaction
         self._turn = asyncio.Lock()
-        self._responded = False  # the first response has been given, or its chance has gone
+        self._chance_gone = False  # for a first response, though discord.py may not know it
         self._thinking = False  # a private "thinking…" stands in for the reply
         age = max(0.0, self._clock.now() - time_of(interaction.id))
         self._timer = asyncio.get_running_loop().call_later(max(_DEFER_AFTER - age, _SOONEST_DEFER), self._overdue)
@@ -57,6 +58,7 @@ class Responder:
                 with suppress(UnreachableError):
                     receipt = await self._first(partial(self._send, draft, private, first=True))
                     return receipt or Receipt(0, self._clock.now())
+                await self._defer()
             if private:
                 return await _persist(partial(self._send, draft, private, first=False), _FOLLOW_UP_SECONDS)
             if self._thinking:
@@ -94,40 +96,43 @@ class Responder:
     async def acknowledge(self) -> None:
         """Tell Discord that this has been received, unless a response already has."""
         async with self._turn:
-            if self._responded:
-                return
-            asked_at = loop_time()
-            defer = partial(self._interaction.response.defer, ephemeral=True)
-            with suppress(UnreachableError):
-                response = await self._first(partial(self._requests.make, defer))
-                self._thinking = self._interaction.type is discord.InteractionType.application_command
-                if self._thinking and response and response.message_id:
-                    self._clock.made(response.message_id, asked_at)
+            await self._defer()
+
+    @property
+    def _responded(self) -> bool:
+        return self._chance_gone or self._interaction.response.is_done()
 
     def _overdue(self) -> None:
-        if self._interaction.type is not discord.InteractionType.autocomplete:
-            self._requests.spawn(self.acknowledge())
+        self._requests.spawn(self.acknowledge())
+
+    async def _defer(self) -> None:
+        if self._responded:
+            return
+        asked_at = loop_time()
+        defer = partial(self._interaction.response.defer, ephemeral=True)
+        with suppress(UnreachableError):
+            response = await self._first(partial(self._requests.make, defer))
+            self._thinking = self._interaction.type is discord.InteractionType.application_command
+            if self._thinking and response and response.message_id:
+                self._clock.made(response.message_id, asked_at)
 
     async def _first(self, attempt: Callable[[], Awaitable[T]]) -> T | None:
         """Give the first response. None if an attempt that seemed to fail had got through."""
+        attempts = 0
 
         async def once() -> T | None:
+            nonlocal attempts
+            attempts += 1
             try:
                 return await attempt()
             except discord.HTTPException as error:
-                if error.code == _ALREADY_ACKNOWLEDGED:
+                self._chance_gone = error.code in (_EXPIRED, _ALREADY_ACKNOWLEDGED)
+                if error.code == _ALREADY_ACKNOWLEDGED and attempts > 1:
                     return None
                 raise
 
-        self._responded = True
         self._timer.cancel()
-        try:
-            return await _persist(once, _FIRST_RESPONSE_SECONDS)
-        except UnreachableError:
-            raise
-        except Exception:  # a fault of ours, and the first response is still free to say so
-            self._responded = False
-            raise
+        return await _persist(once, _FIRST_RESPONSE_SECONDS)
 
     async def _send(self, draft: Draft, private: bool, *, first: bool) -> Receipt:
         """One attempt at a reply, as the first response or as a follow-up."""

@@ -11,10 +11,16 @@ import discord
 import yarl
 
 from bot.chat.wire.gateway import Gateway, Logins
+from bot.chat.wire.post import Post
 from bot.chat.wire.responder import Responder
 from tests.process.fake_discord import TOKEN, FakeDiscord
 
 HERE, THERE = 100, 101
+
+
+def deadline(at):
+    """A draft that shows the time which it was written for."""
+    return Post(str(at))
 
 
 class _Skipping(selectors.DefaultSelector):

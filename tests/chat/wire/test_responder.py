@@ -1,0 +1,116 @@
+"""Replies to interactions, through real discord.py."""
+
+import asyncio
+import logging
+
+import pytest
+
+from bot.chat.wire.post import Attachment, Button, Form, Post
+from bot.hosting.table import UnreachableError
+from tests.chat.wire.virtual import HERE, connected, deadline, in_virtual_time
+
+ANN = 7
+MESSAGE, THINKING = 4, 5
+FORM = Form("said", "Title", "Label", "8*3", 100)
+
+
+async def slash(fake, client, **options):
+    return await fake.slash(ANN, HERE, "play", **options), await client.responders.get()
+
+
+@in_virtual_time
+async def test_a_first_response_does_not_wait_for_the_global_limit():
+    async with connected() as (fake, client):
+        client.outbox.requests.pacer.hold(60)
+        interaction, responder = await slash(fake, client)
+        receipt = await responder.reply(Post("<@7> <@8>", mentions=(ANN,)), private=False)
+        await asyncio.sleep(5)
+        (reply,) = interaction.replies
+        assert receipt == (reply.id, pytest.approx(interaction.at + 0.1, abs=0.01))
+        assert (reply.body["allowed_mentions"], len(fake.requests)) == ({"parse": [], "users": [ANN]}, 1)
+
+
+@pytest.mark.parametrize("private", [True, False])
+@pytest.mark.parametrize("lag", [0, 2])
+@in_virtual_time
+async def test_a_slow_reply_is_acknowledged_in_time(private, lag):
+    async with connected() as (fake, client):
+        fake.gateway_lag = lag
+        interaction, responder = await slash(fake, client)
+        await asyncio.sleep(10)
+        receipt = await responder.reply(Post("at last"), private=private)
+        (post,) = fake.posts
+        assert (interaction.response["type"], post.private) == (THINKING, private)
+        assert receipt == (post.id, pytest.approx(post.at, abs=0.2))
+        assert any(method == "DELETE" for method, _ in fake.requests) != private
+        with pytest.raises(UnreachableError):
+            await responder.ask(FORM)
+
+
+@pytest.mark.parametrize("offset", [-30, 30])
+@in_virtual_time
+async def test_a_deadline_written_by_a_wrong_clock_is_corrected(offset):
+    async with connected(clock_offset=offset) as (fake, client):
+        _, responder = await slash(fake, client)
+        receipt = await responder.reply(deadline, private=True)
+        await asyncio.sleep(1)
+        assert [(edit.id, float(edit.text)) for edit in fake.edits] == [receipt]
+
+
+@in_virtual_time
+async def test_an_expired_interaction_logs_no_fault_and_is_answered_only_in_public(caplog):
+    async with connected() as (fake, client):
+        fake.gateway_lag = 4
+        _, responder = await slash(fake, client, zone="Eur", focused="zone")
+        await responder.suggest(["Europe/Paris"])
+        _, responder = await slash(fake, client)
+        with pytest.raises(UnreachableError):
+            await responder.reply(Post("secret"), private=True)
+        await responder.reply(Post("news"), private=False)
+        assert [post.text for post in fake.posts] == ["news"]
+        assert [record for record in caplog.records if record.levelno >= logging.WARNING and record.exc_info] == []
+
+
+@in_virtual_time
+async def test_suggestions_a_form_and_a_replacement():
+    async with connected() as (fake, client):
+        typing, responder = await slash(fake, client, zone="", focused="zone")
+        await responder.suggest([str(number) for number in range(30)])
+        assert len(typing.response["data"]["choices"]) == 25
+        await client.outbox.post(HERE, Post("Sure?", [Button("Yes", "yes")]))
+        opened = await fake.press(ANN, fake.posts[0], "Yes")
+        await (await client.responders.get()).ask(FORM)
+        await fake.submit(ANN, opened, "24")
+        responder = await client.responders.get()
+        await responder.replace(Post("Done"))
+        await responder.replace(Post("Again"))
+        assert [(edit.id, edit.text, edit.buttons) for edit in fake.edits] == [(fake.posts[0].id, "Done", {})]
+        assert (fake.posts[1].text, fake.posts[1].private) == ("Again", True)
+
+
+@in_virtual_time
+async def test_a_passing_fault_and_a_refused_file_cost_no_reply():
+    async with connected() as (fake, client):
+        interaction, responder = await slash(fake, client)
+        fake.down, fake.upload_limit = True, 1
+        asyncio.get_running_loop().call_later(0.2, setattr, fake, "down", False)
+        await responder.reply(Post("hand", files=[Attachment("hand.png", b"big")]), private=True)
+        assert (interaction.response["type"], interaction.replies[0].text) == (MESSAGE, "hand")
+
+
+@in_virtual_time
+async def test_a_file_from_disk_is_not_raced_against_the_three_seconds(tmp_path):
+    async with connected() as (fake, client):
+        (tmp_path / "all.csv").write_bytes(b"1,2,3")
+        interaction, responder = await slash(fake, client)
+        await responder.reply(Post("all", files=[Attachment("all.csv", tmp_path / "all.csv")]), private=True)
+        assert (interaction.response["type"], interaction.replies[0].body["files"]) == (THINKING, {"all.csv": b"1,2,3"})
+
+
+@in_virtual_time
+async def test_a_reply_is_not_lost_to_an_acknowledgement_that_got_through_unseen():
+    async with connected() as (fake, client):
+        interaction, responder = await slash(fake, client)
+        interaction.response = {"type": THINKING}
+        await responder.reply(Post("hand"), private=True)
+        assert [reply.text for reply in interaction.replies] == ["hand"]
