@@ -7,9 +7,8 @@ import pytest
 
 from bot.chat.wire.clock import DiscordClock, loop_time, time_of
 from bot.chat.wire.faults import reason
-from bot.chat.wire.gateway import Logins
 from bot.chat.wire.pacer import Pacer, Priority
-from tests.chat.wire.virtual import connected, in_virtual_time
+from tests.chat.wire.virtual import Client, connected, in_virtual_time
 
 
 async def departures(pacer, priorities):
@@ -42,12 +41,22 @@ async def test_games_go_first_but_whoever_has_waited_longest_gets_a_share():
 
 
 @in_virtual_time
+async def test_background_work_leaves_room_for_games():
+    pacer = Pacer(50)
+    daily = asyncio.create_task(departures(pacer, [Priority.BACKGROUND] * 200))
+    await asyncio.sleep(2.5)
+    now = loop_time()
+    assert await departures(pacer, [Priority.GAME] * 4) == [(now, Priority.GAME)] * 4
+    await daily
+
+
+@in_virtual_time
 async def test_logins_stay_under_a_thousand_a_day():
-    logins, count, began = Logins(), 0, loop_time()
-    while loop_time() < began + 3600:
-        await logins.take()
+    client, count, began = Client(), 0, loop_time()
+    while loop_time() < began + 24 * 3600:
+        await client.before_identify_hook(0)
         count += 1
-    assert count == 50 + 36
+    assert 900 < count < 950
 
 
 @in_virtual_time
