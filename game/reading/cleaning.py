@@ -4,50 +4,108 @@ import re
 from functools import cache
 
 from game.cards import plain
+from game.reading.vocabulary import LETTERS, any_of, merged, words
 
-Rules = tuple[tuple[str, str], ...]
+Rules = tuple[tuple[str, str], ...]  # each a pattern and its replacement, applied in order
+
+# Most answers are a bare sum, which needs next to none of the rules.
+_TERM = r"\(*(?:[0-9]+|[ajqk])\)*"
+_BARE_SUM = rf"(?!.\)){_TERM}(?: ?[-+*/x×÷=] ?{_TERM})+"
+
+_MENTION = r"<@[!&]?\d+>|[@＠]\w"
 
 # Before NFKC, which would turn 2³ into 23, 2½ into 21⁄2 and ①9 into 19.
 _BEFORE_NFKC: Rules = (
     (r"[⁰¹²³⁴-⁹]+", "^2"),
     (r"[¼-¾⅐-⅞]", r"(\g<0>)"),
     (r"[①-⒛]", "\n"),
+    (r"[\ufdfa\ufdfb]", ";"),  # each would become a whole phrase, and slow to read
 )
+
+_LATEX: Rules = (
+    (r"\\(?:left|right|bigg?[lr]?|boxed|displaystyle)(?![a-z])|\\[,;!]", ""),
+    (r"\\\((.+?)\\\)|\\\[(.+?)\\\](?!\S)", r"\1\2"),
+    (r"\\[dtc]?frac ?(\d)(\d)", r"(\1/\2)"),
+    (r"\\[dtc]?frac *\{(\d+)\} *\{(\d+)\}", r"(\1/\2)"),
+    (r"\\times|\\cdot|\\ast", "*"),
+    (r"\\div", "/"),
+    (r"\\neq?(?![a-z])", "≠"),
+)
+_INNERMOST_FRACTION = r"\\[dtc]?frac *\{([^{}]*)\} *\{([^{}]*)\}"
 
 _MARKUP: Rules = (
     (r"\\(?=[^\w\s(])", ""),  # an escaped sign
     (r"<a?:\w+:\d+>|<[@#][!&]?\d+>|<t:-?\d+(?::\w)?>|</[\w -]+:\d+>", ";"),  # emoji, mentions, times
-    (r"(?:https?://|www\.)\S+|:[a-z_]{2}\w*:|(?<!\S):[+-]?\d+:(?!\S)|@\w+", ";"),
-    (r"(?<!\S)(?:[:;=]-?[()dpo/]|[:<]3(?= *$)|\^_*\^|-_+-)(?!\S)(?! *[-+*/=\d])", ";"),  # smileys
-    (r"```[a-z]+\n", "\n"),
+    (r"(?:https?://|www\.)\S+|:[a-z_]{2}\w*:|(?<!\S):[+-]?\d+:(?!\S)|@\w+", ";"),  # links, emoji by name, names
+    (r"(?<!\S)(?:[:;=]-?[()dpo/]|[:<]3(?= *$)|\^[_0]*\^|-_+-|[0qt]\^[0qt])(?!\S)(?! *[-+*/=\d])", ";"),  # smileys
+    (r"```[a-z]+\n", "\n"),  # the language of a block of code
     (r"~~[^~]+~~(?=.*\d)", ";"),  # struck out, and then put right
-    (r"`+|\|\||~~|(?<![\d)])_+|_+(?![\d(])|[♠-♧]", ""),
+    (r"`+|\|\||~~|(?<![\d)])_+|_+(?![\d(])|[♠-♧]", ""),  # code, spoilers, underlining, suits
     (r"(?m)^ *(?:>+ |#+ |-# |• ?|[\da-c][.)] (?= *[\w(]))", ""),  # quotes, headings, numbered lines
-    (r"(?:step|步骤) ?\d(?: ?[:.)]| (?=[\w(]))", ";"),
-    (r"(?<![a-z\d)])(\*+)((?:[a-z]{2}|[\u4e00-\u9fff])[^\d*]*)\1", r"\2"),  # emphasis on words
-    (r"(?s)(?<![a-z\d)*])(?<![\d)] )(\*{1,3})(?=[^\s*])(.+?)(?<=[^\s*])\1(?!\*| ?[\d(]|[ajqkt]\b)", r"\2"),
+    (any_of(words(lambda language: language.step_labels)) + r" ?\d(?: ?[:.)]| (?=[\w(]))", ";"),
+    (rf"\( *{any_of(words(lambda language: language.left_labels))}[^()=]*\)", ";"),
+    (r"(?<![a-z\d)])(\*+)((?:[a-z]{2}|[^\W\x00-\x7f])[^\d*]*)\1", r"\2"),  # emphasis on words
+    (r"(?s)(?<![a-z\d)*])(?<![\d)] )(\*{1,3})(?=[^\s*])(.+?)(?<=[^\s*])\1(?!\*| ?[\d(]|[ajqkt]\b)", r"\2"),  # on sums
 )
 
 # One spelling for each sign. Arrows only lead the eye from one step to the next.
 _SIGNS: Rules = (
     (r"[-=]+>|[→⇒➡]", ";"),
-    (r"[—―]+|[‐-–−➖ー]|(?<=[\d)])一(?=[\d(])", "-"),
-    (r"[×✕✖✗⨯⨉·•∙⋅・∗✱❌х]|\\times|\\cdot", "*"),
-    (r"[÷➗∕⁄∶]|\\div", "/"),
+    (r"=/=| !=", "≠"),
+    (rf"[—―]+|[‐-–−➖ー]|(?<=[\d)]){any_of(words(lambda language: language.minus_look_alikes))}(?=[\d(])", "-"),
+    (r"[×✕✖✗⨯⨉·•∙⋅・∗✱❌]|(?<![а-я])х(?![а-я])", "*"),
+    (r"[÷➗∕⁄∶]", "/"),
     (r"[➕✚]", "+"),
     (r"[=🟰]+", "="),
     (r"[\[{【〔〖「『]", "("),
     (r"[\]}】〕〗」』]", ")"),
     (r"’", "'"),
+    (r"\.(?<=[-+*/=(]\.)(?=\d)", "0."),
 )
+
+# What parts steps on one line, though it could be arithmetic: `9-5=4 / 2*3=6` and `(1) 9-5=4 (2) 2*3=6`.
+_RESULT = r"(= *-?\w+(?:[./]\d+)?)"
+_PARTINGS: Rules = (
+    (rf"{_RESULT} +(?://?|\\) +(?=[-(]*[\w.]+\)? *[-+*/x])", r"\1;"),
+    (rf"{_RESULT} - (?=[-(]*[\w.]+\)?[-+*/x])", r"\1;"),
+    (r"(?<![\w(+*/-])\(?[1a]\)(?= *[-\w(][^=]*=[^=]*[\s(][2b]\))", ";"),
+    (rf"{_RESULT}(?:[\s,;.。]*\([2-5b-e]\)|[\s,;]+[2-5b-e](?:\)|\. ))(?= *[-\w(])", r"\1;"),
+)
+_LESS_LIKELY: Rules = (
+    (r"(?<=\d),(?=\d)", "."),  # a decimal comma
+    (r"(=\d+)/(?=\d+[-+*/x]\d)", r"\1;"),  # steps parted by a slash with no spaces
+)
+
+_TIMES_TABLE = merged(lambda language: language.times_table)
 
 
 def clean(text: str) -> str:
     """Lower-case text in which signs and brackets have their ASCII forms, and `;` stands for markup."""
     if not text.isascii():
         text = plain(_apply(_BEFORE_NFKC, text))
-    text = _apply(_SIGNS, _apply(_MARKUP, text.lower()))
-    return _without_list_marks(text) if "\n" in text else text
+    text = text.lower()
+    if re.fullmatch(_BARE_SUM, text):
+        return text.replace("×", "*").replace("÷", "/")
+    if "\\" in text:
+        text = _without_latex(text)
+    text = _apply(_SIGNS, _apply(_MARKUP, text))
+    if any(map(str.isalpha, text)):
+        text = _with_signs_between(text)
+    if "\n" in text:
+        text = _without_list_marks(text)
+    return text
+
+
+def spellings(cleaned: str) -> list[str]:
+    """What cleaned text may mean, the likeliest first: some marks part steps, or else belong to a sum."""
+    if "," not in cleaned and cleaned.count("=") < 2:
+        return [cleaned]
+    parted = _apply(_PARTINGS, cleaned)
+    return list(dict.fromkeys([parted, cleaned, _apply(_LESS_LIKELY, parted)]))
+
+
+def mentions_someone(text: str) -> bool:
+    return re.search(_MENTION, text) is not None
 
 
 def _apply(rules: Rules, text: str) -> str:
@@ -61,12 +119,51 @@ def _compiled(rules: Rules) -> list[tuple[re.Pattern[str], str]]:
     return [(re.compile(pattern), replacement) for pattern, replacement in rules]
 
 
+def _without_latex(text: str) -> str:
+    text = _apply(_LATEX, text)
+    while re.search(_INNERMOST_FRACTION, text):
+        text = re.sub(_INNERMOST_FRACTION, r"((\1)/(\2))", text)
+    return text
+
+
+def _with_signs_between(text: str) -> str:
+    """Steps that a language words in its own way, such as `subtract 5 from 9` or a line of its times table."""
+
+    def product(found: re.Match[str]) -> str:
+        left, right = _TIMES_TABLE[found[0]]
+        return f" {left}*{right}={left * right}"
+
+    return _recited().sub(product, _apply(_phrases(), text))
+
+
+@cache
+def _recited() -> re.Pattern[str]:
+    """A line of a times table, but not the start of a longer number."""
+    line, numeral = any_of(_TIMES_TABLE), any_of(merged(lambda language: language.numerals))
+    return re.compile(f"{line}(?:(?={line})|(?!{numeral}))")
+
+
+@cache
+def _phrases() -> Rules:
+    """A phrase opens a step: after a result, `add 3 and 6` may add both to it."""
+    operand = r"\d+(?:\.\d+)?|[ajqk]"
+    rules = []
+    for phrase, step in merged(lambda language: language.phrases).items():
+        pattern = phrase.format(a=f"(?P<a>{operand})", b=f"(?P<b>{operand})")
+        whole = rf"(?<![{LETTERS}])(?<![\d)] ){pattern}(?![{LETTERS}\d]| ?[-+*/(])"
+        rules.append((whole, step.format(a=r"\g<a>", b=r"\g<b>")))
+    return tuple(rules)
+
+
 def _without_list_marks(text: str) -> str:
     """It is a list if every line of working has a bullet, or the next number. A running total's first has neither."""
     lines = text.split("\n")
     working = [at for at, line in enumerate(lines) if re.search(r"\d", line)]
-    marks = [re.match(rf" *(?:[-*] |\(?{n}[.)]|{n} (?= *[\w(]))", lines[at]) for n, at in enumerate(working, 1)]
-    if len(marks) > 1 and all(marks):
-        for at, mark in zip(working, filter(None, marks), strict=True):
-            lines[at] = lines[at][mark.end() :]
+    if len(working) < 2:
+        return text
+    for count, at in enumerate(working, 1):
+        mark = re.match(rf" *(?:[-*] |\(?{count}[.)]|{count} (?= *[\w(]))", lines[at])
+        if mark is None:
+            return text
+        lines[at] = lines[at][mark.end() :]
     return "\n".join(lines)

@@ -1,66 +1,63 @@
 """The second layer of reading: cleaned text becomes numbers, signs, breaks and words."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from fractions import Fraction
 from functools import cache
 from typing import NamedTuple
 
 from game.cards import FACES
 from game.expression import Number
+from game.reading.vocabulary import LANGUAGES, LETTERS, any_of, merged, words
 
 NUMBER, WORD, BREAK, BANG, FORBIDDEN = "number", "word", ";", "!", "forbidden"
 SIGNS = ("+", "-", "*", "/")
+HIGHEST_CARD = max(FACES.values())
 
 
 class Token(NamedTuple):
     kind: str  # one of the kinds above, a sign, a bracket or "="
     text: str
     spaced: bool = False  # white space came before it
-    value: Number = 0
+    value: Number = 0  # of a number, or of a numeral that is only talk
 
 
-def _numerals() -> dict[str, int]:
-    """The faces, and 1 to 99 in English and in Chinese."""
-    small = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
-    english, chinese = ["", *f"{small} seventeen eighteen nineteen".split()], ["", *"一二三四五六七八九"]
-    decades = ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"]
-    names = {face.lower(): rank for face, rank in FACES.items()} | {"ace": 1, "jack": 11, "queen": 12, "king": 13}
-    for value in range(1, 100):
-        tens, units = divmod(value, 10)
-        names[chinese[tens] * (tens > 1) + "十" * (tens > 0) + chinese[units]] = value
-        for gap in " -":
-            names[english[value] if tens < 2 else (decades[tens - 2] + gap + english[units]).rstrip(gap)] = value
-    return names
+EDGE = Token(BREAK, "")  # what lies before the first token and after the last
+
+DENIALS = words(lambda language: language.denials)
+_REJECTING_WORDS = words(lambda language: language.rejections) | DENIALS
+REJECTIONS = _REJECTING_WORDS | set("≠≈<>👎")
 
 
-_NUMERALS = _numerals()
-_NAMES = {
-    "+": "plus|add|加上|加",
-    "-": "minus|subtract|take away|减去|减|減|负",
-    "*": "x|times|multiplied by|multiply by|multiply that by|乘以|乘上|乘",
-    "/": "divided by|divide by|divide that by|over|除以|除",
-    "=": "is equal to|equal to|equals|equal|is|makes|gives|等于|等於|得到|得|是|为",
-    "(": "左括号",
-    ")": "右括号",
-    BREAK: "and|then|so|再|然后|最后",
-    FORBIDDEN: "sqrt|squared|cubed|factorial|mod|pow|log|平方|立方|次方|根号|阶乘",
-}
-_KINDS = {name: kind for kind, names in _NAMES.items() for name in names.split("|")}
-_EDGE = Token(BREAK, "")
+def _named_kinds() -> dict[str, str]:
+    """The kind of token for each word that is a piece of arithmetic, but no number."""
+    kinds = {"x": "*"}
+    kinds |= dict.fromkeys(words(lambda language: language.next_step), BREAK)
+    kinds |= dict.fromkeys(words(lambda language: language.forbidden), FORBIDDEN)
+    for language in LANGUAGES.values():
+        for sign, names in language.signs.items():
+            kinds |= dict.fromkeys(names.split("|"), sign)
+    return kinds
+
+
+_KINDS = _named_kinds()
+_NUMERALS = {face.lower(): rank for face, rank in FACES.items()}
+_NUMERALS |= merged(lambda language: language.faces) | merged(lambda language: language.numerals)
+_DOUBTFUL_SIGNS = words(lambda language: language.doubtful_signs)
 
 
 @cache
 def _pattern() -> re.Pattern[str]:
-    names = sorted([*_NUMERALS, *_KINDS], key=len, reverse=True)
+    names = {*_NUMERALS, *_KINDS, *_REJECTING_WORDS, *words(lambda language: language.not_rejections)}
+    word_ends = rf"(?!(?<=[{LETTERS}])[{LETTERS}'])"
     return re.compile(
         rf"""([^\S\n]*)(?:
             (?P<number>[0-9]+(?:\.[0-9]+)?)
           | (?P<forbidden>\*\*+|//+|[\^%√\\]|(?<=[\d)])[&\#$_~](?=[\d(]))
-          | (?P<sign>[-+*/=()!]|(?<=[\w)]):(?=[\w(])|(?<=\ ):(?=\ )|(?<=[\s,;]):(?=[\dajqkt]))
-          | (?P<product>x?[ajqkt](?:x[ajqkt])*x?(?![a-z']))
-          | (?P<name>{"|".join(re.escape(name) + "(?![a-z'])" * name.isascii() for name in names)})
-          | (?P<word>[a-z][a-z']*|[^\W0-9])
+          | (?P<sign>[-+*/=()!]|(?<=[\w)]):(?=[\w(])|(?<=\ ):(?=\ )|(?<![^\s,;]):(?=[\dajqkt]))
+          | (?P<faces>x?[ajqkt](?:x[ajqkt])*x?{word_ends})
+          | (?P<name>{any_of(names)}{word_ends})
+          | (?P<word>[{LETTERS}][{LETTERS}']*|[^\W0-9])
           | (?P<other>\S|\n)
         )""",
         re.VERBOSE,
@@ -77,64 +74,90 @@ def tokenise(text: str) -> list[Token]:
             tokens.append(Token(NUMBER, piece, spaced, Fraction(piece) if "." in piece else int(piece)))
         elif group == "sign":
             tokens.append(Token("/" if piece == ":" else piece, piece, spaced))
-        elif group in ("name", "product"):
-            for at, name in enumerate(piece if group == "product" else [piece]):  # "kxq" is three tokens
-                tokens.append(Token(_KINDS.get(name, NUMBER), name, spaced and not at, _NUMERALS.get(name, 0)))
+        elif group == "faces":  # "kxq" is three tokens
+            tokens.append(_named(piece[0], spaced))
+            tokens.extend(_named(letter, spaced=False) for letter in piece[1:])
+        elif group == "name":
+            tokens.append(_named(piece, spaced))
+        elif group == "other":
+            tokens.append(Token(BREAK, piece, spaced))
         else:
-            tokens.append(Token(BREAK if group == "other" else group, piece, spaced))
+            tokens.append(Token(group, piece, spaced))
     if any(token.text[0].isalpha() or token.kind == "=" for token in tokens):
-        tokens = _without_asides(_revised(_revised(tokens, _numeral_in_talk), _sign_in_talk))
+        tokens = _revised(tokens, _numeral_in_talk)
+        tokens = _revised(tokens, _sign_in_talk)
+        tokens = _without_asides(tokens)
     return tokens
 
 
 def loosened(tokens: list[Token]) -> list[Token]:
     """A second reading, in which what only stands next to a sum is talk: `24: ...`, `- ...`, `... plus a bit`."""
-    wordy = any(token.kind == WORD for token in tokens)
+    wordy = count_words(tokens) > 0
 
     def beside(before: Token, token: Token, after: Token) -> str | None:
-        opens, closes = before.kind in (WORD, BREAK), after.kind in (WORD, BREAK, BANG)
         if _NUMERALS.get(token.text) == 1 and before.text in _KINDS and after.kind == WORD:
             return WORD
-        if token.kind == NUMBER and (wordy or token.value > max(FACES.values())):
-            label = opens and (after.text == ":" or (after.spaced and after.kind in (NUMBER, "(")))
-            return WORD if label or (closes and token.spaced and before.kind in (NUMBER, ")")) else None
-        return BREAK if before is _EDGE and token.text in ("-", "*") and after.spaced else None
+        if token.kind == NUMBER and (wordy or token.value > HIGHEST_CARD) and _stands_apart(before, token, after):
+            return WORD
+        if before is EDGE and token.text in ("-", "*") and after.spaced:
+            return BREAK
+        return None
 
     return _revised(_revised(tokens, beside), _sign_in_talk)
 
 
+def count_words(tokens: Iterable[Token]) -> int:
+    return sum(token.kind == WORD for token in tokens)
+
+
+def _named(name: str, spaced: bool) -> Token:
+    if name in _NUMERALS:
+        return Token(NUMBER, name, spaced, _NUMERALS[name])
+    return Token(_KINDS.get(name, WORD), name, spaced)
+
+
 def _revised(tokens: list[Token], rule: Callable[[Token, Token, Token], str | None]) -> list[Token]:
     """The tokens, each with the kind that the rule gives it between its neighbours, if any."""
-    tokens = [_EDGE, *tokens, _EDGE]
+    tokens = [EDGE, *tokens, EDGE]
     for at in range(1, len(tokens) - 1):
         if kind := rule(*tokens[at - 1 : at + 2]):
             tokens[at] = tokens[at]._replace(kind=kind)
     return tokens[1:-1]
 
 
+def _stands_apart(before: Token, number: Token, after: Token) -> bool:
+    """Whether a number labels the sum after it, or trails the sum before it."""
+    if before.kind in (WORD, BREAK):
+        return after.text == ":" or (after.spaced and after.kind in (NUMBER, "("))
+    return before.kind in (NUMBER, ")") and number.spaced and after.kind in (WORD, BREAK, BANG)
+
+
 def _numeral_in_talk(before: Token, token: Token, after: Token) -> str | None:
     """As in `it's a ...` and `this one is ...`."""
     if token.text not in _NUMERALS:
         return None
-    named = before.kind == WORD and token.text.upper() not in FACES
-    leads = after.kind in (*SIGNS, "=", FORBIDDEN) or (after.kind == "(" and not after.spaced)
-    if leads and not (named and (after.kind in ("=", "(") or after.text == ":")):
+    leads_a_sum = after.kind in (*SIGNS, "=", FORBIDDEN) or (after.kind == "(" and not after.spaced)
+    in_a_sentence = before.kind == WORD and token.text.upper() not in FACES
+    introduces = in_a_sentence and (after.kind in ("=", "(") or after.text == ":")
+    follows_a_sum = before.kind in SIGNS or (before.kind == ")" and not token.spaced)
+    is_stated = before.kind in ("=", "(") and after.kind not in (WORD, "(")
+    if (leads_a_sum and not introduces) or follows_a_sum or is_stated:
         return None
-    follows = before.kind in SIGNS or (before.kind == ")" and not token.spaced)
-    stated = before.kind in ("=", "(") and after.kind not in (WORD, "(")
-    return None if follows or stated else WORD
+    return WORD
 
 
 def _sign_in_talk(before: Token, token: Token, after: Token) -> str | None:
     """As in `answer:6`, `easy - ...`, `game over` and `3 times`."""
-    if token.text == ":":
-        return BREAK if before.kind == WORD else None
+    if token.text == ":" and before.kind == WORD:
+        return BREAK
     if token.text == "-" and after.spaced and WORD in (before.kind, after.kind):
         return BREAK
-    if token.text == "over" and before.kind == WORD:
+    if token.text in _DOUBTFUL_SIGNS and before.kind == WORD:
         return WORD
+    if token.text == "x" and before.kind == NUMBER:
+        return None
     if token.text in _KINDS and token.kind in (*SIGNS, "=") and after.kind not in (NUMBER, "(", ")", *SIGNS):
-        return None if token.text == "x" and before.kind == NUMBER else WORD
+        return WORD
     return None
 
 

@@ -1,23 +1,25 @@
-"""The last layer of reading: follow a player's working from the cards to its result.
+"""Follow a player's working strictly, from the cards to its result, and name its first fault.
 
 Each number in a step is a card not yet used or an earlier result not yet used, and each step must
 be true. `a = b` may restate a value (`(9-5)*6 = 4*6`) or carry a total on (`9-5 = 4*6 = 24`), so
 every reading is followed at once, and the working is right if any reading of it is.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from game.expression import Expression, Number, join, negate, number
-from game.reading.grammar import Chain, Operation, Side, Written, parse
-from game.reading.tokens import NUMBER, SIGNS, Token
+from game.expression import Expression, Number, number
+from game.reading.grammar import Chain, Operation, Side, TypoError, Written, build, carried_on, first_number, meanings
+from game.reading.tokens import SIGNS
 from game.reading.verdict import Cause, Kind, Verdict, fault
 
 _PLACES = 6
 
+Table = tuple[Expression, ...]  # the cards and results that are still to be joined, the newest first
+
 
 class _Reading(NamedTuple):
-    unused: tuple[Expression, ...]  # cards and results, the newest first
+    unused: Table
     stated: Expression | None = None  # what the next side of the chain must equal
     worked: bool = False  # whether some side with that value has been made from the cards
     flaw: Verdict | None = None  # why none has
@@ -28,85 +30,120 @@ class _FaultError(Exception):
         self.verdict = verdict
 
 
-def trace(working: Sequence[Chain], cards: Sequence[int], target: int) -> Verdict:
-    """The verdict on some working. A fault is the first that no reading escapes. Raises TypoError."""
-    readings = [_Reading(tuple(number(card) for card in cards))]
-    for chain in working:
-        for side in chain:
-            outcomes = [
-                outcome
-                for reading in readings
-                for written in _meanings(side, reading)
-                for outcome in _follow(reading, written, cards)
-            ]
-            # Readings that leave the same values go on alike, which keeps their number small.
-            alive = {_essence(outcome): outcome for outcome in outcomes if isinstance(outcome, _Reading)}
-            if not alive:
-                return next(outcome for outcome in outcomes if isinstance(outcome, Verdict))
-            readings = list(alive.values())
-        done = [reading for reading in readings if reading.worked]
-        if not done and (flaw := readings[0].flaw):
-            return flaw
-        readings = [_Reading(reading.unused) for reading in done or readings]
-    verdicts = [_conclude(reading.unused, target) for reading in readings]
+def trace(working: Sequence[Chain], cards: Sequence[int], target: int, table: Table = ()) -> Verdict:
+    """The verdict on working that starts from the table, or else from the bare cards."""
+    readings = [_Reading(table or tuple(map(number, cards)))]
+    try:
+        for chain in working:
+            readings = _after_chain(readings, chain, cards)
+    except TypoError as typo:
+        return fault(typo.cause)
+    except _FaultError as error:
+        return error.verdict
+    verdicts = [conclude(reading.unused, target) for reading in readings]
     return min(verdicts, key=lambda verdict: (verdict.kind is not Kind.CORRECT, len(verdict.numbers)))
+
+
+def conclude(table: Table, target: int) -> Verdict:
+    """The verdict on true working that leaves this table."""
+    answer, *spare = table
+    if cards := sorted(part.value for part in table if not part.sign):
+        return fault(Cause.UNUSED, *cards)
+    if spare:
+        return fault(Cause.NOT_JOINED, *(part.value for part in reversed(table)))
+    if answer.value != target:
+        return fault(Cause.MISSES, answer.value, expression=answer)
+    return Verdict(Kind.CORRECT, expression=answer)
+
+
+def _after_chain(readings: list[_Reading], chain: Chain, cards: Sequence[int]) -> list[_Reading]:
+    """The readings that survive a chain. Raises the first fault that none escapes."""
+    for side in chain.sides:
+        outcomes = [
+            outcome
+            for reading in readings
+            for written in _meanings(side, reading)
+            for outcome in _follow(reading, written, cards)
+        ]
+        # Readings that leave the same values go on alike, which keeps their number small.
+        alive = {_essence(outcome): outcome for outcome in outcomes if isinstance(outcome, _Reading)}
+        if not alive:
+            raise _FaultError(next(outcome for outcome in outcomes if isinstance(outcome, Verdict)))
+        readings = list(alive.values())
+    if worked := [reading for reading in readings if reading.worked]:
+        readings = worked
+    elif flaw := readings[0].flaw:
+        raise _FaultError(flaw)
+    return [_Reading(reading.unused) for reading in readings]
 
 
 def _essence(reading: _Reading) -> object:
     values = tuple(sorted(part.value for part in reading.unused))
-    return values, reading.stated and reading.stated.value, reading.worked
+    if reading.stated is None:
+        return values
+    return values, reading.stated.value, reading.worked
 
 
 def _meanings(side: Side, reading: _Reading) -> list[Written]:
     """The sums that a side may stand for, the likeliest first."""
     results = [part.value for part in reading.unused if part.sign]
-    if not results:
-        return [parse(side)]
-    sides = [side]
-    if side[0].kind in SIGNS and reading.stated is None:
-        carried = (Token(NUMBER, "", value=results[0]), *side)
-        sides = [carried, side] if side[0].kind == "-" else [carried]
-    return list(dict.fromkeys(parse(side, known) for side in sides for known in (results, ())))
+    if not results or reading.stated is not None or side[0].kind not in SIGNS:
+        return meanings(side, results)
+    carried = meanings(carried_on(results[0], side), results)
+    if side[0].kind == "-":  # it may open with a negative number
+        return carried + meanings(side, results)
+    return carried
 
 
 def _follow(reading: _Reading, written: Written, cards: Sequence[int]) -> Iterator[_Reading | Verdict]:
     """What one more side can make of a reading: each way on, or the fault that bars it."""
-    stated, worked = reading.stated, _work(reading.unused, written, cards)
+    table, flaw = None, None
     try:
-        shown = _build(written, number)
+        table = _work(reading.unused, written, cards)
+    except _FaultError as error:
+        flaw = error.verdict
+    try:
+        shown = build(written, number)
     except ZeroDivisionError:
-        yield worked if isinstance(worked, Verdict) else fault(Cause.ZERO_DIVISION)
+        yield flaw or fault(Cause.ZERO_DIVISION)
         return
+    stated = reading.stated
     equal = stated is None or shown.value == stated.value
-    carries_on = stated is not None and reading.worked and _first_number(written) == stated.value
-    flaw = worked if isinstance(worked, Verdict) else None
-    if isinstance(worked, tuple) and (carries_on or (equal and not reading.worked)):
-        yield _Reading(worked, shown, worked=True)
-    if equal and reading.worked:
-        yield reading._replace(stated=shown) if shown.sign else reading
-    elif equal:  # a later side may be the one that uses the cards: 24 = 4*6 = (9-5)*6
+    carries_on = stated is not None and reading.worked and first_number(written) == stated.value
+    if table and (carries_on or (equal and not reading.worked)):
+        yield _Reading(table, shown, worked=True)
+    if equal and not reading.worked:  # a later side may be the one that uses the cards: 24 = 4*6 = (9-5)*6
         yield _Reading(reading.unused, shown, flaw=reading.flaw or flaw)
+    elif equal and shown.sign:
+        yield reading._replace(stated=shown)
+    elif equal:
+        yield reading
+    elif carries_on and flaw:
+        yield flaw
+    elif reading.flaw:
+        yield reading.flaw
     elif stated is not None:
-        step, claim = (stated, shown) if stated.sign else (shown, stated)
-        yield (flaw if carries_on else reading.flaw) or _false_step(step, claim)
+        yield _false_step(stated, shown)
 
 
 def _false_step(step: Expression, claim: Expression) -> Verdict:
     """`8/3 = 2.67` is not true, but it is a slip of notation and not of thought."""
+    if not step.sign:
+        step, claim = claim, step
+    if step.text.lstrip("-").isdigit():  # `+3 = 24` or `-3 = 24`, with no total before it
+        return fault(Cause.MISSING_NUMBER)
     decimal = not claim.sign and claim.value.denominator > 1
-    endless = 10**_PLACES % step.value.denominator
+    endless = 10**_PLACES % step.value.denominator != 0
     if decimal and endless and -1 < 10 * (step.value - claim.value) < 1:
         return fault(Cause.ROUNDED, step.value)
     return fault(Cause.FALSE_STEP, step.value, claim.value, expression=step)
 
 
-def _work(
-    unused: tuple[Expression, ...], written: Written, cards: Sequence[int]
-) -> tuple[Expression, ...] | Verdict | None:
-    """What is left after doing this step, or why it cannot be done. None if it is only a number."""
+def _work(table: Table, written: Written, cards: Sequence[int]) -> Table | None:
+    """What is left after doing this step; None if it is only a number. Raises why it cannot be done."""
     if not isinstance(written, Operation):
         return None
-    left = list(unused)
+    left = list(table)
 
     def take(value: Number) -> Expression:
         for at, part in enumerate(left):
@@ -115,31 +152,6 @@ def _work(
         raise _FaultError(fault(Cause.OVERUSED if value in cards else Cause.NOT_A_CARD, value))
 
     try:
-        return _build(written, take), *left
-    except _FaultError as error:
-        return error.verdict
+        return build(written, take), *left
     except ZeroDivisionError:
-        return fault(Cause.ZERO_DIVISION)
-
-
-def _build(written: Written, leaf: Callable[[Number], Expression]) -> Expression:
-    if not isinstance(written, Operation):
-        return leaf(written)
-    if written.left is None:
-        return negate(_build(written.right, leaf))
-    return join(_build(written.left, leaf), written.sign, _build(written.right, leaf))
-
-
-def _first_number(written: Written | None) -> Number | None:
-    return _first_number(written.left) if isinstance(written, Operation) else written
-
-
-def _conclude(unused: tuple[Expression, ...], target: int) -> Verdict:
-    answer, *spare = unused
-    if cards := sorted(part.value for part in unused if not part.sign):
-        return fault(Cause.UNUSED, *cards)
-    if spare:
-        return fault(Cause.NOT_JOINED, *(part.value for part in reversed(unused)))
-    if answer.value != target:
-        return fault(Cause.MISSES, answer.value, expression=answer)
-    return Verdict(Kind.CORRECT, expression=answer)
+        raise _FaultError(fault(Cause.ZERO_DIVISION)) from None

@@ -9,8 +9,10 @@ from hypothesis import strategies as st
 from game import Kind, judge, solve
 from game.cards import label, read_puzzle
 from game.reading.grammar import MAX_NESTING
-from game.reading.judge import MAX_LENGTH, MAX_NUMBERS, says_none
+from game.reading.judge import MAX_LENGTH, MAX_NUMBERS, numbers_in, says_none
 from game.reading.verdict import Cause
+from game.refusal import PuzzleError
+from tests.game.reading.oracle import SOLVABLE, steps_of, worked_out
 
 # Model-labelled messages. `<NL>` is a line break.
 ROWS = [line.split("\t") for line in Path(__file__).with_name("typed-answers.tsv").read_text("utf-8").splitlines()[1:]]
@@ -70,6 +72,29 @@ def test_none(text, claims):
     assert says_none(text) is claims
 
 
+@pytest.mark.parametrize("cards", [[3, 8, 12, 13], ["3", "8", "Q", "K"], "3 8 Q K", "38qk"])
+def test_cards_may_be_text(cards):
+    assert judge("3*8*(K-Q)", cards).kind is Kind.CORRECT
+
+
+def test_bad_cards_are_named():
+    with pytest.raises(PuzzleError, match="'Z' is not a card"):
+        judge("hello", ["3", "8", "Q", "Z"])
+
+
+@pytest.mark.parametrize(
+    ("text", "numbers"),
+    [
+        ("3x8×(K-q)=24", [3, 8, 13, 12, 24]),
+        ("A 8 Q K", [1, 8, 12, 13]),
+        ("<@123> it's a 九乘三, 0.5", [9, 3]),
+        ("that is a hard one", []),
+    ],
+)
+def test_the_numbers_in_a_message(text, numbers):
+    assert numbers_in(text) == numbers
+
+
 SIGNS = {"+": ["+", "＋", "➕", "加", " plus "], "-": ["-", "−", "–", "——", "减", " minus "]}
 SIGNS |= {
     "*": ["*", "×", "x", "X", "·", r"\*", "＊", "✖️", "乘", " times "],
@@ -120,7 +145,52 @@ def test_with_one_card_changed_it_is_not(answer):
     assert judge(text, hand).kind is not Kind.CORRECT
 
 
+def as_latex(expression):
+    if not expression.sign:
+        return str(expression)
+    left, right = map(as_latex, expression.operands)
+    if expression.sign == "/":
+        return rf"\frac{{{left}}}{{{right}}}"
+    return rf"\left({left}{expression.sign}{right}\right)".replace("*", r"\times ")
+
+
+# Each lays out the three steps of a solution. `whole` is the solution as one sum.
+LAYOUTS = [
+    "{0} / {1} / {2}",
+    "(1) {0} (2) {1} (3) {2}",
+    "{2}, {1}, {0}",
+    "{0}, {1}, {2}. Answer: {2}",
+    "{0}, {0}, {1}, {2}",
+    "{whole}=24 because {2}",
+    "{card}*100=1 no. {0}, {1}, {2}",
+    "{card}*100 不对，{whole}",
+    "{0} (left: -1 4 8)\n{1} (left: 3 8)\n{2}",
+    "${latex}=24$",
+    "@sam {whole}",
+]
+
+
+@settings(max_examples=300)
+@given(SOLVABLE, st.sampled_from(LAYOUTS), st.data())
+def test_any_layout_is_right_for_its_own_hand_and_its_true_steps_only(hand, layout, data):
+    solution = data.draw(st.sampled_from(solve(hand)))
+    fields = {"whole": solution, "latex": as_latex(solution), "card": hand[0]}
+    steps = steps_of(solution)
+    text = layout.format(*steps, **fields)
+    assert judge(text, hand).kind is Kind.CORRECT
+    assert judge(text, hand, 25).kind is not Kind.CORRECT
+    assert judge(text, [*hand, 97]).kind is not Kind.CORRECT
+
+    other = [data.draw(st.integers(1, 13).filter(lambda rank: rank != hand[0])), *hand[1:]]
+    assert judge(text, other).kind is not Kind.CORRECT
+
+    if "{1}" in layout:
+        steps[data.draw(st.integers(0, 2))] += "7"
+        assert judge(layout.format(*steps, **fields), hand).kind is not Kind.CORRECT
+
+
 PIECES = [*"12380+-*/()=,!^:.x \nqk`", "24", "**", "is", "times", "乘", "³", "1/3", "0.5"]
+PIECES += [" no ", "≠", " / ", "(1)", "(2)", "0,5", r"\frac{", "}{", "}", "三八二十四", "3*8=24", "2-1=1", "24*1", "@a"]
 
 
 @settings(max_examples=400)
@@ -131,6 +201,7 @@ def test_no_text_raises_and_what_is_right_is_truly_right(text):
     if verdict.kind is Kind.CORRECT:
         used = sorted(map(int, re.findall(r"\d+", str(verdict.expression))))
         assert (used, verdict.expression.value) == ([1, 2, 3, 8], 24)
+        assert worked_out(verdict.expression) == (24, [1, 2, 3, 8])
 
 
 @pytest.mark.parametrize("piece", ["1*1=", "1+", "(", "*1", "1*1,", "-", "9", "(1)", "1/1=1 ", "ﷺ", "㉈+", "⑴"])

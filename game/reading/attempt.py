@@ -1,0 +1,125 @@
+"""The verdict on a message whose working is not simply right: a second look, and else its fault and its cost."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from math import factorial
+
+from game.cards import Ranks
+from game.expression import Expression, Number, calculate
+from game.reading.cost import offers_an_answer
+from game.reading.grammar import Chain, chains, standing
+from game.reading.progress import Progress, follow, table_after
+from game.reading.talk import is_range, is_talk
+from game.reading.tokens import BANG, SIGNS, Token, count_words, loosened, tokenise
+from game.reading.tracing import conclude, trace
+from game.reading.verdict import CHATTER, Cause, Kind, Verdict, fault
+
+
+@dataclass(frozen=True)
+class Attempt:
+    tokens: list[Token]
+    working: list[Chain]
+    strict: Verdict  # on all of the working, in order, from the bare cards
+    cards: Ranks
+    target: int
+    earlier: tuple[Expression, ...]
+
+    def verdict(self, other_spellings: list[str]) -> Verdict:
+        """Right if any reading is, or else true working if any reading is, or else at fault."""
+        readings = [self.working]
+        for tokens in (loosened(self.tokens), *map(tokenise, other_spellings)):
+            if (reading := chains(tokens)) not in readings:
+                readings.append(reading)
+        followed = [self._follow(reading) for reading in readings]
+        for progress in followed:
+            if progress.answer is not None:
+                return Verdict(Kind.CORRECT, expression=progress.answer)
+        for rearranged in (*_last_step_first(self.working), *_result_on_the_side(self.working)):
+            if (verdict := trace(rearranged, self.cards, self.target)).kind is Kind.CORRECT:
+                return verdict
+        progress = next((progress for progress in followed if progress.table), followed[0])
+        verdict = self._of_true_working(progress) if progress.table else self._of_fault()
+        if progress.kept == self.earlier:
+            return verdict
+        return replace(verdict, kept=progress.kept)
+
+    def _follow(self, working: list[Chain]) -> Progress:
+        if count_words(self.tokens) > 0:
+            working = [chain for chain in working if not is_range(chain)]
+        return follow(working, self.cards, self.target, self.earlier)
+
+    def _of_true_working(self, progress: Progress) -> Verdict:
+        verdict = conclude(progress.table, self.target)
+        if self._is_talk(verdict):
+            verdict = CHATTER
+        if len(progress.table) == 1:
+            return verdict
+        return replace(verdict, left=tuple(sorted(part.value for part in progress.table)))
+
+    def _of_fault(self) -> Verdict:
+        offered = standing(self.working)
+        verdict = self.strict
+        if offered and offered != self.working:
+            verdict = trace(offered, self.cards, self.target)
+        if verdict.kind is Kind.CORRECT:
+            return verdict
+        costs_life = verdict.wrong and not self._is_talk(verdict) and offers_an_answer(offered, self.cards, self.target)
+        if self.earlier and not costs_life:
+            verdict = self._after_earlier_steps() or verdict
+        if self._is_talk(verdict):
+            return CHATTER
+        if self._means_a_factorial(verdict):
+            return fault(Cause.FORBIDDEN)
+        if verdict.cause in (Cause.MISSES, Cause.FALSE_STEP):
+            bracketed = self._follow([chain._replace(left_to_right=True) for chain in self.working]).answer
+            if bracketed is not None:
+                return fault(Cause.NEEDS_BRACKETS, verdict.numbers[0], expression=bracketed)
+        return replace(verdict, costs_life=costs_life)
+
+    def _after_earlier_steps(self) -> Verdict | None:
+        """The fault of working that uses earlier results. None if it starts afresh, with cards that they hold."""
+        verdict = trace(self.working, self.cards, self.target, table_after(self.earlier, self.cards))
+        if verdict.cause in (None, Cause.OVERUSED):
+            return None
+        return verdict
+
+    def _is_talk(self, verdict: Verdict) -> bool:
+        words = count_words(self.tokens)
+        if words == 0 and (verdict.kind is Kind.WRONG_VALUE or verdict.cause is Cause.ROUNDED):
+            return False  # a bare sum of the cards that goes wrong deserves a reply
+        return is_talk(self.working, words, self.cards, self.target)
+
+    def _means_a_factorial(self, verdict: Verdict) -> bool:
+        if verdict.expression is None or all(token.kind != BANG for token in self.tokens):
+            return False
+        return self.target in _with_factorial(verdict.expression)
+
+
+def _last_step_first(working: list[Chain]) -> Iterator[list[Chain]]:
+    """The likely orders of working that starts from the target: `24=4*6, 4=9-5, 6=2*3`."""
+    if len(working) > 1 and not any(chain.carries_on for chain in working):
+        yield working[::-1]
+        yield working[1:] + working[:1]
+
+
+def _result_on_the_side(working: list[Chain]) -> Iterator[list[Chain]]:
+    """`2*3=6 x 9-5=4 = 24` and `2*3=6, x 9-5=4, = 24` as `2*3=6, 9-5=4, 6x4=24`."""
+    *before, last = working
+    if not last.states_two_results:
+        return
+    *lead, step, aside, result = last.sides
+    if lead:
+        before.append(Chain((*lead, step[:1])))
+    elif before and last.carries_on:
+        step = before[-1].sides[-1] + step
+    if len(step) > 4 and step[1].kind in SIGNS:
+        yield [*before, Chain((step[2:], aside)), Chain((step[:2] + aside, result))]
+
+
+def _with_factorial(expression: Expression) -> Iterator[Number]:
+    """What it would make if a closing `!` were a factorial, and not excitement."""
+    if expression.value in range(1, 7):
+        yield factorial(int(expression.value))
+    if expression.sign:
+        left, right = expression.operands
+        yield from (calculate(left.value, expression.sign, value) for value in _with_factorial(right) if value)

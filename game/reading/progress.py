@@ -1,0 +1,224 @@
+"""Follow working as people really do it: with dead ends and repeats, and over several messages.
+
+Every true step leaves a *part*: a value, and the cards that went into it. No part is ever used up.
+A later step may join any parts that do not share a card, and a part with every card that makes the
+target is an answer.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from itertools import combinations
+from typing import NamedTuple
+
+from game.cards import Ranks
+from game.expression import Expression, Number, join, negate, number
+from game.reading.grammar import (
+    Chain,
+    Operation,
+    Side,
+    TypoError,
+    Written,
+    carried_on,
+    first_number,
+    meanings,
+    numbers_of,
+    value_of,
+)
+from game.reading.tracing import Table
+
+MAX_KEPT = 12
+_LONGEST_KEPT = 100  # characters: only negating a result over and over makes one longer
+
+_Ways = dict[Ranks, Expression]  # parts of one value, by their cards
+
+
+class Progress(NamedTuple):
+    answer: Expression | None
+    table: Table  # what the working leaves; empty unless it is all true, and all made from the cards
+    kept: tuple[Expression, ...]  # the newest unfinished parts, the oldest first
+
+
+class _Total(NamedTuple):
+    """Where a chain has got to, if it is true."""
+
+    value: Number
+    ways: _Ways  # empty if it is not made from the cards
+    passed: tuple[_Ways, ...] = ()  # the totals on the way to it
+
+
+def follow(working: Sequence[Chain], cards: Ranks, target: int, earlier: Sequence[Expression]) -> Progress:
+    """What some working achieves, after the results of earlier messages."""
+    parts = _Parts(cards, earlier)
+    totals = parts.totals()  # those from which a leading sign may carry on, the likeliest first
+    answer = None
+    spoiled = False  # by a false step or a guess, beside which no answer counts
+    strayed = False  # into a sum that is not made from the cards
+    for chain in working:
+        total = parts.work(chain, totals)
+        if total is None or not total.ways:
+            strayed = True
+        if total is not None and total.value == target and cards in total.ways:
+            answer = total.ways[cards]
+            parts.add(answer.steps())  # which the player may go on to explain
+        elif _is_wrong(chain, total, cards, target):
+            spoiled = True
+        elif _goes_on_from(target, chain):
+            answer = None
+        if total is not None:
+            totals = [total, *totals[:1]] if chain.rejected else [total]
+        if chain.rejected and answer is None and chain is not working[-1]:
+            spoiled = strayed = False
+
+    if spoiled:
+        return Progress(None, (), parts.kept())
+    if strayed or not working:
+        return Progress(answer, (), parts.kept())
+    if totals[0].ways.keys() == {cards}:
+        return Progress(answer, (totals[0].ways[cards],), parts.kept())
+    return Progress(answer, parts.table(), parts.kept())
+
+
+def table_after(earlier: Sequence[Expression], cards: Ranks) -> Table:
+    """What a player most likely has before them, after these results."""
+    return _Parts(cards, earlier).table()
+
+
+def _is_wrong(chain: Chain, total: _Total | None, cards: Ranks, target: int) -> bool:
+    """Whether a chain that is no answer is a false step or a guess, and not just a dead end."""
+    if total is None:
+        return len(chain.sides) > 1
+    if total.ways.keys() == {cards}:
+        return len(chain.sides) == 1 and not chain.remarks_on(total.value)
+    is_long = any(len(numbers_of(side)) >= len(cards) for side in chain.sides)
+    return is_long and chain.is_claim and total.value == target and not total.ways
+
+
+def _goes_on_from(value: Number, chain: Chain) -> bool:
+    return chain.carries_on or (chain.is_claim and len(chain.sides[0]) > 1 and value in numbers_of(chain.sides[0]))
+
+
+def _cards_in(expression: Expression) -> Ranks:
+    if expression.operands:
+        return tuple(sorted(card for operand in expression.operands for card in _cards_in(operand)))
+    if expression.value == 0:  # what a negated result is taken from
+        return ()
+    return (int(expression.value),)
+
+
+class _Parts:
+    """The cards of a hand, and all that has been made from them."""
+
+    def __init__(self, cards: Ranks, earlier: Sequence[Expression]) -> None:
+        self._cards = cards
+        self._selections = {some for size in range(len(cards)) for some in combinations(cards, size + 1)}
+        self._made: dict[tuple[Number, Ranks], Expression] = {}  # the oldest first
+        self.add(earlier[-MAX_KEPT:])
+
+    def add(self, results: Iterable[Expression]) -> None:
+        """Make each the newest part in turn, unless it is not made from these cards."""
+        for result in results:
+            used = _cards_in(result)
+            if used in self._selections:
+                self._made.pop((result.value, used), None)
+                self._made[result.value, used] = result
+
+    def kept(self) -> tuple[Expression, ...]:
+        unfinished = [part for (_, used), part in self._made.items() if used != self._cards]
+        return tuple(part for part in unfinished if len(part.text) <= _LONGEST_KEPT)[-MAX_KEPT:]
+
+    def table(self) -> Table:
+        """The newest unfinished parts that do not share a card, and the cards that they leave."""
+        table, spare = [], Counter(self._cards)
+        for (_, used), part in reversed(self._made.items()):
+            if used != self._cards and Counter(used) <= spare:
+                table.append(part)
+                spare -= Counter(used)
+        return *table, *map(number, spare.elements())
+
+    def totals(self) -> list[_Total]:
+        """Each value that has been made, the newest first."""
+        values = dict.fromkeys(value for value, _ in reversed(self._made))
+        return [_Total(value, self._results(value)) for value in values]
+
+    def work(self, chain: Chain, totals: list[_Total]) -> _Total | None:
+        """Add the parts that a chain makes, and give its total. None if it is false or cannot be read."""
+        first, *others = chain.sides
+        ends = []
+        if chain.carries_on:
+            # Only a stated result can show that an older total was meant.
+            for total in totals if others else totals[:1]:
+                for written, value in self._sums(carried_on(total.value, first), chain, total):
+                    ends.append(_Total(value, self._ways(written, total.ways)))
+        if not ends or first[0].kind == "-":
+            ends += [_Total(value, self._step(written)) for written, value in self._sums(first, chain)]
+        for side in others:
+            ends = self._after_side(ends, side, chain)
+        if not ends:
+            return None
+        end = max(ends, key=lambda total: bool(total.ways))
+        for ways in (*end.passed, end.ways):
+            # The way with the most cards becomes the newest: a player most likely means the result just made.
+            likeliest_first = sorted(ways, key=len, reverse=True)
+            self.add(ways[used] for used in reversed(likeliest_first))
+        return end
+
+    def _after_side(self, totals: list[_Total], side: Side, chain: Chain) -> list[_Total]:
+        """A side after `=` restates the total, or carries it on."""
+        ends = []
+        for total in totals:
+            for written, value in self._sums(side, chain, total):
+                restates = value == total.value
+                carries_on = (
+                    bool(total.ways) and isinstance(written, Operation) and first_number(written) == total.value
+                )
+                ways: _Ways = {}
+                if restates:
+                    ways |= self._step(written) | total.ways
+                if carries_on:
+                    ways |= self._ways(written, total.ways)
+                if restates or carries_on:
+                    ends.append(_Total(value, ways, (*total.passed, total.ways)))
+        # Equal totals from the same cards go on alike, which keeps their number small.
+        return list({(end.value, *end.ways): end for end in ends}.values())
+
+    def _sums(self, side: Side, chain: Chain, total: _Total | None = None) -> list[tuple[Written, Number]]:
+        """Each sum that a side may spell, with its value."""
+        results = {value for value, _ in self._made}
+        if total:
+            results.add(total.value)
+        sums = []
+        with suppress(TypoError):
+            for written in meanings(side, results, left_to_right=chain.left_to_right):
+                with suppress(ZeroDivisionError):
+                    sums.append((written, value_of(written)))
+        return sums
+
+    def _step(self, written: Written) -> _Ways:
+        """The parts that a sum makes. A number makes none, and neither does a negated card."""
+        if not isinstance(written, Operation):
+            return {}
+        return {used: part for used, part in self._ways(written).items() if len(used) > 1}
+
+    def _ways(self, written: Written, total: _Ways | None = None) -> _Ways:
+        """Each choice of cards from which a sum can be made. Its first number is the running total, if one is given."""
+        if not isinstance(written, Operation):
+            if total is not None:
+                return {used: part for used, part in total.items() if part.value == written}
+            ways = self._results(written)
+            if written in self._cards:
+                ways[(int(written),)] = number(int(written))
+            return ways
+        if written.left is None:
+            return {used: negate(part) for used, part in self._ways(written.right).items()}
+        ways = {}
+        lefts, rights = self._ways(written.left, total), self._ways(written.right)
+        for left_cards, left in lefts.items():
+            for right_cards, right in rights.items():
+                used = tuple(sorted(left_cards + right_cards))
+                if used in self._selections and used not in ways:
+                    ways[used] = join(left, written.sign, right)
+        return ways
+
+    def _results(self, value: Number) -> _Ways:
+        return {used: part for (made, used), part in reversed(self._made.items()) if made == value}

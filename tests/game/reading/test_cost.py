@@ -1,0 +1,99 @@
+import doctest
+import re
+from pathlib import Path
+
+import pytest
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+
+from game import Kind, judge
+from game.reading.verdict import Cause, fault
+from tests.game.reading.oracle import HANDS, sums
+
+HAND = (2, 3, 5, 9)
+
+
+def rows(name):
+    """Model-labelled messages. `<NL>` is a line break, and `a|b` allows either outcome."""
+    return [line.split("\t") for line in Path(__file__).with_name(name).read_text("utf-8").splitlines()[1:]]
+
+
+def outcomes(verdict):
+    if verdict.kind is Kind.CORRECT:
+        return {"right"}
+    if verdict.costs_life:
+        return {"life"}
+    return {"free", "talk"} if verdict.kind is Kind.CHATTER else {"free"}
+
+
+@pytest.mark.parametrize(("form", "hand", "text", "allowed"), rows("life-or-not.tsv") + rows("thinking-aloud.tsv"))
+def test_life_or_not(form, hand, text, allowed):
+    verdict = judge(text.replace("<NL>", "\n"), hand)
+    assert outcomes(verdict) & set(allowed.split("|"))
+    assert verdict.wrong or not verdict.costs_life
+    assert (verdict.cause is None) == (verdict.kind in (Kind.CORRECT, Kind.CHATTER))
+
+
+@pytest.mark.parametrize(
+    ("text", "cause", "numbers"),
+    [
+        ("1+1", Cause.NOT_A_CARD, (1,)),
+        ("9*3", Cause.UNUSED, (2, 5)),
+        ("9-5=3", Cause.FALSE_STEP, (4, 3)),
+        ("9*3=27 no, 9-5=4, 4*2=8", Cause.UNUSED, (3,)),
+        ("9+5+3+2=19, no", Cause.MISSES, (19,)),
+        ("@sam 9+5+3+2", Cause.MISSES, (19,)),
+        ("+3=24", Cause.MISSING_NUMBER, ()),
+        ("-3=24", Cause.MISSING_NUMBER, ()),
+        ("9-5*3*2", Cause.NEEDS_BRACKETS, (-21,)),
+        ("9-5*3*2=24", Cause.NEEDS_BRACKETS, (-21,)),
+    ],
+)
+def test_a_free_calculation_has_its_cause(text, cause, numbers):
+    verdict = judge(text, HAND)
+    assert (verdict.cause, verdict.numbers, verdict.costs_life) == (cause, numbers, False)
+
+
+def test_a_sum_that_needs_brackets_is_given_them_and_does_not_score():
+    verdict = judge("8+1-7x12", (1, 7, 8, 12))
+    assert (verdict.kind, str(verdict.expression)) == (Kind.WRONG_VALUE, "(8+1-7)*12")
+
+
+def test_the_fault_is_that_of_the_try_that_stands():
+    verdict = judge("9*3=27 no. 9+5+3+2", HAND)
+    assert (verdict.cause, verdict.numbers, verdict.costs_life) == (Cause.MISSES, (19,), True)
+
+
+def test_a_false_none_costs_a_life():
+    assert fault(Cause.SOLVABLE).costs_life
+
+
+@settings(max_examples=150)
+@given(HANDS.flatmap(sums), st.sampled_from(["{}", "{}=24", "24 = {}", "maybe {}?"]))
+def test_a_finished_wrong_sum_costs_a_life_until_it_is_taken_back(made, frame):
+    assume(made.value != 24)
+    text = frame.format(made.text)
+    assert judge(text, made.cards).costs_life
+    for free in (f"{text}, no", f"{text} 不对", f"{made.text}={made.value}", f"{made.text}≠24", f"<@1> {text}"):
+        assert outcomes(judge(free, made.cards)) & {"free"}
+
+
+@settings(max_examples=150)
+@given(HANDS.flatmap(sums))
+def test_steps_through_every_card_cost_a_life_only_if_they_claim_the_target(made):
+    assume(made.value != 24)
+    assume(len(set(made.steps)) == 3)  # `1/2=1/2` twice may be a repeat
+    *steps, last = made.steps
+    assert judge(", ".join([*steps, last.partition("=")[0] + "=24"]), made.cards).costs_life
+    assert not judge(", ".join(made.steps), made.cards).costs_life
+    assert not judge(", ".join(steps), made.cards).costs_life
+
+
+def test_the_manual_is_true():
+    manual = Path(__file__).parents[3] / "docs" / "judge.md"
+    assert doctest.testfile(str(manual), module_relative=False, encoding="utf-8") == (0, 5)
+    table = re.findall(r"\| (`.+`) \| (Lost|Kept) \|", manual.read_text("utf-8"))
+    assert len(table) == 8
+    for examples, life in table:
+        for text in re.findall(r"`(.+?)`", examples):
+            assert outcomes(judge(text, HAND)) & {"life" if life == "Lost" else "free"}, text
