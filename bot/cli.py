@@ -15,7 +15,7 @@ from bot.display import solutions
 from bot.words import LANGUAGES, Voice, keywords, language_for
 from game import difficulty, solve
 from game.cards import Card, ranks, read_puzzle
-from game.refusal import RefusalError
+from game.refusal import MistypedError, RefusalError
 from game.solving.difficulty import level
 
 
@@ -77,6 +77,8 @@ def _parser(say: Voice) -> argparse.ArgumentParser:
     top = command("top", "command.top", _top)
     top.add_argument("words", nargs="*", metavar="PERIOD", help=say("cli.period"))
     top.add_argument("--name", help=say("cli.name"))
+    for name in ("review", "stats"):
+        command(name, f"command.{name}", _own).add_argument("--name", help=say("cli.name"))
     command("backup", "cli.backup", _backup).add_argument("file", type=Path, metavar="FILE", help=say("cli.file"))
     command("restore", "cli.restore", _restore).add_argument("file", type=Path, metavar="FILE", help=say("cli.copy"))
     return parser
@@ -129,9 +131,8 @@ def _play(say: Voice, options: argparse.Namespace) -> None:
     mode = Mode.PRACTICE if options.command == "practice" else Mode.SOLO
     try:
         _until_stopped(terminal.play(config.load(), say, options.name or _user(), mode, keywords(_words(options))))
-    except RefusalError as error:
-        if error.cause == "bad_word":
-            error.add_note(say("terminal.play_usage"))
+    except MistypedError as error:
+        error.add_note(say("terminal.play_usage"))
         raise
 
 
@@ -145,6 +146,13 @@ def _top(say: Voice, options: argparse.Namespace) -> None:
         error.add_note(say("terminal.top_usage"))
         raise
     _until_stopped(terminal.top(config.load(), say, options.name or _user(), mode, period))
+
+
+def _own(say: Voice, options: argparse.Namespace) -> None:
+    from bot import config, terminal
+
+    run = terminal.review if options.command == "review" else terminal.stats
+    _until_stopped(run(config.load(), say, options.name or _user()))
 
 
 def _backup(say: Voice, options: argparse.Namespace) -> None:

@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from bot import envfile
-from game.play.rules import LIVES, SECONDS, read_whole
+from game.play.options import is_whole
+from game.play.rules import LIVES, SECONDS
 from game.refusal import RefusalError
 
 ENV_FILE = Path(".env")
@@ -53,7 +54,17 @@ def load(environment: Mapping[str, str] = os.environ, env_file: Path = ENV_FILE)
     return config
 
 
-# The readers below serve a server's own settings too. Each takes the setting's name and its text.
+def is_prefix(text: str) -> bool:
+    return bool(re.fullmatch(r"[^\s`@\\/(<]{1,5}", text)) and text.isprintable() and not text.isdecimal()
+
+
+def switch(text: str) -> bool | None:
+    """None for text that says neither on nor off."""
+    on, off = ("on", "yes", "true", "1"), ("off", "no", "false", "0")
+    return text.lower() in on if text.lower() in on + off else None
+
+
+# Each reader below takes a variable's name and its text.
 
 
 def read_token(name: str, text: str) -> str:
@@ -63,22 +74,23 @@ def read_token(name: str, text: str) -> str:
     return token
 
 
-def read_prefix(name: str, text: str) -> str:
+def _read_prefix(name: str, text: str) -> str:
     prefix = unicodedata.normalize("NFKC", text)
-    if not re.fullmatch(r"[^\s`@\\/(<]{1,5}", prefix) or prefix.isdecimal() or not prefix.isprintable():
+    if not is_prefix(prefix):
         raise RefusalError("bad_prefix", name=name, text=text)
     return prefix
 
 
-def read_number(allowed: range, name: str, text: str) -> int:
-    return read_whole(text, allowed, "bad_number", name=name, least=allowed[0], most=allowed[-1])
+def _read_number(allowed: range, name: str, text: str) -> int:
+    if not is_whole(text, allowed):
+        raise RefusalError("bad_number", name=name, text=text, least=allowed[0], most=allowed[-1])
+    return int(text)
 
 
-def read_switch(name: str, text: str) -> bool:
-    on, off = ("on", "yes", "true", "1"), ("off", "no", "false", "0")
-    if text.lower() not in on + off:
+def _read_switch(name: str, text: str) -> bool:
+    if (on := switch(text)) is None:
         raise RefusalError("bad_switch", name=name, text=text)
-    return text.lower() in on
+    return on
 
 
 def _read_path(name: str, text: str) -> Path:
@@ -96,14 +108,14 @@ def _read_text(name: str, text: str) -> str:
 
 _VARIABLES: dict[str, tuple[str, Callable[[str, str], Any]]] = {
     "DISCORD_TOKEN": ("token", read_token),
-    "COMMAND_PREFIX": ("prefix", read_prefix),
-    "LIVES": ("lives", partial(read_number, LIVES)),
-    "ANSWER_SECONDS": ("seconds", partial(read_number, SECONDS)),
-    "PICTURES": ("pictures", read_switch),
+    "COMMAND_PREFIX": ("prefix", _read_prefix),
+    "LIVES": ("lives", partial(_read_number, LIVES)),
+    "ANSWER_SECONDS": ("seconds", partial(_read_number, SECONDS)),
+    "PICTURES": ("pictures", _read_switch),
     "DATABASE_PATH": ("database", _read_path),
     "TOPLIST_PATH": ("toplist", _read_path),
-    "REQUESTS_PER_SECOND": ("requests_per_second", partial(read_number, range(1, 1_000_001))),
-    "DAILY_BACKUPS": ("daily_backups", partial(read_number, range(366))),
+    "REQUESTS_PER_SECOND": ("requests_per_second", partial(_read_number, range(1, 1_000_001))),
+    "DAILY_BACKUPS": ("daily_backups", partial(_read_number, range(366))),
     "HTTPS_PROXY": ("https_proxy", _read_text),
     "NO_PROXY": ("no_proxy", _read_text),
 }

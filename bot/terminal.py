@@ -17,14 +17,19 @@ from prompt_toolkit.patch_stdout import patch_stdout
 from bot.config import Config
 from bot.console import printable
 from bot.display import boards, narration
-from bot.host import Host, News, Table
-from bot.storage import open_store
-from bot.storage.database import claim
-from bot.storage.matches import TERMINAL, Place
+from bot.hosting.host import Host
+from bot.hosting.seats import Seats
+from bot.hosting.table import News, Table
+from bot.storage import Store, open_store
+from bot.storage.database import StorageError, claim
+from bot.storage.place import TERMINAL, Place
 from bot.words import Voice, keyword
 from game.cards import Card, label
-from game.play.events import Action, Dealt, Ended, Player, Rejected, Verb
-from game.play.rules import Mode, with_options
+from game.play.events import Action, Phase, Rejected, Verb
+from game.play.options import with_chosen_hand, with_options
+from game.play.rules import Clock, Mode, Rules
+from game.play.state import Player
+from game.refusal import RefusalError
 
 
 def _player(name: str) -> Player:
@@ -32,35 +37,60 @@ def _player(name: str) -> Player:
 
 
 async def play(config: Config, say: Voice, name: str, mode: Mode, options: list[str]) -> None:
-    """One game, or the rest of one that a crash cut short. Leaving it in any way records the score."""
     async with open_store(config) as store:
-        # Each terminal takes the first free channel, so it never takes up a game that another is playing.
-        channel, lock = next((n, lock) for n in count() if (lock := claim(config.database, f"terminal-{n}")))
-        player, screen = _player(name), _Screen(say)
-        rules = with_options(store.servers[TERMINAL].rules(mode), options)
-        host = Host(store, screen, time.time, SystemRandom())
-        try:
-            await host.load(terminal=True)
-            if table := host.find(channel, player.id):
-                await host.resume([table])
-            if table is None or table.match.over:
-                table = await host.open(rules, Place(TERMINAL, channel, "terminal", say.language), player)
-            screen.typing = asyncio.create_task(_take_turns(host, table, screen, config.prefix))
-            with suppress(asyncio.CancelledError):
-                await screen.typing
-            if not table.match.over:
-                await host.act(table, Action(Verb.STOP, player))
-        finally:
-            await host.close()
-            lock.release()
+        read = with_chosen_hand if mode is Mode.PRACTICE else with_options
+        await _play(store, config, say, _player(name), read(store.servers[TERMINAL].rules(mode), options))
+
+
+async def review(config: Config, say: Voice, name: str) -> None:
+    async with open_store(config) as store:
+        series = await store.hands.to_review(_player(name).id)
+        if not series:
+            raise RefusalError("nothing_to_review")
+        await _play(store, config, say, _player(name), store.servers[TERMINAL].rules(Mode.PRACTICE).over(series))
+
+
+async def _play(store: Store, config: Config, say: Voice, player: Player, rules: Rules) -> None:
+    """One game, or the rest of one that a crash cut short. Leaving it in any way records the score."""
+    # Each terminal takes the first free channel, so it never takes up a game that another is playing.
+    channel, lock = next((n, lock) for n in count() if (lock := claim(config.database, f"terminal-{n}")))
+    screen = _Screen(say)
+    host = Host(store, Seats(), screen, time.time, SystemRandom())
+    try:
+        await host.load(terminal=True)
+        if table := host.seats.find(channel, player.id):
+            await host.resume([table])
+        if table is None or table.match.over:
+            table = await host.open(rules, Place(TERMINAL, channel, "terminal", say.language), player)
+        screen.typing = asyncio.create_task(_take_turns(host, table, screen, config.prefix))
+        with suppress(asyncio.CancelledError):
+            await screen.typing
+        if not table.match.over:
+            await host.act(table, Action(Verb.STOP, player, time.time()))
+        print(say("terminal.board_kept", path=config.database.resolve()))
+    finally:
+        await host.close()
+        lock.release()
 
 
 async def top(config: Config, say: Voice, name: str, mode: Mode, period: str) -> None:
     standings = []
-    if config.database.exists():
+    if config.database.exists() and period != "today":
         async with open_store(config) as store:
             standings = await store.boards.top(TERMINAL, mode, period, time.time(), _player(name).id)
     print(boards.top(say, mode, period, standings))
+
+
+async def stats(config: Config, say: Voice, name: str) -> None:
+    if not config.database.exists():
+        print(say("stats.none", name=say.name(name)))
+        return
+    async with open_store(config) as store:
+        player, week_began = _player(name).id, store.servers[TERMINAL].week_began(time.time())
+        figures = await store.boards.stats(TERMINAL, player)
+        print(boards.stats(say, name, figures, 0, await store.hands.pace(TERMINAL, player, week_began)))
+        if figures:
+            print(boards.techniques(say, await store.hands.strengths(player)))
 
 
 class _Screen:
@@ -72,21 +102,24 @@ class _Screen:
         self.session: PromptSession[str] | None = None
         self.typing: asyncio.Task[None] | None = None
 
-    async def announce(self, news: News) -> None:
-        say, match, last = self.say, news.match, news.events[-1]
-        if isinstance(last, Rejected) and last.quiet:
-            return
+    async def announce(self, news: News) -> float | None:
+        say, match, event, phase = self.say, news.match, news.outcome.event, news.outcome.phase
+        if isinstance(event, Rejected) and event.quiet:
+            return None
         lines, self._greeting = [self._greeting, narration.tell(say, news)], ""
-        if isinstance(last, Dealt):
+        if phase in (Phase.NEW_HAND, Phase.SHOWN_AGAIN):
             if self.session:  # what was half typed belongs to the hand before
                 self.session.default_buffer.reset()
-            hand = [_drawn(match.hand.cards), narration.cards(match), narration.status(say, match)]
+            hand = [_drawn(match.hand.cards), narration.cards(match.hand), narration.status(say, match)]
             lines += ["\n" + "\n".join(hand), *narration.notes(say, match)]
+        if news.summary.can_review:
+            lines.append(say("end.review"))
         print(printable("\n".join(filter(None, lines))), flush=True)
-        if isinstance(last, Ended) and self.typing:
+        if phase is Phase.OVER and self.typing:
             self.typing.cancel()
+        return time.time()
 
-    async def caught_up(self, table: Table) -> bool:
+    async def catch_up(self, table: Table) -> bool:
         return True
 
 
@@ -98,20 +131,26 @@ def _drawn(cards: tuple[Card, ...]) -> str:
 async def _take_turns(host: Host, table: Table, screen: _Screen, prefix: str) -> None:
     player = table.match.owner
     async for line in _typed(table, screen) if sys.stdin.isatty() and sys.stdout.isatty() else _piped():
-        word = keyword(line.strip().removeprefix(prefix).lstrip("!/！"))[0]
-        if word in (Verb.HINT, Verb.SKIP, Verb.STOP):
-            await host.act(table, Action(Verb(word), player))
-        elif word == "help":
-            print(screen.say("terminal.welcome"))
-        elif word:
-            await host.act(table, Action(Verb.ANSWER, player, text=line))
+        word = keyword(line.strip().removeprefix(prefix).lstrip("!/！"))
+        verb = Verb(word) if word in (Verb.HINT, Verb.SKIP, Verb.STOP) else Verb.ANSWER
+        try:
+            if word == "help":
+                print(screen.say("terminal.welcome"))
+            elif word == "techniques":
+                print(screen.say("help.techniques"))
+            elif word:
+                await host.act(table, Action(verb, player, time.time(), text=line))
+        except StorageError:
+            raise
+        except RefusalError as error:
+            print(screen.say.refusal(error))
         if table.match.over:
             return
 
 
 async def _typed(table: Table, screen: _Screen) -> AsyncIterator[str]:
     def prompt() -> str:
-        if table.deadline is None or not table.match.rules.clock:
+        if table.deadline is None or table.match.rules.clock is not Clock.DEADLINE:
             return "> "
         return printable(
             screen.say("terminal.clock", seconds=f"{max(ceil(table.deadline - time.time()), 0):>2}") + " > "

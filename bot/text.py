@@ -11,6 +11,10 @@ def one_line(text: str) -> str:
     return _UNSAFE.sub(" ", text).strip()
 
 
+def shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else text[:most] + "…"
+
+
 def cell(text: str) -> str:
     """One field of a table, which no spreadsheet will take for a formula or an open quote."""
     text = one_line(text)

@@ -4,13 +4,13 @@ import re
 import secrets
 from dataclasses import replace
 
-from bot.storage.matches import Place
+from bot.storage.place import Place
 from game import solve
 from game.cards import read_puzzle
 from game.play.dealer import Deck
-from game.play.events import Player
-from game.play.match import Tally, start
 from game.play.rules import Mode, rules_for
+from game.play.state import Player, Tally
+from game.play.turns import start
 
 NOON = 1_800_014_400  # Friday 15 January 2027, in UTC
 _CARD = r"(?:10|[2-9AJQK])[♠♥♦♣]"
@@ -18,7 +18,7 @@ _CARD = r"(?:10|[2-9AJQK])[♠♥♦♣]"
 
 def hand_in(text):
     """The ranks of the last hand that some text shows; empty if it shows none."""
-    hands = re.findall(rf"(?:{_CARD} ){{3,4}}{_CARD}", text)
+    hands = re.findall(rf"(?:{_CARD} ){{2,4}}{_CARD}", text)
     return read_puzzle(hands[-1])[0] if hands else ()
 
 
@@ -31,10 +31,12 @@ def wrong(hand):
     return "*".join(map(str, hand)) if sum(hand) == 24 else "+".join(map(str, hand))
 
 
-async def record(store, name, score, *, player=None, board=1, mode=Mode.SOLO, now=NOON, day=None, seconds=5.0, **deck):
+async def record(store, name, score, *, player=None, board=1, mode=Mode.SOLO, now=NOON, seconds=5.0, **deck):
     who = Player(player or int.from_bytes(name.encode()[:6]), name)
     match = start(rules_for(mode, Deck(**deck), 3, 60), who, 1, now)
-    tally = Tally(who, score, 1, (seconds,) * bool(score), seconds if score else None)
-    place = Place(board, 9, "Club #games", "en", True, day)
-    await store.matches.save(secrets.token_hex(8), place, replace(match, tallies=(tally,), over=True), now)
+    tallies = [Tally(who, score, 1, (seconds,) * bool(score), seconds if score else None)]
+    if match.rules.shared:
+        tallies.append(Tally(Player(1, "Rival")))
+    place = Place(board, 9, "Club #games", "en", True)
+    await store.matches.save(secrets.token_hex(8), place, replace(match, tallies=tuple(tallies), over=True), (), now)
     return who.id

@@ -43,7 +43,7 @@ def test_no_alias_means_two_things():
     for language in LANGUAGES:
         for key, aliases in catalogue(language).items():
             if key.startswith("aliases."):
-                assert {keyword(alias)[0] for alias in aliases} == {key.removeprefix("aliases.")}
+                assert {keyword(alias) for alias in aliases} == {key.removeprefix("aliases.")}
 
 
 @pytest.mark.parametrize(

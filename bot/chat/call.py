@@ -1,121 +1,167 @@
 """One thing that a person did, and the way back to them: the same for a message, a slash command or a button."""
 
-import asyncio
-from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import discord
 
-from bot.chat.post import NETWORK_ERRORS, Draft, Post, own_permissions, persistently, send, written
-from bot.host import UnreachableError
-from bot.storage.matches import Place
-from bot.storage.servers import Settings
+from bot.chat.app import App
+from bot.chat.wire.clock import time_of
+from bot.chat.wire.outbox import Priority
+from bot.chat.wire.permissions import own_permissions
+from bot.chat.wire.post import Draft, Receipt
+from bot.chat.wire.responder import Responder
+from bot.hosting.table import News, Table, UnreachableError
+from bot.settings import Settings
+from bot.storage.place import Place
 from bot.words import ENGLISH, Voice, language_for
-from game.play.events import Player
+from game.play.state import Player
 from game.refusal import RefusalError
 
-if TYPE_CHECKING:
-    from bot.chat.client import Client
 
-_DEFER_AFTER = 1.5  # of Discord's three seconds
-_ALREADY_ACKNOWLEDGED = 40060
-_INTERACTION_PAUSES = (0.3, 0.6)
-
-
-def server_language(settings: Settings, guild: discord.Guild | None) -> str:
-    return settings.language or (guild and language_for(guild.preferred_locale.value)) or ENGLISH
+def server_language(guild: discord.Guild | None) -> str:
+    return (guild and language_for(guild.preferred_locale.value)) or ENGLISH
 
 
 class Call:
-    """A typed message. Its replies go to its channel."""
+    is_typed: bool
+    typed_language: str | None = None  # that of a command typed in another language than English
 
-    def __init__(
-        self, bot: "Client", source: discord.Message | discord.Interaction, language: str | None = None
-    ) -> None:
-        self.bot = bot
-        self.source = source
-        self.user = source.author if isinstance(source, discord.Message) else source.user
-        self.player = Player(self.user.id, self.user.display_name)
+    def __init__(self, app: App, source: discord.Message | discord.Interaction, user: discord.abc.User) -> None:
+        self.app = app
+        self.id = source.id
+        self.at = time_of(source.id)
+        self.player = Player(user.id, user.display_name)
+        self.guild = source.guild
         self.channel = source.channel.id if source.channel else 0
-        self.server = source.guild.id if source.guild else getattr(source, "guild_id", None)
-        self.board = self.server or self.user.id
-        self._language = language
+        self.server: int | None = source.guild.id if source.guild else getattr(source, "guild_id", None)
+        self.board = self.server or user.id
+        self._channel = source.channel
 
     @property
     def settings(self) -> Settings:
-        return self.bot.store.servers[self.board]
+        return self.app.store.servers[self.board]
+
+    @property
+    def language(self) -> str:
+        return self.typed_language or server_language(self.guild)
 
     @property
     def say(self) -> Voice:
-        settings = self.settings
-        language = settings.language or self._language or server_language(settings, self.source.guild)
-        return Voice(language, self.bot.prefix(self.board, self.server), markdown=True)
+        return self.app.stage.voice(self.board, self.language, in_server=bool(self.server))
+
+    @property
+    def place(self) -> Place:
+        label = f"{self.guild.name} #{getattr(self._channel, 'name', '')}" if self.guild else "DM"
+        return Place(self.board, self.channel, label, self.say.language, bool(self.server))
+
+    @property
+    def table(self) -> Table | None:
+        """The caller's own game in this channel, or else the channel's."""
+        return self.app.host.seats.find(self.channel, self.player.id)
 
     @property
     def own_permissions(self) -> discord.Permissions:
-        return own_permissions(self.bot, self.board, self.channel)
+        return own_permissions(self.app.gateway, self.board, self.channel)
 
     @property
-    def permissions(self) -> discord.Permissions:
-        """The caller's, in this channel."""
-        if not isinstance(self.user, discord.Member) or not isinstance(self.source, discord.Message):
-            return discord.Permissions.none()
-        return self.user.guild_permissions | self.source.channel.permissions_for(self.user)
+    def is_manager(self) -> bool:
+        return self.permissions.manage_guild or self.permissions.administrator
 
-    def place(self, day: str | None = None) -> Place:
-        guild, channel = self.source.guild, getattr(self.source.channel, "name", "")
-        label = f"{guild.name} #{channel}" if guild else "DM"
-        return Place(self.board, self.channel, label, self.say.language, bool(self.server), day)
-
-    def mentioned(self, user_id: int) -> Player | None:
-        """Someone whom this call names."""
-        named = self.source.mentions if isinstance(self.source, discord.Message) else ()
-        return next((Player(user.id, user.display_name) for user in named if user.id == user_id), None)
+    @property
+    def is_moderator(self) -> bool:
+        return self.permissions.manage_messages or self.is_manager
 
     def spend(self, cost: int = 1) -> None:
         """Count this against the caller's allowance of commands. Raises SlowDownError."""
-        self.bot.throttle.spend(self.user.id, self.bot.host.clock(), cost)
+        self.app.throttle.spend(self.player.id, self.app.host.now(), cost)
 
     def require_manager(self) -> None:
         if not self.server:
             raise RefusalError("server_only")
-        if not (self.permissions.manage_guild or self.permissions.administrator):
+        if not self.is_manager:
             raise RefusalError("managers_only")
 
     def require_game_channel(self, *also: int | None) -> None:
         """A thread goes with its channel."""
         allowed = self.settings.channels
-        here = {self.channel, getattr(self.source.channel, "parent_id", self.channel)}
+        here = {self.channel, getattr(self._channel, "parent_id", self.channel)}
         if allowed and here.isdisjoint((*allowed, *also)):
             raise RefusalError("wrong_channel", channels=" ".join(f"<#{channel}>" for channel in allowed))
         if not self.own_permissions.send_messages:
             raise RefusalError("cannot_speak")
 
-    async def reply(self, draft: Draft, *, private: bool = False) -> int:
-        """The id of the reply, or 0. Only an interaction can be answered privately. Raises UnreachableError."""
-        if not self.own_permissions.send_messages:
-            raise UnreachableError
-        return await send(self.bot, self.channel, draft)
+    def require_presence(self) -> None:
+        """The bot must be able to hear and to post here without being asked. Where it has read a message, it can."""
 
-    async def react(self, emoji: str) -> bool:
+    async def announce(self, news: News) -> float | None:
+        """Tell what this call has brought about."""
+        return await self.app.stage.announce(news, self)
+
+    @property
+    def permissions(self) -> discord.Permissions:
+        """The caller's, in this channel."""
+        raise NotImplementedError
+
+    def mentioned(self, user_id: int) -> Player | None:
+        """Someone whom this call names."""
+        raise NotImplementedError
+
+    async def reply(self, draft: Draft, *, private: bool = False, priority: Priority = Priority.REPLY) -> Receipt:
+        """Only an interaction can be answered privately. Raises UnreachableError."""
+        raise NotImplementedError
+
+    def react(self, emoji: str) -> bool:
         """False where that is not possible."""
+        return False
+
+
+class MessageCall(Call):
+    """A typed message, or an edit of one. Its replies go to its channel."""
+
+    is_typed = True
+
+    def __init__(self, app: App, message: discord.Message) -> None:
+        super().__init__(app, message, message.author)
+        self.message = message
+        if message.edited_at:
+            self.at = message.edited_at.timestamp()
+
+    @property
+    def permissions(self) -> discord.Permissions:
+        author = self.message.author
+        if not isinstance(author, discord.Member):
+            return discord.Permissions.none()
+        return author.guild_permissions | self.message.channel.permissions_for(author)
+
+    def mentioned(self, user_id: int) -> Player | None:
+        return next((Player(user.id, user.display_name) for user in self.message.mentions if user.id == user_id), None)
+
+    async def reply(self, draft: Draft, *, private: bool = False, priority: Priority = Priority.REPLY) -> Receipt:
+        if not self.own_permissions.send_messages:
+            raise UnreachableError("the bot may not post there")
+        return await self.app.gateway.outbox.post(self.channel, draft, priority)
+
+    def react(self, emoji: str) -> bool:
         may = self.own_permissions
-        if isinstance(self.source, discord.Message) and may.add_reactions and may.read_message_history:
-            with suppress(discord.HTTPException, *NETWORK_ERRORS):
-                await self.source.add_reaction(emoji)
-                return True
+        if may.add_reactions and may.read_message_history:
+            self.app.gateway.outbox.react(self.channel, self.id, emoji)
+            return True
         return False
 
 
 class InteractionCall(Call):
-    """A slash command, a button or a form. It is acknowledged in time however long its reply takes."""
+    """A slash command, a button or a form."""
 
-    def __init__(self, bot: "Client", interaction: discord.Interaction) -> None:
-        super().__init__(bot, interaction, language_for(interaction.locale.value))
+    is_typed = False
+
+    def __init__(self, app: App, interaction: discord.Interaction) -> None:
+        super().__init__(app, interaction, interaction.user)
         self.interaction = interaction
-        self._turn = asyncio.Lock()
-        self._thinking = False  # a private "thinking…" stands in for the reply
-        self._timer = asyncio.get_running_loop().call_later(_DEFER_AFTER, lambda: bot.host.spawn(self.acknowledge()))
+        self.responder = Responder(app.gateway.outbox, interaction)
+
+    @property
+    def language(self) -> str:
+        return language_for(self.interaction.locale.value) or super().language
 
     @property
     def permissions(self) -> discord.Permissions:
@@ -123,67 +169,26 @@ class InteractionCall(Call):
 
     @property
     def own_permissions(self) -> discord.Permissions:
-        if self.server and not self.bot.get_guild(self.server):
+        if self.server and not self.app.gateway.get_guild(self.server):
             return self.interaction.app_permissions
         return super().own_permissions
+
+    def require_presence(self) -> None:
+        """Slash commands also arrive from places where the bot is not."""
+        if not self.server:
+            return
+        guild = self.app.gateway.get_guild(self.server)
+        if guild is None:
+            raise RefusalError("not_a_member")
+        if isinstance(self._channel, discord.Thread) and self._channel.is_private():
+            known = guild.get_thread(self.channel)
+            if known is None or not (known.me or self.own_permissions.manage_threads):
+                raise RefusalError("not_in_thread")
 
     def mentioned(self, user_id: int) -> Player | None:
         data: Any = self.interaction.data
         user, member = (data.get("resolved", {}).get(kind, {}).get(str(user_id), {}) for kind in ("users", "members"))
         return Player(user_id, member.get("nick") or user.get("global_name") or user["username"]) if user else None
 
-    async def acknowledge(self) -> None:
-        """Tell Discord that this has been received, unless a reply already has."""
-        self._timer.cancel()
-        async with self._turn:
-            if not self.interaction.response.is_done():
-                with suppress(discord.HTTPException, *NETWORK_ERRORS):
-                    await self.interaction.response.defer(ephemeral=True)
-                    self._thinking = self.interaction.type is discord.InteractionType.application_command
-
-    async def reply(self, draft: Draft, *, private: bool = False) -> int:
-        self._timer.cancel()
-        async with self._turn:
-            with suppress(discord.HTTPException, UnreachableError):  # the interaction may have expired
-                if not self.interaction.response.is_done():
-                    return await persistently(lambda: self._respond(draft, private), _INTERACTION_PAUSES)
-                thinking, self._thinking = self._thinking, False
-                if private:
-                    followup = self.interaction.followup
-                    await persistently(lambda: followup.send(ephemeral=True, **written(draft).arguments()), ())
-                    return 0
-                if thinking:
-                    await persistently(self.interaction.delete_original_response, ())
-        if private:
-            raise UnreachableError
-        return await super().reply(draft)
-
-    async def _respond(self, draft: Draft, private: bool) -> int:
-        try:
-            response = await self.interaction.response.send_message(ephemeral=private, **written(draft).arguments())
-        except discord.HTTPException as error:
-            if error.code != _ALREADY_ACKNOWLEDGED:
-                raise
-            return 0  # an attempt that seemed to fail got through
-        return response.message_id or 0
-
-    async def conclude(self, text: str) -> None:
-        """Replace the question whose button was pressed with its outcome."""
-        async with self._turn:
-            if not self.interaction.response.is_done():
-                await self.interaction.response.edit_message(content=text, view=None)
-                return
-        await self.reply(Post(text), private=True)
-
-    async def ask(
-        self, title: str, form: str, label: str, example: str, length: int, *, required: bool = False
-    ) -> None:
-        """Open a form with one field. What is typed comes back to the handler that `form` names."""
-        field: discord.ui.TextInput[discord.ui.Modal] = discord.ui.TextInput(
-            custom_id="text", placeholder=example, max_length=length, required=required
-        )
-        modal = discord.ui.Modal(title=title, custom_id=form)
-        modal.add_item(discord.ui.Label(text=label, component=field))
-        modal.stop()  # routed by its id, like a button
-        async with self._turn:
-            await self.interaction.response.send_modal(modal)
+    async def reply(self, draft: Draft, *, private: bool = False, priority: Priority = Priority.REPLY) -> Receipt:
+        return await self.responder.reply(draft, private=private, priority=priority)

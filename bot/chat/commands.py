@@ -14,7 +14,6 @@ from bot.chat.call import Call
 from bot.words import ENGLISH, LANGUAGES, catalogue
 
 OptionType = discord.AppCommandOptionType
-Click = Callable[..., Awaitable[None]]  # takes an InteractionCall, then the arguments in the button's id
 
 # Installed in servers, and used there and in the bot's own DMs: the places where it can also post.
 _WHERE = {"type": 1, "integration_types": [0], "contexts": [0, 1]}
@@ -46,6 +45,9 @@ class Command:
     name: str
     run: Callable[[Call, str], Awaitable[None]]
     options: Sequence[Option] = ()
+    cost: int = 1  # against its caller's allowance. A move costs nothing, so that play is never slowed down.
+    aliases: Sequence[str] = ()  # those of no language. The others are in the catalogues.
+    ignores_words: bool = False  # though it has no options
 
     def payload(self) -> dict[str, Any]:
         options = [option.payload() for option in self.options]
@@ -53,6 +55,21 @@ class Command:
 
     def typed(self, values: Mapping[str, Any]) -> str:
         return " ".join(option.typed.format(values[option.name]) for option in self.options if values.get(option.name))
+
+    def suggestions(self, focused: str, values: Mapping[str, Any]) -> list[str]:
+        """What completes the option that is being typed."""
+        begun = values[focused].lower().replace(" ", "_")
+        offers = (option.suggest(values) for option in self.options if option.name == focused and option.suggest)
+        return [value for offer in offers for value in offer if begun in value.lower()]
+
+
+@dataclass(frozen=True)
+class Click:
+    """A button or a form, whose id is its name and then its arguments, parted by colons."""
+
+    name: str
+    run: Callable[..., Awaitable[None]]  # takes an InteractionCall, those arguments, and a form's text
+    cost: int = 1
 
 
 def _localised(field: str, key: str) -> dict[str, Any]:

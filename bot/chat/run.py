@@ -12,13 +12,12 @@ import aiohttp
 import discord
 
 from bot.chat.client import Client
-from bot.chat.topics.settings import zones
 from bot.chat.wire.faults import NETWORK_ERRORS, reason
-from bot.chat.wire.gateway import Logins
 from bot.chat.wire.library import quieten_library
 from bot.config import Config, TokenError
 from bot.display.pictures import draw_deck
 from bot.proxy import choose_proxy
+from bot.settings import zones
 from bot.storage import Store, open_store
 from bot.storage.backups import keep_daily_copies
 from bot.storage.database import claim
@@ -95,9 +94,7 @@ def _warm_up(config: Config) -> None:
 
 
 class _Attempt(Client):
-    """A client that does not wait minutes for a Discord that never answers, nor log in too often."""
-
-    _stock = Logins()
+    """A client that does not wait minutes for a Discord that never answers."""
 
     async def login(self, token: str) -> None:
         async with asyncio.timeout(_ANSWER_SECONDS) as self._login_timeout:
@@ -106,10 +103,6 @@ class _Attempt(Client):
     async def setup_hook(self) -> None:
         self._login_timeout.reschedule(None)  # Discord has answered, and loading the games may take its time
         await super().setup_hook()
-
-    async def before_identify_hook(self, shard_id: int | None, *, initial: bool = False) -> None:
-        await super().before_identify_hook(shard_id, initial=initial)
-        await self._stock.take()
 
 
 async def _stay_connected(store: Store, token: str, options: dict[str, Any], on_accepted: Callable[[], None]) -> None:

@@ -22,6 +22,8 @@ class Throttle:
 
     def spend(self, user: int, now: float, cost: int = 1) -> None:
         """Raises SlowDownError, and charges nothing, if they have to wait."""
+        if not cost:
+            return
         while self._debts and next(iter(self._debts.values()))[0] < now:
             self._debts.popitem(last=False)
         allowance = BURST * SECONDS_EACH

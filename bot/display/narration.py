@@ -2,106 +2,140 @@
 
 from collections.abc import Iterator
 
-from bot.host import News
+from bot.display import endings, solutions
+from bot.hosting.table import News
+from bot.text import shortened
 from bot.words import Voice
-from game.cards import label, ranks
-from game.expression import Expression, Number
-from game.play.events import Dealt, Ended, Ending, Event, Hinted, Late, Missed, Refused, Rejected, Repeated, Solved
-from game.play.match import Match
+from game.cards import label
+from game.play.events import Event, Hinted, Late, Missed, Mistaken, Phase, Rejected, Repeated, Solved, Stepped
+from game.play.rules import Mode
+from game.play.state import Hand, Match
 from game.reading.grammar import MAX_NESTING
 from game.reading.judge import MAX_LENGTH, MAX_NUMBERS
-from game.reading.verdict import Cause, Verdict
+from game.reading.verdict import Cause, Kind, Verdict
 from game.solving.difficulty import level, rate
-from game.solving.hints import working
-from game.solving.solver import solve
 
-_SIGNS = {"+": "+", "-": "−", "*": "×", "/": "÷"}
-_STANDINGS = 10
 _LONGEST_NUMBER = 30
 
 
 def tell(say: Voice, news: News) -> str:
     """Everything but the hand itself, which each stage lays out for itself."""
-    return "\n".join(line for event in news.events for line in _lines(say, news, event))
+    outcome = news.outcome
+    lines: list[str] = []
+    if outcome.event:
+        lines += _event(say, outcome.match, outcome.event)
+    elif outcome.phase is Phase.SHOWN_AGAIN:
+        lines.append(say("game.again"))
+    if outcome.phase is Phase.OVER:
+        lines += endings.ending(say, news)
+    return "\n".join(lines)
 
 
-def cards(match: Match) -> str:
-    return " ".join(map(str, match.hand.cards))
+def cards(hand: Hand) -> str:
+    return " ".join(map(str, hand.cards))
 
 
-def status(say: Voice, match: Match) -> str:
+def status(say: Voice, match: Match, *, named: bool = True) -> str:
     """Whose hand this is, what it asks, and how the match stands."""
-    rules, deck = match.rules, match.rules.deck
+    rules, hand = match.rules, match.hand
     # In a classic game the level would give away a hand with no solution.
-    grade = "classic" if deck.classic else level(rate(match.ranks, deck.target))
-    return say(
-        f"status.{rules.mode}",
-        name=say.name(match.owner.name),
-        target=deck.target,
-        level=say(f"level.{grade}"),
+    grade = "classic" if rules.deck.classic else level(rate(hand.ranks, hand.target))
+    kind = "review" if rules.mode is Mode.PRACTICE and rules.hands else rules.mode
+    text = say(
+        f"status.{kind}",
+        target=hand.target,
+        level=say(f"level.{grade}" if len(hand.cards) > 3 else "level.three"),
         lives=match.lives,
         score=match.score,
-        number=match.hand.number,
+        number=hand.number,
         hands=rules.hands,
-        found=len(match.hand.finds),
-        total=len(match.solutions()) if rules.collects else 0,
+        found=len(hand.finds),
+        total=_total(match),
     )
+    if named and not (rules.shared or rules.private):
+        return say("status.whose", name=say.name(match.owner.name), status=text)
+    return text
 
 
 def notes(say: Voice, match: Match) -> list[str]:
-    return [say("game.classic")] if match.rules.deck.classic and match.hand.number == 1 else []
+    """What a player needs to be told once, with a new kind of hand."""
+    hand, previous = match.hand, match.previous
+    if match.rules.deck.classic and hand.number == 1:
+        return [say("game.classic")]
+    if match.skill and len(hand.cards) == 3 and (previous is None or len(previous.cards) > 3):
+        return [say("game.three_cards")]
+    return []
 
 
-def _lines(say: Voice, news: News, event: Event) -> Iterator[str]:
-    match = news.match
-    rules, target = match.rules, match.rules.deck.target
+def _total(match: Match) -> int:
+    return len(match.hand.solutions()) if match.rules.collects else 0
+
+
+def _event(say: Voice, match: Match, event: Event) -> Iterator[str]:
+    rules = match.rules
     match event:
-        case Dealt(again=True):
-            yield say("game.again")
-        case Solved(player, seconds, expression):
-            key = "found" if rules.collects else "first" if rules.shared else "right"
-            yield say(
-                f"game.{key}",
-                name=say.name(player.name),
-                answer=f"{expression} = {target}" if expression else say("game.none"),
-                seconds=f"{seconds:.1f}",
-                found=len(match.hand.finds),
-                total=len(match.solutions()) if rules.collects else 0,
-            )
-        case Missed(missed, why):
-            if isinstance(why, Verdict):
-                yield say("game.wrong", reason=_reason(say, why, match))
-            else:
-                yield say(f"game.{why}")
-            if not rules.collects and not rules.private:
-                yield _worked(say, ranks(missed), target)
+        case Solved():
+            yield _solved(say, match, event)
+        case Missed(hand, result, verdict):
+            yield say("game.wrong", reason=_reason(say, verdict, hand)) if verdict else say(f"game.{result}")
+            if not (rules.collects or rules.private):
+                yield solutions.worked(say, hand.ranks, hand.target)
         case Rejected(player, verdict):
-            key = "talk" if verdict.cause is None else "retry" if verdict.wrong else "typo"
-            line = say(f"game.{key}", reason=_reason(say, verdict, match))
+            line = _rejected(say, verdict, match.hand)
+            yield say("game.to", name=say.name(player.name), line=line) if rules.shared else line
+        case Stepped(player, left):
+            line = say("game.left", numbers=" ".join(map(str, left)))
             yield say("game.to", name=say.name(player.name), line=line) if rules.shared else line
         case Late(player):
             yield say("game.late", name=say.name(player.name))
+        case Mistaken():
+            yield say("game.mistaken")
         case Repeated(player, finder, original, likeness):
-            why_same = say(f"same.{likeness}")
-            yield say(
-                "game.repeated", name=say.name(player.name), finder=say.name(finder.name), answer=original, why=why_same
-            )
-        case Hinted(step, last):
-            key = "hint_none" if step is None else "hint_last" if last else "hint_first"
-            yield say(f"game.{key}", step=step and _step(step))
+            names = {"name": say.name(player.name), "finder": say.name(finder.name)}
+            yield say("game.repeated", answer=original, why=say(f"same.{likeness}"), **names)
+        case Hinted():
+            yield _hint(say, event)
             if match.hints is not None:
                 yield say("game.hints_left", count=match.hints)
-        case Refused(cause):
-            yield say(f"refusal.{cause}")
-        case Ended(how):
-            yield from _ending(say, news, how)
 
 
-def _reason(say: Voice, verdict: Verdict, match: Match) -> str:
-    if verdict.cause is None:
-        return ""
-    about_cards = verdict.cause in (Cause.UNUSED, Cause.OVERUSED)
-    numbers = [label(int(n)) if about_cards else _number(n) for n in verdict.numbers] or [""]
+def _solved(say: Voice, match: Match, event: Solved) -> str:
+    key = "game.right"
+    if match.rules.collects:
+        key = "game.found"
+    elif match.rules.shared:
+        key = "game.first"
+    expression = event.expression
+    return say(
+        key,
+        name=say.name(event.player.name),
+        answer=f"{expression} = {expression.value}" if expression else say("game.none"),
+        seconds=f"{event.seconds:.1f}",
+        found=len(match.hand.finds),
+        total=_total(match),
+    )
+
+
+def _rejected(say: Voice, verdict: Verdict, hand: Hand) -> str:
+    if verdict.kind is Kind.CHATTER:
+        return say("game.talk")
+    return say("game.retry" if verdict.costs_life else "game.free", reason=_reason(say, verdict, hand))
+
+
+def _hint(say: Voice, event: Hinted) -> str:
+    if event.hint is None:
+        return say("game.hint_none")
+    technique, step = event.hint
+    if event.is_goal:
+        return say("game.hint_goal", goal=solutions.operation(step), technique=say(f"advice.{technique}"))
+    return say("game.hint_first", step=solutions.equation(step))
+
+
+def _reason(say: Voice, verdict: Verdict, hand: Hand) -> str:
+    if verdict.cause in (Cause.UNUSED, Cause.OVERUSED):
+        numbers = [label(int(rank)) for rank in verdict.numbers]
+    else:
+        numbers = [shortened(str(number), _LONGEST_NUMBER) for number in verdict.numbers] or [""]
     return say(
         f"reason.{verdict.cause}",
         value=numbers[0],
@@ -109,60 +143,8 @@ def _reason(say: Voice, verdict: Verdict, match: Match) -> str:
         cards=say.listed(numbers),
         count=len(numbers),
         step=verdict.expression,
-        target=match.rules.deck.target,
+        target=hand.target,
         length=MAX_LENGTH,
         numbers=MAX_NUMBERS,
         depth=MAX_NESTING,
     )
-
-
-def _number(value: Number) -> str:
-    text = str(value)
-    return text if len(text) <= _LONGEST_NUMBER else text[:_LONGEST_NUMBER] + "…"
-
-
-def _step(step: Expression) -> str:
-    left, right = (f"({part.value})" if part.value.denominator > 1 else part.value for part in step.operands)
-    return f"{left} {_SIGNS[step.sign]} {right} = {step.value}"
-
-
-def _worked(say: Voice, hand: tuple[int, ...], target: int) -> str:
-    solutions = solve(hand, target)
-    if not solutions:
-        return say("game.unsolvable")
-    steps = say("language.comma").join(map(_step, working(solutions[0], hand)))
-    return say("game.solution", answer=f"{solutions[0]} = {target}", steps=steps)
-
-
-def _ending(say: Voice, news: News, how: Ending) -> Iterator[str]:
-    match, rules = news.match, news.match.rules
-    name = say.name(match.owner.name)
-    if rules.private:
-        if match.score:
-            yield say("daily.solved", name=name, seconds=f"{match.tallies[0].fastest:.1f}", count=news.streak)
-        else:
-            yield say("daily.closed" if how is Ending.CLOSED else "daily.failed", name=name)
-        return
-    if how is Ending.CLOSED or how is Ending.IDLE:
-        yield say("end.closed" if how is Ending.CLOSED else "end.untried" if rules.shared else "end.idle")
-    yield say(f"end.{rules.mode}", name=name, score=match.score)
-    if rules.collects:
-        for solution, find in match.finders():
-            yield say("end.found" if find else "end.missed", answer=solution, name=find and say.name(find.player.name))
-    if rules.shared:
-        yield from _standings(say, match)
-    if standing := news.standing:
-        best = standing.match == news.table.id and match.score > 0
-        yield say("end.best" if best else "end.rank", rank=standing.rank, best=standing.points)
-    elif rules.clock and not rules.ranked:
-        yield say("end.unranked")
-
-
-def _standings(say: Voice, match: Match) -> Iterator[str]:
-    scorers = match.results
-    if not scorers:
-        yield say("end.nobody")
-    for rank, tally in enumerate(scorers[:_STANDINGS], 1):
-        yield say("top.row", rank=rank, name=say.name(tally.player.name), points=tally.score)
-    if len(scorers) > _STANDINGS:
-        yield say("end.others", count=len(scorers) - _STANDINGS)

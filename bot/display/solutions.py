@@ -3,9 +3,12 @@
 from collections.abc import Sequence
 
 from bot.words import Voice
-from game.cards import Card
+from game.cards import Card, Ranks
 from game.expression import Expression
 from game.solving.difficulty import difficulty, level
+from game.solving.techniques import likeliest, technique
+
+_SIGNS = {"+": "+", "-": "−", "*": "×", "/": "÷"}
 
 
 def listing(solutions: Sequence[Expression], target: int) -> str:
@@ -23,3 +26,22 @@ def heading(say: Voice, numbers: Sequence[int], target: int, count: int, dealt: 
         return say("solve.none", hand=hand, target=target)
     grade = say(f"level.{level(difficulty(numbers, target))}")
     return say("solve.heading", hand=hand, target=target, count=count, level=grade)
+
+
+def worked(say: Voice, hand: Ranks, target: int, key: str = "game.solution") -> str:
+    """The solution that a person would find, with its technique and its steps."""
+    solution = likeliest(hand, target)
+    if solution is None:
+        return say("game.unsolvable")
+    steps = say.listed(map(equation, solution.steps()))
+    return say(key, answer=f"{solution} = {target}", technique=say(f"technique.{technique(solution)}"), steps=steps)
+
+
+def operation(step: Expression) -> str:
+    """A step on the values of its two parts: `3 × 8`."""
+    left, right = (f"({part.value})" if part.value.denominator > 1 else part.value for part in step.operands)
+    return f"{left} {_SIGNS[step.sign]} {right}"
+
+
+def equation(step: Expression) -> str:
+    return f"{operation(step)} = {step.value}"

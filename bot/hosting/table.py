@@ -1,5 +1,67 @@
 """One open match, and what its stage is told of it."""
 
+import asyncio
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from bot.hosting.summary import Summary
+from bot.storage.place import Place
+from game.play.events import Outcome
+from game.play.rules import Clock
+from game.play.state import Match
+
+PROMPT_SECONDS = 1.5  # a remark that comes later than this has kept its player waiting
+
+
+@dataclass(eq=False)
+class Table:
+    id: str
+    place: Place
+    match: Match
+    touched: float
+    deadline: float | None = None  # None while the clock is not running
+    timer: asyncio.TimerHandle | None = None
+    remarks: int = 0  # on their way to its one player, who cannot be timed out meanwhile
+    turn: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+
+@dataclass(frozen=True, slots=True)
+class News:
+    """What has just happened at a table."""
+
+    table: Table
+    outcome: Outcome
+    at: float  # when the action behind it was sent
+    due: float | None = None  # the deadline until now; None if the clock starts when this is shown
+    summary: Summary = field(default_factory=Summary)  # of a match that is over
+
+    @property
+    def match(self) -> Match:
+        return self.outcome.match
+
+    def deadline(self, shown_at: float) -> float:
+        """The hand's deadline if this appears at that moment. A lone player's clock stops while they wait for it."""
+        rules = self.match.rules
+        if self.due is None or rules.clock is Clock.SILENCE:
+            return shown_at + rules.seconds
+        waited = shown_at - self.at
+        return self.due + waited if waited > PROMPT_SECONDS and not rules.shared else self.due
+
+
+# Tells the news, and gives the moment at which it appeared: None if it was not worth a message.
+Announce = Callable[[News], Awaitable[float | None]]
+
 
 class UnreachableError(Exception):
     """A match's players can no longer be told anything."""
+
+
+class Stage(Protocol):
+    """Where matches are played: Discord, or a terminal."""
+
+    async def announce(self, news: News) -> float | None:
+        """An `Announce`, for news that nobody asked for. Raises UnreachableError."""
+
+    async def catch_up(self, table: Table) -> bool:
+        """Pass on every answer sent to this table so far. False if it cannot yet. Raises UnreachableError."""

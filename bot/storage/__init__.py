@@ -6,11 +6,14 @@ from contextlib import asynccontextmanager
 
 from bot.config import Config
 from bot.storage.boards import Boards
-from bot.storage.dailies import Dailies
+from bot.storage.challenges import Challenges
 from bot.storage.database import Database, open_database
+from bot.storage.hands import Hands
 from bot.storage.matches import Matches
 from bot.storage.servers import Servers
 from bot.storage.toplist import TopList
+
+_FORGOTTEN_AT_ONCE = 500  # hands. Other people's games take their turns in between.
 
 
 class Store:
@@ -19,26 +22,29 @@ class Store:
         self.servers = Servers(database, config)
         self.matches = Matches(database, self.servers)
         self.boards = Boards(database, self.servers)
-        self.dailies = Dailies(database, self.servers)
+        self.challenges = Challenges(database, self.servers)
+        self.hands = Hands(database)
         self.toplist = TopList(config.toplist, config.database)
 
     async def forget(self, player: int) -> None:
-        """Remove a player's results, on every board, from the database's files and from TopList.txt."""
-        for board, day in await self.database.read(
-            "SELECT board, day FROM results WHERE player = ? AND day IS NOT NULL", player
-        ):
-            self.dailies.note_spent(board, day, player)
+        """Remove a player, on every board, from the database's files and from TopList.txt."""
+        some_hands = f"SELECT id FROM hands WHERE player = ? LIMIT {_FORGOTTEN_AT_ONCE}"
+        while await self.database.read(some_hands, player):
+            await self.database.write(f"DELETE FROM hands WHERE id IN ({some_hands})", player)
+        await self.challenges.forget(player)
         async with self.database.transaction() as connection:
             for sql in (
                 "INSERT INTO forgotten SELECT id, time FROM results WHERE player = ?",
                 "DELETE FROM results WHERE player = ?",
                 "DELETE FROM standings WHERE player = ?",
                 "DELETE FROM careers WHERE player = ?",
-                "DELETE FROM dailies WHERE board = ?",
+                "DELETE FROM reviews WHERE player = ?",
+                "DELETE FROM challenges WHERE board = ?",  # those of their DMs
+                "DELETE FROM set_aside WHERE instr(content, '\"id\":' || ? || ',')",
             ):
                 await connection.execute(sql, (player,))
         await asyncio.shield(self.toplist.update())
-        await self.database.write("PRAGMA wal_checkpoint(TRUNCATE)")  # the log holds old pages
+        await self.database.scrub()
 
 
 @asynccontextmanager

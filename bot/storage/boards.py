@@ -6,12 +6,16 @@ from statistics import median
 from typing import NamedTuple
 
 from bot.storage.database import Database
+from bot.storage.hands import read_ranks
+from bot.storage.place import daily_id
 from bot.storage.servers import Servers
+from game.cards import Ranks
 from game.play.rules import Mode
-from game.refusal import RefusalError
+from game.play.state import Player
+from game.refusal import MistypedError
 
 BOARD_MODES = (Mode.SOLO, Mode.RACE, Mode.HUNT, Mode.DAILY)
-PERIODS = ("all", "week", "month")
+PERIODS = ("all", "week", "month", "today")
 _TOP = 10
 _TYPICAL_GAMES = 100
 
@@ -20,26 +24,38 @@ _OWN = "player = ? AND board = ?"
 
 
 def read_board(words: Iterable[str]) -> tuple[Mode, str]:
-    """The mode and the period that some words name, in either order."""
-    mode, period = Mode.SOLO, "all"
+    """The mode and the period that some words name, in either order. Only the daily has a board for today."""
+    mode, period = None, "all"
     for word in words:
         if word in BOARD_MODES:
             mode = Mode(word)
         elif word in PERIODS:
             period = word
         else:
-            raise RefusalError("bad_word", text=word)
-    return mode, period
+            raise MistypedError("bad_word", text=word)
+    if period != "today":
+        return mode or Mode.SOLO, period
+    if mode not in (None, Mode.DAILY):
+        raise MistypedError("daily_only")
+    return Mode.DAILY, period
 
 
 class Standing(NamedTuple):
-    """More points rank higher; then less time, in the daily; then whoever got there first."""
+    """More points rank higher; then fewer hints and less time, in the daily; then whoever got there first."""
 
     rank: int
     player: int
     name: str
     points: int
     match: str = ""  # the one that brought the points
+
+
+class DailyTime(NamedTuple):
+    rank: int
+    player: int
+    name: str
+    seconds: float
+    hints: int
 
 
 class Stats(NamedTuple):
@@ -49,7 +65,7 @@ class Stats(NamedTuple):
     misses: int
     fastest: float | None
     typical: float | None
-    hardest: tuple[int, ...]
+    hardest: Ranks
 
 
 class Boards:
@@ -65,7 +81,7 @@ class Boards:
         """The ten best, and then the asker if they are further down."""
         rows = await self._database.read(
             f"SELECT player, name, points FROM standings WHERE {_ON_BOARD} "
-            f"ORDER BY points DESC, seconds, reached LIMIT {_TOP}",
+            f"ORDER BY points DESC, hints, seconds, reached LIMIT {_TOP}",
             *self._key(board, mode, period, now),
         )
         best = [Standing(rank, *row) for rank, row in enumerate(rows, 1)]
@@ -76,7 +92,7 @@ class Boards:
         rows = await self._database.read(
             f"""SELECT 1 + (SELECT count(*) FROM standings WHERE {_ON_BOARD} AND points > own.points)
                          + (SELECT count(*) FROM standings WHERE {_ON_BOARD} AND points = own.points
-                                                             AND (seconds, reached) < (own.seconds, own.reached)),
+                            AND (hints, seconds, reached) < (own.hints, own.seconds, own.reached)),
                        player, name, points, (SELECT match FROM results WHERE id = own.reached)
                 FROM standings AS own WHERE {_ON_BOARD} AND player = ?5""",
             *self._key(board, mode, period, now),
@@ -85,7 +101,7 @@ class Boards:
         return Standing(*rows[0]) if rows else None
 
     async def stats(self, board: int, player: int) -> Stats | None:
-        """Over every season, and every game but practice."""
+        """Over every season and every mode."""
         read = self._database.read
         totals = await read(
             f"SELECT games, best, score, misses, fastest, hardest FROM careers WHERE {_OWN}", player, board
@@ -94,19 +110,53 @@ class Boards:
             return None
         games, best, right, misses, fastest, hardest = totals[0]
         times = await read(
-            f"SELECT typical FROM results INDEXED BY results_by_player WHERE {_OWN} AND score AND mode != 'practice' "
+            f"SELECT typical FROM results INDEXED BY results_by_player WHERE {_OWN} AND typical NOTNULL "
             f"ORDER BY id DESC LIMIT {_TYPICAL_GAMES}",
             player,
             board,
         )
         typical = median(time for (time,) in times) if times else None
-        return Stats(games, best, right, misses, fastest, typical, tuple(map(int, hardest.split())))
+        return Stats(games, best, right, misses, fastest, typical, read_ranks(hardest))
+
+    async def daily_times(self, board: int, day: date) -> list[DailyTime]:
+        """Everyone who solved a day's puzzle: the unaided first, and then by time."""
+        rows = await self._database.read(
+            "SELECT player, name, spent, hints FROM results WHERE challenge = ? AND ranked AND score "
+            "ORDER BY hints, spent, id",
+            daily_id(board, day),
+        )
+        return [DailyTime(rank, *row) for rank, row in enumerate(rows, 1)]
 
     async def streak(self, board: int, player: int, today: date) -> int:
         """Daily puzzles solved on days in a row. Today's breaks it only once it has been failed."""
+        read = self._database.read
+        scores = dict(await read(f"SELECT day, score FROM results WHERE {_OWN} AND day IS NOT NULL", player, board))
+        excused = {str(today), *(day for (day,) in await read("SELECT day FROM excused WHERE board = ?", board))}
+        streak, day = 0, today
+        while scores.get(str(day), str(day) in excused):
+            streak += str(day) in scores
+            day -= timedelta(1)
+        return streak
+
+    async def excuse(self, board: int, first: date, until: date) -> None:
+        """Let these days, which a change of time zone has skipped or cut short, break no streak."""
+        for days in range((until - first).days):
+            await self._database.write(
+                "INSERT OR IGNORE INTO excused VALUES (?, ?)", board, str(first + timedelta(days))
+            )
+
+    async def find(self, board: int, who: str) -> list[Player]:
+        """Those on a server's boards who have this id or this name."""
         rows = await self._database.read(
-            f"SELECT day, score FROM results WHERE {_OWN} AND day IS NOT NULL", player, board
+            "SELECT player, max(name) FROM standings WHERE board = ?1 "
+            "AND (CAST(player AS TEXT) = ?2 OR name = ?2 COLLATE NOCASE) GROUP BY player",
+            board,
+            who,
         )
-        scores = {date.fromisoformat(day): score for day, score in rows}
-        last = today if today in scores else today - timedelta(1)
-        return next(days for days in range(len(scores) + 1) if not scores.get(last - timedelta(days)))
+        return [Player(*row) for row in rows]
+
+    async def unrank(self, board: int, player: int) -> None:
+        """Take a player off a server's boards. Their results stay, as unranked."""
+        async with self._database.transaction() as connection:
+            for sql in ("DELETE FROM standings", "UPDATE results SET ranked = 0", "UPDATE careers SET best = 0"):
+                await connection.execute(f"{sql} WHERE {_OWN}", (player, board))

@@ -1,40 +1,284 @@
-"""A match as JSON. The field names of its dataclasses are part of the stored format."""
+"""Matches as JSON.
+
+The keys here are the stored format, whatever the Python fields are called. A key that format 1
+lacks is read with a default, and an unknown key is ignored.
+"""
 
 import json
-from typing import Any, TypeVar
+from dataclasses import replace
+from typing import Any
 
-from game.cards import Card
+from bot.storage.place import Place, daily_id
+from game.cards import SUITS, Card, check_puzzle, ranks
+from game.expression import Expression, join, negate, number
 from game.play.dealer import Deck
-from game.play.events import Player
-from game.play.match import Find, Hand, Match, Tally
-from game.play.rules import Mode, Rules
+from game.play.options import as_puzzle
+from game.play.rules import Clock, Mode, Puzzle, Rules
+from game.play.skill import Skill
+from game.play.state import Find, Hand, Match, Player, Tally, Working
+from game.reading.judge import judge
 from game.solving.difficulty import Level
 
-T = TypeVar("T")
+Json = dict[str, Any]
 
-encode = json.JSONEncoder(default=vars, separators=(",", ":"), check_circular=False).encode
+UNREADABLE = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError)  # what damaged JSON raises
+_CLOCKS = {Clock.DEADLINE: True, Clock.SILENCE: False, Clock.CAP: "cap"}
+
+dumps = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
-def decode_cards(stored: list[list[Any]]) -> tuple[Card, ...]:
-    return tuple(Card(*card) for card in stored)
+def encode_place(place: Place) -> Json:
+    return {
+        "board": place.board,
+        "channel": place.channel,
+        "label": place.label,
+        "language": place.language,
+        "server": place.server,
+        "challenge": place.challenge,
+    }
 
 
-def decode_match(text: str) -> Match:
-    match = json.loads(text)
-    rules, hand = match["rules"], match["hand"]
-    deck = _made(Deck, rules["deck"], level=rules["deck"]["level"] and Level(rules["deck"]["level"]))
-    finds = tuple(_made(Find, find, player=Player(**find["player"])) for find in hand["finds"])
-    return _made(
-        Match,
-        match,
-        rules=_made(Rules, rules, mode=Mode(rules["mode"]), deck=deck),
-        owner=Player(**match["owner"]),
-        hand=_made(Hand, hand, cards=decode_cards(hand["cards"]), finds=finds),
-        tallies=tuple(_made(Tally, tally, player=Player(**tally["player"])) for tally in match["tallies"]),
+def decode_place(stored: Json) -> Place:
+    challenge = stored.get("challenge")
+    if stored.get("day"):  # format 1
+        challenge = daily_id(stored["board"], stored["day"])
+    board, channel = int(stored["board"]), int(stored["channel"])
+    return Place(board, channel, stored["label"], stored["language"], stored["server"], challenge)
+
+
+def encode_match(match: Match) -> Json:
+    return {
+        "rules": _encode_rules(match.rules),
+        "owner": encode_player(match.owner),
+        "seed": match.seed,
+        "hand": _encode_hand(match.hand),
+        "tallies": [_encode_tally(tally) for tally in match.tallies],
+        "lives": match.lives,
+        "hints": match.hints,
+        "seen": match.seen,
+        "previous_hand": _encode_hand(match.previous) if match.previous else None,
+        "timed_out": match.timed_out,
+        "untried": match.untried,
+        "skill": _encode_skill(match.skill) if match.skill else None,
+        "over": match.over,
+    }
+
+
+def decode_match(stored: Json) -> Match:
+    """Raises one of UNREADABLE."""
+    rules, owner = _decode_rules(stored["rules"]), decode_player(stored["owner"])
+    hand = _decode_hand(stored["hand"], rules.deck.target)
+    previous = None
+    if stored.get("previous_hand"):
+        previous = _decode_hand(stored["previous_hand"], rules.deck.target)
+    elif stored.get("previous"):  # format 1 kept only its ranks
+        previous = Hand(hand.number - 1, *as_puzzle(stored["previous"], hand.target), hand.dealt_at, timed=False)
+    waiting = owner if rules.shared else None
+    return Match(
+        rules=rules,
+        owner=owner,
+        seed=int(stored["seed"]),
+        hand=hand,
+        tallies=tuple(_decode_tally(tally, waiting) for tally in stored["tallies"]),
+        lives=_count(stored["lives"]),
+        hints=_count(stored["hints"]),
+        seen=int(stored["seen"]),
+        previous=previous,
+        timed_out=stored.get("timed_out", False),
+        untried=int(stored["untried"]),
+        skill=_decode_skill(stored["skill"]) if stored.get("skill") else None,
+        over=stored["over"],
     )
 
 
-def _made(kind: type[T], fields: dict[str, Any], **decoded: object) -> T:
-    return kind(
-        **{name: tuple(value) if isinstance(value, list) else value for name, value in fields.items()} | decoded
+def _count(stored: Any) -> int | None:
+    return None if stored is None else int(stored)
+
+
+def encode_player(player: Player) -> Json:
+    return {"id": player.id, "name": player.name}
+
+
+def decode_player(stored: Json) -> Player:
+    return Player(int(stored["id"]), str(stored["name"]))
+
+
+def encode_deck(deck: Deck) -> Json:
+    return {
+        "size": deck.size,
+        "target": deck.target,
+        "level": deck.level,
+        "classic": deck.classic,
+        "highest": deck.highest,
+        "fractions": deck.fractions,
+        "solutions": deck.solutions,
+    }
+
+
+def decode_deck(stored: Json) -> Deck:
+    return Deck(
+        size=int(stored["size"]),
+        target=int(stored["target"]),
+        level=Level(stored["level"]) if stored["level"] else None,
+        classic=stored["classic"],
+        highest=int(stored["highest"]),
+        fractions=stored["fractions"],
+        solutions=int(stored["solutions"]),
     )
+
+
+def encode_series(series: tuple[Puzzle, ...]) -> list[Json]:
+    return [{"cards": puzzle.cards, "target": puzzle.target} for puzzle in series]
+
+
+def decode_series(stored: list[Json]) -> tuple[Puzzle, ...]:
+    return tuple(_decode_puzzle(puzzle["cards"], puzzle["target"]) for puzzle in stored)
+
+
+def _decode_puzzle(stored: list[list[Any]], target: int) -> Puzzle:
+    cards = tuple(Card(rank, SUITS[SUITS.index(suit)]) for rank, suit in stored)
+    check_puzzle(ranks(cards), target)
+    return Puzzle(cards, target)
+
+
+def _encode_rules(rules: Rules) -> Json:
+    return {
+        "mode": rules.mode,
+        "deck": encode_deck(rules.deck),
+        "seconds": rules.seconds,
+        "clock": _CLOCKS[rules.clock],
+        "lives": rules.lives,
+        "hands": rules.hands,
+        "hints": rules.hints,
+        "skips": rules.skips,
+        "shared": rules.shared,
+        "private": rules.private,
+        "series": encode_series(rules.series),
+    }
+
+
+def _decode_rules(stored: Json) -> Rules:
+    mode, deck = Mode(stored["mode"]), decode_deck(stored["deck"])
+    if mode is Mode.DAILY:  # format 1 gave its deck a level, which would now read as an option
+        deck = replace(deck, level=None)
+    return Rules(
+        mode=mode,
+        deck=deck,
+        seconds=int(stored["seconds"]),
+        clock={value: clock for clock, value in _CLOCKS.items()}[stored["clock"]],
+        lives=_count(stored["lives"]),
+        hands=_count(stored["hands"]),
+        hints=_count(stored["hints"]),
+        skips=stored["skips"],
+        shared=stored["shared"],
+        private=stored["private"],
+        series=decode_series(stored.get("series", [])),
+    )
+
+
+def _encode_hand(hand: Hand) -> Json:
+    return {
+        "number": hand.number,
+        "cards": hand.cards,
+        "target": hand.target,
+        "dealt_at": hand.dealt_at,
+        "shown_at": hand.shown_at,
+        "timed": hand.timed,
+        "hints": hand.hints,
+        "players": hand.players,
+        "told": hand.told,
+        "finds": [
+            {"player": encode_player(find.player), "tree": _encode_tree(find.expression), "seconds": find.seconds}
+            for find in hand.finds
+        ],
+        "working": [{"player": each.player, "steps": list(map(_encode_tree, each.steps))} for each in hand.working],
+    }
+
+
+def _decode_hand(stored: Json, target: int) -> Hand:
+    puzzle = _decode_puzzle(stored["cards"], stored.get("target", target))
+    finds = tuple(filter(None, (_decode_find(find, puzzle) for find in stored["finds"])))
+    players = stored.get("players")
+    if players is None:  # format 1 noted only that someone had tried
+        players = [*(stored["told"] if stored["tried"] else ()), *(find.player.id for find in finds)]
+    return Hand(
+        number=int(stored["number"]),
+        cards=puzzle.cards,
+        target=puzzle.target,
+        dealt_at=float(stored["dealt_at"]),
+        shown_at=None if stored["shown_at"] is None else float(stored["shown_at"]),
+        timed=stored.get("timed", True),
+        hints=int(stored["hints"]),
+        players=tuple(dict.fromkeys(players)),
+        told=tuple(stored["told"]),
+        finds=finds,
+        working=tuple(Working(w["player"], tuple(map(_decode_tree, w["steps"]))) for w in stored.get("working", ())),
+    )
+
+
+def _decode_find(stored: Json, puzzle: Puzzle) -> Find | None:
+    player = decode_player(stored["player"])
+    if "tree" in stored:
+        return Find(player, _decode_tree(stored["tree"]), stored["seconds"])
+    # Format 1 kept the message. If it no longer reads, its point stays and its solution can be found again.
+    expression = judge(stored["answer"], ranks(puzzle.cards), puzzle.target).expression
+    return Find(player, expression) if expression and expression.value == puzzle.target else None
+
+
+def _encode_tree(expression: Expression) -> object:
+    """A card's rank, `[left, sign, right]`, or `[negated]`."""
+    if not expression.sign:
+        return int(expression.value)
+    left, right = expression.operands
+    if not left.text:
+        return [_encode_tree(right)]
+    return [_encode_tree(left), expression.sign, _encode_tree(right)]
+
+
+def _decode_tree(stored: Any) -> Expression:
+    if isinstance(stored, int):
+        return number(stored)
+    if len(stored) == 1:
+        return negate(_decode_tree(stored[0]))
+    left, sign, right = stored
+    return join(_decode_tree(left), sign, _decode_tree(right))
+
+
+def _encode_tally(tally: Tally) -> Json:
+    return {
+        "player": encode_player(tally.player),
+        "score": tally.score,
+        "misses": tally.misses,
+        "times": tally.times,
+        "fastest": tally.fastest,
+        "hardest": tally.hardest,
+        "hardest_seconds": tally.hardest_seconds,
+        "hints": tally.hints,
+        "spent": tally.spent,
+        "tried": tally.tried,
+    }
+
+
+def _decode_tally(stored: Json, waiting: Player | None) -> Tally:
+    """`waiting` is whoever has a tally without having tried: the starter of a shared match."""
+    player, score, misses = decode_player(stored["player"]), int(stored["score"]), int(stored["misses"])
+    return Tally(
+        player=player,
+        score=score,
+        misses=misses,
+        times=tuple(map(float, stored["times"])),
+        fastest=stored["fastest"],
+        hardest=tuple(stored["hardest"]),
+        hardest_seconds=float(stored["hardest_seconds"]),
+        hints=stored.get("hints", 0),
+        spent=stored.get("spent", 0),
+        tried=stored.get("tried", player != waiting or score + misses > 0),
+    )
+
+
+def _encode_skill(skill: Skill) -> Json:
+    return {"ability": skill.ability, "uncertainty": skill.uncertainty, "spread": skill.spread}
+
+
+def _decode_skill(stored: Json) -> Skill:
+    return Skill(float(stored["ability"]), float(stored["uncertainty"]), float(stored["spread"]))

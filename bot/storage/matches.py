@@ -1,43 +1,56 @@
-"""Open matches and their results. A match's new state and any result are one transaction."""
+"""Open matches and what they leave behind. A match's new state, its hands and any result are one transaction."""
 
 import asyncio
 import json
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from statistics import median
+from typing import NamedTuple
 
-from bot.storage.codec import decode_match, encode
+from bot.storage.aside import set_aside
+from bot.storage.codec import UNREADABLE, decode_match, decode_place, dumps, encode_match, encode_place
 from bot.storage.database import Database
+from bot.storage.place import TERMINAL, Place
 from bot.storage.servers import Servers
-from game.play.match import Match
+from game.play.records import Played, why_unranked
+from game.play.state import Match, Tally
 
-TERMINAL = 0  # its board
+Row = dict[str, object]
 
-RECORD = """INSERT OR IGNORE INTO results (
-    match, time, board, place, season, week, month, day, mode, options, ranked,
-    player, name, score, misses, typical, fastest, hardest, hardest_seconds
-) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"""
+_SAVE = "REPLACE INTO matches VALUES (:id, :board, :touched, :place, :state)"
+_CLOSE = "DELETE FROM matches WHERE id = :id"
+RECORD_RESULT = """INSERT OR IGNORE INTO results (
+    match, time, board, place, season, week, month, challenge, day,
+    mode, options, ranked, lives, seconds, highest, fractions,
+    player, name, score, misses, hints, spent, typical, fastest, hardest, hardest_seconds
+) VALUES (
+    :match, :time, :board, :place, :season, :week, :month, :challenge,
+    (SELECT day FROM challenges WHERE id = :challenge),
+    :mode, :options, :ranked, :lives, :seconds, :highest, :fractions,
+    :player, :name, :score, :misses, :hints, :spent, :typical, :fastest, :hardest, :hardest_seconds
+)"""
+_RECORD_HAND = """INSERT INTO hands (
+    match, time, board, mode, challenge, alone,
+    player, name, number, cards, target, solvable, result, seconds, timed, hints, answer
+) VALUES (
+    :match, :time, :board, :mode, :challenge, :alone,
+    :player, :name, :number, :cards, :target, :solvable, :result, :seconds, :timed, :hints, :answer
+)"""
 
-Row = tuple[object, ...]
 
-
-@dataclass(frozen=True)
-class Place:
-    """Where a match is played."""
-
-    board: int
-    channel: int
-    label: str
-    language: str
-    server: bool = False
-    day: str | None = None  # of a daily puzzle
+class Saved(NamedTuple):
+    id: str
+    place: Place
+    match: Match
+    touched: float
 
 
 @dataclass
 class _Batch:
-    open: list[Row] = field(default_factory=list)
-    closed: list[Row] = field(default_factory=list)
-    results: list[Row] = field(default_factory=list)
+    rows: dict[str, list[Row]] = field(
+        default_factory=lambda: {_SAVE: [], _CLOSE: [], _RECORD_HAND: [], RECORD_RESULT: []}
+    )
+    written: asyncio.Task[None] | None = None
 
 
 class Matches:
@@ -46,60 +59,109 @@ class Matches:
     def __init__(self, database: Database, servers: Servers) -> None:
         self._database = database
         self._servers = servers
-        self._next: tuple[_Batch, asyncio.Task[None]] | None = None
+        self._next = _Batch()
 
-    async def load(self, *, terminal: bool) -> list[tuple[str, Place, Match, float]]:
-        """The terminal's open matches, or Discord's, and when each last changed."""
+    async def load(self, *, terminal: bool) -> list[Saved]:
+        """The terminal's open matches, or Discord's. Any that cannot be read is set aside."""
         rows = await self._database.read(
-            "SELECT id, place, state, touched FROM matches WHERE (board = ?) = ? ORDER BY touched DESC",
+            "SELECT id, CAST(place AS BLOB), CAST(state AS BLOB), touched FROM matches "
+            "WHERE (board = ?) = ? ORDER BY touched DESC",
             TERMINAL,
             terminal,
         )
-        return [(key, Place(**json.loads(place)), decode_match(state), touched) for key, place, state, touched in rows]
+        saved = []
+        for key, place, state, touched in rows:
+            try:
+                saved.append(
+                    Saved(key, decode_place(json.loads(place)), decode_match(json.loads(state)), float(touched))
+                )
+            except UNREADABLE as error:
+                await set_aside(self._database, "matches", key, place + b"\n" + state, error)
+        return saved
 
-    async def save(self, key: str, place: Place, match: Match, now: float) -> None:
-        """Returns once the match, or its results if it is over, are on disk. Raises StorageError."""
+    async def save(self, key: str, place: Place, match: Match, played: tuple[Played, ...], now: float) -> None:
+        """Returns once the match, or its results if it is over, and these hands are on disk. Raises StorageError."""
+        hands = [_hand_row(key, place, match, record, now) for record in played]
         if match.over:
-            await self._commit(_Batch(closed=[(key,)], results=self.rows(key, place, match, now)))
-        else:
-            await self._commit(_Batch(open=[(key, place.board, now, encode(place), encode(match))]))
+            results = self.result_rows(key, place, match, now)
+            await self._commit({_CLOSE: [{"id": key}], _RECORD_HAND: hands, RECORD_RESULT: results})
+            return
+        stored = {"place": dumps(encode_place(place)), "state": dumps(encode_match(match))}
+        await self._commit({_SAVE: [{"id": key, "board": place.board, "touched": now, **stored}], _RECORD_HAND: hands})
 
     async def discard(self, key: str) -> None:
-        await self._commit(_Batch(closed=[(key,)]))
+        await self._commit({_CLOSE: [{"id": key}]})
 
-    def rows(self, key: str, place: Place, match: Match, now: float) -> list[Row]:
-        """The values for RECORD."""
+    def result_rows(self, key: str, place: Place, match: Match, now: float) -> list[Row]:
+        """The values for RECORD_RESULT."""
         settings, rules = self._servers[place.board], match.rules
-        time = datetime.fromtimestamp(now, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-        when = settings.season, settings.period("week", now), settings.period("month", now), place.day
-        game = key, time, place.board, place.label, *when, rules.mode, " ".join(rules.options), rules.ranked
-        return [
-            (
-                *game,
-                *(tally.player.id, tally.player.name, tally.score, tally.misses),
-                *(median(tally.times) if tally.times else None, tally.fastest),
-                *(" ".join(map(str, tally.hardest)), tally.hardest_seconds),
-            )
-            for tally in match.results
-        ]
+        ranked = why_unranked(match, settings.rules(rules.mode)) is None
+        game = {
+            "match": key,
+            "time": datetime.fromtimestamp(now, UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
+            "board": place.board,
+            "place": place.label,
+            "season": settings.season,
+            "week": settings.period("week", now),
+            "month": settings.period("month", now),
+            "challenge": place.challenge,
+            "mode": rules.mode,
+            "options": " ".join(rules.options),
+            "lives": rules.lives,
+            "seconds": rules.seconds,
+            "highest": rules.deck.highest,
+            "fractions": rules.deck.fractions,
+        }
+        return [game | _tally_row(tally) | {"ranked": ranked and tally.score > 0} for tally in match.results]
 
-    async def _commit(self, change: _Batch) -> None:
-        if self._next is None:
-            self._next = change, asyncio.create_task(self._write(change))
-        else:
-            batch = self._next[0]
-            batch.open += change.open
-            batch.closed += change.closed
-            batch.results += change.results
-        await asyncio.shield(self._next[1])
+    async def _commit(self, change: dict[str, list[Row]]) -> None:
+        batch = self._next
+        for sql, rows in change.items():
+            batch.rows[sql] += rows
+        if batch.written is None:
+            batch.written = asyncio.create_task(self._write(batch))
+        await asyncio.shield(batch.written)
 
     async def _write(self, batch: _Batch) -> None:
         async with self._database.transaction() as connection:
-            self._next = None
-            for sql, rows in (
-                ("REPLACE INTO matches VALUES (?, ?, ?, ?, ?)", batch.open),
-                ("DELETE FROM matches WHERE id = ?", batch.closed),
-                (RECORD, batch.results),
-            ):
+            self._next = _Batch()
+            for sql, rows in batch.rows.items():
                 if rows:
                     await connection.executemany(sql, rows)
+
+
+def _tally_row(tally: Tally) -> Row:
+    return {
+        "player": tally.player.id,
+        "name": tally.player.name,
+        "score": tally.score,
+        "misses": tally.misses,
+        "hints": tally.hints,
+        "spent": tally.spent,
+        "typical": median(tally.times) if tally.times else None,
+        "fastest": tally.fastest,
+        "hardest": " ".join(map(str, tally.hardest)),
+        "hardest_seconds": tally.hardest_seconds,
+    }
+
+
+def _hand_row(key: str, place: Place, match: Match, record: Played, now: float) -> Row:
+    return {
+        "match": key,
+        "time": now,
+        "board": place.board,
+        "mode": match.rules.mode,
+        "challenge": place.challenge,
+        "alone": not match.rules.shared,
+        "player": record.player.id,
+        "name": record.player.name,
+        "number": record.number,
+        "cards": " ".join(map(str, record.ranks)),
+        "target": record.target,
+        "solvable": record.solvable,
+        "result": record.result,
+        "seconds": record.seconds,
+        "timed": record.timed,
+        "hints": record.hints,
+        "answer": record.answer.text if record.answer else None,
+    }

@@ -2,53 +2,36 @@
 
 import asyncio
 import json
-from dataclasses import dataclass, replace
-from datetime import date, datetime
+from dataclasses import replace
 from typing import Any
-from zoneinfo import ZoneInfo
 
 from bot.config import Config
+from bot.settings import SETTINGS, Settings
+from bot.storage.aside import set_aside
 from bot.storage.database import Database
-from game.play.dealer import Deck
-from game.play.rules import Mode, Rules, rules_for
-
-
-@dataclass(frozen=True)
-class Settings:
-    prefix: str
-    lives: int
-    seconds: int
-    pictures: bool
-    language: str | None = None  # None follows Discord
-    timezone: str = "UTC"
-    channels: tuple[int, ...] = ()  # none means all
-    daily: int | None = None
-    highest: int = 13
-    fractions: bool = True
-    season: int = 1
-
-    def rules(self, mode: Mode) -> Rules:
-        return rules_for(mode, Deck(highest=self.highest, fractions=self.fractions), self.lives, self.seconds)
-
-    def date(self, now: float) -> date:
-        return datetime.fromtimestamp(now, ZoneInfo(self.timezone)).date()
-
-    def period(self, name: str, now: float) -> str:
-        """The key of this "week" or "month", or "all"."""
-        return self.date(now).strftime({"week": "%G-W%V", "month": "%Y-%m", "all": "all"}[name])
 
 
 class Servers:
     def __init__(self, database: Database, config: Config) -> None:
         self._database = database
-        self._defaults = Settings(config.prefix, config.lives, config.seconds, config.pictures)
+        self._defaults = Settings(config.prefix, config.lives, config.seconds, pictures=config.pictures)
         self._changes: dict[int, dict[str, Any]] = {}
         self._settings: dict[int, Settings] = {}
         self._turn = asyncio.Lock()
 
     async def load(self) -> None:
-        for board, changes in await self._database.read("SELECT board, settings FROM servers"):
-            self._remember(board, changes)
+        """Settings that cannot be read are set aside, and those of the same server that can are kept."""
+        for board, stored in await self._database.read("SELECT board, CAST(settings AS BLOB) FROM servers"):
+            try:
+                changes = dict(json.loads(stored))
+            except (ValueError, TypeError) as error:
+                await set_aside(self._database, "servers", board, stored, error)
+                continue
+            sound = {name: value for name, value in changes.items() if _checked(name, value) is not None}
+            if sound != changes:
+                await set_aside(self._database, "servers", board, stored, ValueError(*changes.keys() - sound.keys()))
+                await self._save(board, sound)
+            self._remember(board, sound)
 
     def __getitem__(self, board: int) -> Settings:
         return self._settings.get(board, self._defaults)
@@ -60,12 +43,22 @@ class Servers:
         """Set one setting, or with None put it back to its default."""
         async with self._turn:
             changes = self._changes.get(board, {}) | {name: value}
-            stored = json.dumps({key: kept for key, kept in changes.items() if kept is not None})
-            await self._database.write("REPLACE INTO servers VALUES (?, ?)", board, stored)
-            self._remember(board, stored)
+            if value is None:
+                del changes[name]
+            await self._save(board, changes)
+            self._remember(board, changes)
 
-    def _remember(self, board: int, stored: str) -> None:
-        changes = self._changes[board] = json.loads(stored)
-        settings = replace(self._defaults, **changes)
-        pictures = settings.pictures and self._defaults.pictures
-        self._settings[board] = replace(settings, channels=tuple(settings.channels), pictures=pictures)
+    async def _save(self, board: int, changes: dict[str, Any]) -> None:
+        await self._database.write("REPLACE INTO servers VALUES (?, ?)", board, json.dumps(changes))
+
+    def _remember(self, board: int, changes: dict[str, Any]) -> None:
+        self._changes[board] = changes
+        settings = replace(self._defaults, **{name: _checked(name, value) for name, value in changes.items()})
+        self._settings[board] = replace(settings, pictures=settings.pictures and self._defaults.pictures)
+
+
+def _checked(name: str, stored: object) -> Any:
+    """The value of a setting as it was stored. None if it is no such value, or no such setting."""
+    if name == "season":
+        return stored if isinstance(stored, int) else None
+    return SETTINGS[name].read(str(stored)) if name in SETTINGS else None

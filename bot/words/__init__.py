@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from bot.text import one_line, without_markdown
+from bot.text import one_line, shortened, without_markdown
 from game.refusal import RefusalError
 
 ENGLISH = "en"
@@ -17,6 +17,7 @@ _FOLDER = Path(__file__).with_name("languages")
 LANGUAGES = sorted(path.name for path in _FOLDER.iterdir() if path.is_dir())
 _MARKUP = re.compile(r"(?m)\*\*|`|^(?:#+|-#) ")
 _QUOTED_LENGTH = 40
+_LONGEST_ALIAS = 12
 
 
 @cache
@@ -40,10 +41,15 @@ def language_for(locale: str) -> str | None:
     return next(exact, None) or next(near, None) or next(named, None)
 
 
+class _Alias(NamedTuple):
+    keyword: str
+    language: str
+
+
 @cache
-def _aliases() -> dict[str, tuple[str, str]]:
+def _aliases() -> dict[str, _Alias]:
     return {
-        alias: (key.removeprefix("aliases."), language)
+        alias: _Alias(key.removeprefix("aliases."), language)
         for language in LANGUAGES
         for key, aliases in catalogue(language).items()
         if key.startswith("aliases.")
@@ -51,14 +57,39 @@ def _aliases() -> dict[str, tuple[str, str]]:
     }
 
 
-def keyword(word: str) -> tuple[str, str | None]:
-    """The English command or option that a typed word stands for, and the language of the alias if it is one."""
-    word = unicodedata.normalize("NFKC", word).lower()
-    return _aliases().get(word, (word, None))
+def normal(text: str) -> str:
+    """With full-width forms as ASCII."""
+    return unicodedata.normalize("NFKC", text)
+
+
+def keyword(word: str) -> str:
+    """The English command or option that a typed word stands for."""
+    word = normal(word).lower()
+    return _aliases()[word].keyword if word in _aliases() else word
+
+
+def alias_language(word: str) -> str | None:
+    """The language of a word for a command, if that is not English."""
+    alias = _aliases().get(normal(word).lower())
+    return alias.language if alias and alias.language != ENGLISH else None
+
+
+def first_word(text: str) -> tuple[str, str]:
+    """The first word as it was typed, and the rest. Chinese has no spaces, so there it is the longest known word."""
+    word = next(iter(text.split()), "")
+    if not word.isascii():
+        known = (word[:end] for end in range(min(len(word), _LONGEST_ALIAS), 0, -1) if alias_language(word[:end]))
+        leading = re.match(r"[!-~！-～]+(?=[\u4e00-\u9fff])", word)  # as the number in 5题
+        word = next(known, leading[0] if leading else word)
+    return word, text.lstrip()[len(word) :].strip()
 
 
 def keywords(text: str) -> list[str]:
-    return [keyword(word)[0] for word in text.split()]
+    words = []
+    while text.strip():
+        word, text = first_word(text)
+        words.append(keyword(word))
+    return words
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,10 +113,13 @@ class Voice:
     def listed(self, items: Iterable[object]) -> str:
         return self("language.comma").join(map(str, items))
 
+    def seconds(self, seconds: float | None) -> str:
+        return "–" if seconds is None else self("language.seconds", seconds=f"{seconds:.1f}")
+
     def refusal(self, error: RefusalError) -> str:
         """Why something cannot be done. What was typed is cut short, and cannot leave its code span."""
         details = {name: one_line(str(value)) for name, value in error.details.items()}
         if "text" in details:
             text = details["text"].replace("`", "'")
-            details["text"] = text[:_QUOTED_LENGTH] + "…" * (len(text) > _QUOTED_LENGTH) or " "
+            details["text"] = shortened(text, _QUOTED_LENGTH) or " "  # a code span cannot be empty
         return self(f"refusal.{error.cause}", **details)

@@ -1,18 +1,14 @@
 """What can be done to a match, and what can come of it."""
 
 from dataclasses import dataclass
-from enum import StrEnum
+from enum import Enum, StrEnum, auto
 
-from game.cards import Card
-from game.expression import Expression
+from game.expression import Expression, Number
+from game.play.records import Played, Result
+from game.play.state import Hand, Match, Player
 from game.reading.verdict import Verdict
+from game.solving.hints import Hint
 from game.solving.sameness import Likeness
-
-
-@dataclass(frozen=True)
-class Player:
-    id: int
-    name: str
 
 
 class Verb(StrEnum):
@@ -20,8 +16,9 @@ class Verb(StrEnum):
     HINT = "hint"
     SKIP = "skip"
     STOP = "stop"
+    SHOW = "show"  # the player asks to see the hand again
     TIMEOUT = "timeout"
-    RESUME = "resume"  # show the hand again, with a fresh clock
+    RESUME = "resume"  # show the hand again after an interruption
     CLOSE = "close"  # the match cannot go on, through no fault of its players
 
 
@@ -29,23 +26,11 @@ class Verb(StrEnum):
 class Action:
     verb: Verb
     player: Player
+    at: float  # when it was sent, by the clock that the player sees
     hand: int | None = None  # the number of the hand that it is meant for; None is whichever is open
     text: str = ""
-    early: bool = False  # it was sent before the open hand appeared, so it can cost nothing
-
-
-class Ending(StrEnum):
-    FINISHED = "finished"
-    STOPPED = "stopped"
-    IDLE = "idle"
-    CLOSED = "closed"
-
-
-@dataclass(frozen=True, slots=True)
-class Dealt:
-    """The match's hand is to be shown, and its clock starts when it has been."""
-
-    again: bool = False
+    aside: bool = False  # it was addressed to someone else, so it can cost nothing
+    neighbours: tuple[Hand, ...] = ()  # other people's hands that the player can see
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,10 +42,11 @@ class Solved:
 
 @dataclass(frozen=True, slots=True)
 class Missed:
-    """A hand is over unsolved, by a wrong answer's verdict or by another action."""
+    """A hand is over unsolved."""
 
-    cards: tuple[Card, ...]
-    why: Verdict | Verb
+    hand: Hand
+    result: Result
+    verdict: Verdict | None = None  # on the wrong answer, if that is what ended it
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,11 +59,24 @@ class Rejected:
 
 
 @dataclass(frozen=True, slots=True)
+class Stepped:
+    """True working, which is remembered."""
+
+    player: Player
+    left: tuple[Number, ...]
+
+
+@dataclass(frozen=True, slots=True)
 class Late:
     """An answer to the hand before, which costs nothing."""
 
     player: Player
     quiet: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Mistaken:
+    """An answer to a neighbour's hand, which costs nothing."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,20 +89,31 @@ class Repeated:
 
 @dataclass(frozen=True, slots=True)
 class Hinted:
-    step: Expression | None  # None for a hand with no solution
-    last: bool
+    hint: Hint | None  # None for a hand with no solution
+    is_goal: bool  # else it is a first step
+
+
+Event = Solved | Missed | Rejected | Stepped | Late | Mistaken | Repeated | Hinted
+
+
+class Phase(Enum):
+    SAME_HAND = auto()
+    NEW_HAND = auto()
+    SHOWN_AGAIN = auto()
+    OVER = auto()
+
+
+class Ending(StrEnum):
+    FINISHED = "finished"
+    STOPPED = "stopped"
+    IDLE = "idle"
+    CLOSED = "closed"
 
 
 @dataclass(frozen=True, slots=True)
-class Refused:
-    """Nothing changed. `cause` names the sentence that says why."""
-
-    cause: str
-
-
-@dataclass(frozen=True, slots=True)
-class Ended:
-    how: Ending
-
-
-Event = Dealt | Solved | Missed | Rejected | Late | Repeated | Hinted | Refused | Ended
+class Outcome:
+    match: Match  # the same object, if nothing changed
+    event: Event | None = None
+    phase: Phase = Phase.SAME_HAND
+    played: tuple[Played, ...] = ()  # to be committed with the match
+    ending: Ending | None = None

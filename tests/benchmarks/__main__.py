@@ -5,13 +5,13 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.benchmarks import load, records, solver
+from tests.benchmarks import load, practice, records, solver
 
 BENCHMARKS = {
     benchmark.__name__: benchmark
     for benchmark in (
         solver.solver, solver.small_things, load.throughput, load.latency, load.open_games,
-        load.endurance, records.million, load.kills,
+        load.endurance, records.million, load.kills, practice.practice,
     )
 }  # fmt: skip
 

@@ -7,11 +7,12 @@ from statistics import median
 
 from bot.config import Config
 from bot.storage import open_store
-from bot.storage.matches import RECORD, Place
+from bot.storage.matches import RECORD_RESULT
+from bot.storage.place import Place
 from game.play.dealer import Deck
-from game.play.events import Player
-from game.play.match import Tally, start
 from game.play.rules import Mode, rules_for
+from game.play.state import Player, Tally
+from game.play.turns import start
 from tests.benchmarks.load import CHANNELS, running
 from tests.benchmarks.solver import seconds
 from tests.playing import record
@@ -31,9 +32,9 @@ async def fill(store, numbers):
             player = 1000 + rng.randrange(20_000) if number % 100 else REGULAR
             tally = Tally(Player(player, f"user{player}"), rng.randrange(1, 30), 3, (9.5,), 4.5, (1, 2, 3, 4), 6)
             place, when = Place(board, 1, "Club #games", "en", True), now - rng.randrange(20 * 86400)
-            rows += store.matches.rows(f"{number:016x}", place, replace(match, tallies=(tally,)), when)
+            rows += store.matches.result_rows(f"{number:016x}", place, replace(match, tallies=(tally,)), when)
         async with store.database.transaction() as connection:
-            await connection.executemany(RECORD, rows)
+            await connection.executemany(RECORD_RESULT, rows)
         print(f"  {numbers[first] + len(rows):,} results")
 
 

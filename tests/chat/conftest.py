@@ -1,6 +1,7 @@
 """A server with a few members, played through real discord.py in virtual time."""
 
 import logging
+import re
 from random import Random
 
 import discord
@@ -74,13 +75,17 @@ class Club:
 
 
 def new_client(store, seed=24, **options):
-    client = Client(store, rng=Random(seed), **options)
+    client = Client(store, rng=Random(seed), requests_per_second=10**6, **options)
     client.shard_count = 1
     return client
 
 
 def labels(message):
     return [button.label for row in message.components for button in row.children]
+
+
+def reactions(club, message):
+    return [reaction.emoji for post in club.channel.history() if post.id == message.id for reaction in post.reactions]
 
 
 def private(result):
@@ -95,13 +100,18 @@ def simcord_bot(store):
 
 @pytest.fixture
 async def club(simcord_env, store, config, caplog):
-    """Afterwards it checks that nothing pinged anyone, was cut short, or logged an error."""
+    """Afterwards it checks that nothing pinged anyone but the player whom it opens with, silently,
+    was cut short, or logged an error."""
     club = Club(simcord_env, store, config)
     await simcord_env.settle()
     yield club
     sent = [request.json for request in simcord_env.http_requests if request.method == "POST" and request.json]
     for body in (body.get("data", body) for body in sent):
         if "content" in body:
-            assert body["allowed_mentions"] == {"parse": []}
+            allowed = body["allowed_mentions"]
+            pinged = {int(user) for user in allowed.get("users", ())}
+            assert (allowed["parse"], allowed.get("roles")) == ([], None)
+            assert pinged == {int(user) for user in re.findall(r"(?m)^<@(\d+)>", body["content"])}
+            assert not pinged or body["flags"] & discord.MessageFlags.suppress_notifications.flag
             assert len(body["content"]) < 2000
     assert [record.getMessage() for record in caplog.get_records("call") if record.levelno >= logging.ERROR] == []

@@ -37,7 +37,9 @@ async def test_one_private_attempt_each_at_the_same_hand(club):
     shown = await reveal(club, club.ann)
     hand = hand_in(private(shown))
     await club.wait(20)
-    assert await club.say(club.ann, right(hand)) == ""
+    for typed in (right(hand), "!answer 1+1", "!hint", "!stop"):
+        assert "Use the buttons under your hand, or `/answer`" in await club.say(club.ann, typed)
+    assert await club.say(club.ann, "nice day") == ""
     retry = await club.fill(club.ann, shown.response.message, wrong(hand))
     assert "Try again" in private(retry)
     assert "being played" in await club.say(club.ann, f"!solve {' '.join(map(str, hand))}")
@@ -47,7 +49,7 @@ async def test_one_private_attempt_each_at_the_same_hand(club):
     assert "had today's attempt" in private(await reveal(club, club.ann))
 
     assert hand_in(private(await reveal(club, club.bob))) == hand
-    assert "**Bob** ran out of time" in await club.wait(301)
+    assert await club.wait(301) == ""
     assert "had today's attempt" in private(await reveal(club, club.bob))
     assert not any(hand_in(post.content) or right(hand) in post.content or post.attachments for post in club.posts())
     assert club.results() == [("Ann", "1", "daily"), ("Bob", "0", "daily")]
@@ -86,6 +88,28 @@ async def test_the_day_turns_in_the_servers_time_zone_and_never_turns_back(club)
     await solve_daily(club, club.bob)
     await club.say(club.boss, "!settings timezone reset")
     assert "had today's attempt" in private(await reveal(club, club.bob))
+
+
+async def test_a_time_zone_that_skips_a_day_breaks_no_streak(club):
+    await solve_daily(club, club.ann)
+    await wait_until(club, 20, 0)
+    await club.say(club.boss, "!settings timezone UTC+8")
+    await solve_daily(club, club.ann)
+    assert "Streak: 2 days" in club.last.content
+
+
+async def test_a_hint_keeps_the_streak_and_ranks_behind_unaided_times(club):
+    assert "Only a solved daily" in await club.say(club.ann, "!top daily today")
+    shown = await reveal(club, club.ann)
+    assert "💡 Make" in private(await club.ann.click(shown.response.message, label="Hint"))
+    await club.wait(5)
+    await club.fill(club.ann, shown.response.message, right(hand_in(private(shown))))
+    assert "**5.0 s**, with a hint. Streak: 1 day." in club.last.content
+    await solve_daily(club, club.bob, 200)
+    assert "`#1` Bob · **200.0 s**\n`#2` Ann · **5.0 s** · 1 hint" in await club.say(club.cy, "!top daily today")
+    assert "`#1` Bob · **1**\n`#2` Ann · **1**" in await club.say(club.cy, "!top daily")
+    assert "solved: **–**" in await club.say(club.bob, "!stats")
+    assert "Only the daily" in await club.say(club.cy, "!top race today")
 
 
 async def test_each_new_day_is_posted_once_with_yesterdays_fastest_and_solutions(club):
@@ -134,7 +158,7 @@ async def test_the_answer_command_reaches_the_daily_and_solve_does_not_spoil_it(
     await club.say(club.ann, "!play")
     assert "Correct" in private(await club.ann.slash(club.channel, "answer", answer=right(hand)))
     assert "Lives: 3" in await club.say(club.ann, "!play")
-    assert "being played" in await club.say(club.ann, f"!solve {' '.join(map(str, hand))}")
+    assert "solutions come tomorrow" in await club.say(club.ann, f"!solve {' '.join(map(str, hand))}")
 
 
 @pytest.mark.parametrize("play", [reveal, solve_daily])

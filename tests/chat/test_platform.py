@@ -63,7 +63,7 @@ async def test_where_the_bot_cannot_speak_no_game_starts(club):
     club.env.inject_error("POST", "/channels/*/messages", status=403, code=50013, times=2)
     await club.say(club.ann, "!play")
     await club.wait(300)
-    assert (club.env.bot.host.tables, club.results(), club.posts()) == ({}, [], [])
+    assert (list(club.env.bot.host.seats), club.results(), club.posts()) == ([], [], [])
 
 
 @pytest.mark.parametrize("deleted", [False, True])

@@ -18,7 +18,7 @@ async def test_top_shows_ten_and_then_the_asker(club):
 
 
 async def test_names_show_as_plain_text(club):
-    await club.game(club.join("x", nick="**@everyone** <@1> `_"), 0)
+    await club.game(club.join("x", nick="**@everyone** <@1> `_"), 1)
     shown = "\\*\\*@\u200beveryone\\*\\* \\<@\u200b1\\> \\`\\_"
     assert shown in club.last.content
     assert shown in await club.say(club.ann, "!top")

@@ -3,6 +3,7 @@ import re
 import pytest
 
 from game import solve
+from game.solving.techniques import likeliest
 from tests.chat.conftest import labels, private
 from tests.playing import hand_in, right, wrong
 
@@ -22,7 +23,7 @@ async def test_a_whole_game(club):
     hand = club.hand()
     reply = await club.say(ann, wrong(hand))
     assert "That makes" in reply
-    assert f"`{right(hand)} = 24`" in reply
+    assert f"`{likeliest(tuple(sorted(hand)), 24)} = 24`" in reply
     assert "Lives: 2 · Score: 1" in reply
 
     assert await club.wait(59) == ""
@@ -125,7 +126,7 @@ async def test_bad_options_start_nothing(club):
 async def test_practice_has_no_clock_or_lives_and_closes_when_abandoned(club):
     assert "<t:" not in await club.say(club.ann, "!practice")
     for _ in range(4):
-        assert "last step" in await club.say(club.ann, "!hint")
+        assert "💡 Make" in await club.say(club.ann, "!hint")
         assert "Try again" in await club.say(club.ann, wrong(club.hand()))
         assert await club.wait(500) == ""
         assert "One solution" in await club.say(club.ann, "!skip")
@@ -150,8 +151,10 @@ async def test_a_game_by_slash_command_and_buttons(club):
     assert "Lives: 2" in (await ann.click(club.last, label="Skip")).response.content
     assert "Score: 2" in (await ann.slash(club.channel, "answer", answer=right(club.hand()))).response.content
     assert "Final score: **2**" in (await ann.click(club.last, label="Stop")).response.content
-    assert "someone else's game" in private(await club.bob.click(club.last, label="Play again"))
-    assert "Score: 0" in (await ann.click(club.last, label="Play again")).response.content
+    end = club.last
+    for member in (club.bob, ann):
+        fresh = (await member.click(end, label="Play again")).response.content
+        assert re.search(rf"\*\*{member.name}\*\*.*\nLives: 3 · Score: 0", fresh)
 
 
 async def test_a_restart_resumes_the_hand_with_a_fresh_clock_and_its_buttons(club):
@@ -164,7 +167,7 @@ async def test_a_restart_resumes_the_hand_with_a_fresh_clock_and_its_buttons(clu
     assert club.last.id != before.id
     assert (club.hand(), "Lives: 3 · Score: 1" in club.last.content) == (hand, True)
     assert await club.wait(55) == ""
-    assert "last step" in private(await club.ann.click(before, label="Hint"))
+    assert "💡 Make" in private(await club.ann.click(before, label="Hint"))
     assert "Score: 2" in (await club.ann.submit_modal(form, {"text": right(hand)})).response.content
 
 

@@ -5,12 +5,8 @@ import pytest
 
 from bot.chat.throttle import BURST
 from game import solve
-from tests.chat.conftest import labels, private
+from tests.chat.conftest import labels, private, reactions
 from tests.playing import right, wrong
-
-
-def reactions(club, message):
-    return [reaction.emoji for post in club.channel.history() if post.id == message.id for reaction in post.reactions]
 
 
 async def test_a_race(club):
@@ -25,7 +21,7 @@ async def test_a_race(club):
     await club.fill(club.ann, club.last, right(club.hand()))
     end = await club.win(club.ann)
     assert re.search(r"race is over.*\n`#1` Ann · \*\*2\*\*\n`#2` Bob · \*\*1\*\*$", end)
-    assert club.results() == [("Ann", "2", "race"), ("Bob", "1", "race")]
+    assert club.results() == [("Ann", "2", "race"), ("Bob", "1", "race"), ("Cy", "0", "race")]
     assert "Ann · **2**" in await club.say(club.cy, "!top race")
     assert "100%" in await club.say(club.ann, "!stats")
     assert "hand 1 of 3" in (await club.cy.click(club.posts()[-3], label="Play again")).response.content
@@ -66,7 +62,7 @@ async def test_clashes_are_explained(club):
     await club.say(club.bob, "!race")
     race, hand = club.last, club.hand()
     assert "already on" in await club.say(club.cy, "!hunt")
-    assert "You are in this channel's race" in await club.say(club.bob, "!play")
+    assert "Lives: 3" in await club.say(club.bob, "!play")
     assert "already have a game" in private(await club.fill(club.ann, race, right(hand)))
     assert "already have a game" in await club.say(club.ann, right(hand))
     assert "Lives: 3 · Score: 1" in await club.say(club.ann, right(own))

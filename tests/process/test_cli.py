@@ -73,7 +73,7 @@ def test_a_piped_game_outlives_a_kill_and_is_recorded(tmp_path):
     with Session(tmp_path, "play", LIVES="2") as game:
         game.type(right(hand_in(game.expect("Lives: 2 · Score: 0"))) + "\n")
         hand = hand_in(game.expect("Lives: 2 · Score: 1"))
-    with Session(tmp_path, "play") as game:
+    with Session(tmp_path, "play", LIVES="2") as game:
         assert hand_in(game.expect("Lives: 2 · Score: 1")) == hand
         game.type(wrong(hand) + "\n")
         assert "That makes" in game.expect("Lives: 1")

@@ -8,7 +8,7 @@ from random import Random
 
 import pytest
 
-from tests.playing import hand_in, right
+from tests.playing import hand_in, right, wrong
 from tests.process.harness import Bot, command, until
 from tests.process.kills import play_through_kills
 
@@ -108,12 +108,14 @@ async def test_events_that_repeat_overtake_or_collide(bot, discord):
     assert "Lives: 3 · Score: 2" in await discord.heard(HERE)
     assert "Final score: **2**" in await discord.ask(ANN, HERE, "!stop")
 
-    answer = right(hand_in(await discord.ask(ANN, HERE, "!race 1")))
+    hand = hand_in(await discord.ask(ANN, HERE, "!race 1"))
+    await discord.say(ANN, HERE, wrong(hand))
+    answer = right(hand)
     for user in range(30, 50):
         await discord.say(user, HERE, answer)
     assert "**user30** takes the point" in await discord.heard(HERE)
     assert "user30" in await discord.ask(ANN, HERE, "!top race")
-    assert bot.query("SELECT name, score FROM results WHERE mode = 'race'") == [("user30", 1)]
+    assert bot.query("SELECT name, score FROM results WHERE mode = 'race'") == [("user30", 1), ("user7", 0)]
 
 
 async def test_a_failed_send_is_retried_once_posted_and_the_clock_waits_for_it(bot, discord):
@@ -150,7 +152,7 @@ async def test_what_was_sent_before_a_hand_appeared_costs_no_life_on_it(bot, dis
     await bot.start()
     await discord.ask(ANN, HERE, "!play")
     discord.holding = True
-    for text in ("99+1", "99+1", "!skip"):
+    for text in ("13+13+13+12", "13+13+13+12", "!skip"):
         await discord.say(ANN, HERE, text)
     for _ in range(3):
         await discord.release(1)

@@ -37,7 +37,6 @@ def clock(monkeypatch):
     monkeypatch.setattr(gateway, "asyncio", run.asyncio)
     monkeypatch.setattr(gateway, "loop_time", lambda: clock.now)
     monkeypatch.setattr(gateway.Gateway, "_logins", gateway.Logins())
-    monkeypatch.setattr(run._Attempt, "_stock", gateway.Logins(), raising=False)
     for name in ("login", "setup_hook"):
         monkeypatch.setattr(Client, name, nothing)
     return clock

@@ -7,11 +7,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from bot.storage import export, open_store
-from bot.storage.database import MIGRATIONS, StorageError, back_up, explained
+from bot.storage import open_store
+from bot.storage.database import StorageError, back_up, explained
 from game.play.events import Action, Verb
-from game.play.match import step
 from game.play.rules import Mode
+from game.play.step import step
 from tests.playing import NOON, record, right
 
 DAY = 24 * 3600
@@ -22,17 +22,16 @@ def run_sql(path, script):
         connection.executescript(script)
 
 
-@pytest.mark.parametrize("version", range(1, len(MIGRATIONS) + 1))
-async def test_a_database_of_each_format_opens_whole(config, version):
-    run_sql(config.database, Path(__file__).with_name(f"format_{version}.sql").read_text("utf-8"))
+async def test_a_dump_of_format_1_opens_whole(config):
+    run_sql(config.database, Path(__file__).with_name("format_1.sql").read_text("utf-8"))
     async with open_store(config) as store:
         assert (store.servers[1].prefix, store.servers[1].channels) == ("?", (9,))
         top = await store.boards.top(1, Mode.SOLO, "all", NOON, 0)
         assert [(standing.name, standing.points) for standing in top] == [("小明", 5), ("Ann", 3)]
         matches = {match.rules.mode: match for _, _, match, _ in await store.matches.load(terminal=False)}
         solo, hunt = matches[Mode.SOLO], matches[Mode.HUNT]
-        assert step(solo, Action(Verb.ANSWER, solo.owner, text=right(solo.ranks)), NOON)[0].score == 2
-        assert [find.player.name for _, find in hunt.finders() if find] == ["Ann"]
+        assert step(solo, Action(Verb.ANSWER, solo.owner, NOON, text=right(solo.ranks))).match.score == 2
+        assert [find.player.name for _, find in hunt.hand.finders() if find] == ["Ann"]
     assert len(config.toplist.read_text("utf-8").splitlines()) == 3
 
 
@@ -117,10 +116,3 @@ async def test_boards_by_mode_and_period(store):
     assert await board(Mode.SOLO, "month") == [("Bob", 7), ("Cy", 2), ("Ann", 2)]
     assert await board(Mode.SOLO, "week") == [("Cy", 2), ("Ann", 2)]
     assert await board(Mode.RACE, "all") == [("Ann", 11), ("Bob", 7), ("Cy", 4)]
-
-
-async def test_an_export_too_large_for_discord_is_zipped(store, config, monkeypatch):
-    await record(store, "Ann", 3)
-    monkeypatch.setattr(export, "_ZIP_ABOVE", 10)
-    name, content, count = export.export(config.database, 1)
-    assert (name, content[:2], count) == ("results.zip", b"PK", 1)

@@ -1,9 +1,12 @@
-"""The commands and buttons, one module a topic."""
+"""The commands and buttons. Each module here is a topic, and its `COMMANDS` and `CLICKS` are found by themselves."""
+
+from importlib import import_module
+from pkgutil import iter_modules
 
 from bot.chat.commands import Click, Command
-from bot.chat.topics import boards, daily, play, records, settings, solve
 
-COMMANDS: dict[str, Command] = {
-    command.name: command for topic in (play, daily, solve, boards, records, settings) for command in topic.COMMANDS
-}
-CLICKS: dict[str, Click] = {**play.CLICKS, **daily.CLICKS, **records.CLICKS, **settings.CLICKS}
+_TOPICS = [import_module(f"{__name__}.{module.name}") for module in iter_modules(__path__)]
+
+COMMANDS: dict[str, Command] = {each.name: each for topic in _TOPICS for each in getattr(topic, "COMMANDS", ())}
+CLICKS: dict[str, Click] = {each.name: each for topic in _TOPICS for each in getattr(topic, "CLICKS", ())}
+NAMES = COMMANDS | {alias: command for command in COMMANDS.values() for alias in command.aliases}

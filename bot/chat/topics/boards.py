@@ -2,35 +2,59 @@
 
 import re
 
-from bot.chat.call import Call
-from bot.chat.commands import Command, Option, OptionType
-from bot.chat.post import Post
+from bot.chat.call import Call, InteractionCall
+from bot.chat.commands import Click, Command, Option, OptionType
+from bot.chat.wire.post import Button, Post
 from bot.display import boards
 from bot.storage.boards import BOARD_MODES, PERIODS, read_board
 from bot.words import keywords
-from game.refusal import RefusalError
+from game.play.state import Player
+from game.refusal import MistypedError
 
 
 async def _top(call: Call, text: str) -> None:
-    mode, period = read_board(keywords(text))
-    standings = await call.bot.store.boards.top(call.board, mode, period, call.bot.host.clock(), call.user.id)
-    await call.reply(Post(boards.top(call.say, mode, period, standings, call.settings.season)))
+    store, (mode, period) = call.app.store, read_board(keywords(text))
+    if period == "today":
+        times = await store.boards.daily_times(call.board, await store.challenges.today(call.board, call.at))
+        await call.reply(Post(boards.today(call.say, times, call.player.id)))
+    else:
+        standings = await store.boards.top(call.board, mode, period, call.at, call.player.id)
+        await call.reply(Post(boards.top(call.say, mode, period, standings, call.settings.season)))
 
 
 async def _stats(call: Call, text: str) -> None:
-    store, mention = call.bot.store, re.fullmatch(r"<@!?(\d{1,19})>", text)
-    player = call.player if not text else call.mentioned(int(mention[1])) if mention else None
-    if player is None:
-        raise RefusalError("no_player", text=text)
-    today = await store.dailies.today(call.board, call.bot.host.clock())
+    """A player's techniques show their weaknesses, so those appear only where nobody else can see them."""
+    store, say, player = call.app.store, call.say, _named(call, text)
     figures = await store.boards.stats(call.board, player.id)
-    streak = await store.boards.streak(call.board, player.id, today)
-    await call.reply(Post(boards.stats(call.say, player.name, figures, streak)))
+    streak = await store.boards.streak(call.board, player.id, await store.challenges.today(call.board, call.at))
+    pace = await store.hands.pace(call.board, player.id, call.settings.week_began(call.at))
+    sheet = boards.stats(say, player.name, figures, streak, pace)
+    if figures is None or player.id != call.player.id:
+        await call.reply(Post(sheet))
+    elif call.is_typed and call.server:
+        await call.reply(Post(sheet, [Button(say("button.techniques"), "techniques")]))
+    else:
+        await call.reply(Post(f"{sheet}\n\n{await _techniques(call)}"), private=True)
 
 
-COMMANDS = [
-    Command(
-        "top", _top, [Option("mode", choices=[mode.value for mode in BOARD_MODES]), Option("period", choices=PERIODS)]
-    ),
-    Command("stats", _stats, [Option("player", OptionType.user, "<@{}>")]),
-]
+def _named(call: Call, text: str) -> Player:
+    if not text:
+        return call.player
+    mention = re.fullmatch(r"<@!?(\d{1,19})>", text)
+    player = call.mentioned(int(mention[1])) if mention else None
+    if player is None:
+        raise MistypedError("no_player", text=text)
+    return player
+
+
+async def _techniques(call: Call) -> str:
+    return boards.techniques(call.say, await call.app.store.hands.strengths(call.player.id))
+
+
+async def _show_techniques(call: InteractionCall) -> None:
+    await call.reply(Post(await _techniques(call)), private=True)
+
+
+_BOARD = [Option("mode", choices=[mode.value for mode in BOARD_MODES]), Option("period", choices=PERIODS)]
+COMMANDS = [Command("top", _top, _BOARD), Command("stats", _stats, [Option("player", OptionType.user, "<@{}>")])]
+CLICKS = [Click("techniques", _show_techniques)]

@@ -2,76 +2,60 @@
 
 import asyncio
 import logging
-from datetime import date, datetime, time, timedelta
-from functools import partial
-from typing import TYPE_CHECKING
-from zoneinfo import ZoneInfo
+from datetime import date, timedelta
 
+from bot.chat.app import App
 from bot.chat.call import Call, InteractionCall, server_language
 from bot.chat.commands import Click, Command
-from bot.chat.post import Post, own_permissions, send
-from bot.chat.stage import announce, daily_button
-from bot.chat.topics.play import show
+from bot.chat.layout import daily_button
+from bot.chat.wire.outbox import Priority
+from bot.chat.wire.permissions import own_permissions
+from bot.chat.wire.post import Post
 from bot.display import solutions
-from bot.host import BusyError, UnreachableError
+from bot.hosting.table import UnreachableError
 from bot.storage.database import StorageError
+from bot.storage.place import daily_id
 from bot.words import Voice
-from game.cards import Card, ranks
-from game.play.dealer import deal
-from game.play.rules import Mode
+from game.cards import ranks
 from game.refusal import RefusalError
 from game.solving.solver import solve
-
-if TYPE_CHECKING:
-    from bot.chat.client import Client
 
 log = logging.getLogger(__name__)
 
 _CHECK_SECONDS = 60
 _RETRY_SECONDS = 3600  # after a refusal: Discord bans a bot that collects too many
-
-
-async def _cards(bot: "Client", board: int, day: date) -> tuple[Card, ...]:
-    dailies = bot.store.dailies
-    if cards := await dailies.cards(board, day):
-        return cards
-    drawn, _ = deal(bot.store.servers[board].rules(Mode.DAILY).deck, 0, None, bot.host.rng)
-    await dailies.offer(board, day, drawn)
-    return await dailies.cards(board, day)  # someone else's draw may have got there first
+_PODIUM = 3
+_AT_ONCE = 50  # posts being prepared, so that midnight does not hold up the games' own commits
 
 
 async def _offer(call: Call, _: str) -> None:
     call.require_game_channel(call.settings.daily)
-    day = await call.bot.store.dailies.today(call.board, call.bot.host.clock())
+    day = await call.app.store.challenges.today(call.board, call.at)
     await call.reply(Post(call.say("daily.offer", day=day), [daily_button(call.say)]))
 
 
 async def _reveal(call: InteractionCall) -> None:
-    bot, settings = call.bot, call.settings
+    app, settings = call.app, call.settings
     call.require_game_channel(settings.daily)
-    if table := bot.host.private(call.board, call.user.id):
-        return await show(call, table)
-    day = await bot.store.dailies.today(call.board, bot.host.clock())
-    cards = await _cards(bot, call.board, day)
-    if await bot.store.dailies.played(call.board, day, call.user.id):
-        midnight = datetime.combine(day + timedelta(1), time(), ZoneInfo(settings.timezone))
-        raise RefusalError("played_today", when=f"<t:{midnight.timestamp():.0f}:R>")
-    try:
-        rules, place = settings.rules(Mode.DAILY), call.place(str(day))
-        await bot.host.open(rules, place, call.player, partial(announce, bot, call), cards)
-    except BusyError as busy:
-        await show(call, busy.table)
+    day = await app.store.challenges.today(call.board, call.at)
+    if app.host.seats.attempt(daily_id(call.board, day - timedelta(1)), call.player.id):
+        day -= timedelta(1)  # it began before midnight
+    daily = await app.challenges.daily(call.board, day)
+    if not await app.challenges.play(daily, call.place, call.player, call.announce):
+        raise RefusalError("played_today", when=f"<t:{settings.midnight(day + timedelta(1)):.0f}:R>")
 
 
-async def keep_posting(bot: "Client") -> None:
+async def keep_posting(app: App) -> None:
     """Post each new day in each daily channel, once. Watching the date copes with any change of clock."""
-    settled: dict[int, tuple[object, ...]] = {}
+    settled: dict[int, tuple[int, date]] = {}
     busy: set[int] = set()
+    turns = asyncio.Semaphore(_AT_ONCE)
 
-    async def post(board: int, channel: int, state: tuple[object, ...]) -> None:
+    async def post(board: int, channel: int, day: date) -> None:
         try:
-            if await _post_day(bot, board, channel):
-                settled[board] = state
+            async with turns:
+                if await _post_day(app, board, channel):
+                    settled[board] = channel, day
         except UnreachableError:
             await asyncio.sleep(_RETRY_SECONDS)
         except StorageError as error:
@@ -80,40 +64,57 @@ async def keep_posting(bot: "Client") -> None:
             busy.discard(board)
 
     while True:
-        for board, channel in bot.store.servers.daily_channels().items():
-            state = channel, bot.store.servers[board].date(bot.host.clock())
-            if settled.get(board) != state and board not in busy:
+        for board, channel in app.store.servers.daily_channels().items():
+            day = app.store.servers[board].day(app.host.now())
+            if settled.get(board) != (channel, day) and board not in busy:
                 busy.add(board)
-                bot.host.spawn(post(board, channel, state))
+                app.host.tasks.spawn(post(board, channel, day))
         await asyncio.sleep(_CHECK_SECONDS)
 
 
-async def _post_day(bot: "Client", board: int, channel: int) -> bool:
+async def _post_day(app: App, board: int, channel: int) -> bool:
     """False if it has to wait."""
-    dailies, settings, guild = bot.store.dailies, bot.store.servers[board], bot.get_guild(board)
-    if not guild or not own_permissions(bot, board, channel).send_messages:
+    stored, guild = app.store.challenges, app.gateway.get_guild(board)
+    if not guild or not own_permissions(app.gateway, board, channel).send_messages:
         return False
-    day = await dailies.today(board, bot.host.clock())
-    if await dailies.posted(board, day):
+    day = await stored.today(board, app.host.now())
+    if await stored.is_posted(daily_id(board, day)):
         return True
     yesterday = day - timedelta(1)
-    if any(table.place.board == board and table.place.day == str(yesterday) for table in bot.host.tables.values()):
+    if app.host.seats.attempts_at(daily_id(board, yesterday)):
         return False  # the solutions would spoil an attempt that began before midnight
-    await _cards(bot, board, day)
-    say = Voice(server_language(settings, guild), markdown=True)
-    lines = [say("daily.offer", day=day)]
-    if cards := await dailies.cards(board, yesterday):
-        times = [
-            say("daily.time", name=say.name(name), seconds=f"{seconds:.1f}")
-            for name, seconds in await dailies.fastest(board, yesterday)
-        ]
-        lines += ["", say("daily.yesterday", cards=" ".join(map(str, cards))), solutions.block(solve(ranks(cards)), 24)]
-        lines.append(say("daily.fastest", players=say.listed(times)) if times else say("daily.unsolved"))
+    daily = await app.challenges.daily(board, day)
+    say = app.stage.voice(board, server_language(guild), in_server=True)
+    text = "\n".join([say("daily.offer", day=day), *await _looking_back(app, say, board, yesterday)])
     # If the bot dies before it has noted this post, the nonce makes Discord drop the repeat.
-    await send(bot, channel, Post("\n".join(lines), [daily_button(say)]), nonce=f"{board:x}{day:%y%m%d}")
-    await dailies.mark_posted(board, day)
+    await app.gateway.outbox.post(
+        channel, Post(text, [daily_button(say)]), Priority.BACKGROUND, f"{board:x}{day:%y%m%d}"
+    )
+    await stored.mark_posted(daily.id)
     return True
 
 
+async def _looking_back(app: App, say: Voice, board: int, day: date) -> list[str]:
+    """A past day's hand, its solutions and its fastest players."""
+    daily = await app.store.challenges.get(daily_id(board, day))
+    if daily is None:
+        return []
+    ((cards, target),) = daily.series
+    times = [
+        say(
+            "daily.hinted_time" if time.hints else "daily.time",
+            name=say.name(time.name),
+            seconds=say.seconds(time.seconds),
+        )
+        for time in (await app.store.boards.daily_times(board, day))[:_PODIUM]
+    ]
+    return [
+        "",
+        say("daily.yesterday", cards=" ".join(map(str, cards))),
+        solutions.block(solve(ranks(cards), target), target),
+        say("daily.fastest", players=say.listed(times)) if times else say("daily.unsolved"),
+    ]
+
+
 COMMANDS = [Command("daily", _offer)]
-CLICKS: dict[str, Click] = {"daily": _reveal}
+CLICKS = [Click("daily", _reveal)]

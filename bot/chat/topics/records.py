@@ -1,42 +1,57 @@
-"""Looking after the records: exporting them, new seasons, and being forgotten."""
+"""Looking after the records: exporting them, new seasons, taking someone off the boards, and being forgotten."""
 
 import asyncio
-
-import discord
+import re
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from bot.chat.call import Call, InteractionCall
-from bot.chat.commands import Click, Command
-from bot.chat.post import Attachment, Button, Post
+from bot.chat.commands import Click, Command, Option
+from bot.chat.layout import DANGER
+from bot.chat.wire.post import Attachment, Button, Post
 from bot.storage.export import export
-from game.refusal import RefusalError
+from game.refusal import MistypedError, RefusalError
 
-_EXPORT_COST = 4  # in commands, on top of its own
+_EXPORT_COST = 5
+_FILES_A_POST = 2  # Discord takes 25 MiB in one request
 
 
 async def _export(call: Call, _: str) -> None:
     call.require_manager()
     if not call.own_permissions.attach_files:
         raise RefusalError("cannot_attach")
-    call.spend(_EXPORT_COST)
-    name, content, count = await asyncio.to_thread(export, call.bot.store.database.path, call.board)
-    await call.reply(Post(call.say("records.exported", count=count), file=Attachment(name, content)), private=True)
+    store, say = call.app.store, call.say
+    today = await store.challenges.today(call.board, call.at)
+    with TemporaryDirectory() as folder:
+        results, hands = await asyncio.to_thread(export, store.database.path, call.board, str(today), Path(folder))
+        text = say("records.exported", count=results.rows, hands=hands.rows)
+        if not (results.whole and hands.whole):
+            text += "\n" + say("records.too_many")
+        files = [Attachment(path.name, path) for path in results.files + hands.files]
+        parts = [files[at : at + _FILES_A_POST] for at in range(0, len(files), _FILES_A_POST)]
+        for number, part in enumerate(parts, 1):
+            await call.reply(Post(text, files=part), private=True)
+            text = say("records.part", number=number + 1, parts=len(parts))
 
 
-async def _confirm(call: Call, action: str, **details: int) -> None:
-    say, arguments = call.say, ":".join(map(str, (call.user.id, *details.values())))
-    yes = Button(say(f"records.{action}_button"), f"{action}:{arguments}", discord.ButtonStyle.danger)
-    no = Button(say("button.cancel"), f"cancel:{call.user.id}")
-    await call.reply(Post(say(f"records.{action}_ask", **details), [yes, no]), private=True)
+async def _confirm(call: Call, action: str, question: str, *arguments: int) -> None:
+    say, key = call.say, ":".join(map(str, (action, call.player.id, *arguments)))
+    buttons = [
+        Button(say(f"records.{action}_button"), key, DANGER),
+        Button(say("button.cancel"), f"cancel:{call.player.id}"),
+    ]
+    await call.reply(Post(question, buttons), private=True)
 
 
 def _require_asker(call: Call, asker: str) -> None:
-    if int(asker) != call.user.id:
+    if int(asker) != call.player.id:
         raise RefusalError("not_your_button")
 
 
-async def _ask_season(call: Call, _: str) -> None:
+async def _ask_season(call: Call, _: str = "") -> None:
     call.require_manager()
-    await _confirm(call, "season", season=call.settings.season + 1)
+    season = call.settings.season + 1
+    await _confirm(call, "season", call.say("records.season_ask", season=season), season)
 
 
 async def _season(call: InteractionCall, asker: str, season: str) -> None:
@@ -44,24 +59,57 @@ async def _season(call: InteractionCall, asker: str, season: str) -> None:
     _require_asker(call, asker)
     if int(season) != call.settings.season + 1:
         raise RefusalError("used_button")
-    await call.bot.store.servers.change(call.board, "season", int(season))
-    await call.conclude(call.say("records.season_done", season=season))
+    await call.app.store.servers.change(call.board, "season", int(season))
+    await call.responder.replace(Post(call.say("records.season_done", season=season)))
+
+
+async def _ask_unrank(call: Call, text: str) -> None:
+    """Someone who has left can be named as the boards show them, or by their id as the export gives it."""
+    call.require_manager()
+    if not text:
+        raise MistypedError("nobody_named")
+    by_id = re.fullmatch(r"(?:<@!?|id)(\d{1,20})>?", text)
+    found = await call.app.store.boards.find(call.board, by_id[1] if by_id else text.removeprefix("@"))
+    if not found:
+        raise MistypedError("not_on_boards", text=text)
+    if len(found) > 1:
+        raise RefusalError("same_name", text=text, ids=call.say.listed(f"`id{player.id}`" for player in found[:10]))
+    (player,) = found
+    await _confirm(call, "unrank", call.say("records.unrank_ask", name=call.say.name(player.name)), player.id)
+
+
+async def _unrank(call: InteractionCall, asker: str, player: str) -> None:
+    call.require_manager()
+    _require_asker(call, asker)
+    await call.app.store.boards.unrank(call.board, int(player))
+    await call.responder.replace(Post(call.say("records.unrank_done")))
 
 
 async def _ask_forget(call: Call, _: str) -> None:
-    await _confirm(call, "forget")
+    await _confirm(call, "forget", call.say("records.forget_ask"))
 
 
 async def _forget(call: InteractionCall, asker: str) -> None:
     _require_asker(call, asker)
-    await call.bot.host.forget(call.user.id)
-    await call.conclude(call.say("records.forget_done"))
+    await call.app.challenges.forget(call.player.id)
+    await call.responder.replace(Post(call.say("records.forget_done")))
 
 
 async def _cancel(call: InteractionCall, asker: str) -> None:
     _require_asker(call, asker)
-    await call.conclude(call.say("button.cancelled"))
+    await call.responder.replace(Post(call.say("button.cancelled")))
 
 
-COMMANDS = [Command("export", _export), Command("season", _ask_season), Command("forgetme", _ask_forget)]
-CLICKS: dict[str, Click] = {"season": _season, "forget": _forget, "cancel": _cancel}
+COMMANDS = [
+    Command("export", _export, cost=_EXPORT_COST),
+    Command("season", _ask_season),
+    Command("unrank", _ask_unrank, [Option("who")]),
+    Command("forgetme", _ask_forget),
+]
+CLICKS = [
+    Click("ask_season", _ask_season),
+    Click("season", _season),
+    Click("unrank", _unrank),
+    Click("forget", _forget),
+    Click("cancel", _cancel),
+]

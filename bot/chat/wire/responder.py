@@ -55,9 +55,12 @@ class Responder:
             await self.acknowledge()
         async with self._turn:
             if not self._responded:
-                with suppress(UnreachableError):
+                try:
                     receipt = await self._first(partial(self._send, draft, private, first=True))
                     return receipt or Receipt(0, self._clock.now())
+                except UnreachableError as error:
+                    if private and isinstance(error.__cause__, discord.NotFound):  # it has expired, follow-ups and all
+                        raise
                 await self._defer()
             if private:
                 return await _persist(partial(self._send, draft, private, first=False), _FOLLOW_UP_SECONDS)

@@ -1,0 +1,26 @@
+"""What a handler may use."""
+
+import asyncio
+from collections import OrderedDict
+from dataclasses import dataclass, field
+
+from bot.chat.hearing import Hearing
+from bot.chat.stage import Stage
+from bot.chat.throttle import Throttle
+from bot.chat.wire.gateway import Gateway
+from bot.hosting.challenges import Challenges
+from bot.hosting.host import Host
+from bot.storage import Store
+
+
+@dataclass(frozen=True)
+class App:
+    gateway: Gateway
+    store: Store
+    host: Host
+    challenges: Challenges
+    stage: Stage
+    hearing: Hearing
+    throttle: Throttle = field(default_factory=Throttle)
+    big_puzzle: asyncio.Lock = field(default_factory=asyncio.Lock)  # six cards are solved one puzzle at a time
+    drafts: OrderedDict[int, str] = field(default_factory=OrderedDict)  # commands that wait for a form, by their ids

@@ -1,0 +1,139 @@
+"""What has been heard from Discord, by message id: what is repeated, edited, or yet to arrive."""
+
+import asyncio
+from collections import OrderedDict, defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+import discord
+
+from bot.chat.wire.clock import time_of
+from bot.chat.wire.faults import OutageError
+from bot.chat.wire.gateway import Gateway
+from bot.hosting.table import Table
+from bot.storage.place import Place
+
+_REMEMBERED = 20_000
+_NOTICEABLE_LAG = 0.5
+_LONGEST_LAG = 15
+_SETTLED = 0  # in place of a text's hash
+
+
+@dataclass(slots=True)
+class _Shard:
+    latest: int = 0  # events come in order, so all before this message have been heard
+    lag: float = 0  # how late it came
+    dropped_at: float | None = None
+
+
+class _HandPost(NamedTuple):
+    hand: int
+    message: int
+
+
+class _Reading(NamedTuple):
+    began: float
+    after: int
+    done: asyncio.Task[bool]
+
+
+class Hearing:
+    def __init__(self, gateway: Gateway, deliver: Callable[[discord.Message], None]) -> None:
+        """`deliver` takes a message that was found by reading a channel."""
+        self._gateway = gateway
+        self._deliver = deliver
+        self._shards: defaultdict[int, _Shard] = defaultdict(_Shard)
+        self._texts: OrderedDict[int, int] = OrderedDict()  # the hash of what each event said
+        self._hand_posts: WeakKeyDictionary[Table, _HandPost] = WeakKeyDictionary()
+        self._readings: dict[int, _Reading] = {}  # those under way, by channel
+
+    def shard_of(self, place: Place) -> int:
+        return (place.board >> 22) % (self._gateway.shard_count or 1) if place.server else 0
+
+    def note_message(self, shard_id: int, message_id: int) -> None:
+        """Any message that the gateway delivers, whoever it is for."""
+        clock, shard = self._gateway.clock, self._shards[shard_id]
+        clock.heard(message_id)
+        shard.latest, shard.lag = message_id, clock.now() - time_of(message_id)
+
+    def note_dropped(self, shard_id: int) -> None:
+        shard = self._shards[shard_id]
+        shard.dropped_at = shard.dropped_at or self._gateway.clock.now()
+
+    def note_back(self, shard_id: int) -> float:
+        """Gives the seconds for which the shard was away."""
+        shard, now = self._shards[shard_id], self._gateway.clock.now()
+        away, shard.dropped_at = now - (shard.dropped_at or now), None
+        return away
+
+    def is_new(self, event: int, text: str = "") -> bool:
+        """False for an event that has been delivered before, and for an edit of a message that has had its effect."""
+        said = hash(text) | 1
+        if self._texts.get(event) in (said, _SETTLED):
+            return False
+        self._texts[event] = said
+        if len(self._texts) > _REMEMBERED:
+            self._texts.popitem(last=False)
+        return True
+
+    def settle(self, event: int) -> None:
+        """This message has had its effect, so editing it has none."""
+        self._texts[event] = _SETTLED
+
+    def unsettle(self, event: int, text: str) -> None:
+        self._texts[event] = hash(text) | 1
+
+    def note_hand(self, table: Table, message_id: int) -> None:
+        """The open hand has appeared in this message, perhaps not for the first time."""
+        post = self._hand_posts.get(table)
+        if post is None or post.hand != table.match.hand.number:
+            self._hand_posts[table] = _HandPost(table.match.hand.number, message_id)
+
+    def is_before_hand(self, table: Table, message_id: int) -> bool:
+        """Whether a message was sent before the open hand appeared."""
+        post = self._hand_posts.get(table)
+        return post is None or post.hand != table.match.hand.number or message_id < post.message
+
+    async def catch_up(self, table: Table, *, can_read: bool) -> bool:
+        """Deliver all that was sent to a table before its deadline. False if that is not possible just now.
+
+        A connection can lag, or be dead for a minute before anyone knows. So unless it has already
+        brought something later, wait out its lag, and then read the channel. Raises UnreachableError.
+        """
+        shard, deadline = self._shards[self.shard_of(table.place)], table.deadline
+
+        def is_heard() -> bool:
+            return deadline is not None and time_of(shard.latest) >= deadline
+
+        if deadline and shard.lag > _NOTICEABLE_LAG and not is_heard():
+            await asyncio.sleep(min(shard.lag, _LONGEST_LAG))
+        post = self._hand_posts.get(table)
+        if post and post.message and can_read and shard.dropped_at is None and not is_heard():
+            # While the clock is stopped there may have been a new session, which skips what the old one missed.
+            after = max(post.message, shard.latest) if deadline else post.message
+            if not await self._read(table.place.channel, after, deadline or 0):
+                return False
+        await asyncio.sleep(0)  # so that what has been delivered takes its turn first
+        return shard.dropped_at is None
+
+    async def _read(self, channel: int, after: int, until: float) -> bool:
+        """One reading of a channel serves every table that it covers."""
+        while reading := self._readings.get(channel):
+            read = await asyncio.shield(reading.done)
+            if not read or (reading.after <= after and reading.began >= until):
+                return read
+        done = asyncio.create_task(self._deliver_history(channel, after))
+        self._readings[channel] = _Reading(self._gateway.clock.now(), after, done)
+        return await done
+
+    async def _deliver_history(self, channel: int, after: int) -> bool:
+        try:
+            for message in await self._gateway.outbox.history(channel, after):
+                self._deliver(message)
+        except OutageError:
+            return False
+        finally:
+            del self._readings[channel]
+        return True

@@ -1,0 +1,192 @@
+"""Playing a hand: typed, by a command, or by a button."""
+
+from functools import partial
+
+import discord
+
+from bot.chat.call import Call, InteractionCall, MessageCall
+from bot.chat.commands import Click, Command, Option
+from bot.chat.layout import PRIMARY, daily_button
+from bot.chat.wire.post import Button, Form, Post
+from bot.display import narration
+from bot.hosting.table import Table
+from bot.words import alias_language, keyword
+from game.play.events import Action, Outcome, Phase, Solved, Verb
+from game.play.rules import Mode
+from game.play.state import Hand
+from game.reading.judge import MAX_LENGTH, judge
+from game.reading.verdict import Kind
+from game.refusal import MistypedError, RefusalError
+
+_MOVES = (Verb.HINT, Verb.SKIP, Verb.STOP)
+
+
+async def overhear(call: MessageCall, text: str) -> bool:
+    """Take a message that is no command as a move, if its author is playing. False if it was nothing of the kind."""
+    table, aside = call.table, _is_aside(call)
+    if attempt := _typed_attempt(call, text):
+        call.spend()
+        await _point_to_attempt(call, attempt)
+        return True
+    if table is None:
+        return False
+    if call.message.edited_at and call.app.hearing.is_before_hand(table, call.id):
+        return True  # it belongs to a hand that is over
+    word = text.strip(" !.?！。？")
+    if keyword(word) in _MOVES and not (table.match.rules.shared or aside):
+        call.typed_language = alias_language(word)
+        await _act(call, table, Verb(keyword(word)))
+        return True
+    outcome = await _answer_here(call, table, text, aside=aside)
+    if isinstance(outcome.event, Solved):
+        call.app.hearing.settle(call.id)
+    # In a race, most who speak are not playing.
+    return not table.match.rules.shared or any(character.isdigit() for character in text)
+
+
+def _is_aside(call: MessageCall) -> bool:
+    """Whether the message replies to someone else, or mentions them."""
+    message, bot = call.message, call.app.gateway.user
+    addressees = [*message.mentions]
+    replied = message.reference.resolved if message.reference else None
+    if isinstance(replied, discord.Message):
+        addressees.append(replied.author)
+    return any(user not in (bot, message.author) for user in addressees)
+
+
+def _typed_attempt(call: Call, text: str) -> Table | None:
+    """The private hand that a typed message answers, in a channel where others could read it."""
+    attempts, table = call.app.host.seats.attempts(call.board, call.player.id), call.table
+    for attempt in attempts:
+        hand = attempt.match.hand
+        verdict = judge(text, hand.ranks, hand.target)
+        if verdict.kind in (Kind.CORRECT, Kind.WRONG_VALUE) and not (table and table.match.hand.fits(text)):
+            return attempt
+        if verdict.left and table is None and attempt.place.channel == call.channel:
+            return attempt
+    return None
+
+
+async def _point_to_attempt(call: Call, attempt: Table) -> None:
+    say = call.say
+    if attempt.match.rules.mode is Mode.DAILY:
+        await call.reply(Post(say("daily.use_buttons"), [daily_button(say)]), private=True)
+    else:
+        button = Button(say("button.daily"), f"challenge:{attempt.place.challenge}", PRIMARY)
+        await call.reply(Post(say("challenge.use_buttons"), [button]), private=True)
+
+
+async def _command(verb: Verb, call: Call, text: str) -> None:
+    table = _meant(call, verb, text)
+    if table is None:
+        raise RefusalError("no_game")
+    if table.match.rules.private and (call.is_typed or verb is Verb.STOP):
+        call.spend()
+        await _point_to_attempt(call, table)
+    elif verb is not Verb.ANSWER:
+        await _act(call, table, verb)
+    elif not text:
+        raise MistypedError("no_answer")
+    else:
+        await _answer_here(call, table, text)
+
+
+def _meant(call: Call, verb: Verb, text: str) -> Table | None:
+    """The table that a command is for: one whose cards it uses, else the caller's own here, else their last attempt."""
+    table, attempts = call.table, call.app.host.seats.attempts(call.board, call.player.id)
+    if table is None:
+        tables = attempts
+    elif table.match.rules.shared and not table.match.includes(call.player.id):
+        tables = [*attempts, table]
+    else:
+        tables = [table, *attempts]
+    if verb is Verb.ANSWER and len(tables) > 1:
+        return next((each for each in tables if each.match.hand.fits(text)), tables[0])
+    return tables[0] if tables else None
+
+
+async def _answer_here(call: Call, table: Table, text: str, *, aside: bool = False) -> Outcome:
+    """Take an answer to a table, unless it is plainly meant for the channel's race."""
+    seats, rules = call.app.host.seats, table.match.rules
+    neighbours: list[Hand] = []
+    if not (rules.shared or rules.private):
+        shared = seats.shared(call.channel)
+        if shared and not aside and shared.match.hand.fits(text) and not table.match.hand.fits(text):
+            raise RefusalError("busy_own")
+        for other in seats.in_channel(call.channel):
+            if other is not table:
+                neighbours += filter(None, (other.match.hand, other.match.previous))
+    action = Action(Verb.ANSWER, call.player, call.at, text=text, aside=aside, neighbours=tuple(neighbours))
+    return await _play(call, table, action)
+
+
+async def _act(call: Call, table: Table, verb: Verb, hand: int | None = None) -> None:
+    rules = table.match.rules
+    if verb is Verb.STOP and table.match.owner.id != call.player.id and not call.is_moderator:
+        raise RefusalError("not_starter")
+    # A move that costs its player nothing, and the channel a post, counts as a command.
+    costless = verb is Verb.HINT or (verb is Verb.SKIP and rules.lives is None)
+    if costless and not (rules.private or rules.shared):
+        call.spend()
+    await _play(call, table, Action(verb, call.player, call.at, hand))
+
+
+async def _play(call: Call, table: Table, action: Action) -> Outcome:
+    outcome = await call.app.host.act(table, action, call.announce)
+    if outcome.phase is Phase.OVER and table.place.challenge:
+        await call.app.challenges.note_finished(table.place.challenge)
+    return outcome
+
+
+def _pressed_table(call: InteractionCall, key: str, hand: str | None) -> Table:
+    """The table that a button belongs to, if the caller may use it and its hand is still open.
+
+    The buttons of a message that several games share are each presser's own.
+    """
+    if key == "mine":
+        if call.table is None:
+            raise RefusalError("no_game")
+        return call.table
+    table = call.app.host.seats.get(key)
+    if table is None:
+        raise RefusalError("stale")
+    if not table.match.rules.shared and table.match.owner.id != call.player.id:
+        raise RefusalError("not_yours")
+    if hand != str(table.match.hand.number):
+        raise RefusalError("stale")
+    return table
+
+
+async def _pressed(verb: Verb, call: InteractionCall, key: str, hand: str | None = None) -> None:
+    table, message = _pressed_table(call, key, hand), call.interaction.message
+    if key == "mine" and verb is Verb.SKIP and message and call.app.hearing.is_before_hand(table, message.id):
+        raise RefusalError("stale")
+    await _act(call, table, verb, table.match.hand.number)
+
+
+async def _open_form(call: InteractionCall, key: str, hand: str | None = None) -> None:
+    table, say = _pressed_table(call, key, hand), call.say
+    shown = table.match.hand
+    title = say("form.title", target=shown.target, cards=narration.cards(shown))
+    form = f"answered:{table.id}:{shown.number}"
+    await call.responder.ask(Form(form, title, say("form.answer"), say("form.example"), MAX_LENGTH, required=True))
+
+
+async def _answered(call: InteractionCall, key: str, hand: str, text: str) -> None:
+    table = call.app.host.seats.get(key)
+    if table is None or not table.match.rules.shared:  # in a race, a late answer still shows who took part
+        table = _pressed_table(call, key, hand)
+    elif call.table is not table:
+        raise RefusalError("busy_own")
+    await _play(call, table, Action(Verb.ANSWER, call.player, call.at, int(hand), text))
+
+
+COMMANDS = [
+    Command("answer", partial(_command, Verb.ANSWER), [Option("answer", required=True)], cost=0),
+    *(Command(verb.value, partial(_command, verb), cost=0, ignores_words=verb is Verb.STOP) for verb in _MOVES),
+]
+CLICKS = [
+    Click("answer", _open_form, cost=0),
+    Click("answered", _answered, cost=0),
+    *(Click(verb.value, partial(_pressed, verb), cost=0) for verb in _MOVES),
+]

@@ -1,0 +1,66 @@
+"""How a match ended, in words."""
+
+from collections.abc import Iterator
+
+from bot.display import challenges
+from bot.hosting.table import News
+from bot.words import Voice
+from game.play.events import Ending
+from game.play.records import Unranked
+from game.play.state import Match
+
+_STANDINGS = 10
+
+
+def ending(say: Voice, news: News) -> Iterator[str]:
+    """For a private match, this is for its player alone."""
+    match, summary, how = news.match, news.summary, news.outcome.ending
+    rules = match.rules
+    if summary.report:
+        yield challenges.own_result(say, summary.report, match.owner.id)
+    if rules.private:
+        return
+    if how is Ending.CLOSED:
+        yield say("end.closed")
+    elif how is Ending.IDLE:
+        yield say("end.untried" if rules.shared else "end.idle")
+    yield say(f"end.{rules.mode}", name=say.name(match.owner.name), score=match.score)
+    if rules.collects:
+        yield from _finders(say, match)
+    if rules.shared:
+        yield from _standings(say, match)
+    if standing := summary.standing:
+        key = "end.best" if standing.match == news.table.id else "end.rank"
+        yield say(key, rank=standing.rank, best=standing.points)
+    elif summary.unranked and not (rules.shared and summary.unranked is Unranked.NO_SCORE):
+        yield say(f"unranked.{summary.unranked}")
+
+
+def daily_news(say: Voice, news: News) -> str | None:
+    """What the channel hears of a finished daily puzzle. Nobody is named for failing."""
+    match = news.match
+    name, tally = say.name(match.owner.name), match.tally(match.owner)
+    if news.outcome.ending is Ending.CLOSED:
+        return say("daily.closed", name=name)
+    if not tally.score:
+        return None
+    solved = say("daily.hinted" if tally.hints else "daily.solved", name=name, seconds=say.seconds(tally.spent))
+    return say("daily.streak", solved=solved, count=news.summary.streak)
+
+
+def _finders(say: Voice, match: Match) -> Iterator[str]:
+    for solution, find in match.hand.finders():
+        if find:
+            yield say("end.found", answer=solution, name=say.name(find.player.name))
+        else:
+            yield say("end.missed", answer=solution)
+
+
+def _standings(say: Voice, match: Match) -> Iterator[str]:
+    scorers = [tally for tally in match.results if tally.score]
+    if not scorers:
+        yield say("end.nobody")
+    for rank, tally in enumerate(scorers[:_STANDINGS], 1):
+        yield say("top.row", rank=rank, name=say.name(tally.player.name), points=tally.score)
+    if len(scorers) > _STANDINGS:
+        yield say("end.others", count=len(scorers) - _STANDINGS)

@@ -1,0 +1,184 @@
+"""Challenges: the same hands for everyone. Each attempt is an ordinary match, and the daily is one of one hand."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import replace
+from datetime import date
+
+from bot.hosting.host import BusyError, Host
+from bot.hosting.summary import Report, report
+from bot.hosting.table import Announce, UnreachableError
+from bot.storage import Store
+from bot.storage.challenges import Challenge
+from bot.storage.database import StorageError
+from bot.storage.place import Place, daily_id
+from game.cards import Ranks
+from game.play.dealer import deal
+from game.play.events import Action, Verb
+from game.play.rules import Mode, Puzzle
+from game.play.state import Player
+from game.refusal import RefusalError
+from game.solving.difficulty import Level
+
+log = logging.getLogger(__name__)
+
+MOST_IN_A_SERVER = 20
+MOST_FROM_A_STARTER = 5  # in one server
+_RETRY_SECONDS = 60
+
+
+class Challenges:
+    def __init__(self, store: Store, host: Host, post_results: Callable[[Report], Awaitable[None]]) -> None:
+        self._store = store
+        self._stored = store.challenges
+        self._host = host
+        self._post_results = post_results
+        self._open: dict[str, Challenge] = {}  # but for dailies, which stay open for as long as their day
+        self._timers: dict[str, asyncio.TimerHandle] = {}
+        # Being forgotten earns no second attempt. This is held in memory alone, so that no file has it.
+        self._spent: dict[int, set[str]] = {}
+
+    async def load(self) -> None:
+        for challenge in await self._stored.running():
+            if not challenge.closed:
+                self._open[challenge.id] = challenge
+            ended = challenge.closed or await self._is_decided(challenge)
+            self._close_in(challenge, 0 if ended else challenge.ends - self._host.now())
+
+    def stop_timers(self) -> None:
+        for timer in self._timers.values():
+            timer.cancel()
+
+    def open_on(self, board: int) -> list[Challenge]:
+        """The newest first."""
+        return [challenge for challenge in reversed(self._open.values()) if challenge.place.board == board]
+
+    def check_room(self, board: int, starter: int) -> None:
+        others = self.open_on(board)
+        if sum(other.starter.id == starter for other in others) >= MOST_FROM_A_STARTER:
+            raise RefusalError("own_challenges", most=MOST_FROM_A_STARTER)
+        if len(others) >= MOST_IN_A_SERVER:
+            raise RefusalError("server_challenges", most=MOST_IN_A_SERVER)
+
+    async def create(self, challenge: Challenge, offer: Callable[[], Awaitable[object]]) -> None:
+        """Store it, and have `offer` post it. Raises RefusalError, or UnreachableError."""
+        self.check_room(challenge.place.board, challenge.starter.id)
+        self._open[challenge.id] = challenge
+        try:
+            await self._stored.add(challenge.place.board, challenge)
+            await offer()
+        except (StorageError, UnreachableError):
+            self._open.pop(challenge.id, None)
+            await self._stored.mark_closed(challenge.id)
+            raise
+        self._close_in(challenge, challenge.ends - self._host.now())
+
+    async def daily(self, board: int, day: date) -> Challenge:
+        """A day's puzzle, which is drawn when it is first needed."""
+        key, deck = daily_id(board, day), self._store.servers[board].rules(Mode.DAILY).deck
+        while (challenge := await self._stored.get(key)) is None:
+            cards, _ = deal(replace(deck, level=Level.MEDIUM), 0, None, self._host.rng)
+            await self._stored.add(board, Challenge(key, deck, (Puzzle(cards),), day))  # another draw may win
+        return challenge
+
+    async def has_played(self, key: str, player: int) -> bool:
+        return key in self._spent.get(player, ()) or await self._stored.has_finished(key, player)
+
+    async def play(self, challenge: Challenge, place: Place, player: Player, announce: Announce) -> bool:
+        """Begin a player's attempt, or show them its hand again. False if they have had it. Raises RefusalError."""
+        if not challenge.admits(player.id):
+            raise RefusalError("not_invited")
+        table = self._host.seats.attempt(challenge.id, player.id)
+        if table is None:
+            if await self.has_played(challenge.id, player.id):
+                return False
+            if not (challenge.day or challenge.id in self._open):
+                raise RefusalError("challenge_over")
+            try:
+                await self._host.open(challenge.rules, replace(place, challenge=challenge.id), player, announce)
+                return True
+            except BusyError as busy:  # they pressed twice
+                table = busy.table
+        table.touched = self._host.now()
+        await self._host.act(table, Action(Verb.SHOW, player, table.touched), announce)
+        return True
+
+    async def note_finished(self, key: str) -> None:
+        """An attempt is over, and with it perhaps a duel."""
+        challenge = self._open.get(key)
+        if challenge and await self._is_decided(challenge):
+            await self.close(challenge)
+
+    async def close(self, challenge: Challenge) -> None:
+        """End every attempt as it stands, and post the results. A crash at any point is made good at the next start."""
+        if self._open.pop(challenge.id, None):
+            await self._wind_up(challenge)
+
+    async def report(self, challenge: Challenge, marks_of: int | None = None) -> Report:
+        """With everyone's marks, or with one player's."""
+        unfinished = [table.match for table in self._host.seats.attempts_at(challenge.id)]
+        return await report(self._store, challenge, unfinished, marks_of)
+
+    async def secret_hands(self, board: int, player: int) -> set[Ranks]:
+        """The hands that must not be solved for this player here.
+
+        They are those of this server's open challenges, and of any other that the player has
+        played. The daily's is secret only from those who have seen it: to decline it to anyone else
+        would let them fish for it.
+        """
+        secret = await self.seen_daily(board, player)
+        played = await self._stored.finished_by(player) if self._open else set()
+        for key, challenge in self._open.items():
+            if challenge.place.board == board or key in played or self._host.seats.attempt(key, player):
+                secret |= challenge.hands
+        return secret
+
+    async def seen_daily(self, board: int, player: int) -> set[Ranks]:
+        """Today's hand, if the player's attempt at it is over."""
+        key = daily_id(board, await self._stored.today(board, self._host.now()))
+        if await self.has_played(key, player) and (daily := await self._stored.get(key)):
+            return daily.hands
+        return set()
+
+    async def forget(self, player: int) -> None:
+        """As `Host.forget`, but their attempts stay used up."""
+        begun = {table.place.challenge for table in self._host.seats if table.match.owner.id == player}
+        self._spent.setdefault(player, set()).update(filter(None, begun), await self._stored.finished_by(player))
+        await self._host.forget(player)
+        for key, challenge in list(self._open.items()):
+            if player in (challenge.starter.id, *challenge.invited):
+                changed = await self._stored.get(key)
+                if changed and key in self._open:
+                    self._open[key] = changed
+                    self._close_in(changed, 0 if await self._is_decided(changed) else changed.ends - self._host.now())
+
+    async def _is_decided(self, challenge: Challenge) -> bool:
+        if not challenge.duellists:
+            return False
+        return challenge.duellists <= {entry.player.id for entry in await self._stored.entries(challenge.id)}
+
+    def _close_in(self, challenge: Challenge, seconds: float) -> None:
+        def ring() -> None:
+            self._open.pop(challenge.id, None)
+            self._host.tasks.spawn(self._wind_up(challenge))
+
+        self._cancel_timer(challenge)
+        self._timers[challenge.id] = asyncio.get_running_loop().call_later(max(seconds, 0), ring)
+
+    def _cancel_timer(self, challenge: Challenge) -> None:
+        if timer := self._timers.pop(challenge.id, None):
+            timer.cancel()
+
+    async def _wind_up(self, challenge: Challenge) -> None:
+        self._cancel_timer(challenge)
+        try:
+            await self._stored.mark_closed(challenge.id)
+            await self._host.stop(self._host.seats.attempts_at(challenge.id))
+            with suppress(UnreachableError):  # its report can still be had
+                await self._post_results(await self.report(challenge))
+            await self._stored.mark_posted(challenge.id)
+        except StorageError as error:
+            log.error("A challenge is waiting to close, because it cannot be saved: %s", error.details["reason"])
+            self._close_in(challenge, _RETRY_SECONDS)

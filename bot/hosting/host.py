@@ -1,0 +1,232 @@
+"""Plays the open matches. Each change is committed, and only then announced."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from random import Random
+from typing import TypeVar
+
+from bot.hosting.clocks import Clocks
+from bot.hosting.seats import Seats
+from bot.hosting.summary import summarise
+from bot.hosting.table import Announce, News, Stage, Table, UnreachableError
+from bot.hosting.tasks import Tasks
+from bot.storage import Store
+from bot.storage.database import StorageError
+from bot.storage.place import Place
+from game.play.dealer import Deck
+from game.play.events import Action, Outcome, Phase, Verb
+from game.play.records import Played
+from game.play.rules import Clock, Rules
+from game.play.state import Match, Player
+from game.play.step import step
+from game.play.turns import start
+
+log = logging.getLogger(__name__)
+T = TypeVar("T")
+
+ABANDONED_SECONDS = 3600  # past its deadline, for a match found at start-up
+
+
+class BusyError(Exception):
+    """The player is at another table in this channel, or already at this challenge."""
+
+    def __init__(self, table: Table) -> None:
+        self.table = table
+
+
+class Host:
+    def __init__(self, store: Store, seats: Seats, stage: Stage, now: Callable[[], float], rng: Random) -> None:
+        self.seats = seats
+        self.now = now
+        self.rng = rng
+        self.tasks = Tasks()
+        self._store = store
+        self._stage = stage
+        self._clocks = Clocks(now, lambda table, verb: self.tasks.spawn(self._ring(table, table.timer, verb)))
+
+    async def load(self, *, terminal: bool = False) -> None:
+        """Seat the stored matches, with their clocks stopped until `resume`."""
+        for saved in await self._store.matches.load(terminal=terminal):
+            # When a hand appeared is stored only with the next change, so it may not be known.
+            match = saved.match.shown(saved.match.hand.dealt_at).interrupted()
+            self.seats.add(Table(saved.id, saved.place, match, saved.touched))
+
+    async def open(self, rules: Rules, place: Place, player: Player, announce: Announce | None = None) -> Table:
+        """Start a match and show its first hand. Raises BusyError, or RefusalError."""
+        skill = await self._store.hands.skill(player.id) if rules.adapts else None
+        now = self.now()
+        begin = partial(start, rules, player, self.rng.getrandbits(64), now, skill)
+        match = begin() if rules.series else await compute(rules.deck, begin)
+        table = Table(f"{self.rng.getrandbits(64):016x}", place, match, now)
+        if other := self.seats.in_the_way(table):
+            raise BusyError(other)
+        self.seats.add(table)
+        async with table.turn:
+            try:
+                await self._commit(table, match)
+                await self._show(News(table, Outcome(match, phase=Phase.NEW_HAND), now), announce)
+            except StorageError:
+                self._unseat(table)
+                raise
+            except UnreachableError:
+                await self._discard(table)
+        return table
+
+    async def act(self, table: Table, action: Action, announce: Announce | None = None) -> Outcome:
+        """Apply an action, in its turn, to the hand that was open when it arrived.
+
+        Raises RefusalError for a move that is not allowed, and StorageError.
+        """
+        if action.hand is None and action.verb not in (Verb.STOP, Verb.CLOSE, Verb.SHOW):
+            action = replace(action, hand=table.match.hand.number)
+        try:
+            async with table.turn:
+                outcome = await compute(table.match.rules.deck, partial(step, table.match, action))
+                if outcome.match is not table.match:
+                    await self._commit(table, outcome.match, outcome.played)
+                stopped = table.deadline is None
+                if outcome.phase is Phase.NEW_HAND or (outcome.phase is Phase.SHOWN_AGAIN and stopped):
+                    # The next action waits for this, since its verdict depends on when the hand appeared.
+                    await self._show(News(table, outcome, action.at), announce)
+                    return outcome
+            if outcome.phase is Phase.OVER:
+                await self._conclude(News(table, outcome, action.at), announce)
+            elif outcome.event or outcome.phase is Phase.SHOWN_AGAIN:
+                await self._remark(News(table, outcome, action.at, table.deadline), announce)
+        except UnreachableError:
+            # A private hand needs no channel: its player can ask for it again.
+            if not (table.match.over or table.match.rules.private):
+                await self._unasked(table, Verb.CLOSE)
+        return outcome
+
+    def pause(self, tables: Iterable[Table]) -> None:
+        """Stop these clocks until `resume`."""
+        for table in tables:
+            self._clocks.stop(table)
+
+    async def resume(self, tables: Iterable[Table]) -> None:
+        """Show each stopped hand again with a fresh clock, or close its match if long abandoned."""
+
+        async def resume_one(table: Table) -> None:
+            abandoned = self.now() > table.touched + table.match.rules.seconds + ABANDONED_SECONDS
+            await self._ring(table, None, Verb.CLOSE if abandoned else Verb.RESUME)
+
+        stopped = (table for table in tables if table.timer is None and table.match.rules.clock is not Clock.CAP)
+        await asyncio.gather(*map(resume_one, stopped))
+
+    async def abandon(self, tables: Iterable[Table]) -> None:
+        """Close matches that cannot go on, keeping their scores."""
+        await asyncio.gather(*(self._unasked(table, Verb.CLOSE) for table in tables))
+
+    async def stop(self, tables: Iterable[Table]) -> None:
+        """End matches as they stand, and say nothing. Raises StorageError."""
+
+        async def stop_one(table: Table) -> None:
+            async with table.turn:
+                if not table.match.over:
+                    outcome = step(table.match, Action(Verb.STOP, table.match.owner, self.now()))
+                    await self._commit(table, outcome.match, outcome.played)
+
+        await asyncio.gather(*map(stop_one, tables))
+
+    async def forget(self, player: int) -> None:
+        """Take a player out of every open match, recording nothing, and out of the store."""
+        for table in self.seats:
+            if table.match.includes(player) or player in table.match.hand.told:
+                async with table.turn:
+                    if not table.match.rules.shared:
+                        await self._discard(table)
+                    elif not table.match.over:
+                        await self._commit(table, table.match.without(player))
+        await self._store.forget(player)
+
+    async def close(self) -> None:
+        """Stop every clock. The matches stay stored, to be resumed."""
+        await self.tasks.close()
+        self.pause(self.seats)
+
+    def _unseat(self, table: Table) -> None:
+        self._clocks.stop(table)
+        table.match = replace(table.match, over=True)
+        self.seats.remove(table)
+
+    async def _discard(self, table: Table) -> None:
+        self._unseat(table)
+        await self._store.matches.discard(table.id)
+
+    async def _commit(self, table: Table, match: Match, played: tuple[Played, ...] = ()) -> None:
+        now = self.now()
+        try:
+            await self._store.matches.save(table.id, table.place, match, played, now)
+        except StorageError:
+            self._clocks.interrupt(table)
+            raise
+        table.match, table.touched = match, now
+        if match.over:
+            self._unseat(table)
+            self._store.toplist.update()
+
+    async def _show(self, news: News, announce: Announce | None) -> None:
+        """Show a hand, and start its clock from the moment that it appears."""
+        table = news.table
+        self._clocks.stop(table)
+        try:
+            shown_at = await (announce or self._stage.announce)(news) or self.now()
+        except Exception:
+            self._clocks.interrupt(table)
+            raise
+        table.match = table.match.shown(shown_at)
+        self._clocks.run(table, news.deadline(shown_at))
+
+    async def _remark(self, news: News, announce: Announce | None) -> None:
+        """Say something about the open hand. A lone player gets back the time that they waited for it."""
+        table, holds_clock = news.table, not news.match.rules.shared
+        table.remarks += holds_clock
+        try:
+            shown_at = await (announce or self._stage.announce)(news)
+        except UnreachableError:
+            return  # the match does not depend on it
+        finally:
+            table.remarks -= holds_clock
+        same_hand = table.match.hand.number == news.match.hand.number
+        if shown_at and same_hand and news.due and table.deadline and news.deadline(shown_at) > table.deadline:
+            self._clocks.run(table, news.deadline(shown_at))
+
+    async def _conclude(self, news: News, announce: Announce | None) -> None:
+        place = news.table.place
+        rivals = [table.match for table in self.seats.attempts_at(place.challenge)] if place.challenge else []
+        with suppress(StorageError):  # the result is safe, and must be announced even so
+            news = replace(news, summary=await summarise(self._store, place, news.match, self.now(), rivals))
+        await (announce or self._stage.announce)(news)
+
+    async def _ring(self, table: Table, timer: asyncio.TimerHandle | None, verb: Verb) -> None:
+        """Act on a timer, once the answers that were sent before it have had their turn."""
+        try:
+            caught_up = await self._stage.catch_up(table)
+        except UnreachableError:
+            caught_up, verb = True, Verb.CLOSE
+        async with table.turn:
+            if table.timer is not timer or table.match.over:
+                return
+            if not caught_up:
+                self._clocks.interrupt(table)
+                return
+            if table.remarks and table.deadline:
+                self._clocks.run(table, table.deadline)
+                return
+        await self._unasked(table, verb)
+
+    async def _unasked(self, table: Table, verb: Verb) -> None:
+        try:
+            await self.act(table, Action(verb, table.match.owner, self.now()))
+        except StorageError as error:
+            log.error("A match is waiting, because it cannot be saved: %s", error.details["reason"])
+
+
+async def compute(deck: Deck, work: Callable[[], T]) -> T:
+    """Do work that deals from a deck, without holding up other games."""
+    return work() if deck.usual else await asyncio.to_thread(work)

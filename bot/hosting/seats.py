@@ -1,0 +1,79 @@
+"""Who is at which table. Each look-up costs the same however many tables there are."""
+
+from collections.abc import Collection, Iterator
+
+from bot.hosting.table import Table
+
+_EVERYONE = None  # whose a shared table is
+
+
+class Seats:
+    def __init__(self) -> None:
+        self._tables: dict[str, Table] = {}
+        self._channels: dict[int, dict[int | None, Table]] = {}  # by channel, and then by player
+        self._attempts: dict[int, dict[str, Table]] = {}  # by player, and then by challenge
+
+    def __iter__(self) -> Iterator[Table]:
+        return iter(list(self._tables.values()))
+
+    def get(self, key: str) -> Table | None:
+        return self._tables.get(key)
+
+    def find(self, channel: int, player: int) -> Table | None:
+        """The table that a player's words in a channel are for: their own, or else the channel's."""
+        tables = self._channels.get(channel)
+        return (tables.get(player) or tables.get(_EVERYONE)) if tables else None
+
+    def shared(self, channel: int) -> Table | None:
+        return self._channels.get(channel, {}).get(_EVERYONE)
+
+    def in_channel(self, channel: int) -> Collection[Table]:
+        """The tables whose hands a channel can see."""
+        return self._channels.get(channel, {}).values()
+
+    def attempts(self, board: int, player: int) -> list[Table]:
+        """A player's open attempts at a server's challenges, the one that they last played first."""
+        if player not in self._attempts:
+            return []
+        tables = (table for table in self._attempts[player].values() if table.place.board == board)
+        return sorted(tables, key=lambda table: -table.touched)
+
+    def attempt(self, challenge: str, player: int) -> Table | None:
+        return self._attempts.get(player, {}).get(challenge)
+
+    def attempts_at(self, challenge: str) -> list[Table]:
+        return [tables[challenge] for tables in self._attempts.values() if challenge in tables]
+
+    def in_the_way(self, new: Table) -> Table | None:
+        """The table that keeps a new one from opening. One may leave a shared game for a game of one's own."""
+        place, owner = new.place, new.match.owner.id
+        if place.challenge:
+            return self.attempt(place.challenge, owner)
+        other = self.find(place.channel, owner)
+        if other and other.match.rules.shared and not new.match.rules.shared:
+            return None
+        return other
+
+    def add(self, table: Table) -> None:
+        self._tables[table.id] = table
+        if table.place.challenge:
+            self._attempts.setdefault(table.match.owner.id, {})[table.place.challenge] = table
+        else:
+            self._channels.setdefault(table.place.channel, {})[_whose(table)] = table
+
+    def remove(self, table: Table) -> None:
+        if self._tables.pop(table.id, None) is None:
+            return
+        place, owner = table.place, table.match.owner.id
+        if place.challenge:
+            del self._attempts[owner][place.challenge]
+            if not self._attempts[owner]:
+                del self._attempts[owner]
+        else:
+            del self._channels[place.channel][_whose(table)]
+            if not self._channels[place.channel]:
+                del self._channels[place.channel]
+
+
+def _whose(table: Table) -> int | None:
+    return _EVERYONE if table.match.rules.shared else table.match.owner.id

@@ -1,0 +1,60 @@
+"""Where a finished match leaves its player, and how a challenge stands."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from bot.storage import Store
+from bot.storage.boards import Standing
+from bot.storage.challenges import Challenge, Entry, Mark
+from bot.storage.place import Place
+from game.play.records import Result, Unranked, why_unranked
+from game.play.state import Match
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    challenge: Challenge
+    entries: list[Entry]  # by hands solved, then fewer hints, then time
+    marks: dict[int, dict[int, Mark]]  # by player, and then by the hand's number
+
+    def marks_on(self, number: int) -> list[Mark]:
+        """Of the competitors who have reached the end of this hand."""
+        marks = (self.marks.get(entry.player.id, {}).get(number) for entry in self.entries)
+        return [mark for mark in marks if mark]
+
+    def solvers(self, number: int) -> int:
+        return sum(mark.result is Result.SOLVED for mark in self.marks_on(number))
+
+
+@dataclass(frozen=True, slots=True)
+class Summary:
+    unranked: Unranked | None = None
+    standing: Standing | None = None
+    can_review: bool = False
+    streak: int = 0  # after a daily puzzle
+    report: Report | None = None  # after any other challenge, with this player's marks
+
+
+async def summarise(store: Store, place: Place, match: Match, now: float, rivals: Iterable[Match]) -> Summary:
+    """`rivals` are the open attempts at the same challenge. Raises StorageError."""
+    rules, player = match.rules, match.owner.id
+    if place.challenge and (challenge := await store.challenges.get(place.challenge)):
+        if challenge.day:
+            return Summary(streak=await store.boards.streak(place.board, player, challenge.day))
+        return Summary(report=await report(store, challenge, rivals, player))
+    unranked = why_unranked(match, store.servers[place.board].rules(rules.mode))
+    if rules.shared:
+        return Summary(unranked)
+    standing = None if unranked else await store.boards.standing(place.board, rules.mode, "all", now, player)
+    return Summary(unranked, standing, await store.hands.any_to_review(player))
+
+
+async def report(store: Store, challenge: Challenge, unfinished: Iterable[Match], marks_of: int | None) -> Report:
+    """With one player's marks or, given None, with everyone's."""
+    tallies = [match.tally(match.owner) for match in unfinished]
+    entries = {entry.player.id: entry for entry in await store.challenges.entries(challenge.id)}
+    for tally in tallies:
+        entries.setdefault(tally.player.id, Entry(tally.player, tally.score, tally.hints, tally.spent, finished=False))
+    competing = [entry for entry in entries.values() if challenge.competes(entry.player.id)]
+    competing.sort(key=lambda entry: (-entry.score, entry.hints, entry.seconds))
+    return Report(challenge, competing, await store.challenges.marks(challenge.id, marks_of))

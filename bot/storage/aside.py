@@ -1,0 +1,17 @@
+"""Rows that cannot be read are set aside, so that everything else can start."""
+
+import logging
+
+from bot.storage.database import Database
+
+log = logging.getLogger(__name__)
+
+
+async def set_aside(database: Database, table: str, key: object, content: bytes, error: Exception) -> None:
+    """Move a row to the table `set_aside`. `table` is one of our own names."""
+    column = "board" if table == "servers" else "id"
+    text = content.decode(errors="backslashreplace")
+    async with database.transaction() as connection:
+        await connection.execute("INSERT INTO set_aside VALUES (?, ?, ?)", (table, str(key), text))
+        await connection.execute(f"DELETE FROM {table} WHERE {column} = ?", (key,))
+    log.warning("Row %s of %s cannot be read (%r). It is now in the database's table set_aside.", key, table, error)

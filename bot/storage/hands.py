@@ -1,0 +1,95 @@
+"""What a player's hand records say of them. Each query reads a bounded number, however many there are."""
+
+from collections.abc import Collection
+from functools import reduce
+from statistics import median
+from typing import NamedTuple
+
+from bot.storage.database import Database
+from game.cards import Ranks
+from game.play.options import as_puzzle
+from game.play.records import Played, Result, learn
+from game.play.rules import HANDS, Puzzle
+from game.play.skill import Skill
+from game.play.state import Player
+from game.solving.techniques import Technique, likeliest, technique
+
+_SKILL_HANDS = 100
+_TECHNIQUE_HANDS = 200
+_WEEK_HANDS = 200
+_WEEK_SECONDS = 7 * 24 * 3600
+
+
+class Strength(NamedTuple):
+    solved: int  # unaided
+    met: int
+
+
+class Pace(NamedTuple):
+    """Typical seconds for a hand that was solved unaided."""
+
+    this_week: float | None
+    last_week: float | None
+
+
+class Hands:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def skill(self, player: int) -> Skill:
+        """It is worked out afresh, so that there is nothing else to keep in step, or to forget."""
+        return reduce(learn, await self._played_alone(player, _SKILL_HANDS), Skill())
+
+    async def strengths(self, player: int) -> dict[Technique, Strength]:
+        """How they have lately done, by the technique of each hand's likeliest solution."""
+        strengths = dict.fromkeys(Technique, Strength(0, 0))
+        for record in await self._played_alone(player, _TECHNIQUE_HANDS):
+            usual = len(record.ranks) <= 4 and record.target == 24  # any other would be slow to look into
+            if usual and record.result is not Result.STOPPED and (solution := likeliest(record.ranks, 24)):
+                solved, met = strengths[used := technique(solution)]
+                strengths[used] = Strength(solved + (record.result is Result.SOLVED and not record.hints), met + 1)
+        return strengths
+
+    async def pace(self, board: int, player: int, week_began: float) -> Pace:
+        return Pace(
+            await self._typical(board, player, week_began, week_began + 2 * _WEEK_SECONDS),
+            await self._typical(board, player, week_began - _WEEK_SECONDS, week_began),
+        )
+
+    async def to_review(self, player: int, secret: Collection[Ranks] = ()) -> tuple[Puzzle, ...]:
+        """The hands that they have yet to solve unaided, oldest first, but for those that are `secret`."""
+        rows = await self._database.read(
+            "SELECT cards, target FROM reviews WHERE player = ? ORDER BY since LIMIT ?", player, HANDS[-1] + len(secret)
+        )
+        hands = ((read_ranks(cards), target) for cards, target in rows)
+        return tuple(as_puzzle(ranks, target) for ranks, target in hands if ranks not in secret)[: HANDS[-1]]
+
+    async def any_to_review(self, player: int) -> bool:
+        return bool(await self._database.read("SELECT 1 FROM reviews WHERE player = ? LIMIT 1", player))
+
+    async def _played_alone(self, player: int, most: int) -> list[Played]:
+        """Oldest first."""
+        rows = await self._database.read(
+            """SELECT name, number, cards, target, result, seconds, hints, timed
+               FROM (SELECT * FROM hands WHERE player = ?1 ORDER BY time DESC, id DESC LIMIT 10 * ?2)
+               WHERE alone LIMIT ?2""",
+            player,
+            most,
+        )
+        return [
+            Played(Player(player, name), number, read_ranks(cards), target, Result(result), seconds, hints, timed)
+            for name, number, cards, target, result, seconds, hints, timed in reversed(rows)
+        ]
+
+    async def _typical(self, board: int, player: int, since: float, until: float) -> float | None:
+        rows = await self._database.read(
+            """SELECT seconds
+               FROM (SELECT * FROM hands WHERE player = ? AND time >= ? AND time < ? ORDER BY time DESC LIMIT ?)
+               WHERE board = ? AND result = 'solved' AND timed AND NOT hints AND cards LIKE '% % % %'""",
+            *(player, since, until, _WEEK_HANDS, board),
+        )
+        return median(seconds for (seconds,) in rows) if rows else None
+
+
+def read_ranks(stored: str) -> Ranks:
+    return tuple(map(int, stored.split()))

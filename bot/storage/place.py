@@ -1,0 +1,20 @@
+"""Where a match is played."""
+
+from dataclasses import dataclass
+
+TERMINAL = 0  # its board
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    board: int  # a server's id, a person's id for their DMs, or TERMINAL
+    channel: int
+    label: str
+    language: str
+    server: bool = False
+    challenge: str | None = None  # the id of the one that this match is an attempt at
+
+
+def daily_id(board: int, day: object) -> str:
+    """The id of the challenge that is a server's daily puzzle."""
+    return f"{board}/{day}"

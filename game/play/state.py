@@ -1,0 +1,166 @@
+"""A match, as plain data."""
+
+from dataclasses import dataclass, replace
+
+from game.cards import Card, Ranks, ranks
+from game.expression import Expression
+from game.play.rules import Rules
+from game.play.skill import Skill
+from game.reading.judge import judge
+from game.reading.verdict import Kind
+from game.solving.sameness import Shapes
+from game.solving.solver import solve
+
+
+@dataclass(frozen=True, slots=True)
+class Player:
+    id: int
+    name: str
+
+
+NOBODY = Player(0, "?")
+
+
+@dataclass(frozen=True, slots=True)
+class Tally:
+    player: Player
+    score: int = 0
+    misses: int = 0
+    times: tuple[float, ...] = ()  # of the latest right answers that were timed
+    fastest: float | None = None
+    hardest: Ranks = ()
+    hardest_seconds: float = 0
+    hints: int = 0
+    spent: float = 0  # seconds, over every finished hand
+    tried: bool = True  # false for the starter of a shared match, until they try an answer
+
+
+@dataclass(frozen=True, slots=True)
+class Find:
+    """A right answer to a hand that stays open for more."""
+
+    player: Player
+    expression: Expression
+    seconds: float = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Working:
+    """The true steps that a player has sent so far."""
+
+    player: int
+    steps: tuple[Expression, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Hand:
+    number: int
+    cards: tuple[Card, ...]
+    target: int
+    dealt_at: float
+    shown_at: float | None = None
+    timed: bool = True  # false if it was interrupted or known beforehand, so that its time proves nothing
+    hints: int = 0
+    players: tuple[int, ...] = ()  # who has tried it, in a shared match
+    told: tuple[int, ...] = ()  # who has had their remark
+    finds: tuple[Find, ...] = ()
+    working: tuple[Working, ...] = ()
+
+    @property
+    def ranks(self) -> Ranks:
+        return ranks(self.cards)
+
+    @property
+    def began(self) -> float:
+        return self.dealt_at if self.shown_at is None else self.shown_at
+
+    def is_early(self, moment: float) -> bool:
+        """Whether it had yet to appear."""
+        return moment < self.began
+
+    def fits(self, text: str) -> bool:
+        """Whether the text, right or not, is made of this hand's cards."""
+        return judge(text, self.ranks, self.target).kind in (Kind.CORRECT, Kind.WRONG_VALUE)
+
+    def steps_of(self, player: int) -> tuple[Expression, ...]:
+        return next((working.steps for working in self.working if working.player == player), ())
+
+    def solutions(self) -> list[Expression]:
+        return solve(self.ranks, self.target)
+
+    def finders(self) -> list[tuple[Expression, Find | None]]:
+        """Each solution, and the answer that found it."""
+        shapes = Shapes()
+        found = {shapes.of(find.expression): find for find in self.finds}
+        return [(solution, found.get(shapes.of(solution))) for solution in self.solutions()]
+
+    def without(self, player: int) -> "Hand":
+        return replace(
+            self,
+            players=tuple(other for other in self.players if other != player),
+            told=tuple(other for other in self.told if other != player),
+            finds=tuple(replace(find, player=NOBODY) if find.player.id == player else find for find in self.finds),
+            working=tuple(working for working in self.working if working.player != player),
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    rules: Rules
+    owner: Player
+    seed: int
+    hand: Hand
+    tallies: tuple[Tally, ...]  # best first, and at equal scores whoever got there first
+    lives: int | None
+    hints: int | None
+    seen: int = 0  # a bit for each hand that has been dealt
+    previous: Hand | None = None
+    timed_out: bool = False  # whether that is how the previous hand ended
+    untried: int = 0  # hands in a row
+    skill: Skill | None = None  # the owner's, if hands are dealt to fit it
+    over: bool = False
+
+    @property
+    def ranks(self) -> Ranks:
+        return self.hand.ranks
+
+    @property
+    def score(self) -> int:
+        return self.tallies[0].score if self.tallies else 0
+
+    @property
+    def results(self) -> list[Tally]:
+        """The tallies that are recorded when it ends."""
+        return [tally for tally in self.tallies if tally.tried]
+
+    def includes(self, player: int) -> bool:
+        """Whether they started it or have tried an answer."""
+        return any(tally.player.id == player for tally in self.tallies)
+
+    def tally(self, player: Player) -> Tally:
+        return next((tally for tally in self.tallies if tally.player.id == player.id), Tally(player))
+
+    def with_tally(self, new: Tally) -> "Match":
+        # A stable sort, so whoever has just drawn level stays behind.
+        tallies = {tally.player.id: tally for tally in self.tallies} | {new.player.id: new}
+        return replace(self, tallies=tuple(sorted(tallies.values(), key=lambda tally: -tally.score)))
+
+    def shown(self, moment: float) -> "Match":
+        """The hand has reached its players. Answers are timed from the first time that it did."""
+        if self.hand.shown_at is not None:
+            return self
+        return replace(self, hand=replace(self.hand, shown_at=moment))
+
+    def interrupted(self) -> "Match":
+        """The players may have been unable to see the hand, or to be heard."""
+        return replace(self, hand=replace(self.hand, timed=False))
+
+    def without(self, player: int) -> "Match":
+        """A shared match with no trace of one player."""
+        return replace(
+            self,
+            owner=NOBODY if self.owner.id == player else self.owner,
+            tallies=tuple(tally for tally in self.tallies if tally.player.id != player),
+            hand=self.hand.without(player),
+            previous=self.previous.without(player) if self.previous else None,
+        )

@@ -1,0 +1,248 @@
+"""What each action does to a match.
+
+Invariants:
+- `step` is pure: its time comes in with the action, and its randomness from the match's seed.
+- A hand gets one verdict. An action meant for another hand, or for a finished match, changes no
+  score and no life.
+- Scores never fall, and only a verdict that `costs_life`, a skip or a timeout takes a life.
+- Nothing here asks which mode it is, only what its `Rules` say.
+"""
+
+from collections import Counter
+from dataclasses import replace
+from itertools import islice
+
+from game.expression import Expression
+from game.play.events import (
+    Action,
+    Ending,
+    Hinted,
+    Late,
+    Missed,
+    Mistaken,
+    Outcome,
+    Phase,
+    Rejected,
+    Repeated,
+    Solved,
+    Stepped,
+    Verb,
+)
+from game.play.records import Result, played, scored
+from game.play.rules import Clock
+from game.play.state import Find, Hand, Match, Player, Working
+from game.play.turns import end, move_on, records
+from game.reading.judge import judge, numbers_in, says_none
+from game.reading.verdict import Cause, Kind, Verdict, fault
+from game.refusal import RefusalError
+from game.solving.hints import goal, opening
+from game.solving.sameness import Shapes, likeness
+
+LATE_SECONDS = 10  # for this long into a hand, an answer to the one before is forgiven
+WORKING_PLAYERS = 50  # whose steps are remembered on one hand: the latest to send any
+_REMARKS = 3  # unasked remarks on one hand, one at most to each player
+_NEIGHBOURS_JUDGED = 3
+_HINTS = 2  # on one hand
+
+
+def step(match: Match, action: Action) -> Outcome:
+    """The next match, and what happened. Raises RefusalError for a move that the rules do not allow."""
+    if match.over or action.hand not in (None, match.hand.number):
+        return _stale(match, action)
+    match action.verb:
+        case Verb.ANSWER:
+            return _answer(match, action)
+        case Verb.HINT:
+            return _hint(match)
+        case Verb.SKIP if not match.rules.skips:
+            raise RefusalError("no_skips")
+        case Verb.SKIP if match.hand.is_early(action.at):
+            raise RefusalError("stale")
+        case Verb.SKIP:
+            return _miss(match, Result.SKIPPED, action.at)
+        case Verb.TIMEOUT if match.rules.clock is Clock.SILENCE:
+            return end(match, Ending.IDLE, None, records(match, Result.STOPPED, action.at))
+        case Verb.TIMEOUT:
+            return _miss(match, Result.TIMEOUT, action.at)
+        case Verb.SHOW:
+            return Outcome(match, phase=Phase.SHOWN_AGAIN)
+        case Verb.RESUME:
+            return Outcome(match.interrupted(), phase=Phase.SHOWN_AGAIN)
+        case Verb.STOP:
+            finished = records(match, Result.STOPPED, action.at)
+            return end(match, Ending.STOPPED, Missed(match.hand, Result.STOPPED), finished)
+        case Verb.CLOSE:
+            return _close(match, action.at)
+
+
+def _stale(match: Match, action: Action) -> Outcome:
+    if action.verb in (Verb.TIMEOUT, Verb.RESUME, Verb.CLOSE):
+        return Outcome(match)
+    if action.verb is not Verb.ANSWER:
+        raise RefusalError("stale")
+    if _verdict(match, match.previous or match.hand, action).kind is Kind.CHATTER:
+        return Outcome(match)
+    if match.over:
+        return Outcome(match, Late(action.player, quiet=True))
+    return _late(match, action)
+
+
+def _verdict(match: Match, hand: Hand, action: Action) -> Verdict:
+    if match.rules.deck.classic and says_none(action.text):
+        return fault(Cause.SOLVABLE) if hand.solutions() else Verdict(Kind.CORRECT)
+    return judge(action.text, hand.ranks, hand.target, earlier=hand.steps_of(action.player.id))
+
+
+def _answer(match: Match, action: Action) -> Outcome:
+    player, hand = action.player, match.hand
+    verdict = _verdict(match, hand, action)
+    if verdict.kind is Kind.CORRECT:
+        return _right(match, action, verdict.expression)
+    if action.aside:
+        return Outcome(match)
+    if hand.is_early(action.at):
+        return _stale(match, action)
+    if verdict.left:
+        return Outcome(_remember(_enlist(match, player), player, verdict.kept), Stepped(player, verdict.left))
+    if _is_late(match, action, verdict):
+        return _late(match, action)
+    if verdict.kind is Kind.WRONG_CARDS and _is_for_a_neighbour(action):
+        return Outcome(match, Mistaken(), Phase.SHOWN_AGAIN)
+    if verdict.costs_life and match.lives is not None:
+        return _miss(match, Result.WRONG, action.at, verdict)
+    return _reject(match, player, verdict)
+
+
+def _is_late(match: Match, action: Action, verdict: Verdict) -> bool:
+    """Whether an answer that is wrong for the open hand was meant for the one before."""
+    if match.previous is None or action.at >= match.hand.began + LATE_SECONDS:
+        return False
+    if verdict.cause is Cause.SOLVABLE:  # "none" names no cards: it is late if that hand was taken away
+        return match.timed_out or match.rules.shared
+    return verdict.kind is Kind.WRONG_CARDS and match.previous.fits(action.text)
+
+
+def _is_for_a_neighbour(action: Action) -> bool:
+    if not action.neighbours:
+        return False
+    numbers = Counter(numbers_in(action.text))
+    likely = (hand for hand in action.neighbours if Counter(hand.ranks) <= numbers)
+    return any(hand.fits(action.text) for hand in islice(likely, _NEIGHBOURS_JUDGED))
+
+
+def _late(match: Match, action: Action) -> Outcome:
+    player, previous = action.player, match.previous
+    if previous is None:  # it was sent before there was any hand
+        return Outcome(match)
+    if not match.rules.shared:
+        return Outcome(match, Late(player))
+    match, quiet = _remark(match, player)
+    verdict = _verdict(match, previous, action)
+    if player.id in previous.players or verdict.kind not in (Kind.CORRECT, Kind.WRONG_VALUE):
+        return Outcome(match, Late(player, quiet))
+    # They did take part in that hand, and this is the first that is known of it.
+    match = replace(match, previous=replace(previous, players=(*previous.players, player.id)), untried=0)
+    match = match.with_tally(replace(match.tally(player), tried=True))
+    result = Result.TIMEOUT if match.timed_out else Result.BEATEN
+    answer = verdict.expression if verdict.kind is Kind.CORRECT else None
+    return Outcome(
+        match, Late(player, quiet), played=(played(match.rules, previous, player, result, action.at, answer),)
+    )
+
+
+def _reject(match: Match, player: Player, verdict: Verdict) -> Outcome:
+    shared, talk = match.rules.shared, verdict.kind is Kind.CHATTER
+    if shared and talk:
+        return Outcome(match, Rejected(player, verdict, quiet=True))
+    if verdict.costs_life or verdict.kind in (Kind.WRONG_VALUE, Kind.UNREADABLE):
+        match = _enlist(match, player)
+    if verdict.costs_life:
+        tally = match.tally(player)
+        match = match.with_tally(replace(tally, misses=tally.misses + 1))
+    quiet = False
+    if shared or talk:
+        match, quiet = _remark(match, player)
+    return Outcome(match, Rejected(player, verdict, quiet))
+
+
+def _remark(match: Match, player: Player) -> tuple[Match, bool]:
+    """Spend the player's one remark on this hand; true if there is none to spend."""
+    told = match.hand.told
+    if player.id in told or len(told) >= _REMARKS:
+        return match, True
+    return replace(match, hand=replace(match.hand, told=(*told, player.id))), False
+
+
+def _enlist(match: Match, player: Player) -> Match:
+    """Note that a player has tried a shared hand."""
+    hand = match.hand
+    if not match.rules.shared or player.id in hand.players:
+        return match
+    match = match.with_tally(replace(match.tally(player), tried=True))
+    return replace(match, hand=replace(hand, players=(*hand.players, player.id)))
+
+
+def _remember(match: Match, player: Player, steps: tuple[Expression, ...]) -> Match:
+    if not steps:
+        return match
+    others = [working for working in match.hand.working if working.player != player.id]
+    working = (*others, Working(player.id, steps))[-WORKING_PLAYERS:]
+    return replace(match, hand=replace(match.hand, working=working))
+
+
+def _right(match: Match, action: Action, expression: Expression | None) -> Outcome:
+    rules, player = match.rules, action.player
+    match = _enlist(match, player)
+    record = played(rules, match.hand, player, Result.SOLVED, action.at, expression)
+    if rules.collects and expression:
+        shapes, finds = Shapes(), match.hand.finds
+        for find in finds:
+            if shapes.of(find.expression) == shapes.of(expression):
+                original = find.expression
+                return Outcome(match, Repeated(player, find.player, original.text, likeness(original, expression)))
+        match = replace(match, hand=replace(match.hand, finds=(*finds, Find(player, expression, record.seconds))))
+    match = match.with_tally(scored(rules, match.tally(player), record))
+    event = Solved(player, record.seconds, expression)
+    if rules.collects and len(match.hand.finds) < len(match.hand.solutions()):
+        return Outcome(match, event)
+    return move_on(match, event, records(match, Result.BEATEN, action.at, record), action.at)
+
+
+def _miss(match: Match, result: Result, now: float, verdict: Verdict | None = None) -> Outcome:
+    if not match.rules.shared:
+        tally = match.tally(match.owner)
+        match = match.with_tally(replace(tally, misses=tally.misses + 1))
+    if match.lives is not None:
+        match = replace(match, lives=match.lives - 1)
+    event = Missed(match.hand, result, verdict)
+    return move_on(match, event, records(match, result, now), now, timed_out=result is Result.TIMEOUT)
+
+
+def _close(match: Match, now: float) -> Outcome:
+    if match.rules.private:  # a player's one attempt, which our own fault must not use up
+        return end(replace(match, tallies=()), Ending.CLOSED)
+    if match.timed_out and match.hand.shown_at is None and not match.rules.shared:
+        # That timeout could not even be announced, so its player was most likely cut off before it.
+        tally = match.tally(match.owner)
+        match = match.with_tally(replace(tally, misses=tally.misses - 1))
+    found = tuple(record for record in records(match, Result.STOPPED, now) if record.result is Result.SOLVED)
+    return end(match, Ending.CLOSED, None, found)
+
+
+def _hint(match: Match) -> Outcome:
+    """First the goal, then a first step. Asking again repeats the second for free."""
+    hand = match.hand
+    if match.rules.hints == 0:
+        raise RefusalError("no_hints")
+    if hand.hints < _HINTS:
+        if match.hints == 0:
+            raise RefusalError("hints_spent")
+        if match.hints is not None:
+            match = replace(match, hints=match.hints - 1)
+        tally = match.tally(match.owner)
+        match = replace(
+            match.with_tally(replace(tally, hints=tally.hints + 1)), hand=replace(hand, hints=hand.hints + 1)
+        )
+    if hand.hints:
+        return Outcome(match, Hinted(opening(hand.ranks, hand.target), is_goal=False))
+    return Outcome(match, Hinted(goal(hand.ranks, hand.target), is_goal=True))

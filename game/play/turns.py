@@ -1,0 +1,97 @@
+"""From one hand to the next: dealing it, recording it, and ending the match."""
+
+from dataclasses import replace
+from random import Random
+
+from game.play.dealer import deal
+from game.play.events import Ending, Event, Outcome, Phase
+from game.play.fitting import deal_for
+from game.play.records import Played, Result, learn, played
+from game.play.rules import IDLE_HANDS, Puzzle, Rules
+from game.play.skill import Skill
+from game.play.state import Hand, Match, Player, Tally
+
+
+def start(rules: Rules, owner: Player, seed: int, now: float, skill: Skill | None = None) -> Match:
+    """A match at its first hand, dealt to fit `skill` if that is given. Raises RefusalError if no hand fits."""
+    if not rules.series:
+        _check_classic(rules)
+    tally = Tally(owner, tried=not rules.shared)
+    undealt = Hand(0, (), rules.deck.target, now)
+    return _dealt(Match(rules, owner, seed, undealt, (tally,), rules.lives, rules.hints, skill=skill), now)
+
+
+def deal_series(rules: Rules, rng: Random) -> tuple[Puzzle, ...]:
+    """All the hands of a match, the easiest first. Raises RefusalError if no hand fits."""
+    _check_classic(rules)
+    series, seen, count = [], 0, rules.hands or 1
+    for number in range(count):
+        # However many there are, they get no harder than those of a race of ten.
+        cards, seen = deal(rules.deck, seen, number * min(count, 10) // count, rng)
+        series.append(Puzzle(cards, rules.deck.target))
+    return tuple(series)
+
+
+def _check_classic(rules: Rules) -> None:
+    """A target that no hand makes would be no game."""
+    if rules.deck.classic:
+        deal(replace(rules.deck, classic=False), 0, None, Random(0))
+
+
+def records(match: Match, result: Result, now: float, winner: Played | None = None) -> tuple[Played, ...]:
+    """The open hand's record for each player who took part. `result` is how it ended for those with no answer."""
+    rules, hand = match.rules, match.hand
+    solved = {}
+    for find in reversed(hand.finds):
+        record = played(rules, hand, find.player, Result.SOLVED, now, find.expression)
+        solved[find.player.id] = replace(record, seconds=find.seconds)
+    if winner:
+        solved.setdefault(winner.player.id, winner)
+    players = [tally.player for tally in match.tallies if not rules.shared or tally.player.id in hand.players]
+    return tuple(solved.get(player.id) or played(rules, hand, player, result, now) for player in players)
+
+
+def move_on(
+    match: Match, event: Event, finished: tuple[Played, ...], now: float, *, timed_out: bool = False
+) -> Outcome:
+    """The hand is over: deal the next, or end the match."""
+    rules, hand = match.rules, match.hand
+    if not rules.shared:
+        (record,) = finished
+        tally = match.tally(match.owner)
+        match = match.with_tally(replace(tally, spent=round(tally.spent + record.seconds, 2)))
+        if match.skill:
+            match = replace(match, skill=learn(match.skill, record))
+    untried = match.untried + 1 if rules.shared and not hand.players else 0
+    if match.lives == 0 or hand.number == rules.hands:
+        return end(match, Ending.FINISHED, event, finished)
+    if untried == IDLE_HANDS:
+        return end(match, Ending.IDLE, event, finished)
+    previous = replace(hand, told=(), working=())
+    match = _dealt(replace(match, previous=previous, timed_out=timed_out, untried=untried), now)
+    return Outcome(match, event, Phase.NEW_HAND, finished)
+
+
+def end(match: Match, how: Ending, event: Event | None = None, finished: tuple[Played, ...] = ()) -> Outcome:
+    return Outcome(replace(match, over=True), event, Phase.OVER, finished, how)
+
+
+def _dealt(match: Match, now: float) -> Match:
+    rules, done = match.rules, match.hand.number
+    if done < len(rules.series):
+        cards, target = rules.series[done]
+        # Only a private series is new to its player. Any other is chosen, or being reviewed.
+        return replace(match, hand=Hand(done + 1, cards, target, now, timed=rules.private))
+    rng = Random(match.seed + done)
+    if match.skill:
+        cards, seen = deal_for(match.skill, rules.deck, match.seen, rng)
+    else:
+        cards, seen = deal(rules.deck, match.seen, _progress(match), rng)
+    return replace(match, hand=Hand(done + 1, cards, rules.deck.target, now), seen=seen)
+
+
+def _progress(match: Match) -> int | None:
+    """How hard the next hand should be. A lone hand may be of any difficulty."""
+    if match.rules.hands == 1:
+        return None
+    return match.hand.number if match.rules.shared else match.score
