@@ -1,8 +1,9 @@
 """The verdict on a message whose working is not simply right: a second look, and else its fault and its cost."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import factorial
+from typing import NamedTuple
 
 from game.cards import Ranks
 from game.expression import Expression, Number, calculate
@@ -15,8 +16,9 @@ from game.reading.tracing import conclude, trace
 from game.reading.verdict import CHATTER, Cause, Kind, Verdict, fault
 
 
-@dataclass(frozen=True)
-class Attempt:
+class Attempt(NamedTuple):
+    """A message, and the hand and earlier results that it is judged against."""
+
     tokens: list[Token]
     working: list[Chain]
     strict: Verdict  # on all of the working, in order, from the bare cards
@@ -38,7 +40,10 @@ class Attempt:
             if (verdict := trace(rearranged, self.cards, self.target)).kind is Kind.CORRECT:
                 return verdict
         progress = next((progress for progress in followed if progress.table), followed[0])
-        verdict = self._of_true_working(progress) if progress.table else self._of_fault()
+        if progress.table:
+            verdict = self._of_true_working(progress)
+        else:
+            verdict = self._of_fault()
         if progress.kept == self.earlier:
             return verdict
         return replace(verdict, kept=progress.kept)
@@ -65,7 +70,7 @@ class Attempt:
             return verdict
         costs_life = verdict.wrong and not self._is_talk(verdict) and offers_an_answer(offered, self.cards, self.target)
         if self.earlier and not costs_life:
-            verdict = self._after_earlier_steps() or verdict
+            verdict = self._after_earlier_steps(verdict)
         if self._is_talk(verdict):
             return CHATTER
         if self._means_a_factorial(verdict):
@@ -76,11 +81,11 @@ class Attempt:
                 return fault(Cause.NEEDS_BRACKETS, verdict.numbers[0], expression=bracketed)
         return replace(verdict, costs_life=costs_life)
 
-    def _after_earlier_steps(self) -> Verdict | None:
-        """The fault of working that uses earlier results. None if it starts afresh, with cards that they hold."""
+    def _after_earlier_steps(self, alone: Verdict) -> Verdict:
+        """The fault of working that uses earlier results, unless it starts afresh with cards that they hold."""
         verdict = trace(self.working, self.cards, self.target, table_after(self.earlier, self.cards))
         if verdict.cause in (None, Cause.OVERUSED):
-            return None
+            return alone
         return verdict
 
     def _is_talk(self, verdict: Verdict) -> bool:

@@ -8,7 +8,7 @@ from game.reading.vocabulary import LETTERS, any_of, merged, words
 
 Rules = tuple[tuple[str, str], ...]  # each a pattern and its replacement, applied in order
 
-# Most answers are a bare sum, which needs next to none of the rules.
+# Most answers are a bare sum, perhaps as code or a spoiler, which needs next to none of the rules.
 _TERM = r"\(*(?:[0-9]+|[ajqk])\)*"
 _BARE_SUM = rf"(?!.\)){_TERM}(?: ?[-+*/x×÷=] ?{_TERM})+"
 
@@ -76,7 +76,9 @@ _LESS_LIKELY: Rules = (
     (r"(=\d+)/(?=\d+[-+*/x]\d)", r"\1;"),  # steps parted by a slash with no spaces
 )
 
+_PHRASES = merged(lambda language: language.phrases)
 _TIMES_TABLE = merged(lambda language: language.times_table)
+_OPENS_A_WORDED_STEP = any_of({phrase.partition("{")[0] for phrase in _PHRASES} | {line[0] for line in _TIMES_TABLE})
 
 
 def clean(text: str) -> str:
@@ -84,12 +86,12 @@ def clean(text: str) -> str:
     if not text.isascii():
         text = plain(_apply(_BEFORE_NFKC, text))
     text = text.lower()
-    if re.fullmatch(_BARE_SUM, text):
-        return text.replace("×", "*").replace("÷", "/")
+    if bare := re.fullmatch(_BARE_SUM, text.strip("`|")):
+        return bare[0].replace("×", "*").replace("÷", "/")
     if "\\" in text:
         text = _without_latex(text)
     text = _apply(_SIGNS, _apply(_MARKUP, text))
-    if any(map(str.isalpha, text)):
+    if re.search(_OPENS_A_WORDED_STEP, text):
         text = _with_signs_between(text)
     if "\n" in text:
         text = _without_list_marks(text)
@@ -100,8 +102,10 @@ def spellings(cleaned: str) -> list[str]:
     """What cleaned text may mean, the likeliest first: some marks part steps, or else belong to a sum."""
     if "," not in cleaned and cleaned.count("=") < 2:
         return [cleaned]
-    parted = _apply(_PARTINGS, cleaned)
-    return list(dict.fromkeys([parted, cleaned, _apply(_LESS_LIKELY, parted)]))
+    texts = [_apply(_PARTINGS, cleaned), cleaned]
+    if (less_likely := _apply(_LESS_LIKELY, cleaned)) != cleaned:
+        texts.append(_apply(_PARTINGS, less_likely))
+    return list(dict.fromkeys(texts))
 
 
 def mentions_someone(text: str) -> bool:
@@ -148,7 +152,7 @@ def _phrases() -> Rules:
     """A phrase opens a step: after a result, `add 3 and 6` may add both to it."""
     operand = r"\d+(?:\.\d+)?|[ajqk]"
     rules = []
-    for phrase, step in merged(lambda language: language.phrases).items():
+    for phrase, step in _PHRASES.items():
         pattern = phrase.format(a=f"(?P<a>{operand})", b=f"(?P<b>{operand})")
         whole = rf"(?<![{LETTERS}])(?<![\d)] ){pattern}(?![{LETTERS}\d]| ?[-+*/(])"
         rules.append((whole, step.format(a=r"\g<a>", b=r"\g<b>")))

@@ -3,6 +3,7 @@
 This finds what the player offers, and so it takes their word for the result of each step.
 """
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
@@ -45,12 +46,18 @@ def offers_an_answer(working: Sequence[Chain], cards: Ranks, target: int) -> boo
     for chain in working:
         with suppress(TypoError, ZeroDivisionError):
             calculation = _calculation(chain, loose, len(cards))
-            if calculation is None:
+            if calculation is None or _works_backwards(calculation, cards, target):
                 continue
             if _is_finished(calculation, cards) and _is_offered(calculation, chain, cards, target):
                 return True
             loose.append(calculation)
     return False
+
+
+def _works_backwards(calculation: _Calculation, cards: Ranks, target: int) -> bool:
+    """As `24/8=3` does after `12+12=24`: it takes the target apart, and does not go on with the hand's cards."""
+    leaves_the_target = numbers_of(calculation.side)[0] == target and calculation.result != target
+    return calculation.in_steps and leaves_the_target and not Counter(calculation.numbers) <= Counter(cards)
 
 
 def _is_finished(calculation: _Calculation, cards: Ranks) -> bool:
