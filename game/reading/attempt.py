@@ -39,11 +39,12 @@ class Attempt(NamedTuple):
         for rearranged in (*_last_step_first(self.working), *_result_on_the_side(self.working)):
             if (verdict := trace(rearranged, self.cards, self.target)).kind is Kind.CORRECT:
                 return verdict
-        progress = next((progress for progress in followed if progress.table), followed[0])
-        if progress.table:
-            verdict = self._of_true_working(progress)
-        else:
-            verdict = self._of_fault()
+        for progress in followed:
+            if progress.table:
+                return self._keeping(progress, self._of_true_working(progress))
+        return self._keeping(followed[0], self._of_fault())
+
+    def _keeping(self, progress: Progress, verdict: Verdict) -> Verdict:
         if progress.kept == self.earlier:
             return verdict
         return replace(verdict, kept=progress.kept)

@@ -47,6 +47,8 @@ def judge(text: str, cards: Cards, target: int = 24, *, earlier: tuple[Expressio
     verdict = Attempt(tokens, working, strict, hand, target, earlier).verdict(others)
     if verdict.costs_life and mentions_someone(text):
         return replace(verdict, costs_life=False)
+    if verdict.costs_life and earlier:  # earlier steps may free a message, but must never make it cost
+        return replace(verdict, costs_life=judge(text, hand, target).costs_life)
     return verdict
 
 

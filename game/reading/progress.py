@@ -169,8 +169,7 @@ class _Parts:
         for total in totals:
             for written, value in self._sums(side, chain, total):
                 restates = value == total.value
-                opens_with_it = isinstance(written, Operation) and first_number(written) == total.value
-                carries_on = opens_with_it and len(total.ways) > 0
+                carries_on = isinstance(written, Operation) and first_number(written) == total.value
                 ways: _Ways = {}
                 if restates:
                     ways |= self._step(written) | total.ways

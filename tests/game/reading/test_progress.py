@@ -91,6 +91,7 @@ def test_working_that_is_not_right_does_not_score(messages):
         ("2 3 5 9", ["9-5=4", "4+3+2=9"], ()),
         ("2 3 5 9", ["9-5=4", "nice"], ()),
         ("2 3 5 9", ["I work 9-5"], ()),
+        ("2 3 5 9", ["9-5=4", "9*3=27", "*3"], ()),
         ("2 3 5 9", ["-3"], ()),
     ],
 )
@@ -103,6 +104,7 @@ def test_the_numbers_left(cards, messages, left):
     ("message", "cause", "numbers"),
     [
         ("4*3=13", Cause.FALSE_STEP, (12, 13)),
+        ("9*3=26", Cause.FALSE_STEP, (27, 26)),
         ("+3=24", Cause.FALSE_STEP, (7, 24)),
         ("4+3+2=9", Cause.MISSES, (9,)),
         ("4+3+2", Cause.MISSES, (9,)),
@@ -134,6 +136,11 @@ def test_a_result_cannot_grow_for_ever():
     there_and_back = ["-(" * 19 + value + ")" * 19 for value in ("4", "-4")]
     verdicts = list(play(["9-5=4", *there_and_back * 10]))
     assert max(len(str(result)) for verdict in verdicts for result in verdict.kept) <= 100
+
+
+def test_a_message_that_is_free_alone_is_free_after_any_steps():
+    *_, last = play(["1/2*1", "+1*2+1, -1/2+1"], (1, 1, 2, 12))
+    assert not last.costs_life
 
 
 def test_results_from_another_hand_are_ignored():
