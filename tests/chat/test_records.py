@@ -2,7 +2,7 @@ import csv
 import io
 
 from tests.chat.conftest import private
-from tests.playing import record, wrong
+from tests.playing import record, right, wrong
 
 
 async def test_top_shows_ten_and_then_the_asker(club):
@@ -90,6 +90,7 @@ async def test_forgetme_leaves_no_trace_in_any_file(club):
     await club.game(zed, 1)
     await club.game(club.bob, 1)
     await club.say(zed, "!play", elsewhere)
+    await club.say(zed, "!skip", elsewhere)
     await club.say(zed, "!hunt")
     await club.win(zed)
     await club.say(zed, "!forgetme")
@@ -101,3 +102,59 @@ async def test_forgetme_leaves_no_trace_in_any_file(club):
     assert "hunt is over" in await club.wait(200)
     assert club.results() == [("Bob", "1", "solo")]
     assert "Zebedee" not in await club.say(club.bob, "!top")
+    for table in ("careers", "standings", "hands", "reviews"):
+        assert (zed.id,) not in await club.store.database.read(f"SELECT player FROM {table}")
+
+
+async def test_a_score_of_zero_and_a_race_alone_are_recorded_but_not_ranked(club):
+    assert "A score of 0 is not ranked" in await club.game(club.ann, 0)
+    await club.say(club.ann, "!race 2")
+    assert "because nobody else tried it" in await club.win(club.ann, 2)
+    assert "a score of 0" in await club.say(club.ann, "!top")
+    assert "at least two people tried it" in await club.say(club.ann, "!top race")
+    assert club.results() == [("Ann", "0", "solo"), ("Ann", "2", "race")]
+
+
+async def test_a_lesson_exports_everyone_who_answered_and_every_hand(club):
+    await club.say(club.boss, "!race 2 easy")
+    for _ in range(2):
+        hand = club.hand()
+        await club.say(club.cy, wrong(hand))
+        await club.wait(4)
+        await club.say(club.ann, f"my secret is {right(hand)}")
+        await club.say(club.bob, right(hand))
+    await club.say(club.boss, "!export")
+    results, hands = [(await file.read()).decode("utf-8-sig") for file in club.last.attachments]
+    assert [row["player"] for row in csv.DictReader(io.StringIO(results))] == ["Ann", "Cy", "Bob"]
+    rows = list(csv.DictReader(io.StringIO(hands)))
+    assert [(row["player"], row["hand"], row["result"], row["seconds"]) for row in rows] == [
+        ("Ann", "1", "solved", "4.0"),
+        ("Cy", "1", "beaten", "4.0"),
+        ("Bob", "1", "beaten", "4.0"),
+        ("Ann", "2", "solved", "4.0"),
+        ("Cy", "2", "beaten", "4.0"),
+    ]
+    assert (rows[3]["cards"], rows[3]["answer"]) == (" ".join(map(str, sorted(hand))), f"{right(hand)} = 24")
+    assert not any(b"secret" in path.read_bytes() for path in club.config.toplist.parent.iterdir())
+
+
+async def test_someone_who_has_left_can_be_taken_off_the_boards(club):
+    now, board = club.env.now().timestamp(), club.guild.id
+    for player, name, place in (
+        (71, "Cheat", board),
+        (71, "Cheat", board + 1),
+        (72, "Twin", board),
+        (73, "Twin", board),
+    ):
+        await record(club.store, name, 99, player=player, board=place, now=now)
+    assert "Manage Server" in await club.say(club.ann, "!unrank Cheat")
+    assert "not on this server's boards" in await club.say(club.boss, "!unrank Nobody")
+    assert "`id72`, `id73`" in await club.say(club.boss, "!unrank twin")
+    for who in ("cheat", "id72", "<@73>"):
+        await club.say(club.boss, f"!unrank {who}")
+        question = club.last
+        assert "Manage Server" in private(await club.ann.click(question, label="Take off the boards"))
+        assert "99" in await club.say(club.ann, "!top")
+        await club.boss.click(question, label="Take off the boards")
+    assert "No results yet" in await club.say(club.ann, "!top month")
+    assert await club.store.database.read("SELECT ranked FROM results") == [(0,), (1,), (0,), (0,)]

@@ -93,3 +93,28 @@ async def test_chinese_by_discords_locale_and_in_a_dm(club):
     assert "生命：3" in await club.say(member, "!play", channel)
     await member.send_dm("!帮助")
     assert "算 24 点" in member.user.dm_channel.last_message.content
+
+
+async def test_a_setting_with_few_values_is_chosen_by_a_button(club):
+    await club.say(club.boss, "!settings")
+    panel = club.last
+    for setting, choices, shown in (
+        ("Highest card", ["9", "10", "K"], "Highest card: 10"),
+        ("Fractions", ["on", "off"], "Fractions: off"),
+        ("Language", ["follows Discord", "English", "简体中文"], "Language: English"),
+    ):
+        menu = (await club.boss.click(panel, label=setting)).response.message
+        assert labels(menu) == choices
+        assert shown in (await club.boss.click(menu, label=choices[1])).response.content
+
+
+async def test_only_a_change_of_rules_unranks_open_games_and_offers_a_season(club):
+    await club.say(club.ann, "!play")
+    await club.win(club.ann)
+    for change in ("timezone london", "pictures off", "lives 3"):
+        assert "Games in progress" not in await club.say(club.boss, f"!settings {change}")
+    assert "Games in progress keep their rules" in await club.say(club.boss, "!settings seconds 30")
+    assert "Start season 2?" in private(await club.boss.click(club.last, label="Start a new season"))
+    assert "because the settings changed" in await club.say(club.ann, "!stop")
+    assert "No results yet" in await club.say(club.ann, "!top")
+    assert await club.store.database.read("SELECT lives, seconds, highest, fractions FROM results") == [(3, 60, 13, 1)]

@@ -1,0 +1,241 @@
+import csv
+import io
+
+import discord
+import pytest
+
+from bot.chat.wire.post import length
+from bot.hosting import challenges
+from tests.chat.conftest import labels, private
+from tests.playing import hand_in, right, wrong
+
+DAY = 24 * 3600
+
+
+@pytest.fixture(autouse=True)
+def fewer_checks(monkeypatch):
+    monkeypatch.setattr("bot.chat.topics.daily._CHECK_SECONDS", DAY)
+
+
+async def offer(club, options="3", member=None):
+    await club.say(member or club.ann, f"!challenge {options}")
+    return club.last
+
+
+async def attempt(club, member, post, moves, seconds=1):
+    """Each move is r (right), h (right after a hint) or s (skip). Gives the hands seen, and the last reply."""
+    shown, hands = await member.click(post, label="Play"), []
+    for move in moves:
+        hands.append(hand_in(private(shown)))
+        await club.wait(seconds)
+        if move == "h":
+            await member.click(shown.response.message, label="Hint")
+        if move == "s":
+            shown = await member.click(shown.response.message, label="Skip")
+        else:
+            shown = await club.fill(member, shown.response.message, right(hands[-1]))
+    return hands, private(shown)
+
+
+async def sheet(result):
+    content = await result.response.message.attachments[0].read()
+    return list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"))))
+
+
+async def test_everyone_gets_the_same_hands_in_private_and_the_channel_sees_two_posts(club):
+    post = await offer(club)
+    assert labels(post) == ["Play", "Report", "Close"]
+    hands, end = await attempt(club, club.bob, post, "rhs")
+    assert "You solved 2 of 3.**\n🟩🟨🟥" in end
+    assert "One solution" not in end
+    assert (await attempt(club, club.cy, post, "srr", seconds=9))[0] == hands
+    assert "`#1` Cy · **2** · 27.0 s\n`#2` Bob · **2** · 3.0 s · 1 hint" in private(
+        await club.bob.click(post, label="Play")
+    )
+    await attempt(club, club.boss, post, "")
+    assert club.posts() == [post]
+
+    told = await club.wait(DAY)
+    assert "3 people played.\n`#1` Cy · **2** · 27.0 s\n`#2` Bob" in told
+    assert "Boss" not in told
+    assert [line.split("%")[0][-2:] for line in told.split("```")[1].strip().splitlines()] == ["33", "67", "33"]
+    assert len(club.posts()) == 2
+    assert club.results() == [("Bob", "2", "challenge"), ("Cy", "2", "challenge"), ("Boss", "0", "challenge")]
+    assert "has closed" in private(await club.ann.click(post, label="Play"))
+    assert "Final standings" in private(await club.bob.click(club.last, label="My result"))
+
+
+async def test_slash_moves_and_wrong_answers(club):
+    post = (await club.ann.slash(club.channel, "challenge", hands=2, level="easy", duration="20m")).response.message
+    assert f"<t:{club.env.now().timestamp() + 1200:.0f}:R>" in post.content
+    hand = hand_in(private(await club.bob.click(post, label="Play")))
+    retry = private(await club.bob.slash(club.channel, "answer", answer=wrong(hand)))
+    assert ("Try again" in retry, hand_in(retry)) == (True, hand)
+    assert "💡" in private(await club.bob.slash(club.channel, "hint"))
+    assert "Your challenge is private" in await club.say(club.bob, right(hand))
+    assert hand_in(private(await club.bob.click(club.last, label="Show my hand"))) == hand
+    assert "hand 2 of 2" in private(await club.bob.slash(club.channel, "answer", answer=right(hand)))
+    assert "🟨🟥" in private(await club.bob.slash(club.channel, "skip"))
+
+
+async def test_a_player_comes_back_days_later_across_a_restart(club):
+    post = await offer(club, "2 3d")
+    _, left = await attempt(club, club.bob, post, "r", seconds=10)
+    await club.wait(DAY)
+    await club.restart()
+    await club.wait(DAY)
+    hands, end = await attempt(club, club.bob, post, "r")
+    assert (hands, "**2** · 310.0 s" in end) == ([hand_in(left)], True)
+    assert "challenge is over" in await club.wait(DAY)
+
+
+async def test_one_that_fell_due_while_the_bot_was_off_closes_once(club):
+    await attempt(club, club.bob, await offer(club, "2 1h"), "r")
+    club.env.bot.app.challenges.stop_timers()
+    await club.wait(DAY)
+    for _ in range(2):
+        await club.restart()
+        await club.wait(1)
+    assert ["is over" in post.content for post in club.posts()] == [False, True]
+    assert club.results() == [("Bob", "1", "challenge")]
+
+
+async def test_a_duel_is_theirs_alone_and_ends_when_both_have_finished(club):
+    post = await offer(club, f"1 {club.bob.mention}")
+    assert "duel between other people" in private(await club.cy.click(post, label="Play"))
+    await attempt(club, club.bob, post, "s")
+    assert "`?`" in private(await club.ann.click(post, label="Report"))
+    assert len(club.posts()) == 1
+    await attempt(club, club.ann, post, "r")
+    assert "challenge is over" in club.last.content
+    assert "Bob" not in club.last.content
+
+
+async def test_only_its_starter_or_a_moderator_closes_it(club):
+    mod = club.join(
+        "Mod", roles=[club.guild.create_role("Mods", permissions=discord.Permissions(manage_messages=True))]
+    )
+    assert "No challenge is open" in await club.say(club.ann, "!challenge close")
+    post = await offer(club)
+    assert "or a moderator" in private(await club.bob.click(post, label="Close"))
+    assert "or a moderator" in await club.say(club.bob, "!challenge close")
+    assert "challenge is over" in await club.say(mod, "!challenge close")
+    assert "has closed" in private(await club.ann.click(post, label="Close"))
+    assert "is closed" in private(await club.ann.click(await offer(club), label="Close"))
+    assert await club.wait(DAY) == ""
+
+
+async def test_its_hands_stay_secret_until_it_closes(club):
+    (hand,), _ = await attempt(club, club.bob, await offer(club, "1"), "s")
+    cards = " ".join(map(str, hand))
+
+    async def exported():
+        await club.say(club.boss, "!export")
+        return b"skipped" in await club.last.attachments[1].read()
+
+    for command in (f"!solve {cards}", f"!practice {cards}"):
+        assert "in an open challenge" in await club.say(club.cy, command)
+    assert "no hands to review" in await club.say(club.bob, "!review")
+    await club.bob.send_dm("!review")
+    assert "no hands to review" in club.bob.user.dm_channel.last_message.content
+    assert not await exported()
+    await club.say(club.ann, "!challenge close")
+    assert " = 24" in await club.say(club.cy, f"!solve {cards}")
+    assert sorted(hand_in(await club.say(club.bob, "!review"))) == sorted(hand)
+    assert await exported()
+
+
+async def test_the_starter_chooses_hands_through_a_form_and_does_not_compete(club):
+    ask = await offer(club, "choose 2h")
+    assert "for someone else" in private(await club.bob.click(ask, label="Choose the hands"))
+    fault = await club.fill(club.ann, ask, "3 8 Q K\n1 1 1 1", "Choose the hands")
+    assert "`A A A A` has no solution for 24." in private(fault)
+    assert "3 8 Q K\n1 1 1 1" in private(fault)
+    post = (
+        await club.fill(club.ann, fault.response.message, "1. 3 8 Q K\n\n1555", "Choose the hands")
+    ).response.message
+    assert "2 hands" in post.content
+    for member in (club.ann, club.bob):
+        hands, end = await attempt(club, member, post, "rr")
+    assert (hands, "Ann" in end) == ([(3, 8, 12, 13), (1, 5, 5, 5)], False)
+    assert (await club.ann.slash(club.channel, "challenge", choose=True)).modal
+
+
+async def test_the_report(club):
+    post = await offer(club)
+    await attempt(club, club.join("x", nick="=SUM(1)"), post, "rsh")
+    await attempt(club, club.bob, post, "rs")
+    assert "is for whoever started" in private(await club.bob.click(post, label="Report"))
+    report = await club.boss.click(post, label="Report")
+    assert "Began: 2 · Finished: 1\n**Most missed**\nHand 2, " in private(report)
+    assert "missed by 2 of 2" in private(report)
+    assert "🟩🟥🟨 =SUM(1)\n🟩🟥⬜ Bob" in private(report)
+    rows = [list(row.values()) for row in await sheet(report)]
+    assert [(row[1], row[2], row[5], row[7::2]) for row in rows] == [
+        ("'=SUM(1)", "2", "1", ["solved", "missed", "hinted"]),
+        ("Bob", "1", "0", ["solved", "missed", ""]),
+    ]
+    await club.say(club.ann, "!challenge report")
+    assert private(await club.ann.click(club.last, label="Report")) == private(report)
+    assert private(await club.ann.slash(club.channel, "challenge", action="report")) == private(report)
+
+
+async def test_five_hundred_players_and_fifty_hands_fit_discords_sizes(club):
+    post = await offer(club, "50")
+    app = club.env.bot.app
+    (challenge,) = app.challenges.open_on(club.guild.id)
+    rows = [(f"m{n}", challenge.id, 1000 + n, "*" * 32) for n in range(500)]
+    async with club.store.database.transaction() as connection:
+        await connection.executemany(
+            "INSERT INTO results (match, challenge, player, name, time, board, place, season, week, month, mode,"
+            " options, ranked, score, misses, hints, spent, hardest, hardest_seconds)"
+            " VALUES (?, ?, ?, ?, '', 1, '', 1, '', '', 'challenge', '', 0, 50, 0, 100, 15000, '', 0)",
+            rows,
+        )
+    report = await club.ann.click(post, label="Report")
+    assert ("who are all in the file" in private(report), len(await sheet(report))) == (True, 500)
+    assert length(private(report)) <= 2000
+    assert "All 50 hands are in the file" in await club.say(club.ann, "!challenge close")
+    assert len((await club.last.attachments[0].read()).splitlines()) == 50
+
+
+async def test_the_limits_on_open_challenges(club, monkeypatch):
+    monkeypatch.setattr(challenges, "MOST_IN_A_SERVER", challenges.MOST_FROM_A_STARTER + 1)
+    for _ in range(challenges.MOST_FROM_A_STARTER):
+        await offer(club, "1")
+    assert "You have 5 challenges open" in (await offer(club)).content
+    await offer(club, "1", club.bob)
+    assert "This server has 6" in (await offer(club, "1", club.bob)).content
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [("51", "1 to 50"), ("15d", "14 days"), ("0m", "14 days"), ("banana", "`banana`"), ("<@&5>", "not roles")],
+)
+async def test_bad_options_start_nothing(club, options, cause):
+    assert cause in (await offer(club, options)).content
+    assert "Usage: `!challenge" in club.last.content
+    assert club.env.bot.app.challenges.open_on(club.guild.id) == []
+
+
+async def test_in_chinese(club):
+    post = await offer(club, "")
+    assert "10 hands" in post.content
+    assert "发起的挑战** · 5 题 · 简单" in await club.say(club.bob, "！挑战5题简单20分钟")
+    assert f"<t:{club.env.now().timestamp() + 1200:.0f}:R>" in club.last.content
+    assert "Bob 发起的挑战结束了" in await club.say(club.bob, "！挑战 结束")
+
+
+async def test_being_forgotten_leaves_no_trace_and_earns_no_second_attempt(club):
+    zed = club.join("Zebedee")
+    post = await offer(club, f"2 {club.bob.mention}", zed)
+    await attempt(club, zed, post, "s")
+    await club.say(zed, "!forgetme")
+    await zed.click(club.last, label="Forget me")
+    files = [path.read_bytes() for path in club.config.toplist.parent.iterdir()]
+    assert not any(
+        trace in content for content in files for trace in (b"Zebedee", str(zed.id).encode(), zed.id.to_bytes(8))
+    )
+    assert not hand_in(private(await zed.click(post, label="Play")))
+    await attempt(club, club.bob, post, "rr")
+    assert "challenge is over" in club.last.content

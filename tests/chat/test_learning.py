@@ -1,0 +1,109 @@
+import re
+
+from game import difficulty, judge
+from game.solving.techniques import Technique, technique
+from tests.chat.conftest import labels, private
+from tests.playing import hand_in, right, wrong
+
+
+async def test_practice_steps_down_for_a_beginner_and_back_up_and_remembers(club):
+    assert len(hand_in(await club.say(club.ann, "!practice"))) == 4
+    for _ in range(3):
+        await club.wait(60)
+        await club.say(club.ann, "skip")
+    assert any("Three cards for now" in post.content for post in club.posts())
+    await club.say(club.ann, "stop")
+    assert len(hand_in(await club.say(club.ann, "!practice"))) == 3
+    assert len(hand_in(await club.say(club.bob, "!practice"))) == 4
+    await club.say(club.bob, "stop")
+    await club.say(club.ann, "!practice")
+    for _ in range(25):
+        await club.wait(3)
+        await club.win(club.ann)
+    assert len(club.hand()) == 4
+
+
+async def test_an_experts_solo_game_makes_practice_hard_but_not_the_next_solo_game(club):
+    await club.say(club.ann, "!play")
+    for _ in range(20):
+        await club.wait(4)
+        await club.win(club.ann)
+    await club.say(club.ann, "stop")
+    assert difficulty(hand_in(await club.say(club.ann, "!practice"))) > 20
+    await club.say(club.ann, "stop")
+    assert "Easy" in await club.say(club.ann, "!play")
+
+
+async def test_a_chosen_hand_comes_first_unless_it_is_in_play(club):
+    cards = " ".join(map(str, hand_in(await club.say(club.bob, "!play"))))
+    assert "being played" in await club.say(club.ann, f"!practice {cards}")
+    assert "no solution" in await club.say(club.ann, "!practice 1 1 1 1")
+    assert hand_in((await club.ann.slash(club.channel, "practice", hand="4 A A 6")).response.content) == (4, 1, 1, 6)
+    assert re.search(r"Make `[46] × [46]`.\n-# A factor pair", await club.say(club.ann, "hint"))
+    assert re.search(r"Start with `1 . 1 = ", await club.say(club.ann, "hint"))
+    assert "-# A factor pair: " in await club.say(club.ann, "skip")
+
+
+async def test_review_replays_misses_oldest_first_until_each_is_solved_unaided(club):
+    assert "no hands to review" in await club.say(club.ann, "!review")
+    await club.say(club.ann, "!play")
+    await club.win(club.ann)
+    missed = []
+    for moves in (["hint", right], [wrong], ["skip"]):
+        missed.append(sorted(hand := club.hand()))
+        for move in moves:
+            await club.say(club.ann, move(hand) if callable(move) else move)
+    await club.say(club.ann, "stop")
+    assert labels(club.last) == ["Play again", "Review my misses"]
+    assert "Review, hand 1 of 3" in (await club.ann.click(club.last, label="Review my misses")).response.content
+    for hand, helped in zip(missed, (False, True, False), strict=True):
+        assert sorted(club.hand()) == hand
+        if helped:
+            await club.say(club.ann, "hint")
+        end = await club.win(club.ann)
+    assert "Hands solved: **3**" in end
+    assert "hand 1 of 1" in await club.say(club.ann, "!review")
+    assert sorted(club.hand()) == missed[1]
+    await club.win(club.ann)
+    assert labels(club.last) == ["Play again"]
+
+
+async def test_stats_count_practice_and_show_weaknesses_only_to_their_player(club, monkeypatch):
+    monkeypatch.setattr("bot.chat.throttle.BURST", 100)
+    for _ in range(5):
+        for cards, move in (("1 2 3 4", "1*2*3*4"), ("3 3 8 8", "skip")):
+            await club.say(club.ann, f"!practice {cards}")
+            await club.say(club.ann, move)
+            await club.say(club.ann, "stop")
+    public = await club.say(club.ann, "!stats")
+    assert "Games: **10**" in public
+    assert "Fastest: **–**" in public
+    assert "Fractions" not in public + (await club.bob.slash(club.channel, "stats", player=club.ann)).response.content
+    button = club.posts()[-2]
+    own = private(await club.ann.click(button, label="My techniques"))
+    for line in ("`▰▰▰▰▰` A factor pair · 5/5", "`▱▱▱▱▱` Fractions · 0/5", "Most to gain: **Fractions**"):
+        assert line in own
+    assert "Most to gain" not in private(await club.bob.click(button, label="My techniques"))
+    whole = private(await club.ann.slash(club.channel, "stats"))
+    assert own in whole
+    assert len(whole.splitlines()) <= 17
+
+
+async def test_this_weeks_time_stands_against_last_weeks(club, monkeypatch):
+    monkeypatch.setattr("bot.chat.topics.daily._CHECK_SECONDS", 10**6)
+    for seconds, pause in ((30, 7 * 24 * 3600), (12, 0)):
+        await club.say(club.ann, "!play")
+        await club.wait(seconds)
+        await club.win(club.ann)
+        await club.say(club.ann, "stop")
+        await club.wait(pause)
+    assert "This week: **12.0 s** a hand · Last week: **30.0 s**" in await club.say(club.ann, "!stats")
+
+
+async def test_each_example_of_a_technique_is_one(club):
+    for command in ("!help techniques", "！帮助 技巧"):
+        examples = re.findall(r"(?m)^`(.+?)`", await club.say(club.ann, command))
+        verdicts = [judge(text, re.findall(r"\d+", text)) for text in examples]
+        assert [(technique(each.expression), each.expression.value) for each in verdicts] == [
+            (t, 24) for t in Technique
+        ]

@@ -1,0 +1,48 @@
+import discord
+
+from bot.chat.topics import COMMANDS
+from tests.chat.conftest import labels
+from tests.playing import right
+
+
+async def test_a_new_server_is_welcomed_once_where_the_bot_may_speak(club):
+    guild = club.env.create_guild("New")
+    denied = {club.env.bot.user: discord.PermissionOverwrite(send_messages=False)}
+    rules, lobby = guild.create_text_channel("rules", overwrites=denied), guild.create_text_channel("lobby")
+    await club.env.settle()
+    for _ in range(2):
+        await club.env.bot.on_guild_join(club.env.bot.get_guild(guild.id))
+        await club.restart()
+    (post,) = club.posts(lobby)
+    assert club.posts(rules) == []
+    assert "Lives: 3" in (await guild.add_member(club.ann.user).click(post, label="Play")).response.content
+
+
+async def test_a_mention_that_is_no_command_gets_a_pointer(club):
+    bot = club.env.bot.user.mention
+    for text in (f"{bot} how do i play", f"hello {bot}"):
+        assert len((await club.say(club.ann, text)).splitlines()) == 1
+        assert labels(club.last) == ["Play"]
+    await club.ann.click(club.last, label="Play")
+    assert "Score: 1" in await club.say(club.ann, f"{bot} 24 = {right(club.hand())}")
+    await club.say(club.bob, "!race")
+    assert "press **Play**" in await club.say(club.cy, f"{bot} what is this")
+
+
+async def test_a_dm_gets_a_pointer_or_the_game(club):
+    user = club.ann.user
+    for text, reply in (
+        ("hi", "press **Play**"),
+        ("!nonsense", "press **Play**"),
+        ("play", "Lives: 3"),
+        ("stop", "over"),
+    ):
+        await user.send_dm(text)
+        assert reply in user.dm_channel.last_message.content
+
+
+async def test_help_leads_with_three_commands_and_names_the_rest(club):
+    text = await club.say(club.ann, "!help")
+    assert [line.split()[0].strip("`") for line in text.splitlines()[1:4]] == ["!play", "!solve", "!top"]
+    assert [name for name in COMMANDS if name not in text] == []
+    assert len(text.splitlines()) <= 14
