@@ -1,13 +1,20 @@
+import ast
 import re
 from pathlib import Path
 from string import Formatter
 
 import pytest
 
+from bot.chat.topics import COMMANDS
+from bot.settings import SETTINGS
 from bot.words import ENGLISH, LANGUAGES, Voice, catalogue, keyword, language_for
+from game.play.records import Unranked
+from game.play.rules import Mode
 from game.reading.verdict import Cause
+from game.solving.techniques import Technique
 
 ROOT = Path(__file__).parents[1]
+REFUSALS = ("RefusalError", "MistypedError", "PuzzleError", "StorageError", "TokenError")
 
 
 def sentences(language):
@@ -32,11 +39,59 @@ def test_entries_fit_discords_limits(language):
         assert len(entry) <= limits.get(key.partition(".")[0], 1500), key
 
 
-def test_every_refusal_and_cause_in_the_source_has_its_sentence():
+def calls_in_source():
+    for package in ("bot", "game"):
+        for path in (ROOT / package).rglob("*.py"):
+            yield from (node for node in ast.walk(ast.parse(path.read_text("utf-8"))) if isinstance(node, ast.Call))
+
+
+def literals(node):
+    """The strings that an argument may be, where the source spells them out."""
+    if isinstance(node, ast.IfExp):
+        return literals(node.body) + literals(node.orelse)
+    return [node.value] if isinstance(node, ast.Constant) else []
+
+
+def test_every_refusal_and_sentence_in_the_source_exists_and_is_given_what_it_needs():
+    english, checked = catalogue(ENGLISH), 0
+    for call in calls_in_source():
+        name = ast.unparse(call.func).rpartition(".")[2]
+        if name in (*REFUSALS, "say") and call.args:
+            given = {keyword.arg for keyword in call.keywords} | {"p"}
+            for literal in literals(call.args[0]):
+                entry = english[literal if name == "say" else f"refusal.{literal}"]
+                needed = placeholders(entry) | ({"count"} if isinstance(entry, dict) else set())
+                assert None in given or needed <= given, literal
+                checked += 1
+    assert checked > 200
+
+
+def test_every_sentence_is_used():
     source = "".join(path.read_text("utf-8") for package in ("bot", "game") for path in (ROOT / package).rglob("*.py"))
-    causes = set(re.findall(r'(?:RefusalError|PuzzleError|StorageError|Refused)\(\s*"(\w+)"', source))
-    assert len(causes) > 30
-    assert {f"refusal.{cause}" for cause in causes} | {f"reason.{cause}" for cause in Cause} <= set(catalogue(ENGLISH))
+    unused = []
+    for key in sentences(ENGLISH):
+        section, _, name = key.partition(".")
+        by_name = section == "refusal" and f'"{name}"' in source
+        if not (by_name or f'"{key}"' in source or (section != "refusal" and re.search(rf"f.{section}\.{{", source))):
+            unused.append(key)
+    assert unused == []
+
+
+@pytest.mark.parametrize(
+    ("section", "names"),
+    [
+        ("reason", Cause),
+        ("technique", Technique),
+        ("advice", Technique),
+        ("unranked", Unranked),
+        ("status", Mode),
+        ("choice", SETTINGS),
+        ("allowed", SETTINGS),
+        ("usage", [name for name, command in COMMANDS.items() if command.options and name != "help"]),
+    ],
+)
+def test_every_value_that_names_a_sentence_has_one(section, names):
+    assert {f"{section}.{name}" for name in names} <= set(catalogue(ENGLISH))
 
 
 def test_no_alias_means_two_things():

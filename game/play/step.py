@@ -152,6 +152,7 @@ def _late(match: Match, action: Action) -> Outcome:
 
 def _reject(match: Match, player: Player, verdict: Verdict) -> Outcome:
     shared, talk = match.rules.shared, verdict.kind is Kind.CHATTER
+    match = _remember(match, player, verdict.kept)  # the true steps before its fault
     if shared and talk:
         return Outcome(match, Rejected(player, verdict, quiet=True))
     if verdict.costs_life or verdict.kind in (Kind.WRONG_VALUE, Kind.UNREADABLE):

@@ -1,4 +1,5 @@
 import asyncio
+import json
 import sqlite3
 from contextlib import closing
 from dataclasses import replace
@@ -7,11 +8,16 @@ from types import SimpleNamespace
 
 import pytest
 
+from bot.settings import SETTINGS
 from bot.storage import open_store
 from bot.storage.database import StorageError, back_up, explained
+from bot.storage.place import Place
+from game.play.dealer import Deck
 from game.play.events import Action, Verb
-from game.play.rules import Mode
+from game.play.rules import Mode, rules_for
+from game.play.state import Player
 from game.play.step import step
+from game.play.turns import start
 from tests.playing import NOON, record, right
 
 DAY = 24 * 3600
@@ -116,3 +122,59 @@ async def test_boards_by_mode_and_period(store):
     assert await board(Mode.SOLO, "month") == [("Bob", 7), ("Cy", 2), ("Ann", 2)]
     assert await board(Mode.SOLO, "week") == [("Cy", 2), ("Ann", 2)]
     assert await board(Mode.RACE, "all") == [("Ann", 11), ("Bob", 7), ("Cy", 4)]
+
+
+async def test_a_commit_waits_for_the_disk(store):
+    async with store.database.transaction() as connection:
+        assert await connection.execute_fetchall("PRAGMA synchronous") == [(2,)]  # FULL
+
+
+@pytest.mark.parametrize(
+    "harm",
+    [
+        "state = substr(state, 1, 50)",
+        "state = '[]'",
+        "state = CAST(x'ff00fe' AS TEXT)",
+        "state = replace(state, '\"solo\"', '\"bingo\"')",
+        'state = replace(state, \'"cards":[[\', \'"cards":[[0,"x"],[\')',
+        'state = replace(state, \'"lives":3\', \'"lives":"many"\')',
+        "place = '{}'",
+    ],
+)
+async def test_one_damaged_game_is_set_aside_once_and_the_rest_load(store, caplog, harm):
+    for key in ("good", "bad"):
+        match = start(rules_for(Mode.SOLO, Deck()), Player(7, "Zed"), 1, NOON)
+        await store.matches.save(key, Place(1, 9, "Club #games", "en", True), match, (), NOON)
+    await store.database.write(f"UPDATE matches SET {harm} WHERE id = 'bad'")
+    for _ in range(2):
+        assert [saved.id for saved in await store.matches.load(terminal=False)] == ["good"]
+    assert await store.database.read("SELECT kind, key FROM set_aside") == [("matches", "bad")]
+    assert len(caplog.records) == 1
+    await store.forget(7)
+    assert await store.database.read("SELECT 1 FROM set_aside WHERE content LIKE '%Zed%'") == []
+
+
+@pytest.mark.parametrize(
+    ("stored", "lives", "season"),
+    [
+        ('{"lives": 5', 3, 1),
+        ("7", 3, 1),
+        ('{"lives": 5, "season": 4, "timezone": "Mars/Olympus"}', 5, 4),
+        ('{"lives": "many", "season": 4, "colour": "red"}', 3, 4),
+    ],
+)
+async def test_unreadable_settings_are_set_aside_once_and_the_rest_kept(store, caplog, stored, lives, season):
+    await store.servers.change(2, "lives", 9)
+    await store.database.write("INSERT INTO servers VALUES (1, ?)", stored)
+    for _ in range(2):
+        await store.servers.load()
+    settings = store.servers[1]
+    assert (settings.lives, settings.season, settings.timezone, store.servers[2].lives) == (lives, season, "UTC", 9)
+    assert (await store.database.read("SELECT content FROM set_aside"), len(caplog.records)) == ([(stored,)], 1)
+
+
+@pytest.mark.parametrize("setting", SETTINGS.values(), ids=SETTINGS)
+def test_a_setting_reads_back_each_value_as_it_is_stored(setting):
+    values = [value for text in (*setting.suggestions(), "123", "UTC+8") if (value := setting.read(text)) is not None]
+    assert values
+    assert [setting.read(str(json.loads(json.dumps(value)))) for value in values] == values

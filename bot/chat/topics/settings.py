@@ -101,9 +101,8 @@ async def _change(call: Call, name: str, text: str) -> None:
     if name == "pictures" and value and not after.pictures:
         await call.reply(Post(say("settings.host_pictures")))
     elif before.rules(Mode.SOLO) != after.rules(Mode.SOLO):
-        await call.reply(
-            Post(f"{changed}\n{say('settings.new_rules')}", [Button(say("records.season_button"), "ask_season")])
-        )
+        season = Button(say("records.season_button"), "ask_season")
+        await call.reply(Post(changed + "\n" + say("settings.new_rules"), [season]))
     else:
         await call.reply(Post(changed))
 

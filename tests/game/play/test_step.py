@@ -122,6 +122,11 @@ def test_steps_sent_one_to_a_message_score_in_every_mode(mode):
     assert say(match, "24*1=24").match.score == 1
 
 
+def test_true_steps_before_a_fault_are_kept():
+    match = say(begin(hand=HAND), "13-12=1, 3*8=25").match
+    assert say(match, "3*8*1").match.score == 1
+
+
 def test_each_player_has_their_own_steps_and_only_so_many_players_have_any():
     match = begin(Mode.RACE, HAND)
     for player, text in ((ANN, "13-12=1"), (BOB, "3*8=24")):
