@@ -13,6 +13,17 @@ def test_the_readmes_examples_run():
     assert doctest.testfile(str(ROOT / "README.md"), module_relative=False, encoding="utf-8") == (0, 3)
 
 
+def test_the_judges_examples_run():
+    assert doctest.testfile(str(ROOT / "docs" / "judge.md"), module_relative=False, encoding="utf-8") == (0, 5)
+
+
+def test_every_link_within_the_docs_leads_somewhere():
+    for page in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")):
+        for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+            headings = re.findall(r"(?m)^#+ (.+)", (page.parent / (name or page.name)).read_text("utf-8"))
+            assert not anchor or anchor in [heading.lower().replace(" ", "-") for heading in headings], (page, anchor)
+
+
 def test_the_manuals_answers_are_right():
     table = PLAYING.partition("| Form | Example |")[2].partition("\n\n")[0]
     assert [judge(answer, [3, 8, 12, 13]).kind for answer in re.findall(r"`(.+?)`", table)] == [Kind.CORRECT] * 6
