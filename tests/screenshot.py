@@ -15,8 +15,8 @@ from playwright.async_api import BrowserType
 
 from bot.config import Config
 from bot.storage import open_store
+from game.solving.techniques import likeliest
 from tests.chat.conftest import Club, new_client
-from tests.playing import right
 
 
 async def take(folder, picture):
@@ -26,9 +26,11 @@ async def take(folder, picture):
         club = Club(env, store, config)
         await env.settle()
         await club.say(club.ann, "!play")
-        await club.wait(9.4)
-        await club.say(club.ann, right(club.hand()).replace("*", "x") + " = 24")
-        options = {"layout": "channel", "width": 760, "height": 1000}
+        await club.wait(5)
+        await club.say(club.ann, "hint")
+        await club.wait(4.4)
+        await club.say(club.ann, likeliest(tuple(sorted(club.hand())), 24).text.replace("*", "x") + " = 24")
+        options = {"layout": "channel", "width": 760, "height": 1160}
         async with env.preview(club.channel, viewers=[club.ann], **options) as preview:
             await preview.screenshot(picture, mode="viewport")
 

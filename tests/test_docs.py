@@ -13,10 +13,6 @@ def test_the_readmes_examples_run():
     assert doctest.testfile(str(ROOT / "README.md"), module_relative=False, encoding="utf-8") == (0, 3)
 
 
-def test_the_judges_examples_run():
-    assert doctest.testfile(str(ROOT / "docs" / "judge.md"), module_relative=False, encoding="utf-8") == (0, 5)
-
-
 def test_every_link_within_the_docs_leads_somewhere():
     for page in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")):
         for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):

@@ -1,24 +1,43 @@
-"""The store with a million results."""
+"""The store with a million results, and with ten million hands."""
 
+import asyncio
+import sqlite3
+import subprocess
+import sys
 import time
+from contextlib import closing
 from dataclasses import replace
+from itertools import combinations_with_replacement
 from random import Random
 from statistics import median
 
 from bot.config import Config
 from bot.storage import open_store
+from bot.storage.database import open_database
 from bot.storage.matches import RECORD_RESULT
 from bot.storage.place import Place
+from game import solve
 from game.play.dealer import Deck
 from game.play.rules import Mode, rules_for
 from game.play.state import Player, Tally
 from game.play.turns import start
 from tests.benchmarks.load import CHANNELS, running
 from tests.benchmarks.solver import seconds
-from tests.playing import record
+from tests.playing import hand_in, record, right
 from tests.process.fake_discord import GUILD
+from tests.process.harness import environment
 
 REGULAR = 1000  # the player with a tenth of the big server's games
+EXPORT = f"""
+import sys, time
+from pathlib import Path
+from bot.storage.export import export
+database, began = Path(sys.argv[1]), time.perf_counter()
+sheets = export(database, {GUILD}, "", database.parent)
+peak = next(line for line in open("/proc/self/status") if line.startswith("VmHWM")).split()[1]
+print("export:", *(f"{{sheet.rows:,}} rows in {{len(sheet.files)}} files," for sheet in sheets), end=" ")
+print(f"{{time.perf_counter() - began:.0f}} s, {{int(peak) / 1000:.0f}} MB at the peak")
+"""
 
 
 async def fill(store, numbers):
@@ -48,21 +67,69 @@ async def appending(store):
     return median(times)
 
 
+def fill_hands(database, count):
+    """Over 20 days. A hundredth are the regular's, and a tenth are in the big server."""
+    hands = [" ".join(map(str, hand)) for hand in combinations_with_replacement(range(1, 14), 4) if solve(hand)]
+    with closing(sqlite3.connect(database)) as connection, connection:
+        connection.execute("PRAGMA cache_size = -2000000")
+        connection.execute("CREATE TEMP TABLE deck (at INTEGER PRIMARY KEY, cards)")
+        connection.executemany("INSERT INTO deck VALUES (?, ?)", enumerate(hands))
+        connection.execute(
+            f"""WITH RECURSIVE n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n LIMIT {count})
+            INSERT INTO hands
+            SELECT NULL, printf('%016x', i / 10), {time.time()} - 20.0 * 86400 * ({count} - i) / {count},
+                   CASE WHEN i % 10 THEN 1 + i % 499 ELSE {GUILD} END, 'solo', NULL, 1,
+                   CASE WHEN i % 100 THEN 1000 + i * 7919 % 20011 ELSE {REGULAR} END, 'user', 1 + i % 10,
+                   (SELECT cards FROM deck WHERE at = i * 31 % {len(hands)}), 24, 1,
+                   CASE WHEN i % 7 THEN 'solved' ELSE 'timeout' END, 5 + i % 41, 1, 0, CASE WHEN i % 7 THEN '3*8*(13-12)' END
+            FROM n"""
+        )
+
+
+async def timings(folder, lowest):
+    async def timed(name, player, texts, expected):
+        times = []
+        for _ in range(7):
+            text, began = texts(), time.perf_counter()
+            replies.append(await bot.discord.ask(player, CHANNELS[0], text))
+            times.append((time.perf_counter() - began) * 1000)
+            assert expected in replies[-1]
+        print(f"  {name}, message in to reply out: median {median(times):.1f} ms, slowest {max(times):.1f} ms")
+
+    replies = []
+    async with running(folder, DAILY_BACKUPS="0") as bot:
+        await timed("!top", lowest, lambda: "!top", f"user{lowest}")
+        await timed("!top month", lowest, lambda: "!top month", f"user{lowest}")
+        await timed("!stats", REGULAR, lambda: "!stats", f"user{REGULAR}")
+        await timed("!practice", REGULAR, lambda: "!practice", "Practice")
+        await timed("an answer", REGULAR, lambda: right(hand_in(replies[-1])), "Correct")
+        await bot.discord.ask(REGULAR, CHANNELS[0], "!stop")
+
+
+def exporting(database):
+    """In a process of its own, for its peak memory."""
+    with closing(sqlite3.connect(database)) as connection, connection:
+        connection.execute("UPDATE results SET board = ?", (GUILD,))
+    print(" ", subprocess.check_output([sys.executable, "-c", EXPORT, database], env=environment(), text=True), end="")
+
+
 async def million(folder):
-    """1,000,000 results, 100,000 of them in one server"""
-    async with open_store(Config(database=folder / "twentyfour.db", toplist=folder / "TopList.txt")) as store:
+    """1,000,000 results, 100,000 of them in one server; and then 10,000,000 hands as well"""
+    database = folder / "twentyfour.db"
+    async with open_store(Config(database=database, toplist=folder / "TopList.txt")) as store:
         await fill(store, range(10))
         few = await appending(store)
         await fill(store, range(10, 1_000_000))
         print(f"  appending to TopList.txt: {few:.2f} ms at ten results, {await appending(store):.2f} ms at a million")
-        (lowest,) = await store.database.read(
+        ((lowest,),) = await store.database.read(
             "SELECT player FROM standings WHERE board = ? ORDER BY points LIMIT 1", GUILD
         )
-    async with running(folder) as bot:
-        for player, text in ((lowest[0], "!top"), (lowest[0], "!top month"), (REGULAR, "!stats")):
-            times = []
-            for _ in range(7):
-                began = time.perf_counter()
-                assert f"user{player}" in await bot.discord.ask(player, CHANNELS[0], text)
-                times.append((time.perf_counter() - began) * 1000)
-            print(f"  {text}, message in to reply out: median {median(times):.1f} ms, slowest {max(times):.1f} ms")
+    await timings(folder, lowest)
+    await asyncio.to_thread(fill_hands, database, 10_000_000)
+    began = time.perf_counter()
+    async with open_database(database):
+        print(
+            f"  with 10,000,000 hands: {database.stat().st_size / 1e9:.1f} GB, opened in {time.perf_counter() - began:.0f} s"
+        )
+    await timings(folder, lowest)
+    await asyncio.to_thread(exporting, database)

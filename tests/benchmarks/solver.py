@@ -67,5 +67,8 @@ async def small_things(folder):
     pieces = ("1*1=", "1+", "1*1,", "*1", "1/1=1 ", "1=1*", "ﷺ", "* ")
     texts = [(piece * repeats)[:MAX_LENGTH] for piece in pieces for repeats in (16, 25, 50, MAX_LENGTH)]
     judge("① 1+1", (1, 1))  # the first message compiles the patterns
-    worst = max(timeit(lambda text=text: judge(text, (1, 1, 1, 1, 2)), number=3) / 3 for text in texts)
-    print(f"  judge, slowest of {len(texts)} hostile messages: {worst * 1000:.1f} ms")
+    hand, earlier = (1, 1, 1, 1, 2), ()
+    for step in ("1*1=1", "1/1=1", "1+1=2", "2-1=1", "2*1=2", "2+1=3", "1-1=0", "2*2=4", "2/2=1", "3*1=3", "3+2=5"):
+        earlier = judge(step, hand, earlier=earlier).kept or earlier
+    worst = max(timeit(lambda text=text: judge(text, hand, earlier=earlier), number=3) / 3 for text in texts)
+    print(f"  judge, slowest of {len(texts)} hostile messages, after {len(earlier)} steps: {worst * 1000:.1f} ms")
