@@ -81,7 +81,8 @@ def fill_hands(database, count):
                    CASE WHEN i % 10 THEN 1 + i % 499 ELSE {GUILD} END, 'solo', NULL, 1,
                    CASE WHEN i % 100 THEN 1000 + i * 7919 % 20011 ELSE {REGULAR} END, 'user', 1 + i % 10,
                    (SELECT cards FROM deck WHERE at = i * 31 % {len(hands)}), 24, 1,
-                   CASE WHEN i % 7 THEN 'solved' ELSE 'timeout' END, 5 + i % 41, 1, 0, CASE WHEN i % 7 THEN '3*8*(13-12)' END
+                   CASE WHEN i % 7 THEN 'solved' ELSE 'timeout' END, 5 + i % 41, 1, 0,
+                   CASE WHEN i % 7 THEN '3*8*(13-12)' END
             FROM n"""
         )
 
@@ -128,8 +129,7 @@ async def million(folder):
     await asyncio.to_thread(fill_hands, database, 10_000_000)
     began = time.perf_counter()
     async with open_database(database):
-        print(
-            f"  with 10,000,000 hands: {database.stat().st_size / 1e9:.1f} GB, opened in {time.perf_counter() - began:.0f} s"
-        )
+        opened = time.perf_counter() - began
+    print(f"  with 10,000,000 hands: {database.stat().st_size / 1e9:.1f} GB, opened in {opened:.0f} s")
     await timings(folder, lowest)
     await asyncio.to_thread(exporting, database)

@@ -112,6 +112,14 @@ async def test_a_hint_keeps_the_streak_and_ranks_behind_unaided_times(club):
     assert "Only the daily" in await club.say(club.cy, "!top race today")
 
 
+async def test_an_export_holds_a_daily_hand_only_from_the_next_day(club):
+    await solve_daily(club, club.ann)
+    for exported in (False, True):
+        await club.say(club.boss, "!export")
+        assert (b"daily" in await club.last.attachments[1].read()) is exported
+        await club.wait(DAY)
+
+
 async def test_each_new_day_is_posted_once_with_yesterdays_fastest_and_solutions(club):
     board = club.guild.create_text_channel("daily")
     await club.say(club.boss, f"!settings daily {board.mention}")

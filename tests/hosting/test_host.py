@@ -165,7 +165,8 @@ async def test_a_game_that_can_no_longer_be_shown_is_closed_with_no_miss(theatre
     assert list(theatre.host.seats) == []
 
 
-async def test_a_restart_keeps_what_was_seen_and_its_time_is_no_record(theatre):
+@pytest.mark.parametrize("shown_again", [True, False])
+async def test_a_restart_keeps_what_was_seen_and_its_time_is_no_record(theatre, shown_again):
     table = await theatre.open()
     await theatre.wait(9)
     await theatre.act(table, right(table.match.ranks))
@@ -173,7 +174,8 @@ async def test_a_restart_keeps_what_was_seen_and_its_time_is_no_record(theatre):
     await theatre.host.close()
     theatre.host = theatre.new_host()
     await theatre.host.load()
-    await theatre.host.resume(theatre.host.seats)
+    if shown_again:
+        await theatre.host.resume(theatre.host.seats)
     (resumed,) = theatre.host.seats
     assert resumed.match.seen.bit_count() == 2
     await theatre.wait(1)
