@@ -101,7 +101,7 @@ def play_button(label: str, rules: Rules) -> Button:
 
 
 def daily_button(say: Voice) -> Button:
-    return Button(say("button.daily"), "daily", PRIMARY)
+    return Button(say("button.show"), "daily", PRIMARY)
 
 
 def _relative(moment: float) -> str:

@@ -2,14 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 
-from bot.storage.boards import DailyTime, Standing, Stats
+from bot.storage.boards import TOP, DailyTime, Standing, Stats
 from bot.storage.hands import Pace, Strength
 from bot.words import Voice
 from game.cards import label
 from game.play.rules import Mode
 from game.solving.techniques import Technique
 
-_TOP = 10
 _BAR = 5
 _ENOUGH = 5  # hands of a technique, before it can be called the weakest
 
@@ -25,7 +24,7 @@ def top(say: Voice, mode: Mode, period: str, standings: Sequence[Standing], seas
 def today(say: Voice, times: Sequence[DailyTime], asker: int) -> str:
     rows = {}
     for row in times:
-        if row.rank <= _TOP or row.player == asker:
+        if row.rank <= TOP or row.player == asker:
             rows[row.rank] = say("top.row", rank=row.rank, name=say.name(row.name), points=say.seconds(row.seconds))
             if row.hints:
                 rows[row.rank] += " · " + say("top.hints", count=row.hints)

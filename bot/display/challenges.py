@@ -5,6 +5,7 @@ import io
 from collections.abc import Iterator
 
 from bot.hosting.summary import Report
+from bot.storage.boards import TOP
 from bot.storage.challenges import Challenge, Entry, Mark
 from bot.storage.export import as_text
 from bot.words import Voice
@@ -13,7 +14,6 @@ from game.play.records import Result
 from game.play.rules import Puzzle
 from game.solving.techniques import likeliest
 
-_TOP = 10
 _MOST_MISSED = 5
 _SQUARES = {"solved": "🟩", "hinted": "🟨", "missed": "🟥", "": "⬜"}
 
@@ -48,7 +48,9 @@ def results(say: Voice, report: Report) -> str:
     """For the channel. Nobody is named for failing."""
     name = say.name(report.challenge.starter.name)
     standings = list(_standings(say, report)) or [say("end.nobody")]
-    return "\n".join([say("challenge.over", name=name, count=len(report.entries)), *standings])
+    return "\n".join(
+        [say("challenge.over", name=name, count=len(report.entries)), *standings, say("challenge.columns")]
+    )
 
 
 def solved_hands(say: Voice, report: Report) -> list[str]:
@@ -64,7 +66,7 @@ def solved_hands(say: Voice, report: Report) -> list[str]:
 def overview(say: Voice, report: Report, *, shows_cards: bool) -> str:
     """The head of a report: who has played, and the hands that most missed."""
     challenge, entries = report.challenge, report.entries
-    finished = sum(entry.finished for entry in entries)
+    finished = sum(report.has_finished(entry.player.id) for entry in entries)
     lines = [say("report.heading", name=say.name(challenge.starter.name), began=len(entries), finished=finished)]
     missed = {number: len(report.marks_on(number)) - report.solvers(number) for number in _numbers(report)}
     worst = [number for number in sorted(missed, key=lambda number: -missed[number]) if missed[number]]
@@ -91,7 +93,8 @@ def spreadsheet(report: Report, *, shows_cards: bool) -> bytes:
     writer.writerow(header)
     for rank, entry in enumerate(report.entries, 1):
         player = entry.player
-        row = [rank, player.name, entry.score, entry.hints, entry.seconds, int(entry.finished), f"id{player.id}"]
+        finished = int(report.has_finished(player.id))
+        row = [rank, player.name, entry.score, entry.hints, entry.seconds, finished, f"id{player.id}"]
         for mark in _marks(report, player.id):
             row += [_grade(mark), mark.seconds if mark else ""]
         writer.writerow(as_text(row))
@@ -103,7 +106,7 @@ def _option(say: Voice, word: str) -> str:
 
 
 def _standings(say: Voice, report: Report) -> Iterator[str]:
-    for rank, entry in enumerate(report.entries[:_TOP], 1):
+    for rank, entry in enumerate(report.entries[:TOP], 1):
         if entry.score:
             yield _row(say, rank, entry)
 
@@ -115,7 +118,7 @@ def _row(say: Voice, rank: int, entry: Entry) -> str:
     ]
     if entry.hints:
         parts.append(say("top.hints", count=entry.hints))
-    if not entry.finished:
+    if entry.playing:
         parts.append(say("challenge.playing"))
     return " · ".join(parts)
 

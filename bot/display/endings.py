@@ -4,12 +4,10 @@ from collections.abc import Iterator
 
 from bot.display import challenges
 from bot.hosting.table import News
+from bot.storage.boards import TOP
 from bot.words import Voice
 from game.play.events import Ending
-from game.play.records import Unranked
 from game.play.state import Match
-
-_STANDINGS = 10
 
 
 def ending(say: Voice, news: News) -> Iterator[str]:
@@ -32,7 +30,7 @@ def ending(say: Voice, news: News) -> Iterator[str]:
     if standing := summary.standing:
         key = "end.best" if standing.match == news.table.id else "end.rank"
         yield say(key, rank=standing.rank, best=standing.points)
-    elif summary.unranked and not (rules.shared and summary.unranked is Unranked.NO_SCORE):
+    elif summary.unranked and match.results:
         yield say(f"unranked.{summary.unranked}")
 
 
@@ -60,7 +58,7 @@ def _standings(say: Voice, match: Match) -> Iterator[str]:
     scorers = [tally for tally in match.results if tally.score]
     if not scorers:
         yield say("end.nobody")
-    for rank, tally in enumerate(scorers[:_STANDINGS], 1):
+    for rank, tally in enumerate(scorers[:TOP], 1):
         yield say("top.row", rank=rank, name=say.name(tally.player.name), points=tally.score)
-    if len(scorers) > _STANDINGS:
-        yield say("end.others", count=len(scorers) - _STANDINGS)
+    if len(scorers) > TOP:
+        yield say("end.others", count=len(scorers) - TOP)

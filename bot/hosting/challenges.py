@@ -5,7 +5,7 @@ import logging
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import replace
-from datetime import date
+from datetime import date, timedelta
 
 from bot.hosting.host import BusyError, Host
 from bot.hosting.summary import Report, report
@@ -42,10 +42,11 @@ class Challenges:
 
     async def load(self) -> None:
         for challenge in await self._stored.running():
-            if not challenge.closed:
+            if challenge.closed:
+                self._host.tasks.spawn(self._wind_up(challenge))
+            else:
                 self._open[challenge.id] = challenge
-            ended = challenge.closed or await self._is_decided(challenge)
-            self._close_in(challenge, 0 if ended else challenge.ends - self._host.now())
+                await self._watch(challenge.id)
 
     def stop_timers(self) -> None:
         for timer in self._timers.values():
@@ -71,9 +72,9 @@ class Challenges:
             await offer()
         except (StorageError, UnreachableError):
             self._open.pop(challenge.id, None)
-            await self._stored.mark_closed(challenge.id)
+            await self._stored.remove(challenge.id)
             raise
-        self._close_in(challenge, challenge.ends - self._host.now())
+        await self._watch(challenge.id)
 
     async def daily(self, board: int, day: date) -> Challenge:
         """A day's puzzle, which is drawn when it is first needed."""
@@ -109,12 +110,21 @@ class Challenges:
         """An attempt is over, and with it perhaps a duel."""
         challenge = self._open.get(key)
         if challenge and await self._is_decided(challenge):
-            await self.close(challenge)
+            await self._expire(challenge)
+
+    async def note_spoiled(self, challenge: Challenge, player: int) -> None:
+        """They have seen its hands without playing, so any attempt of theirs stays out of the standings."""
+        if challenge.id in self._open and challenge.competes(player):
+            current = self._open[challenge.id]
+            self._open[challenge.id] = replace(current, spoiled=(*current.spoiled, player))
+            await self._stored.amend(self._open[challenge.id])
 
     async def close(self, challenge: Challenge) -> None:
-        """End every attempt as it stands, and post the results. A crash at any point is made good at the next start."""
-        if self._open.pop(challenge.id, None):
-            await self._wind_up(challenge)
+        """Take no more players, and go on to end every attempt and post the results. Raises StorageError."""
+        await self._stored.mark_closed(challenge.id)
+        if latest := self._open.pop(challenge.id, None):
+            self._cancel_timer(challenge.id)
+            self._host.tasks.spawn(self._wind_up(replace(latest, closed=True)))
 
     async def report(self, challenge: Challenge, marks_of: int | None = None) -> Report:
         """With everyone's marks, or with one player's."""
@@ -125,22 +135,26 @@ class Challenges:
         """The hands that must not be solved for this player here.
 
         They are those of this server's open challenges, and of any other that the player has
-        played. The daily's is secret only from those who have seen it: to decline it to anyone else
+        played. A daily's is secret only from those who have seen it: to decline it to anyone else
         would let them fish for it.
         """
-        secret = await self.seen_daily(board, player)
+        secret = await self.seen_dailies(board, player)
         played = await self._stored.finished_by(player) if self._open else set()
         for key, challenge in self._open.items():
             if challenge.place.board == board or key in played or self._host.seats.attempt(key, player):
                 secret |= challenge.hands
         return secret
 
-    async def seen_daily(self, board: int, player: int) -> set[Ranks]:
-        """Today's hand, if the player's attempt at it is over."""
-        key = daily_id(board, await self._stored.today(board, self._host.now()))
-        if await self.has_played(key, player) and (daily := await self._stored.get(key)):
-            return daily.hands
-        return set()
+    async def seen_dailies(self, board: int, player: int) -> set[Ranks]:
+        """Today's hand on each server where the player's attempt at it is over."""
+        now = self._host.now()
+        hands: set[Ranks] = set()
+        lately = self._store.servers[board].day(now) - timedelta(2)  # zones differ by two dates at most
+        for server in {board, *await self._stored.boards_of_dailies(player, lately)}:
+            key = daily_id(server, await self._stored.today(server, now))
+            if await self.has_played(key, player) and (daily := await self._stored.get(key)):
+                hands |= daily.hands
+        return hands
 
     async def forget(self, player: int) -> None:
         """As `Host.forget`, but their attempts stay used up."""
@@ -148,37 +162,53 @@ class Challenges:
         self._spent.setdefault(player, set()).update(filter(None, begun), await self._stored.finished_by(player))
         await self._host.forget(player)
         for key, challenge in list(self._open.items()):
-            if player in (challenge.starter.id, *challenge.invited):
+            if player in (challenge.starter.id, *challenge.invited, *challenge.spoiled):
                 changed = await self._stored.get(key)
                 if changed and key in self._open:
                     self._open[key] = changed
-                    self._close_in(changed, 0 if await self._is_decided(changed) else changed.ends - self._host.now())
+                    await self.note_finished(key)
 
     async def _is_decided(self, challenge: Challenge) -> bool:
         if not challenge.duellists:
             return False
         return challenge.duellists <= {entry.player.id for entry in await self._stored.entries(challenge.id)}
 
-    def _close_in(self, challenge: Challenge, seconds: float) -> None:
-        def ring() -> None:
-            self._open.pop(challenge.id, None)
-            self._host.tasks.spawn(self._wind_up(challenge))
+    async def _watch(self, key: str) -> None:
+        """Have an open challenge close at its time, or now if it is a duel that is already decided."""
+        await self.note_finished(key)
+        if challenge := self._open.get(key):
+            self._expire_in(challenge, challenge.ends - self._host.now())
 
-        self._cancel_timer(challenge)
-        self._timers[challenge.id] = asyncio.get_running_loop().call_later(max(seconds, 0), ring)
+    def _expire_in(self, challenge: Challenge, seconds: float) -> None:
+        self._cancel_timer(challenge.id)
+        self._timers[challenge.id] = asyncio.get_running_loop().call_later(
+            seconds, lambda: self._host.tasks.spawn(self._expire(challenge))
+        )
 
-    def _cancel_timer(self, challenge: Challenge) -> None:
-        if timer := self._timers.pop(challenge.id, None):
+    def _cancel_timer(self, key: str) -> None:
+        if timer := self._timers.pop(key, None):
             timer.cancel()
 
-    async def _wind_up(self, challenge: Challenge) -> None:
-        self._cancel_timer(challenge)
+    async def _expire(self, challenge: Challenge) -> None:
         try:
-            await self._stored.mark_closed(challenge.id)
-            await self._host.stop(self._host.seats.attempts_at(challenge.id))
-            with suppress(UnreachableError):  # its report can still be had
-                await self._post_results(await self.report(challenge))
-            await self._stored.mark_posted(challenge.id)
+            await self.close(challenge)
         except StorageError as error:
-            log.error("A challenge is waiting to close, because it cannot be saved: %s", error.details["reason"])
-            self._close_in(challenge, _RETRY_SECONDS)
+            _log_waiting(error)
+            self._expire_in(challenge, _RETRY_SECONDS)
+
+    async def _wind_up(self, challenge: Challenge) -> None:
+        """Each part can be repeated, so a crash at any point is made good at the next start."""
+        while True:
+            try:
+                await self._host.stop(self._host.seats.attempts_at(challenge.id))
+                with suppress(UnreachableError):  # its report has all that the post would
+                    await self._post_results(await self.report(challenge))
+                await self._stored.mark_posted(challenge.id)
+                return
+            except StorageError as error:
+                _log_waiting(error)
+                await asyncio.sleep(_RETRY_SECONDS)
+
+
+def _log_waiting(error: StorageError) -> None:
+    log.error("A challenge is waiting to close, because it cannot be saved: %s", error.details["reason"])

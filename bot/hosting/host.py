@@ -155,8 +155,8 @@ class Host:
         self.seats.remove(table)
 
     async def _discard(self, table: Table) -> None:
-        self._unseat(table)
         await self._store.matches.discard(table.id)
+        self._unseat(table)
 
     async def _commit(self, table: Table, match: Match, played: tuple[Played, ...] = ()) -> None:
         now = self.now()

@@ -1,4 +1,4 @@
-"""Who is at which table. Each look-up costs the same however many tables there are."""
+"""Who is at which table. Finding a player's table costs the same however many there are."""
 
 from collections.abc import Collection, Iterator
 

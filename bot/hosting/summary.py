@@ -22,6 +22,11 @@ class Report:
         marks = (self.marks.get(entry.player.id, {}).get(number) for entry in self.entries)
         return [mark for mark in marks if mark]
 
+    def has_finished(self, player: int) -> bool:
+        """Whether they got to the end of the last hand before the close."""
+        last = self.marks.get(player, {}).get(len(self.challenge.series))
+        return last is not None and last.result is not Result.STOPPED
+
     def solvers(self, number: int) -> int:
         return sum(mark.result is Result.SOLVED for mark in self.marks_on(number))
 
@@ -54,7 +59,7 @@ async def report(store: Store, challenge: Challenge, unfinished: Iterable[Match]
     tallies = [match.tally(match.owner) for match in unfinished]
     entries = {entry.player.id: entry for entry in await store.challenges.entries(challenge.id)}
     for tally in tallies:
-        entries.setdefault(tally.player.id, Entry(tally.player, tally.score, tally.hints, tally.spent, finished=False))
+        entries.setdefault(tally.player.id, Entry(tally.player, tally.score, tally.hints, tally.spent, playing=True))
     competing = [entry for entry in entries.values() if challenge.competes(entry.player.id)]
     competing.sort(key=lambda entry: (-entry.score, entry.hints, entry.seconds))
     return Report(challenge, competing, await store.challenges.marks(challenge.id, marks_of))

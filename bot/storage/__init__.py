@@ -39,7 +39,7 @@ class Store:
                 "DELETE FROM standings WHERE player = ?",
                 "DELETE FROM careers WHERE player = ?",
                 "DELETE FROM reviews WHERE player = ?",
-                "DELETE FROM challenges WHERE board = ?",  # those of their DMs
+                "DELETE FROM challenges WHERE board = ?",  # the daily puzzles of their DMs
                 "DELETE FROM set_aside WHERE instr(content, '\"id\":' || ? || ',')",
             ):
                 await connection.execute(sql, (player,))

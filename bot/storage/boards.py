@@ -16,7 +16,7 @@ from game.refusal import MistypedError
 
 BOARD_MODES = (Mode.SOLO, Mode.RACE, Mode.HUNT, Mode.DAILY)
 PERIODS = ("all", "week", "month", "today")
-_TOP = 10
+TOP = 10  # how many a board, or the end of a game, names
 _TYPICAL_GAMES = 100
 
 _ON_BOARD = "board = ?1 AND season = ?2 AND mode = ?3 AND period = ?4"
@@ -81,12 +81,12 @@ class Boards:
         """The ten best, and then the asker if they are further down."""
         rows = await self._database.read(
             f"SELECT player, name, points FROM standings WHERE {_ON_BOARD} "
-            f"ORDER BY points DESC, hints, seconds, reached LIMIT {_TOP}",
+            f"ORDER BY points DESC, hints, seconds, reached LIMIT {TOP}",
             *self._key(board, mode, period, now),
         )
         best = [Standing(rank, *row) for rank, row in enumerate(rows, 1)]
         own = await self.standing(board, mode, period, now, asker)
-        return [*best, own] if own and own.rank > _TOP else best
+        return [*best, own] if own and own.rank > TOP else best
 
     async def standing(self, board: int, mode: Mode, period: str, now: float, player: int) -> Standing | None:
         rows = await self._database.read(
@@ -133,17 +133,17 @@ class Boards:
         scores = dict(await read(f"SELECT day, score FROM results WHERE {_OWN} AND day IS NOT NULL", player, board))
         excused = {str(today), *(day for (day,) in await read("SELECT day FROM excused WHERE board = ?", board))}
         streak, day = 0, today
-        while scores.get(str(day), str(day) in excused):
-            streak += str(day) in scores
+        while scores.get(str(day)) or (str(day) in excused and str(day) not in scores):
+            streak += scores.get(str(day), 0)
             day -= timedelta(1)
         return streak
 
-    async def excuse(self, board: int, first: date, until: date) -> None:
-        """Let these days, which a change of time zone has skipped or cut short, break no streak."""
-        for days in range((until - first).days):
-            await self._database.write(
-                "INSERT OR IGNORE INTO excused VALUES (?, ?)", board, str(first + timedelta(days))
-            )
+    async def excuse(self, board: int, first: date, last: date) -> None:
+        """Let these days, which a change of time zone may have skipped or cut short, break no streak."""
+        day = first
+        while day <= last:
+            await self._database.write("INSERT OR IGNORE INTO excused VALUES (?, ?)", board, str(day))
+            day += timedelta(1)
 
     async def find(self, board: int, who: str) -> list[Player]:
         """Those on a server's boards who have this id or this name."""

@@ -29,7 +29,7 @@ class Challenge:
     starter: Player = NOBODY
     ends: float = 0
     invited: tuple[int, ...] = ()  # none means everyone
-    chosen: bool = False  # the starter chose the hands, and so does not compete
+    spoiled: tuple[int, ...] = ()  # who chose the hands, or saw them in a report, and so does not compete
     closed: bool = False
 
     @property
@@ -51,7 +51,7 @@ class Challenge:
         return not self.invited or player in (*self.invited, self.starter.id)
 
     def competes(self, player: int) -> bool:
-        return player != NOBODY.id and not (self.chosen and player == self.starter.id)
+        return player not in (NOBODY.id, *self.spoiled)
 
 
 class Mark(NamedTuple):
@@ -60,7 +60,6 @@ class Mark(NamedTuple):
     result: Result
     hints: int
     seconds: float
-    answer: str | None
 
 
 class Entry(NamedTuple):
@@ -70,7 +69,7 @@ class Entry(NamedTuple):
     score: int
     hints: int
     seconds: float
-    finished: bool
+    playing: bool
 
 
 class Challenges:
@@ -83,6 +82,12 @@ class Challenges:
         day = str(challenge.day) if challenge.day else None
         sql = "INSERT OR IGNORE INTO challenges (id, board, day, terms) VALUES (?, ?, ?, ?)"
         await self._database.write(sql, challenge.id, board, day, _encode(challenge))
+
+    async def amend(self, challenge: Challenge) -> None:
+        await self._database.write("UPDATE challenges SET terms = ? WHERE id = ?", _encode(challenge), challenge.id)
+
+    async def remove(self, key: str) -> None:
+        await self._database.write("DELETE FROM challenges WHERE id = ?", key)
 
     async def get(self, key: str) -> Challenge | None:
         return next(iter(await self._select("id = ?", key)), None)
@@ -108,6 +113,15 @@ class Challenges:
         rows = await self._database.read("SELECT challenge FROM results WHERE player = ? AND challenge NOTNULL", player)
         return {key for (key,) in rows}
 
+    async def played_in(self, match: str, player: int) -> Challenge | None:
+        """The one that a finished match was an attempt at."""
+        condition = "id = (SELECT challenge FROM results WHERE match = ? AND player = ?)"
+        return next(iter(await self._select(condition, match, player)), None)
+
+    async def boards_of_dailies(self, player: int, since: date) -> list[int]:
+        sql = "SELECT DISTINCT board FROM results WHERE player = ? AND day >= ?"
+        return [board for (board,) in await self._database.read(sql, player, str(since))]
+
     async def has_finished(self, key: str, player: int) -> bool:
         return bool(await self._database.read("SELECT 1 FROM results WHERE challenge = ? AND player = ?", key, player))
 
@@ -115,27 +129,27 @@ class Challenges:
         """The attempts that are over, the earliest first."""
         sql = "SELECT player, name, score, hints, ifnull(spent, 0) FROM results WHERE challenge = ? ORDER BY id"
         rows = await self._database.read(sql, key)
-        return [Entry(Player(player, name), score, hints, spent, True) for player, name, score, hints, spent in rows]
+        return [Entry(Player(player, name), score, hints, spent, False) for player, name, score, hints, spent in rows]
 
     async def marks(self, key: str, player: int | None = None) -> dict[int, dict[int, Mark]]:
         """By player and then by the hand's number: everyone's, or one player's."""
-        sql = "SELECT player, number, result, hints, seconds, answer FROM hands WHERE challenge = ?"
+        sql = "SELECT player, number, result, hints, seconds FROM hands WHERE challenge = ?"
         if player is None:
             rows = await self._database.read(sql, key)
         else:
             rows = await self._database.read(f"{sql} AND player = ?", key, player)
         marks: dict[int, dict[int, Mark]] = {}
-        for whose, number, result, hints, seconds, answer in rows:
-            marks.setdefault(whose, {})[number] = Mark(Result(result), hints, seconds, answer)
+        for whose, number, result, hints, seconds in rows:
+            marks.setdefault(whose, {})[number] = Mark(Result(result), hints, seconds)
         return marks
 
     async def forget(self, player: int) -> None:
-        """Take a player out of the terms of every challenge that they started or were invited to."""
+        """Take a player out of the terms of every challenge."""
         for challenge in await self._select("day IS NULL AND instr(terms, ?)", str(player)):
             starter = NOBODY if challenge.starter.id == player else challenge.starter
             invited = tuple(NOBODY.id if other == player else other for other in challenge.invited)
-            terms = _encode(replace(challenge, starter=starter, invited=invited))
-            await self._database.write("UPDATE challenges SET terms = ? WHERE id = ?", terms, challenge.id)
+            spoiled = tuple(other for other in challenge.spoiled if other != player)
+            await self.amend(replace(challenge, starter=starter, invited=invited, spoiled=spoiled))
 
     async def today(self, board: int, now: float) -> date:
         """The server's date. A change of time zone or of the clock never reopens an earlier day."""
@@ -169,7 +183,7 @@ def _encode(challenge: Challenge) -> str:
             "starter": codec.encode_player(challenge.starter),
             "ends": challenge.ends,
             "invited": challenge.invited,
-            "chosen": challenge.chosen,
+            "spoiled": challenge.spoiled,
         }
     )
 
@@ -187,6 +201,6 @@ def _decode(key: str, day: str | None, closed: bool, terms: codec.Json) -> Chall
         starter=codec.decode_player(terms["starter"]),
         ends=float(terms["ends"]),
         invited=tuple(terms["invited"]),
-        chosen=terms["chosen"],
+        spoiled=tuple(terms["spoiled"]),
         closed=closed,
     )

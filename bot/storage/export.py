@@ -30,7 +30,7 @@ _HANDS = """
            seconds, timed, hints, answer || ' = ' || target AS answer, 'id' || player AS player_id,
            'game ' || match AS game
     FROM hands WHERE board = :board AND ifnull(challenge, '') NOT IN (
-        SELECT id FROM challenges WHERE board = :board AND ifnull(day >= :today, NOT closed)
+        SELECT id FROM challenges WHERE board = :board AND (day >= :today OR (day IS NULL AND NOT closed))
     ) ORDER BY id
 """
 

@@ -31,7 +31,7 @@ from game.play.events import (
 from game.play.records import Result, played, scored
 from game.play.rules import Clock
 from game.play.state import Find, Hand, Match, Player, Working
-from game.play.turns import end, move_on, records
+from game.play.turns import end, move_on, records, stop
 from game.reading.judge import judge, numbers_in, says_none
 from game.reading.verdict import Cause, Kind, Verdict, fault
 from game.refusal import RefusalError
@@ -61,7 +61,7 @@ def step(match: Match, action: Action) -> Outcome:
         case Verb.SKIP:
             return _miss(match, Result.SKIPPED, action.at)
         case Verb.TIMEOUT if match.rules.clock is Clock.SILENCE:
-            return end(match, Ending.IDLE, None, records(match, Result.STOPPED, action.at))
+            return stop(match, Ending.IDLE, action.at)
         case Verb.TIMEOUT:
             return _miss(match, Result.TIMEOUT, action.at)
         case Verb.SHOW:
@@ -69,8 +69,7 @@ def step(match: Match, action: Action) -> Outcome:
         case Verb.RESUME:
             return Outcome(match.interrupted(), phase=Phase.SHOWN_AGAIN)
         case Verb.STOP:
-            finished = records(match, Result.STOPPED, action.at)
-            return end(match, Ending.STOPPED, Missed(match.hand, Result.STOPPED), finished)
+            return stop(match, Ending.STOPPED, action.at, Missed(match.hand, Result.STOPPED))
         case Verb.CLOSE:
             return _close(match, action.at)
 

@@ -56,12 +56,7 @@ def move_on(
 ) -> Outcome:
     """The hand is over: deal the next, or end the match."""
     rules, hand = match.rules, match.hand
-    if not rules.shared:
-        (record,) = finished
-        tally = match.tally(match.owner)
-        match = match.with_tally(replace(tally, spent=round(tally.spent + record.seconds, 2)))
-        if match.skill:
-            match = replace(match, skill=learn(match.skill, record))
+    match = _taking_in(match, finished)
     untried = match.untried + 1 if rules.shared and not hand.players else 0
     if match.lives == 0 or hand.number == rules.hands:
         return end(match, Ending.FINISHED, event, finished)
@@ -70,6 +65,22 @@ def move_on(
     previous = replace(hand, told=(), working=())
     match = _dealt(replace(match, previous=previous, timed_out=timed_out, untried=untried), now)
     return Outcome(match, event, Phase.NEW_HAND, finished)
+
+
+def stop(match: Match, how: Ending, now: float, event: Event | None = None) -> Outcome:
+    """End the match with its hand still open."""
+    finished = records(match, Result.STOPPED, now)
+    return end(_taking_in(match, finished), how, event, finished)
+
+
+def _taking_in(match: Match, finished: tuple[Played, ...]) -> Match:
+    """A lone player's total time and skill, after a hand."""
+    if match.rules.shared:
+        return match
+    (record,) = finished
+    tally = match.tally(match.owner)
+    match = match.with_tally(replace(tally, spent=round(tally.spent + record.seconds, 2)))
+    return replace(match, skill=learn(match.skill, record)) if match.skill else match
 
 
 def end(match: Match, how: Ending, event: Event | None = None, finished: tuple[Played, ...] = ()) -> Outcome:

@@ -1,5 +1,6 @@
 import csv
 import io
+import sqlite3
 
 import discord
 import pytest
@@ -167,7 +168,7 @@ async def test_the_report(club):
     await attempt(club, club.bob, post, "rs")
     assert "is for whoever started" in private(await club.bob.click(post, label="Report"))
     report = await club.boss.click(post, label="Report")
-    assert "Began: 2 · Finished: 1\n**Most missed**\nHand 2, " in private(report)
+    assert "Players: 2 · Finished: 1\n**Most missed**\nHand 2, " in private(report)
     assert "missed by 2 of 2" in private(report)
     assert "🟩🟥🟨 =SUM(1)\n🟩🟥⬜ Bob" in private(report)
     rows = [list(row.values()) for row in await sheet(report)]
@@ -239,3 +240,84 @@ async def test_being_forgotten_leaves_no_trace_and_earns_no_second_attempt(club)
     assert not hand_in(private(await zed.click(post, label="Play")))
     await attempt(club, club.bob, post, "rr")
     assert "challenge is over" in club.last.content
+
+
+async def test_only_the_bare_word_closes_and_never_someone_elses_in_another_channel(club):
+    await offer(club)
+    for words in ("10 easy fractions off", "5 close in 2h", "10题 3天截止"):
+        assert "don't understand" in await club.say(club.ann, f"!challenge {words}")
+    other = club.guild.create_text_channel("other")
+    assert "No challenge is open in this channel" in await club.say(club.boss, "!challenge close", other)
+    assert "is closed" in await club.say(club.ann, "!challenge close", other)
+    assert "challenge is over" in club.last.content
+
+
+@pytest.mark.parametrize(("typed", "minutes"), [("1h30m", 90), ("2 weeks", 20160), ("1 week", 10080), ("2个小时", 120)])
+async def test_durations(club, typed, minutes):
+    assert f"<t:{club.env.now().timestamp() + 60 * minutes:.0f}:R>" in (await offer(club, typed)).content
+
+
+async def test_whoever_reads_the_cards_in_a_report_does_not_compete(club):
+    post = await offer(club, "1")
+    empty = (await club.boss.click(post, label="Report")).response.message
+    assert b"hand 1," in await empty.attachments[0].read()
+    await attempt(club, club.bob, post, "s")
+    assert "left out of the standings" in private(await club.ann.click(post, label="Report"))
+    await club.restart()
+    for member in (club.ann, club.boss):
+        _, end = await attempt(club, member, post, "r")
+    assert ("Ann" in end, "`#1` Boss" in end) == (False, True)
+
+
+async def test_a_hand_left_open_at_the_close_counts_its_time_and_is_reviewed(club):
+    post = await offer(club, "2 10m")
+    await attempt(club, club.cy, post, "rs", seconds=20)
+    await attempt(club, club.bob, post, "r", seconds=25)
+    stuck = await club.bob.click(post, label="Play")
+    assert "`#1` Cy · **1** · 40.0 s\n`#2` Bob · **1** · 325.0 s" in await club.wait(600)
+    assert "challenge has closed" in private(await club.bob.click(stuck.response.message, label="Answer"))
+    report = await club.ann.click(post, label="Report")
+    assert ("Finished: 1" in private(report), report.response.message.attachments[1].filename) == (True, "hands.txt")
+    assert sorted(hand_in(await club.say(club.bob, "!review"))) == sorted(hand_in(private(stuck)))
+
+
+async def test_a_slash_move_goes_to_the_game_last_played_and_stop_to_the_channels(club):
+    post = await offer(club)
+    await club.say(club.bob, "!play")
+    await club.wait(1)
+    for member in (club.bob, club.boss):
+        await attempt(club, member, post, "")
+    assert "hand 2 of 3" in private(await club.bob.slash(club.channel, "skip"))
+    assert "Lives: 2" in await club.say(club.bob, "!skip")
+    await club.say(club.cy, "!race")
+    assert "race is over" in await club.say(club.boss, "!stop")
+
+
+async def test_one_that_could_not_be_offered_is_gone(club):
+    club.env.inject_error("POST", "/channels/*/messages", status=403, code=50013)
+    await club.say(club.ann, "!challenge 1 1h")
+    await club.restart()
+    assert (await club.wait(DAY), club.posts()) == ("", [])
+
+
+async def test_a_failing_disk_closes_nothing_and_forgets_nothing(club, monkeypatch, caplog):
+    post = await offer(club, "2")
+    await attempt(club, club.bob, post, "r")
+    await club.say(club.bob, "!forgetme")
+
+    async def full(*_):
+        raise sqlite3.OperationalError("database or disk is full")
+
+    with monkeypatch.context() as patch:
+        patch.setattr("aiosqlite.Connection.commit", full)
+        assert "nothing has changed" in private(await club.bob.click(club.last, label="Forget me"))
+        assert "nothing has changed" in private(await club.ann.click(post, label="Close"))
+    caplog.clear()
+    assert "You solved 2 of 2" in (await attempt(club, club.bob, post, "r"))[1]
+    assert hand_in(private(await club.cy.click(post, label="Play")))
+
+
+async def test_chosen_hands_are_given_back_after_a_restart(club):
+    form = await club.ann.click(await offer(club, "choose"), label="Choose the hands")
+    await club.restart()
+    assert "3 8 Q K" in private(await club.ann.submit_modal(form, {"text": "3 8 Q K"}))

@@ -90,10 +90,21 @@ async def test_the_day_turns_in_the_servers_time_zone_and_never_turns_back(club)
     assert "had today's attempt" in private(await reveal(club, club.bob))
 
 
-async def test_a_time_zone_that_skips_a_day_breaks_no_streak(club):
+async def test_a_failed_daily_says_so_when_asked_and_stays_secret_in_a_dm(club):
+    shown = await reveal(club, club.ann)
+    assert "Use the buttons" in await club.say(club.ann, "hint")
+    await club.wait(301)
+    assert "after five minutes" in private(await club.ann.click(shown.response.message, label="Answer"))
+    await club.ann.send_dm("!review")
+    assert "no hands to review" in club.ann.user.dm_channel.last_message.content
+
+
+@pytest.mark.parametrize(("hour", "minute"), [(20, 0), (15, 50)])
+async def test_a_time_zone_that_skips_or_shortens_a_day_breaks_no_streak(club, hour, minute):
     await solve_daily(club, club.ann)
-    await wait_until(club, 20, 0)
+    await wait_until(club, hour, minute)
     await club.say(club.boss, "!settings timezone UTC+8")
+    await club.wait(3600)
     await solve_daily(club, club.ann)
     assert "Streak: 2 days" in club.last.content
 

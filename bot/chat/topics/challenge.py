@@ -9,22 +9,23 @@ from bot.chat.call import Call, InteractionCall
 from bot.chat.commands import Click, Command, Option, OptionType
 from bot.chat.layout import PRIMARY
 from bot.chat.topics.play import DECK_OPTIONS, LENGTH, ODD_DECK_COST
-from bot.chat.topics.results import find, offer_report, report_button
-from bot.chat.wire.post import MAX_TEXT, Button, Form, Post
+from bot.chat.topics.results import find, offer_report, report_button, show_own_result
+from bot.chat.wire.post import Button, Form, Post
 from bot.display import challenges
 from bot.storage.challenges import Challenge
-from bot.text import shortened
+from bot.storage.database import StorageError
 from bot.words import keywords, normal
 from game.play.options import read_hand, with_options
 from game.play.rules import HANDS, Mode, Puzzle, Rules
 from game.play.turns import deal_series
 from game.refusal import MistypedError, RefusalError
 
-_MINUTES = {"minutes": 1, "hours": 60, "days": 24 * 60}
+_MINUTES = {"minutes": 1, "hours": 60, "days": 24 * 60, "weeks": 7 * 24 * 60, "week": 7 * 24 * 60}
 _LASTS = range(1, 14 * _MINUTES["days"] + 1)
 _MOST_INVITED = 25
 _DRAFTS_KEPT = 1000
 _LONGEST_LIST = 1500
+_DIGITS_MEET_LETTERS = re.compile(r"(?i)(?<=\d)(?=[a-z])|(?<=[a-z])(?=\d)")  # as in 1h30m
 _PERSON = re.compile(r"<@!?(\d{1,20})>")
 
 
@@ -39,9 +40,9 @@ async def _challenge(call: Call, text: str) -> None:
     if not call.server:
         raise RefusalError("server_only")
     words = keywords(text)
-    if {"close", "stop", "off"} & set(words):  # the last two are what 结束 and 关闭 stand for
+    if words in (["close"], ["stop"], ["off"]):  # the last two are what 结束 and 关闭 stand for
         await _close(call, _closable(call).id)
-    elif "report" in words:
+    elif words == ["report"]:
         await offer_report(call)
     else:
         await _set(call, text)
@@ -73,7 +74,7 @@ def _read_plan(call: Call, text: str) -> _Plan:
     invited = tuple(dict.fromkeys(int(person) for person in _PERSON.findall(text)))
     if invited == (call.player.id,) or len(invited) > _MOST_INVITED:
         raise MistypedError("invited", most=_MOST_INVITED)
-    words = keywords(re.sub(r"(?i)(\d)([a-z])", r"\1 \2", normal(_PERSON.sub(" ", text))))
+    words = keywords(_DIGITS_MEET_LETTERS.sub(" ", normal(_PERSON.sub(" ", text))))
     options: list[str] = []
     spans = []
     for word in words:
@@ -97,7 +98,7 @@ async def _create(call: Call, plan: _Plan, series: tuple[Puzzle, ...]) -> None:
         starter=call.player,
         ends=call.at + 60 * plan.minutes,
         invited=plan.invited,
-        chosen=plan.chooses,
+        spoiled=(call.player.id,) if plan.chooses else (),
     )
     buttons = [
         Button(say("button.play"), f"challenge:{key}", PRIMARY),
@@ -127,19 +128,19 @@ async def _open_form(call: InteractionCall, starter: str, draft: str) -> None:
 
 
 async def _chosen(call: InteractionCall, starter: str, draft: str, text: str) -> None:
-    say, plan = call.say, _read_plan(call, _draft(call, starter, draft))
+    say, drafts = call.say, call.app.drafts
     try:
-        series = await asyncio.to_thread(_read_series, text, plan.rules)
+        plan = _read_plan(call, _draft(call, starter, draft))
+        deck = replace(plan.rules.deck, level=None, size=4)  # these say nothing of hands that are chosen
+        plan = plan._replace(rules=replace(plan.rules, deck=deck))
+        await _create(call, plan, await asyncio.to_thread(_read_series, text, plan.rules))
     except RefusalError as error:
         # The form has closed, so give back what was typed in it.
-        typed = shortened(text.replace("`", "'"), MAX_TEXT - 400)
-        fault = say("challenge.bad_hands", reason=say.refusal(error), typed=typed)
-        await call.reply(Post(fault, [_choose_button(call, draft)]), private=True)
-        return
-    _draft(call, starter, draft)  # unless the same form was sent twice
-    del call.app.drafts[int(draft)]
-    deck = replace(plan.rules.deck, level=None, size=4)  # these say nothing of hands that were chosen
-    await _create(call, plan._replace(rules=replace(plan.rules, deck=deck)), series)
+        reason = say("refusal.unsaved") if isinstance(error, StorageError) else say.refusal(error)
+        fault = say("challenge.bad_hands", reason=reason, typed=text.replace("`", "'"))
+        await call.reply(Post(fault, [_choose_button(call, draft)] if int(draft) in drafts else []), private=True)
+    else:
+        drafts.pop(int(draft), None)
 
 
 def _read_series(text: str, rules: Rules) -> tuple[Puzzle, ...]:
@@ -150,25 +151,20 @@ def _read_series(text: str, rules: Rules) -> tuple[Puzzle, ...]:
 
 
 async def _play(call: InteractionCall, key: str) -> None:
-    challenge, service = await find(call, key), call.app.challenges
-    if not await service.play(challenge, call.place, call.player, call.announce):
-        report = await service.report(challenge, call.player.id)
-        await call.reply(Post(challenges.own_result(call.say, report, call.player.id)), private=True)
+    challenge = await find(call, key)
+    if not await call.app.challenges.play(challenge, call.place, call.player, call.announce):
+        await show_own_result(call, challenge)
 
 
 def _closable(call: Call) -> Challenge:
-    """The one that `close` means: the caller's newest in this channel, or else the newest that they may close."""
+    """The one that `close` means: the newest in this channel, the caller's own first, or else their own elsewhere."""
     running = call.app.challenges.open_on(call.board)
-    if not running:
+    here = [each for each in running if each.place.channel == call.channel]
+    own = [each for each in running if each.starter.id == call.player.id]
+    meant = [each for each in own if each in here] or here or own
+    if not meant:
         raise RefusalError("no_challenge")
-    return min(
-        running,
-        key=lambda each: (
-            not _may_close(call, each),
-            each.place.channel != call.channel,
-            each.starter.id != call.player.id,
-        ),
-    )
+    return meant[0]
 
 
 def _may_close(call: Call, challenge: Challenge) -> bool:
@@ -183,11 +179,9 @@ async def _close(call: Call, key: str) -> None:
         raise RefusalError("not_challenger")
     if challenge.closed:
         raise RefusalError("challenge_over")
-    closing = asyncio.create_task(call.app.challenges.close(challenge))
-    call.app.host.tasks.adopt(closing)
+    await call.app.challenges.close(challenge)
     if not call.is_typed or call.channel != challenge.place.channel:
         await call.reply(Post(call.say("challenge.closed", channel=f"<#{challenge.place.channel}>")), private=True)
-    await closing
 
 
 _OPTIONS = [

@@ -62,7 +62,8 @@ def _typed_attempt(call: Call, text: str) -> Table | None:
         verdict = judge(text, hand.ranks, hand.target)
         if verdict.kind in (Kind.CORRECT, Kind.WRONG_VALUE) and not (table and table.match.hand.fits(text)):
             return attempt
-        if verdict.left and table is None and attempt.place.channel == call.channel:
+        is_move = verdict.left or keyword(text.strip()) in _MOVES
+        if is_move and table is None and attempt.place.channel == call.channel:
             return attempt
     return None
 
@@ -72,7 +73,7 @@ async def _point_to_attempt(call: Call, attempt: Table) -> None:
     if attempt.match.rules.mode is Mode.DAILY:
         await call.reply(Post(say("daily.use_buttons"), [daily_button(say)]), private=True)
     else:
-        button = Button(say("button.daily"), f"challenge:{attempt.place.challenge}", PRIMARY)
+        button = Button(say("button.show"), f"challenge:{attempt.place.challenge}", PRIMARY)
         await call.reply(Post(say("challenge.use_buttons"), [button]), private=True)
 
 
@@ -92,17 +93,17 @@ async def _command(verb: Verb, call: Call, text: str) -> None:
 
 
 def _meant(call: Call, verb: Verb, text: str) -> Table | None:
-    """The table that a command is for: one whose cards it uses, else the caller's own here, else their last attempt."""
-    table, attempts = call.table, call.app.host.seats.attempts(call.board, call.player.id)
-    if table is None:
-        tables = attempts
-    elif table.match.rules.shared and not table.match.includes(call.player.id):
-        tables = [*attempts, table]
-    else:
-        tables = [table, *attempts]
-    if verb is Verb.ANSWER and len(tables) > 1:
-        return next((each for each in tables if each.match.hand.fits(text)), tables[0])
-    return tables[0] if tables else None
+    """The table that a command is for: one whose cards it uses, or else the one that the caller last played."""
+    table, tables = call.table, call.app.host.seats.attempts(call.board, call.player.id)
+    if table and (not tables or verb is Verb.STOP):  # an attempt cannot be stopped
+        return table
+    if table and not table.match.includes(call.player.id):
+        tables.append(table)
+    elif table:
+        is_latest = call.is_typed or table.touched >= tables[0].touched  # an attempt takes no typed move
+        tables.insert(0 if is_latest else 1, table)
+    fitting = (each for each in tables if verb is Verb.ANSWER and each.match.hand.fits(text))
+    return next(fitting, tables[0] if tables else None)
 
 
 async def _answer_here(call: Call, table: Table, text: str, *, aside: bool = False) -> Outcome:
@@ -138,7 +139,7 @@ async def _play(call: Call, table: Table, action: Action) -> Outcome:
     return outcome
 
 
-def _pressed_table(call: InteractionCall, key: str, hand: str | None) -> Table:
+async def _pressed_table(call: InteractionCall, key: str, hand: str | None) -> Table:
     """The table that a button belongs to, if the caller may use it and its hand is still open.
 
     The buttons of a message that several games share are each presser's own.
@@ -149,7 +150,7 @@ def _pressed_table(call: InteractionCall, key: str, hand: str | None) -> Table:
         return call.table
     table = call.app.host.seats.get(key)
     if table is None:
-        raise RefusalError("stale")
+        raise RefusalError(await _why_over(call, key))
     if not table.match.rules.shared and table.match.owner.id != call.player.id:
         raise RefusalError("not_yours")
     if hand != str(table.match.hand.number):
@@ -157,15 +158,23 @@ def _pressed_table(call: InteractionCall, key: str, hand: str | None) -> Table:
     return table
 
 
+async def _why_over(call: Call, key: str) -> str:
+    """A private attempt can end unannounced."""
+    challenge = await call.app.store.challenges.played_in(key, call.player.id)
+    if challenge and challenge.day:
+        return "daily_over"
+    return "challenge_over" if challenge and challenge.closed else "stale"
+
+
 async def _pressed(verb: Verb, call: InteractionCall, key: str, hand: str | None = None) -> None:
-    table, message = _pressed_table(call, key, hand), call.interaction.message
+    table, message = await _pressed_table(call, key, hand), call.interaction.message
     if key == "mine" and verb is Verb.SKIP and message and call.app.hearing.is_before_hand(table, message.id):
         raise RefusalError("stale")
     await _act(call, table, verb, table.match.hand.number)
 
 
 async def _open_form(call: InteractionCall, key: str, hand: str | None = None) -> None:
-    table, say = _pressed_table(call, key, hand), call.say
+    table, say = await _pressed_table(call, key, hand), call.say
     shown = table.match.hand
     title = say("form.title", target=shown.target, cards=narration.cards(shown))
     form = f"answered:{table.id}:{shown.number}"
@@ -175,7 +184,7 @@ async def _open_form(call: InteractionCall, key: str, hand: str | None = None) -
 async def _answered(call: InteractionCall, key: str, hand: str, text: str) -> None:
     table = call.app.host.seats.get(key)
     if table is None or not table.match.rules.shared:  # in a race, a late answer still shows who took part
-        table = _pressed_table(call, key, hand)
+        table = await _pressed_table(call, key, hand)
     elif call.table is not table:
         raise RefusalError("busy_own")
     await _play(call, table, Action(Verb.ANSWER, call.player, call.at, int(hand), text))

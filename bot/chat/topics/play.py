@@ -60,6 +60,7 @@ async def _open(call: Call, rules: Rules) -> None:
 
 
 async def _again(call: InteractionCall, mode: str, _owner: str, options: str) -> None:
+    """The buttons of older posts name an owner, but anyone may press them."""
     await _start(Mode(mode), call, options)
 
 

@@ -21,6 +21,10 @@ def report_button(say: Voice, key: str) -> Button:
     return Button(say("button.report"), f"report:{key}")
 
 
+def result_button(say: Voice, key: str) -> Button:
+    return Button(say("button.own_result"), f"challenge:{key}")
+
+
 async def find(call: Call, key: str) -> Challenge:
     challenge = await call.app.store.challenges.get(key)
     if challenge is None:
@@ -32,17 +36,23 @@ async def post_results(stage: Stage, outbox: Outbox, report: Report) -> None:
     """If the bot dies before it has noted this post, the nonce makes Discord drop the repeat."""
     challenge = report.challenge
     say = stage.voice_at(challenge.place)
-    head = challenges.results(say, report) + "\n" + say("challenge.columns")
+    head = challenges.results(say, report)
     hands = await asyncio.to_thread(challenges.solved_hands, say, report)
     shown = _fitting(hands, head)
     lines, files = [head, "```", *shown, "```"], []
     if len(shown) < len(hands):
         attach = stage.permissions(challenge.place).attach_files
         lines.append(say("challenge.attached" if attach else "challenge.cut", count=len(hands)))
-        if attach:
-            files.append(Attachment("hands.txt", "\n".join([*hands, ""]).encode()))
-    buttons = [Button(say("button.own_result"), f"challenge:{challenge.id}"), report_button(say, challenge.id)]
+        files = [_hands_file(hands)] if attach else []
+    buttons = [result_button(say, challenge.id), report_button(say, challenge.id)]
     await outbox.post(challenge.place.channel, Post("\n".join(lines), buttons, files), nonce=challenge.id)
+
+
+async def show_own_result(call: Call, challenge: Challenge) -> None:
+    report = await call.app.challenges.report(challenge, call.player.id)
+    if call.player.id not in report.marks:  # they have been forgotten since
+        raise RefusalError("had_attempt")
+    await call.reply(Post(challenges.own_result(call.say, report, call.player.id)), private=True)
 
 
 async def offer_report(call: Call) -> None:
@@ -66,16 +76,26 @@ async def _report(call: InteractionCall, key: str) -> None:
     if not _may_see(call, challenge):
         raise RefusalError("not_your_report")
     report = await call.app.challenges.report(challenge)
-    # Someone who has yet to finish sees no cards. A starter who is not playing does.
-    finished = {entry.player.id: entry.finished for entry in report.entries}
-    shows_cards = challenge.closed or finished.get(call.player.id, call.player.id not in challenge.duellists)
-    head, rows = challenges.overview(say, report, shows_cards=shows_cards), challenges.grid_rows(say, report)
+    playing = {entry.player.id: entry.playing for entry in report.entries}
+    has_yet_to_finish = playing.get(call.player.id, call.player.id in challenge.duellists)
+    shows_cards = challenge.closed or (bool(report.marks) and not has_yet_to_finish)
+    head = challenges.overview(say, report, shows_cards=shows_cards)
+    if shows_cards and not challenge.closed and call.player.id not in playing:
+        await call.app.challenges.note_spoiled(challenge, call.player.id)
+        head += "\n" + say("report.spoiled")
+    rows = challenges.grid_rows(say, report)
     shown = _fitting(rows, head)
     lines = [head, *shown]
     if len(shown) < len(rows):
         lines.append(say("report.others", count=len(rows) - len(shown)))
-    sheet = await asyncio.to_thread(challenges.spreadsheet, report, shows_cards=shows_cards)
-    await call.reply(Post("\n".join(lines), files=[Attachment("report.csv", sheet)]), private=True)
+    files = [Attachment("report.csv", await asyncio.to_thread(challenges.spreadsheet, report, shows_cards=shows_cards))]
+    if challenge.closed:
+        files.append(_hands_file(await asyncio.to_thread(challenges.solved_hands, say, report)))
+    await call.reply(Post("\n".join(lines), files=files), private=True)
+
+
+def _hands_file(lines: Sequence[str]) -> Attachment:
+    return Attachment("hands.txt", "\n".join([*lines, ""]).encode())
 
 
 def _fitting(lines: Sequence[str], beside: str) -> Sequence[str]:

@@ -96,7 +96,8 @@ async def _change(call: Call, name: str, text: str) -> None:
     store, before, value = call.app.store, call.settings, _read(call, name, text.strip())
     await store.servers.change(call.board, name, value)
     say, after = call.say, call.settings  # in the new language, if that is what changed
-    await store.boards.excuse(call.board, before.day(call.at), after.day(call.at))
+    if after.timezone != before.timezone:
+        await store.boards.excuse(call.board, before.day(call.at), after.day(call.at))
     changed = say("settings.changed", label=say(f"choice.{name}"), value=_shown(call, name))
     if name == "pictures" and value and not after.pictures:
         await call.reply(Post(say("settings.host_pictures")))

@@ -8,7 +8,7 @@ CREATE TABLE challenges (
     terms  TEXT NOT NULL,               -- JSON
     UNIQUE (board, day)
 );
-CREATE INDEX running_challenges ON challenges (board) WHERE day IS NULL AND NOT posted;
+CREATE INDEX set_challenges ON challenges (board) WHERE day IS NULL;
 INSERT INTO challenges (id, board, day, posted, terms)
 SELECT board || '/' || day, board, day, posted, '{"series":[{"cards":' || cards || ',"target":24}]}' FROM dailies;
 DROP TABLE dailies;
@@ -63,7 +63,11 @@ CREATE TABLE reviews (
 ) WITHOUT ROWID;
 
 CREATE TRIGGER add_review AFTER INSERT ON hands
-WHEN new.solvable AND (new.hints > 0 OR (new.answer IS NULL AND new.result IN ('wrong', 'timeout', 'skipped')))
+WHEN new.solvable AND (
+    new.hints > 0
+    OR (new.answer IS NULL AND new.result IN ('wrong', 'timeout', 'skipped'))
+    OR (new.result = 'stopped' AND new.challenge NOTNULL)  -- they were on it when the challenge closed
+)
 BEGIN
     INSERT OR IGNORE INTO reviews VALUES (new.player, new.cards, new.target, new.id);
 END;
