@@ -23,7 +23,8 @@ from bot.hosting.table import News, Table
 from bot.storage import Store, open_store
 from bot.storage.database import StorageError, claim
 from bot.storage.place import TERMINAL, Place
-from bot.words import Voice, keyword
+from bot.words import Voice, keywords
+from bot.words.moves import bare_move
 from game.cards import Card, label
 from game.play.events import Action, Phase, Rejected, Verb
 from game.play.options import with_chosen_hand, with_options
@@ -131,15 +132,15 @@ def _drawn(cards: tuple[Card, ...]) -> str:
 async def _take_turns(host: Host, table: Table, screen: _Screen, prefix: str) -> None:
     player = table.match.owner
     async for line in _typed(table, screen) if sys.stdin.isatty() and sys.stdout.isatty() else _piped():
-        word = keyword(line.strip().removeprefix(prefix).lstrip("!/！"))
-        verb = Verb(word) if word in (Verb.HINT, Verb.SKIP, Verb.STOP) else Verb.ANSWER
+        typed = line.strip().removeprefix(prefix).lstrip("!/！")
+        words = keywords(typed)
         try:
-            if word == "help":
+            if words == ["help"]:
                 print(screen.say("terminal.welcome"))
-            elif word == "techniques":
+            elif words in (["techniques"], ["help", "techniques"]):
                 print(screen.say("help.techniques"))
-            elif word:
-                await host.act(table, Action(verb, player, time.time(), text=line))
+            elif words:
+                await host.act(table, Action(bare_move(typed) or Verb.ANSWER, player, time.time(), text=line))
         except StorageError:
             raise
         except RefusalError as error:

@@ -108,7 +108,7 @@ def test_no_alias_means_two_things():
         ("zh-TW", "zh-CN"),
         ("Chinese (Simplified)_China", "zh-CN"),
         ("en-GB", "en"),
-        ("fr", None),
+        ("xx", None),
     ],
 )
 def test_locales(locale, language):

@@ -20,7 +20,7 @@ from bot.chat.wire.clock import time_of
 from bot.chat.wire.post import Post
 from bot.hosting.table import UnreachableError
 from bot.storage.database import StorageError
-from bot.words import Voice, alias_language, first_word, keyword, normal
+from bot.words import Voice, alias_language, as_typed, first_word, keyword, normal
 from game.refusal import MistypedError, RefusalError
 
 log = logging.getLogger(__name__)
@@ -34,6 +34,7 @@ class _Typed(NamedTuple):
     command: Command
     text: str
     language: str | None
+    prefixed: bool
 
 
 def concerns(app: App, message: discord.Message) -> bool:
@@ -55,25 +56,17 @@ async def on_message(app: App, message: discord.Message) -> None:
     if mention := _own_mention(app, message):
         text = text.replace(mention, " ").strip() or "help"
     prefix = _prefix(app, message, text)
-    addressed = bool(mention) or (message.guild is None and call.table is None)
-    if (prefix or addressed) and (typed := _command(text[len(prefix) :], prefixed=bool(prefix))):
+    if typed := _typed_command(call, text, prefix, mention):
         if call.at - time_of(message.id) < _MENDED_SECONDS:
             await _run_typed(call, typed)
         return
-    if prefix and (not _OPENS_ANSWER.match(prefix) or text[len(prefix) :][:2].isalpha()):
-        if message.guild:
-            return  # another bot's command
-    elif await _overheard(call, text):
-        return
-    if addressed:
-        async with _explaining(call):
-            await point_the_way(call)
-
-
-async def _overheard(call: MessageCall, text: str) -> bool:
+    # After the prefix comes another bot's command, or a mistyped one of ours.
+    is_command = prefix and (not _OPENS_ANSWER.match(prefix) or text[len(prefix) :][:2].isalpha())
     async with _explaining(call, paid=False):
-        return await overhear(call, text)
-    return True
+        if not is_command and await overhear(call, text, asks_bot=bool(mention)):
+            return
+        if mention or message.guild is None:
+            await point_the_way(call, text)
 
 
 async def _run_typed(call: MessageCall, typed: _Typed) -> None:
@@ -82,20 +75,35 @@ async def _run_typed(call: MessageCall, typed: _Typed) -> None:
     async with _explaining(call, typed.command, paid=typed.command.cost > 0):
         try:
             await _run(call, typed.command, typed.text)
-        except RefusalError:
+        except RefusalError as error:
             hearing.unsettle(call.id, call.message.content)  # an edit may mend it
-            raise
+            if typed.prefixed or error.cause != "bad_word" or typed.command.name != "play":
+                raise
+            await point_the_way(call, call.message.content)  # as for "start a game"
 
 
-def _command(text: str, *, prefixed: bool) -> _Typed | None:
+def _typed_command(call: MessageCall, text: str, prefix: str, mention: str | None) -> _Typed | None:
+    """The command in a message. With no prefix it must be plainly meant, since `stop` and `24` also begin sentences."""
+    in_dm = call.server is None
+    if not (prefix or mention or in_dm):
+        return None
+    text = text[len(prefix) :].lstrip()
     word, rest = first_word(text)
     command = NAMES.get(keyword(word))
-    if command is None or (word.isdecimal() and rest and not prefixed):  # as in the answer "24 = 4*6"
+    if command is None or _is_part_of_a_word(word, text):
         return None
-    # Chinese has no spaces, so "玩家" must not be taken for "玩" and an option.
-    if text.lstrip()[len(word) :][:1].isalpha() and not (alias_language(first_word(rest)[0]) or rest[0].isascii()):
-        return None
-    return _Typed(command, rest, alias_language(word))
+    if rest and not prefix:
+        opens_with_mention = mention and call.message.content.startswith(mention)
+        if word.isdecimal() or not (opens_with_mention or (in_dm and call.table is None)):
+            return None
+    return _Typed(command, rest, alias_language(word), bool(prefix))
+
+
+def _is_part_of_a_word(word: str, text: str) -> bool:
+    """Chinese has no spaces, so a one-character command such as 玩 may only begin a word, as in 玩家."""
+    rest = normal(text[len(word) :])
+    runs_on = rest[:1].isalpha() and not rest[0].isascii()
+    return len(word) == 1 and runs_on and alias_language(first_word(rest)[0]) is None
 
 
 def _prefix(app: App, message: discord.Message, text: str) -> str:
@@ -147,7 +155,12 @@ async def _run(call: Call, command: Command, text: str) -> None:
     call.spend(command.cost)
     if text and not (command.options or command.ignores_words):
         raise MistypedError("bad_word", text=text)
-    await command.run(call, text)
+    try:
+        await command.run(call, text)
+    except MistypedError as error:
+        if error.cause == "bad_word":
+            error.details["text"] = as_typed(str(error.details["text"]), text)
+        raise
 
 
 @asynccontextmanager

@@ -157,6 +157,6 @@ def _rejection_needs_words(event: Rejected, asker: Asker, *, shared: bool, quiet
         return not event.quiet
     if quiet and not event.quiet:
         return True
-    if verdict.kind is not Kind.CHATTER and not shared:
+    if verdict.cause and not shared:
         asker.react("🤔")
     return False

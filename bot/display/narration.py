@@ -12,7 +12,7 @@ from game.play.rules import Mode
 from game.play.state import Hand, Match
 from game.reading.grammar import MAX_NESTING
 from game.reading.judge import MAX_LENGTH, MAX_NUMBERS
-from game.reading.verdict import Cause, Kind, Verdict
+from game.reading.verdict import Cause, Verdict
 from game.solving.difficulty import level, rate
 
 _LONGEST_NUMBER = 30
@@ -84,7 +84,7 @@ def _event(say: Voice, match: Match, event: Event) -> Iterator[str]:
             line = _rejected(say, verdict, match.hand)
             yield say("game.to", name=say.name(player.name), line=line) if rules.shared else line
         case Stepped(player, left):
-            line = say("game.left", numbers=" ".join(map(str, left)))
+            line = say("game.left", numbers=say.listed(f"`{number}`" for number in left))
             yield say("game.to", name=say.name(player.name), line=line) if rules.shared else line
         case Late(player):
             yield say("game.late", name=say.name(player.name))
@@ -117,8 +117,10 @@ def _solved(say: Voice, match: Match, event: Solved) -> str:
 
 
 def _rejected(say: Voice, verdict: Verdict, hand: Hand) -> str:
-    if verdict.kind is Kind.CHATTER:
+    if verdict.cause is None:
         return say("game.talk")
+    if verdict.cause is Cause.NOT_A_CARD and verdict.numbers == (hand.target,):
+        return say("game.backwards", target=hand.target)
     return say("game.retry" if verdict.costs_life else "game.free", reason=_reason(say, verdict, hand))
 
 
@@ -133,7 +135,7 @@ def _hint(say: Voice, event: Hinted) -> str:
 
 def _reason(say: Voice, verdict: Verdict, hand: Hand) -> str:
     if verdict.cause in (Cause.UNUSED, Cause.OVERUSED):
-        numbers = [label(int(rank)) for rank in verdict.numbers]
+        numbers = [label(int(n)) if n in hand.ranks else str(n) for n in verdict.numbers]
     else:
         numbers = [shortened(str(number), _LONGEST_NUMBER) for number in verdict.numbers] or [""]
     return say(

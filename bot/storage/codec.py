@@ -277,8 +277,8 @@ def _decode_tally(stored: Json, waiting: Player | None) -> Tally:
 
 
 def _encode_skill(skill: Skill) -> Json:
-    return {"ability": skill.ability, "uncertainty": skill.uncertainty, "spread": skill.spread}
+    return {"ability": skill.ability, "uncertainty": skill.uncertainty, "spread": skill.spread, "hands": skill.hands}
 
 
 def _decode_skill(stored: Json) -> Skill:
-    return Skill(float(stored["ability"]), float(stored["uncertainty"]), float(stored["spread"]))
+    return Skill(float(stored["ability"]), float(stored["uncertainty"]), float(stored["spread"]), int(stored["hands"]))

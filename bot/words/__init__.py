@@ -3,7 +3,7 @@
 import re
 import tomllib
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -50,7 +50,7 @@ class _Alias(NamedTuple):
 def _aliases() -> dict[str, _Alias]:
     return {
         alias: _Alias(key.removeprefix("aliases."), language)
-        for language in LANGUAGES
+        for language in (*LANGUAGES, ENGLISH)  # a word that another language shares with English is English
         for key, aliases in catalogue(language).items()
         if key.startswith("aliases.")
         for alias in aliases
@@ -84,12 +84,25 @@ def first_word(text: str) -> tuple[str, str]:
     return word, text.lstrip()[len(word) :].strip()
 
 
-def keywords(text: str) -> list[str]:
-    words = []
+def _words(text: str) -> Iterator[str]:
     while text.strip():
         word, text = first_word(text)
-        words.append(keyword(word))
-    return words
+        yield word
+
+
+def keywords(text: str) -> list[str]:
+    return [keyword(word) for word in _words(text)]
+
+
+def as_typed(meant: str, text: str) -> str:
+    """The word in a text that stands for a keyword."""
+    return next((word for word in _words(text) if keyword(word) == meant), meant)
+
+
+def written_in(text: str) -> str | None:
+    """The language that a text's letters give away, if any."""
+    scripts = {unicodedata.name(letter, "").partition(" ")[0] for letter in text}
+    return next((name for name in LANGUAGES if scripts & set(catalogue(name)["language.scripts"])), None)
 
 
 @dataclass(frozen=True, slots=True)

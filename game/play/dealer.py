@@ -59,7 +59,7 @@ def deal(deck: Deck, seen: int, progress: int | None, rng: Random) -> tuple[tupl
     Hands get harder with `progress`; None deals at any difficulty. Raises RefusalError if the deck
     allows no hand at all.
     """
-    hands, _ = _hands(deck.size, deck.highest)
+    hands, _ = every_hand(deck.size, deck.highest)
     unseen = (at for at in _shuffled(deck, rng) if not seen >> at & 1 and deck.allows(hands[at]))
     least, most = _span(deck, progress)
     misses = {}  # by how many seconds each hand lies outside the span
@@ -87,7 +87,7 @@ def with_suits(hand: Ranks, rng: Random) -> tuple[Card, ...]:
 
 def rate_usual_hands() -> None:
     """Fill the cache that dealing draws on."""
-    for hand in _hands(4, 13)[0]:
+    for hand in every_hand(4, 13)[0]:
         rate(hand, 24)
 
 
@@ -100,7 +100,7 @@ def _span(deck: Deck, progress: int | None) -> tuple[float, float]:
 
 
 def _shuffled(deck: Deck, rng: Random) -> Iterator[int]:
-    hands, weights = _hands(deck.size, deck.highest)
+    hands, weights = every_hand(deck.size, deck.highest)
     places = range(len(hands))
     for _ in range(_DRAWS // 8):
         yield from rng.choices(places, cum_weights=weights, k=8)
@@ -111,7 +111,7 @@ def _shuffled(deck: Deck, rng: Random) -> Iterator[int]:
 
 
 @lru_cache(maxsize=8)
-def _hands(size: int, highest: int) -> tuple[list[Ranks], list[int]]:
+def every_hand(size: int, highest: int) -> tuple[list[Ranks], list[int]]:
     """Every hand, and a running total of the ways to draw each. Stored matches rely on this order."""
     hands = [hand for hand in combinations_with_replacement(range(1, highest + 1), size) if _ways_to_draw(hand)]
     return hands, list(accumulate(map(_ways_to_draw, hands)))

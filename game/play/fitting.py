@@ -7,11 +7,12 @@ from random import Random
 from statistics import median
 
 from game.cards import Card
-from game.play.dealer import Deck, _hands, with_suits
+from game.play.dealer import Deck, every_hand, with_suits
 from game.play.skill import Skill, hardness
 
 _SECONDS = 60
 _CHANCE = 0.75
+_HANDS_TO_TELL = 3  # nobody is stepped down for one bad hand
 _LEAST_CHANCE = 0.68  # four cards are the real game, and worth a few more misses
 
 
@@ -23,11 +24,10 @@ def deal_for(skill: Skill, deck: Deck, seen: int, rng: Random) -> tuple[tuple[Ca
     comes twice until nearly all of its size have come.
     """
     first_bit = 0
-    has_played = skill != Skill()
-    if has_played and skill.reach(_LEAST_CHANCE, _SECONDS) < _easy_end(deck):
-        first_bit = len(_hands(deck.size, deck.highest)[0])
+    if skill.hands >= _HANDS_TO_TELL and skill.reach(_LEAST_CHANCE, _SECONDS) < _easy_end(deck):
+        first_bit = len(every_hand(deck.size, deck.highest)[0])
         deck = replace(deck, size=3)
-    hands, _ = _hands(deck.size, deck.highest)
+    hands, _ = every_hand(deck.size, deck.highest)
     ladder = _ladder(deck)
     wanted = skill.reach(_CHANCE, _SECONDS)
     nearest = sorted(ladder, key=lambda at: abs(ladder[at] - wanted))
@@ -55,7 +55,7 @@ def _easy_end(deck: Deck) -> float:
 
 @lru_cache(maxsize=16)
 def _ladder(deck: Deck) -> dict[int, float]:
-    """The hardness of each solvable hand, by its place in `_hands`."""
-    hands, _ = _hands(deck.size, deck.highest)
+    """The hardness of each solvable hand, by its place in `every_hand`."""
+    hands, _ = every_hand(deck.size, deck.highest)
     rated = {at: hardness(hand, deck.target) for at, hand in enumerate(hands)}
     return {at: value for at, value in rated.items() if value < inf}

@@ -34,11 +34,12 @@ _LEAST_SECONDS, _MOST_SECONDS = 1, 3600  # beyond these, a time says nothing mor
 
 @dataclass(frozen=True)
 class Skill:
-    """`Skill()` is someone new. All three fields are in natural logarithms of seconds."""
+    """`Skill()` is someone new. Its first three fields are in natural logarithms of seconds."""
 
     ability: float = 0.0  # one more is e times as quick
     uncertainty: float = WEIGHTS["uncertainty"]  # the standard deviation of `ability`
     spread: float = WEIGHTS["spread"]  # how much the player's times vary on hands of one hardness
+    hands: int = 0  # that it has learnt from
 
     def chance(self, cards: Cards, seconds: float, target: int = 24) -> float:
         """The chance of solving a hand unaided within so many seconds; 0 if it has no solution."""
@@ -75,6 +76,7 @@ class Skill:
             ability=self.ability + move,
             uncertainty=min(uncertainty, _MOST_UNCERTAINTY),
             spread=min(max(spread, _LEAST_SPREAD), _MOST_SPREAD),
+            hands=self.hands + 1,
         )
 
     def reach(self, chance: float, seconds: float) -> float:

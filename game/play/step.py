@@ -150,9 +150,9 @@ def _late(match: Match, action: Action) -> Outcome:
 
 
 def _reject(match: Match, player: Player, verdict: Verdict) -> Outcome:
-    shared, talk = match.rules.shared, verdict.kind is Kind.CHATTER
+    shared = match.rules.shared
     match = _remember(match, player, verdict.kept)  # the true steps before its fault
-    if shared and talk:
+    if shared and verdict.kind is Kind.CHATTER:
         return Outcome(match, Rejected(player, verdict, quiet=True))
     if verdict.costs_life or verdict.kind in (Kind.WRONG_VALUE, Kind.UNREADABLE):
         match = _enlist(match, player)
@@ -160,7 +160,7 @@ def _reject(match: Match, player: Player, verdict: Verdict) -> Outcome:
         tally = match.tally(player)
         match = match.with_tally(replace(tally, misses=tally.misses + 1))
     quiet = False
-    if shared or talk:
+    if shared or verdict.cause is None:
         match, quiet = _remark(match, player)
     return Outcome(match, Rejected(player, verdict, quiet))
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from game.cards import Ranks
 from game.expression import Expression, Number, calculate
 from game.reading.cost import offers_an_answer
-from game.reading.grammar import Chain, chains, standing
+from game.reading.grammar import Chain, chains, numbers_of, standing
 from game.reading.progress import Progress, follow, table_after
 from game.reading.talk import is_range, is_talk
 from game.reading.tokens import BANG, SIGNS, Token, count_words, loosened, tokenise
@@ -73,7 +73,7 @@ class Attempt(NamedTuple):
         if self.earlier and not costs_life:
             verdict = self._after_earlier_steps(verdict)
         if self._is_talk(verdict):
-            return CHATTER
+            return replace(verdict, kind=Kind.CHATTER) if self._is_bare_step() else CHATTER
         if self._means_a_factorial(verdict):
             return fault(Cause.FORBIDDEN)
         if verdict.cause in (Cause.MISSES, Cause.FALSE_STEP):
@@ -84,9 +84,12 @@ class Attempt(NamedTuple):
 
     def _after_earlier_steps(self, alone: Verdict) -> Verdict:
         """The fault of working that uses earlier results, unless it starts afresh with cards that they hold."""
-        verdict = trace(self.working, self.cards, self.target, table_after(self.earlier, self.cards))
+        table = table_after(self.earlier, self.cards)
+        verdict = trace(self.working, self.cards, self.target, table)
         if verdict.cause in (None, Cause.OVERUSED):
             return alone
+        if verdict.cause is Cause.NOT_A_CARD and any(part.value in verdict.numbers for part in table):
+            return fault(Cause.OVERUSED, *verdict.numbers)
         return verdict
 
     def _is_talk(self, verdict: Verdict) -> bool:
@@ -94,6 +97,14 @@ class Attempt(NamedTuple):
         if words == 0 and (verdict.kind is Kind.WRONG_VALUE or verdict.cause is Cause.ROUNDED):
             return False  # a bare sum of the cards that goes wrong deserves a reply
         return is_talk(self.working, words, self.cards, self.target)
+
+    def _is_bare_step(self) -> bool:
+        """Whether talk such as `9-5=4` or `24/3` is surely thinking about the hand, and so deserves its cause."""
+        if count_words(self.tokens) > 0 or len(self.working) > 1:
+            return False
+        (chain,) = self.working
+        numbers = numbers_of(chain.sides[0])
+        return chain.is_claim or (len(numbers) == 2 and numbers[0] == self.target and numbers[1] in self.cards)
 
     def _means_a_factorial(self, verdict: Verdict) -> bool:
         if verdict.expression is None or all(token.kind != BANG for token in self.tokens):

@@ -88,7 +88,8 @@ LANGUAGES = {
             "|fails|dead end|useless|close|almost|nearly|off|short|too big|too small|too much|too many|too high"
             "|too low|too large|too little|too far|more than|less than|bigger than|smaller than"
         ),
-        denials="not|isn't|isnt|ain't|can't|cant|cannot|don't|dont|doesn't|doesnt|didn't|didnt|won't|wont|wouldn't",
+        denials="not|isn't|isnt|ain't|can't|cant|cannot|don't|dont|doesn't|doesnt|didn't|didnt|won't|wont|wouldn't"
+        "|already tried|already did",
         not_rejections="no doubt|no problem|not bad|not sure|why not|isn't it",
         before_none="i think|maybe|there is|there's|it is|it's",
         doubtful_signs="over",

@@ -13,7 +13,7 @@ from statistics import mean, median
 
 from game import Skill, difficulty, solve
 from game.cards import ranks
-from game.play.dealer import Deck, _hands, rate_usual_hands
+from game.play.dealer import Deck, every_hand, rate_usual_hands
 from game.play.fitting import deal_for
 from game.solving.difficulty import FLOOR_SECONDS, Level, level
 from game.solving.techniques import Technique, technique
@@ -69,7 +69,7 @@ def play(player, rng):
 
 def solvable(size):
     """Easiest first."""
-    return sorted(filter(solve, _hands(size, 13)[0]), key=difficulty)
+    return sorted(filter(solve, every_hand(size, 13)[0]), key=difficulty)
 
 
 def at_an_end(hands, share, easiest, hardest):

@@ -9,6 +9,7 @@ from tests.playing import hand_in, right, wrong
 async def test_practice_steps_down_for_a_beginner_and_back_up_and_remembers(club):
     assert len(hand_in(await club.say(club.ann, "!practice"))) == 4
     for _ in range(3):
+        assert len(club.hand()) == 4
         await club.wait(60)
         await club.say(club.ann, "skip")
     assert any("Three cards for now" in post.content for post in club.posts())
@@ -39,6 +40,8 @@ async def test_a_chosen_hand_comes_first_unless_it_is_in_play(club):
     assert "being played" in await club.say(club.ann, f"!practice {cards}")
     assert "no solution" in await club.say(club.ann, "!practice 1 1 1 1")
     assert hand_in((await club.ann.slash(club.channel, "practice", hand="4 A A 6")).response.content) == (4, 1, 1, 6)
+    for other in ("!practice 1 2 3 4", "!practice hard"):
+        assert "already have a game" in await club.say(club.ann, other)
     assert re.search(r"Make `[46] × [46]`.\n-# A factor pair", await club.say(club.ann, "hint"))
     assert re.search(r"Start with `1 . 1 = ", await club.say(club.ann, "hint"))
     assert "-# A factor pair: " in await club.say(club.ann, "skip")

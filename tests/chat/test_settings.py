@@ -1,5 +1,6 @@
 import pytest
 
+from bot.words import LANGUAGES, Voice
 from tests.chat.conftest import labels, private
 
 
@@ -101,7 +102,7 @@ async def test_a_setting_with_few_values_is_chosen_by_a_button(club):
     for setting, choices, shown in (
         ("Highest card", ["9", "10", "K"], "Highest card: 10"),
         ("Fractions", ["on", "off"], "Fractions: off"),
-        ("Language", ["follows Discord", "English", "简体中文"], "Language: English"),
+        ("Language", ["follows Discord", *(Voice(name)("language.name") for name in LANGUAGES)], "Language: English"),
     ):
         menu = (await club.boss.click(panel, label=setting)).response.message
         assert labels(menu) == choices

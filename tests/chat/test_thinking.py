@@ -23,13 +23,13 @@ async def test_steps_get_a_reaction_outlive_a_restart_and_score(club, fixed_hand
     assert len(club.posts()) == 1
     assert "There is no 2 to use. That cost nothing" in await club.say(club.ann, "2+2")
     await club.restart()
-    assert "Left to use: `1 24`" in await club.say(club.ann, "3*8=24")
+    assert "Left to use: `1`, `24`" in await club.say(club.ann, "3*8=24")
     assert "Lives: 3 · Score: 1" in await club.say(club.ann, "24*1=24")
 
 
 async def test_practice_shows_what_is_left_unless_the_channel_is_crowded(club):
     await club.say(club.ann, "!practice 2 3 5 9")
-    assert "Left to use: `2 3 4`" in await club.say(club.ann, "9-5=4")
+    assert "Left to use: `2`, `3`, `4`" in await club.say(club.ann, "9-5=4")
     for member in (club.bob, club.cy, club.boss):
         await club.say(member, "!play")
     posts = len(club.posts())
@@ -140,6 +140,9 @@ async def test_a_skip_in_practice_is_throttled_and_a_private_answer_is_not(club)
         ("！帮助技巧", "六种技巧"),
         ("!solve 25 50 75 100 3 6 = 952", "makes 952"),
         ("!solve 3 8 Q K", "13 − 12 = 1"),
+        ("！求解ＡＡ４６", "共 1 种解法"),
+        ("！排行榜 分数", "我不明白这里的 `分数`"),
+        ("！开始游戏", "生命：3"),
         ("!24", "Lives: 3"),
         ("!start hard", "Hard"),
         ("!rules", "Make 24."),
@@ -156,3 +159,37 @@ async def test_a_chinese_word_that_only_begins_like_a_command_is_none(club):
 async def test_the_servers_language_beats_that_of_a_command(club):
     await club.say(club.boss, "!settings language en")
     assert "Lives: 3" in await club.say(club.ann, "！24点")
+
+
+async def test_a_calculation_that_gets_nowhere_always_has_its_own_reply(club, fixed_hand):
+    await club.say(club.ann, "!play")
+    for text, reply in (
+        ("hmm", "Talk is free"),
+        ("24/3", "Working back from 24"),
+        ("24/8=3", "Working back from 24"),
+        ("9-5=4", "There is no 9 to use"),
+        ("13-12=1", ""),
+        ("1+1", "The 1 is used too many times"),
+    ):
+        assert reply in await club.say(club.ann, text)
+    assert await club.say(club.ann, "10/10") == ""
+
+
+async def test_an_edited_move_is_for_the_hand_that_it_was_sent_to(club):
+    await club.say(club.ann, "!play")
+    skip, hint = [await club.ann.send(club.channel, text) for text in ("!skpi", "hint")]
+    await club.ann.edit(hint, "hint.")
+    assert "2 hints left" in club.last.content
+    typo = await club.ann.send(club.channel, f"!answer ({right(club.hand())}")
+    await club.ann.edit(typo, f"!answer {right(club.hand())}")
+    await club.ann.edit(skip, "!skip")
+    assert "Lives: 3 · Score: 1" in club.last.content
+
+
+async def test_an_edit_counts_after_a_restart(club):
+    await club.say(club.ann, "!play")
+    await club.wait(5)
+    typo = await club.ann.send(club.channel, "(" + right(club.hand()))
+    await club.restart()
+    await club.ann.edit(typo, right(club.hand()))
+    assert "Score: 1" in club.last.content

@@ -20,11 +20,13 @@ async def test_a_new_server_is_welcomed_once_where_the_bot_may_speak(club):
 
 async def test_a_mention_that_is_no_command_gets_a_pointer(club):
     bot = club.env.bot.user.mention
-    for text in (f"{bot} how do i play", f"hello {bot}"):
+    for text in (f"{bot} how do i play", f"hello {bot}", f"{bot} start a game", f"{bot} !nonsense"):
         assert len((await club.say(club.ann, text)).splitlines()) == 1
         assert labels(club.last) == ["Play"]
     await club.ann.click(club.last, label="Play")
     assert "Score: 1" in await club.say(club.ann, f"{bot} 24 = {right(club.hand())}")
+    assert "press **Play**" in await club.say(club.ann, f"stop spamming me {bot}")
+    assert "点 **开始**" in await club.say(club.bob, f"{bot} 你好")
     await club.say(club.bob, "!race")
     assert "press **Play**" in await club.say(club.cy, f"{bot} what is this")
 
@@ -35,6 +37,8 @@ async def test_a_dm_gets_a_pointer_or_the_game(club):
         ("hi", "press **Play**"),
         ("!nonsense", "press **Play**"),
         ("play", "Lives: 3"),
+        ("help", "Make 24."),
+        ("stop it", "Talk is free"),
         ("stop", "over"),
     ):
         await user.send_dm(text)

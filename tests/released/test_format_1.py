@@ -57,7 +57,7 @@ async def test_an_open_game_of_every_mode_opens_whole(store):
 
 @pytest.mark.parametrize(("deck", "digest"), OFFERED["hand_orders"].items())
 def test_the_hands_behind_the_seen_bits_keep_their_order(deck, digest):
-    hands, _ = dealer._hands(*map(int, deck.split()))
+    hands, _ = dealer.every_hand(*map(int, deck.split()))
     assert hashlib.sha256(repr(hands).encode()).hexdigest() == digest
 
 

@@ -15,7 +15,7 @@ from bot.chat.wire.post import Post
 from bot.hosting.table import UnreachableError
 from bot.settings import Settings
 from bot.storage.database import StorageError
-from bot.words import Voice, keyword
+from bot.words import Voice, keyword, written_in
 from game.play.rules import Mode
 
 log = logging.getLogger(__name__)
@@ -32,9 +32,10 @@ async def _help(call: Call, text: str) -> None:
     await call.reply(Post(text), private=True)
 
 
-async def point_the_way(call: Call) -> None:
+async def point_the_way(call: Call, text: str) -> None:
     """For someone who speaks to the bot and is not playing."""
     call.spend()
+    call.typed_language = written_in(text)
     await call.reply(_invitation(call.say, call.settings, "help.pointer"))
 
 

@@ -7,41 +7,46 @@ import discord
 from bot.chat.call import Call, InteractionCall, MessageCall
 from bot.chat.commands import Click, Command, Option
 from bot.chat.layout import PRIMARY, daily_button
+from bot.chat.wire.clock import time_of
 from bot.chat.wire.post import Button, Form, Post
 from bot.display import narration
 from bot.hosting.table import Table
-from bot.words import alias_language, keyword
+from bot.words import written_in
+from bot.words.moves import MOVES, bare_move
 from game.play.events import Action, Outcome, Phase, Solved, Verb
 from game.play.rules import Mode
 from game.play.state import Hand
-from game.reading.judge import MAX_LENGTH, judge
+from game.reading.judge import MAX_LENGTH, judge, numbers_in, says_none
 from game.reading.verdict import Kind
 from game.refusal import MistypedError, RefusalError
 
-_MOVES = (Verb.HINT, Verb.SKIP, Verb.STOP)
 
-
-async def overhear(call: MessageCall, text: str) -> bool:
+async def overhear(call: MessageCall, text: str, *, asks_bot: bool) -> bool:
     """Take a message that is no command as a move, if its author is playing. False if it was nothing of the kind."""
     table, aside = call.table, _is_aside(call)
     if attempt := _typed_attempt(call, text):
         call.spend()
         await _point_to_attempt(call, attempt)
         return True
-    if table is None:
+    if table is None or (asks_bot and not numbers_in(text) and not says_none(text)):
         return False
-    if call.message.edited_at and call.app.hearing.is_before_hand(table, call.id):
-        return True  # it belongs to a hand that is over
-    word = text.strip(" !.?！。？")
-    if keyword(word) in _MOVES and not (table.match.rules.shared or aside):
-        call.typed_language = alias_language(word)
-        await _act(call, table, Verb(keyword(word)))
+    if _is_outdated_edit(call, table):
         return True
-    outcome = await _answer_here(call, table, text, aside=aside)
-    if isinstance(outcome.event, Solved):
+    if (verb := bare_move(text)) and not (table.match.rules.shared or aside):
+        call.typed_language = written_in(text)
         call.app.hearing.settle(call.id)
-    # In a race, most who speak are not playing.
-    return not table.match.rules.shared or any(character.isdigit() for character in text)
+        await _act(call, table, verb)
+    else:
+        await _answer_here(call, table, text, aside=aside)
+    return True
+
+
+def _is_outdated_edit(call: Call, table: Table) -> bool:
+    """Whether this is an edit of a message that was sent to an earlier hand."""
+    if not (isinstance(call, MessageCall) and call.message.edited_at):
+        return False
+    # After a restart only the hand's time is known, and not the post that first showed it.
+    return call.app.hearing.is_before_hand(table, call.id) and time_of(call.id) <= table.match.hand.began
 
 
 def _is_aside(call: MessageCall) -> bool:
@@ -62,7 +67,7 @@ def _typed_attempt(call: Call, text: str) -> Table | None:
         verdict = judge(text, hand.ranks, hand.target)
         if verdict.kind in (Kind.CORRECT, Kind.WRONG_VALUE) and not (table and table.match.hand.fits(text)):
             return attempt
-        is_move = verdict.left or keyword(text.strip()) in _MOVES
+        is_move = verdict.left or bare_move(text)
         if is_move and table is None and attempt.place.channel == call.channel:
             return attempt
     return None
@@ -81,6 +86,8 @@ async def _command(verb: Verb, call: Call, text: str) -> None:
     table = _meant(call, verb, text)
     if table is None:
         raise RefusalError("no_game")
+    if _is_outdated_edit(call, table):
+        return
     if table.match.rules.private and (call.is_typed or verb is Verb.STOP):
         call.spend()
         await _point_to_attempt(call, table)
@@ -106,7 +113,7 @@ def _meant(call: Call, verb: Verb, text: str) -> Table | None:
     return next(fitting, tables[0] if tables else None)
 
 
-async def _answer_here(call: Call, table: Table, text: str, *, aside: bool = False) -> Outcome:
+async def _answer_here(call: Call, table: Table, text: str, *, aside: bool = False) -> None:
     """Take an answer to a table, unless it is plainly meant for the channel's race."""
     seats, rules = call.app.host.seats, table.match.rules
     neighbours: list[Hand] = []
@@ -118,7 +125,10 @@ async def _answer_here(call: Call, table: Table, text: str, *, aside: bool = Fal
             if other is not table:
                 neighbours += filter(None, (other.match.hand, other.match.previous))
     action = Action(Verb.ANSWER, call.player, call.at, text=text, aside=aside, neighbours=tuple(neighbours))
-    return await _play(call, table, action)
+    if isinstance(call, MessageCall):  # it can be mended by an edit, even while the reply to it waits, until it scores
+        call.app.hearing.unsettle(call.id, call.message.content)
+    if isinstance((await _play(call, table, action)).event, Solved):
+        call.app.hearing.settle(call.id)
 
 
 async def _act(call: Call, table: Table, verb: Verb, hand: int | None = None) -> None:
@@ -192,10 +202,10 @@ async def _answered(call: InteractionCall, key: str, hand: str, text: str) -> No
 
 COMMANDS = [
     Command("answer", partial(_command, Verb.ANSWER), [Option("answer", required=True)], cost=0),
-    *(Command(verb.value, partial(_command, verb), cost=0, ignores_words=verb is Verb.STOP) for verb in _MOVES),
+    *(Command(verb.value, partial(_command, verb), cost=0, ignores_words=verb is Verb.STOP) for verb in MOVES),
 ]
 CLICKS = [
     Click("answer", _open_form, cost=0),
     Click("answered", _answered, cost=0),
-    *(Click(verb.value, partial(_pressed, verb), cost=0) for verb in _MOVES),
+    *(Click(verb.value, partial(_pressed, verb), cost=0) for verb in MOVES),
 ]

@@ -54,9 +54,17 @@ async def _open(call: Call, rules: Rules) -> None:
         other = busy.table.match.rules
         if other.shared:
             raise RefusalError("busy_channel") from None
-        if other.mode is not rules.mode or (rules.series and not other.series):
+        if not _is_same_kind(rules, other):
             raise RefusalError("busy_own") from None
         await call.app.host.act(busy.table, Action(Verb.SHOW, call.player, call.at), call.announce)
+
+
+def _is_same_kind(asked: Rules, playing: Rules) -> bool:
+    if asked.mode is not playing.mode or asked.options not in ((), playing.options):
+        return False
+    if asked.hands:  # a review
+        return playing.hands is not None
+    return not asked.series
 
 
 async def _again(call: InteractionCall, mode: str, _owner: str, options: str) -> None:

@@ -69,8 +69,8 @@ def test_a_seed_deals_what_it_always_has():
     assert sha256("".join(dealt).encode()).hexdigest()[:12] == "6cbbf2a96d8e"
 
 
-STRUGGLING = Skill(ability=-2, uncertainty=0.3)
-EXPERT = Skill(ability=6, uncertainty=0.3)
+STRUGGLING = Skill(ability=-2, uncertainty=0.3, hands=20)
+EXPERT = Skill(ability=6, uncertainty=0.3, hands=20)
 FOUR_CARD_BITS = 1820
 
 
@@ -85,7 +85,7 @@ def practise(skill, deck, count, seed=1):
 
 @pytest.mark.parametrize("ability", [-1, 0.5, 1, 2])
 def test_practice_deals_hands_that_are_solved_three_times_in_four(ability):
-    skill = Skill(ability=ability, uncertainty=0.3)
+    skill = Skill(ability=ability, uncertainty=0.3, hands=20)
     assert mean(skill.chance(hand, 60) for hand in practise(skill, Deck(), 30)) == pytest.approx(0.75, abs=0.04)
 
 

@@ -22,9 +22,9 @@ def trained(times, skill=None):
     return skill
 
 
-def test_a_skill_is_three_stored_numbers_that_never_change():
+def test_a_skill_is_four_stored_numbers_that_never_change():
     skill = trained([20])
-    assert list(asdict(skill)) == ["ability", "uncertainty", "spread"]
+    assert list(asdict(skill)) == ["ability", "uncertainty", "spread", "hands"]
     with pytest.raises(FrozenInstanceError):
         skill.ability = 0
 
