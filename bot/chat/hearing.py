@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 
 import discord
 
-from bot.chat.wire.clock import time_of
+from bot.chat.wire.clock import loop_time, time_of
 from bot.chat.wire.faults import OutageError
 from bot.chat.wire.gateway import Gateway
 from bot.hosting.table import Table
@@ -17,15 +17,20 @@ from bot.storage.place import Place
 
 _REMEMBERED = 20_000
 _NOTICEABLE_LAG = 0.5
+_SUDDEN_LAG = 6  # allowed for when messages have just stopped coming, in a channel that cannot be read
 _LONGEST_LAG = 15
+_LOOK_AGAIN_SECONDS = 0.25
 _SETTLED = 0  # in place of a text's hash
 
 
 @dataclass(slots=True)
 class _Shard:
     latest: int = 0  # events come in order, so all before this message have been heard
-    lag: float = 0  # how late it came
+    heard_at: float = 0  # by the loop's clock, like the next, since our idea of Discord's may yet be corrected
     dropped_at: float | None = None
+
+    def has_passed(self, moment: float | None) -> bool:
+        return moment is not None and time_of(self.latest) >= moment
 
 
 class _HandPost(NamedTuple):
@@ -54,17 +59,17 @@ class Hearing:
 
     def note_message(self, shard_id: int, message_id: int) -> None:
         """Any message that the gateway delivers, whoever it is for."""
-        clock, shard = self._gateway.clock, self._shards[shard_id]
-        clock.heard(message_id)
-        shard.latest, shard.lag = message_id, clock.now() - time_of(message_id)
+        self._gateway.clock.heard(message_id)
+        shard = self._shards[shard_id]
+        shard.latest, shard.heard_at = message_id, loop_time()
 
     def note_dropped(self, shard_id: int) -> None:
         shard = self._shards[shard_id]
-        shard.dropped_at = shard.dropped_at or self._gateway.clock.now()
+        shard.dropped_at = shard.dropped_at or loop_time()
 
     def note_back(self, shard_id: int) -> float:
         """Gives the seconds for which the shard was away."""
-        shard, now = self._shards[shard_id], self._gateway.clock.now()
+        shard, now = self._shards[shard_id], loop_time()
         away, shard.dropped_at = now - (shard.dropped_at or now), None
         return away
 
@@ -103,20 +108,33 @@ class Hearing:
         brought something later, wait out its lag, and then read the channel. Raises UnreachableError.
         """
         shard, deadline = self._shards[self.shard_of(table.place)], table.deadline
-
-        def is_heard() -> bool:
-            return deadline is not None and time_of(shard.latest) >= deadline
-
-        if deadline and shard.lag > _NOTICEABLE_LAG and not is_heard():
-            await asyncio.sleep(min(shard.lag, _LONGEST_LAG))
+        if deadline:
+            await self._wait_out_lag(shard, deadline, can_read=can_read)
         post = self._hand_posts.get(table)
-        if post and post.message and can_read and shard.dropped_at is None and not is_heard():
+        if post and post.message and can_read and shard.dropped_at is None and not shard.has_passed(deadline):
             # While the clock is stopped there may have been a new session, which skips what the old one missed.
             after = max(post.message, shard.latest) if deadline else post.message
             if not await self._read(table.place.channel, after, deadline or 0):
                 return False
         await asyncio.sleep(0)  # so that what has been delivered takes its turn first
         return shard.dropped_at is None
+
+    async def _wait_out_lag(self, shard: _Shard, deadline: float, *, can_read: bool) -> None:
+        began = loop_time()
+        while not shard.has_passed(deadline):
+            lag = self._lag(shard)
+            if not can_read and shard.has_passed(deadline - _SUDDEN_LAG):
+                lag = max(lag, _SUDDEN_LAG)
+            if lag <= _NOTICEABLE_LAG or loop_time() - began >= min(lag, _LONGEST_LAG):
+                return
+            await asyncio.sleep(_LOOK_AGAIN_SECONDS)
+
+    def _lag(self, shard: _Shard) -> float:
+        """How late its latest message came."""
+        if not shard.latest:
+            return 0
+        age = self._gateway.clock.now() - time_of(shard.latest)
+        return age - (loop_time() - shard.heard_at)
 
     async def _read(self, channel: int, after: int, until: float) -> bool:
         """One reading of a channel serves every table that it covers."""

@@ -7,7 +7,7 @@ from collections import defaultdict, deque
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
-from tests.process.fake_gateway import BOT, EVERYDAY_PERMISSIONS, FakeGateway, member_of, user_of
+from tests.process.fake_gateway import BOT, FakeGateway, member_of, user_of
 
 _EPOCH_MS = 1420070400000
 _PRIVATE = 64
@@ -57,6 +57,8 @@ class FakeChannels(FakeGateway):
         self.inbox = defaultdict(asyncio.Queue)  # by channel: the text of the bot's posts that nobody has read yet
         self.posts = []  # every message of the bot's, replies to interactions too
         self.edits = []  # the bot's
+        self.readers = defaultdict(list)  # by channel: functions that are given each public post as it appears
+        self.nicknames = {}
         self._began = time.time() - asyncio.get_running_loop().time()
         self._history = defaultdict(lambda: deque(maxlen=10_000))  # by channel: the ids of its messages
         self._messages = {}
@@ -70,8 +72,9 @@ class FakeChannels(FakeGateway):
     async def say(self, user, channel, text, times=1):
         """Returns the message's id."""
         message = self._message(user, channel, {"content": text})
-        for _ in range(times):
-            await self._dispatch("MESSAGE_CREATE", message)
+        if self.is_present(channel):
+            for _ in range(times):
+                await self._dispatch("MESSAGE_CREATE", message)
         return int(message["id"])
 
     async def edit(self, message_id, text):
@@ -108,14 +111,17 @@ class FakeChannels(FakeGateway):
         self._interactions[str(interaction.id)] = interaction  # its id is its token too
         event = {
             "id": str(interaction.id), "application_id": str(BOT), "type": kind, "token": str(interaction.id),
-            "version": 1, "guild_id": str(self.server_of(channel)), "channel": {"id": str(channel), "type": 0},
-            "locale": locale, "member": member_of(user) | {"permissions": "0"}, "data": data,
-            "attachment_size_limit": self.upload_limit, "app_permissions": EVERYDAY_PERMISSIONS,
+            "version": 1, "guild_id": str(self.server_of(channel)), "channel": self._channel(channel),
+            "locale": locale, "member": self._member(user) | {"permissions": "0"}, "data": data,
+            "attachment_size_limit": self.upload_limit, "app_permissions": str(self.permissions.value),
         }  # fmt: skip
         if message:
             event["message"] = message
         await self._dispatch("INTERACTION_CREATE", event)
         return interaction
+
+    def _member(self, user):
+        return member_of(user) | {"nick": self.nicknames.get(user)}
 
     def _new_id(self):
         return (int(self.now() * 1000) - _EPOCH_MS) << 22 | next(self._serials) % (1 << 22)
@@ -127,7 +133,7 @@ class FakeChannels(FakeGateway):
         message = {
             "id": str(self._new_id()), "channel_id": str(channel), "guild_id": str(self.server_of(channel)),
             "content": body.get("content") or "", "flags": body.get("flags", 0), "author": user_of(user),
-            "member": member_of(user), "type": 0, "timestamp": self._timestamp(), "edited_timestamp": None,
+            "member": self._member(user), "type": 0, "timestamp": self._timestamp(), "edited_timestamp": None,
             "tts": False, "mention_everyone": False, "pinned": False,
             "mentions": [], "mention_roles": [], "attachments": [], "embeds": [],
         }  # fmt: skip
@@ -142,6 +148,8 @@ class FakeChannels(FakeGateway):
         self.posts.append(sent)
         if not sent.private:
             self.inbox[channel].put_nowait(sent.text)
+            for read in self.readers[channel]:
+                read(sent)
             await self._dispatch("MESSAGE_CREATE", message)
         return sent
 

@@ -4,6 +4,7 @@ import asyncio
 import json
 from collections import deque
 from contextlib import asynccontextmanager
+from email.utils import formatdate
 
 from aiohttp import web
 
@@ -55,6 +56,7 @@ class FakeDiscord(FakeChannels):
         body = await _body(request)
         await self._travel()
         response = await self._answer(request, path, body)
+        response.headers["Date"] = formatdate(self.now(), usegmt=True)
         await self._travel()
         return response
 
@@ -89,7 +91,13 @@ class FakeDiscord(FakeChannels):
     async def _route(self, request, path, body):
         if path[0] == "channels" and not self.has_channel(int(path[1])):
             return refuse(404, 10003, "Unknown Channel")
+        if path[0] == "channels" and not self.is_present(int(path[1])):
+            return refuse(403, 50001, "Missing Access")
         match request.method, *path:
+            case "POST", "channels", _, "messages" if not self.permissions.send_messages:
+                return refuse(403, 50013, "Missing Permissions")
+            case "GET", "channels", _, "messages" if not self.permissions.read_message_history:
+                return respond([])
             case "POST", "channels", channel, "messages":
                 return await self._post(request, int(channel), body)
             case "GET", "channels", channel, "messages":

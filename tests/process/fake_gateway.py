@@ -7,10 +7,12 @@ from contextlib import suppress
 from functools import cache
 
 from aiohttp import WSMsgType, web
+from discord import Permissions
 
 BOT, GUILD = 24, 1 << 40
-EVERYDAY_PERMISSIONS = str(274878024704 + 64)
+EVERYDAY_PERMISSIONS = 274878024704 + 64
 _MESSAGE_CONTENT = 1 << 15
+_LONG_AGO = "2020-01-01T00:00:00+00:00"
 
 
 @cache
@@ -20,13 +22,16 @@ def user_of(number):
 
 @cache
 def member_of(number):
-    return {"user": user_of(number), "roles": [], "joined_at": "2020-01-01T00:00:00+00:00", "flags": 0}
+    return {"user": user_of(number), "roles": [], "joined_at": _LONG_AGO, "flags": 0}
 
 
 class FakeGateway:
     def __init__(self, channels, servers):
         self.channels = channels  # of GUILD
         self.servers = servers  # any others: the channels of each, by its id
+        self.threads = {}  # the private ones, in GUILD's first channel: whether the bot has joined each, by its id
+        self.absent = set()  # servers that have the bot's commands, but not the bot
+        self.permissions = Permissions(EVERYDAY_PERMISSIONS)  # the bot's, everywhere
         self.port = None
         self.requests = []  # the method and path of each
         self.latency = 0  # seconds there and back
@@ -47,7 +52,24 @@ class FakeGateway:
         return self._server_of.get(channel, GUILD)
 
     def has_channel(self, channel):
-        return channel in self.channels or channel in self._server_of
+        return channel in self.channels or channel in self._server_of or channel in self.threads
+
+    def is_present(self, channel):
+        """Whether the bot hears what is typed there, and may make requests there."""
+        return self.server_of(channel) not in self.absent and self.threads.get(channel, True)
+
+    async def kick(self):
+        self.absent.add(GUILD)
+        await self._dispatch("GUILD_DELETE", {"id": str(GUILD)})
+
+    async def permit(self, **changes):
+        self.permissions.update(**changes)
+        await self._dispatch("GUILD_ROLE_UPDATE", {"guild_id": str(GUILD), "role": self._everyone(GUILD)})
+
+    async def join(self, thread):
+        """Add the bot to a private thread, as mentioning it there does."""
+        self.threads[thread] = True
+        await self._dispatch("THREAD_CREATE", self._joined(thread))
 
     async def drop(self):
         """Close the gateway. Events wait until the bot resumes."""
@@ -119,7 +141,9 @@ class FakeGateway:
 
     async def _identify(self):
         self.logins += 1
-        servers = {GUILD: self.channels} | self.servers
+        everywhere = {GUILD: self.channels} | self.servers
+        servers = {server: channels for server, channels in everywhere.items() if server not in self.absent}
+        threads = [self._joined(thread) for thread, joined in self.threads.items() if joined]
         await self._deliver("READY", {
             "user": user_of(BOT), "guilds": [{"id": str(server), "unavailable": True} for server in servers],
             "session_id": "s", "shard": [0, 1], "application": {"id": str(BOT), "flags": 0},
@@ -128,7 +152,23 @@ class FakeGateway:
         for server, channels in servers.items():
             await self._deliver("GUILD_CREATE", {
                 "id": str(server), "name": "Club", "owner_id": "1", "members": [member_of(BOT)], "member_count": 1,
-                "roles": [{"id": str(server), "name": "@everyone", "permissions": EVERYDAY_PERMISSIONS}],
-                "channels": [{"id": str(n), "type": 0, "name": f"c{n}", "position": 0} for n in channels],
+                "roles": [self._everyone(server)], "channels": [self._channel(number) for number in channels],
+                "threads": threads if server == GUILD else [],
             })  # fmt: skip
         self.identified.set()
+
+    def _everyone(self, server):
+        return {"id": str(server), "name": "@everyone", "permissions": str(self.permissions.value)}
+
+    def _channel(self, number):
+        channel = {"id": str(number), "type": 0, "name": f"c{number}", "position": 0}
+        if number not in self.threads:
+            return channel
+        return channel | {
+            "type": 12, "guild_id": str(GUILD), "parent_id": str(self.channels[0]), "owner_id": "1",
+            "message_count": 0, "member_count": 1,
+            "thread_metadata": {"archived": False, "auto_archive_duration": 60, "archive_timestamp": _LONG_AGO},
+        }  # fmt: skip
+
+    def _joined(self, thread):
+        return self._channel(thread) | {"member": {"join_timestamp": _LONG_AGO, "flags": 0}}

@@ -8,6 +8,7 @@ import discord
 
 TOLERANCE = 1.5  # seconds that a post may appear from the time it was written for, before it is corrected
 _ID_RESOLUTION = 0.001
+_DATE_ERROR = 2  # an HTTP date is in whole seconds, and has travelled
 _LONGEST_JOURNEY = 1.0  # that is ever expected, so that a stall which has ended cannot make the next deadline wrong
 
 
@@ -26,6 +27,7 @@ class DiscordClock:
 
     def __init__(self) -> None:
         self._journeys = deque([0.0], maxlen=3)  # how long the latest posts took to appear
+        self._has_heard = False
 
     @cached_property
     def _offset(self) -> float:
@@ -39,8 +41,14 @@ class DiscordClock:
         """When a post that leaves now should appear. One slow journey says nothing about the next."""
         return self.now() + min(*self._journeys, _LONGEST_JOURNEY)
 
+    def dated(self, moment: float) -> None:
+        """A response bore this date. Until there is an id to go by, that beats a host's clock which is far out."""
+        if not self._has_heard and abs(moment - self.now()) > _DATE_ERROR:
+            self._offset = moment - loop_time()
+
     def heard(self, snowflake: int) -> None:
         """This id exists, so its time has come. How long ago is unknown, since the gateway may lag."""
+        self._has_heard = True
         least = time_of(snowflake) - loop_time()
         if least > self._offset:
             self._offset = least

@@ -1,7 +1,11 @@
 """A Discord client with an outbox and a clock, which reconnects soon but never logs in too often."""
 
 import asyncio
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
 from typing import Any
+
+import aiohttp
 
 from bot.chat.wire.clock import DiscordClock, loop_time
 from bot.chat.wire.library import PatchedClient
@@ -30,6 +34,7 @@ class Gateway(PatchedClient):
     def __init__(self, requests_per_second: int = 50, **options: Any) -> None:
         self.clock = DiscordClock()
         self.outbox = Outbox(self, self.clock, requests_per_second)
+        self.outbox.requests.trace.on_request_end.append(self._note_date)
         super().__init__(http_trace=self.outbox.requests.trace, **options)
 
     async def before_identify_hook(self, shard_id: int | None, *, initial: bool = False) -> None:
@@ -39,3 +44,9 @@ class Gateway(PatchedClient):
     async def close(self) -> None:
         await self.outbox.close()
         await super().close()
+
+    async def _note_date(self, _session: object, _context: object, ended: aiohttp.TraceRequestEndParams) -> None:
+        """Logging in sets the clock, so that even the first deadline is true."""
+        if ended.method == "GET" and ended.response.status == 200:
+            with suppress(ValueError):
+                self.clock.dated(parsedate_to_datetime(ended.response.headers.get("Date", "")).timestamp())

@@ -4,6 +4,7 @@ import asyncio
 import inspect
 import selectors
 from contextlib import asynccontextmanager
+from datetime import UTC, datetime
 from functools import wraps
 from unittest.mock import patch
 
@@ -16,6 +17,7 @@ from bot.chat.wire.responder import Responder
 from tests.process.fake_discord import TOKEN, FakeDiscord
 
 HERE, THERE = 100, 101
+NO_HEARTBEAT = 10**7  # a timeout. Heartbeats come from a thread, in real time, so they must not be missed.
 
 
 def deadline(at):
@@ -70,10 +72,8 @@ def in_virtual_time(test):
 
 class Client(Gateway):
     def __init__(self, **options):
-        # Heartbeats come from a thread, in real time, so they must not be missed.
         intents = discord.Intents(guilds=True, messages=True)
-        super().__init__(intents=intents, heartbeat_timeout=10**7, guild_ready_timeout=1, **options)
-        self._logins = Logins()
+        super().__init__(intents=intents, heartbeat_timeout=NO_HEARTBEAT, guild_ready_timeout=1, **options)
         self.responders = asyncio.Queue()
 
     async def on_interaction(self, interaction):
@@ -81,21 +81,35 @@ class Client(Gateway):
 
 
 @asynccontextmanager
-async def connected(*, requests_per_second=50, latency=0.1, clock_offset=0, limits=True, **options):
-    """The loopback Discord, and a client that is ready there."""
+async def loopback(*, latency=0.1, clock_offset=0, limits=True, **options):
+    """The loopback Discord, with discord.py pointed at it and the host's clock in virtual time."""
     async with FakeDiscord(limits=limits, **options) as fake:
         fake.latency, fake.clock_offset = latency, clock_offset
         with (
             patch.object(discord.http.Route, "BASE", f"http://127.0.0.1:{fake.port}/api/v10"),
             patch.object(discord.gateway.DiscordWebSocket, "DEFAULT_GATEWAY", yarl.URL(f"ws://127.0.0.1:{fake.port}/")),
+            patch.object(discord.utils, "utcnow", lambda: datetime.fromtimestamp(fake.now() - fake.clock_offset, UTC)),
         ):
-            async with Client(requests_per_second=requests_per_second) as client:
-                client.clock.now()  # its first guess is the host's clock, which does not follow virtual time
-                await client.login(TOKEN)
-                connection = asyncio.create_task(client.connect())
-                await client.wait_until_ready()
-                fake.requests.clear()
-                try:
-                    yield fake, client
-                finally:
-                    connection.cancel()
+            yield fake
+
+
+@asynccontextmanager
+async def logged_in(client):
+    client._logins = Logins()  # the process's own stock goes by another loop's clock
+    async with client:
+        await client.login(TOKEN)
+        connection = asyncio.create_task(client.connect())
+        await client.wait_until_ready()
+        try:
+            yield client
+        finally:
+            connection.cancel()
+
+
+@asynccontextmanager
+async def connected(*, requests_per_second=50, clock_offset=0, **options):
+    """The loopback Discord, and a client that is ready there."""
+    async with loopback(**options) as fake, logged_in(Client(requests_per_second=requests_per_second)) as client:
+        fake.clock_offset = clock_offset  # only now, so that logging in has not given it away
+        fake.requests.clear()
+        yield fake, client
