@@ -5,17 +5,15 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.benchmarks import load, practice, records, solver
+from tests.benchmarks import crowd, load, practice, records, solver
 
-BENCHMARKS = {
-    benchmark.__name__: benchmark
-    for benchmark in (
-        solver.solver, solver.small_things, load.throughput, load.latency, load.open_games,
-        load.endurance, records.million, load.kills, practice.practice,
-    )
-}  # fmt: skip
+EVERYTHING = (
+    solver.solver, solver.small_things, load.throughput, load.latency, load.open_games,
+    load.endurance, crowd.crowd, records.million, load.kills, practice.practice,
+)  # fmt: skip
+BENCHMARKS = {benchmark.__name__: benchmark for benchmark in (*EVERYTHING, *crowd.ROWS)}  # a row can run by itself
 
-names = sys.argv[1:] or list(BENCHMARKS)
+names = sys.argv[1:] or [benchmark.__name__ for benchmark in EVERYTHING]
 if not set(names) <= set(BENCHMARKS):
     sys.exit(f"Choose from: {' '.join(BENCHMARKS)}")
 sys.stdout.reconfigure(line_buffering=True)

@@ -1,4 +1,4 @@
-"""The real process under load, against the loopback Discord."""
+"""The real process under load, against a loopback Discord with no limits."""
 
 import asyncio
 import gc
@@ -22,7 +22,8 @@ answer_to = cache(right)
 @asynccontextmanager
 async def running(folder, module="bot", **settings):
     folder.mkdir(exist_ok=True)
-    async with FakeDiscord(CHANNELS) as discord, Bot(discord, folder, module, ANSWER_SECONDS="3600", **settings) as bot:
+    settings |= {"ANSWER_SECONDS": "3600", "REQUESTS_PER_SECOND": "1000000"}
+    async with FakeDiscord(CHANNELS) as discord, Bot(discord, folder, module, **settings) as bot:
         await bot.start()
         await asyncio.sleep(2.5)  # until discord.py stops waiting for more servers
         gc.disable()  # this process's own pauses would be counted against the bot
