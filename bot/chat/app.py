@@ -8,7 +8,7 @@ from bot.chat.hearing import Hearing
 from bot.chat.stage import Stage
 from bot.chat.throttle import Throttle
 from bot.chat.wire.gateway import Gateway
-from bot.hosting.challenges import Challenges
+from bot.hosting.challenges import Organiser
 from bot.hosting.host import Host
 from bot.storage import Store
 
@@ -18,7 +18,7 @@ class App:
     gateway: Gateway
     store: Store
     host: Host
-    challenges: Challenges
+    organiser: Organiser
     stage: Stage
     hearing: Hearing
     throttle: Throttle = field(default_factory=Throttle)

@@ -1,5 +1,6 @@
 """One thing that a person did, and the way back to them: the same for a message, a slash command or a button."""
 
+from abc import ABC, abstractmethod
 from typing import Any
 
 import discord
@@ -22,7 +23,7 @@ def server_language(guild: discord.Guild | None) -> str:
     return (guild and language_for(guild.preferred_locale.value)) or ENGLISH
 
 
-class Call:
+class Call(ABC):
     is_typed: bool
     typed_language: str | None = None  # that of a command typed in another language than English
 
@@ -90,25 +91,26 @@ class Call:
         if not self.own_permissions.send_messages:
             raise RefusalError("cannot_speak")
 
-    def require_presence(self) -> None:
-        """The bot must be able to hear and to post here without being asked. Where it has read a message, it can."""
-
     async def announce(self, news: News) -> float | None:
         """Tell what this call has brought about."""
         return await self.app.stage.announce(news, self)
 
     @property
+    @abstractmethod
     def permissions(self) -> discord.Permissions:
         """The caller's, in this channel."""
-        raise NotImplementedError
 
+    @abstractmethod
+    def require_presence(self) -> None:
+        """The bot must be able to hear and to post here without being asked."""
+
+    @abstractmethod
     def mentioned(self, user_id: int) -> Player | None:
         """Someone whom this call names."""
-        raise NotImplementedError
 
+    @abstractmethod
     async def reply(self, draft: Draft, *, private: bool = False, priority: Priority = Priority.REPLY) -> Receipt:
         """Only an interaction can be answered privately. Raises UnreachableError."""
-        raise NotImplementedError
 
     def react(self, emoji: str) -> bool:
         """False where that is not possible."""
@@ -132,6 +134,9 @@ class MessageCall(Call):
         if not isinstance(author, discord.Member):
             return discord.Permissions.none()
         return author.guild_permissions | self.message.channel.permissions_for(author)
+
+    def require_presence(self) -> None:
+        """It has just read a message here."""
 
     def mentioned(self, user_id: int) -> Player | None:
         return next((Player(user.id, user.display_name) for user in self.message.mentions if user.id == user_id), None)

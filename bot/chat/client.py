@@ -20,7 +20,7 @@ from bot.chat.topics.help import welcome
 from bot.chat.topics.results import post_results
 from bot.chat.wire.faults import OutageError, reason
 from bot.chat.wire.gateway import Gateway
-from bot.hosting.challenges import Challenges
+from bot.hosting.challenges import Organiser
 from bot.hosting.host import Host
 from bot.hosting.seats import Seats
 from bot.hosting.table import Table, UnreachableError
@@ -46,12 +46,12 @@ class Client(Gateway):
         self.hearing = Hearing(self, self._found)
         stage = Stage(self, store.servers, seats, self.hearing)
         self.host = Host(store, seats, stage, self.clock.now, rng or SystemRandom())
-        challenges = Challenges(store, self.host, partial(post_results, stage, self.outbox))
-        self.app = App(self, store, self.host, challenges, stage, self.hearing)
+        organiser = Organiser(store, self.host, partial(post_results, stage, self.outbox))
+        self.app = App(self, store, self.host, organiser, stage, self.hearing)
 
     async def setup_hook(self) -> None:
         await self.host.load()
-        await self.app.challenges.load()
+        await self.app.organiser.load()
         try:
             await self._sync_commands()
         except (OutageError, UnreachableError, StorageError) as error:
@@ -66,7 +66,7 @@ class Client(Gateway):
             await database.set_note("commands", digest)
 
     async def close(self) -> None:
-        self.app.challenges.stop_timers()
+        self.app.organiser.stop_timers()
         await self.host.close()
         await super().close()
 

@@ -20,7 +20,6 @@ _NOTICEABLE_LAG = 0.5
 _SUDDEN_LAG = 6  # allowed for when messages have just stopped coming, in a channel that cannot be read
 _LONGEST_LAG = 15
 _LOOK_AGAIN_SECONDS = 0.25
-_SETTLED = 0  # in place of a text's hash
 
 
 @dataclass(slots=True)
@@ -50,7 +49,7 @@ class Hearing:
         self._gateway = gateway
         self._deliver = deliver
         self._shards: defaultdict[int, _Shard] = defaultdict(_Shard)
-        self._texts: OrderedDict[int, int] = OrderedDict()  # the hash of what each event said
+        self._texts: OrderedDict[int, int | None] = OrderedDict()  # the hash of each event's text, until it is settled
         self._hand_posts: WeakKeyDictionary[Table, _HandPost] = WeakKeyDictionary()
         self._readings: dict[int, _Reading] = {}  # those under way, by channel
 
@@ -75,20 +74,19 @@ class Hearing:
 
     def is_new(self, event: int, text: str = "") -> bool:
         """False for an event that has been delivered before, and for an edit of a message that has had its effect."""
-        said = hash(text) | 1
-        if self._texts.get(event) in (said, _SETTLED):
+        if event in self._texts and self._texts[event] in (hash(text), None):
             return False
-        self._texts[event] = said
+        self._texts[event] = hash(text)
         if len(self._texts) > _REMEMBERED:
             self._texts.popitem(last=False)
         return True
 
     def settle(self, event: int) -> None:
         """This message has had its effect, so editing it has none."""
-        self._texts[event] = _SETTLED
+        self._texts[event] = None
 
     def unsettle(self, event: int, text: str) -> None:
-        self._texts[event] = hash(text) | 1
+        self._texts[event] = hash(text)
 
     def note_hand(self, table: Table, message_id: int) -> None:
         """The open hand has appeared in this message, perhaps not for the first time."""

@@ -29,7 +29,9 @@ MOST_FROM_A_STARTER = 5  # in one server
 _RETRY_SECONDS = 60
 
 
-class Challenges:
+class Organiser:
+    """Opens and closes challenges. The host plays their attempts."""
+
     def __init__(self, store: Store, host: Host, post_results: Callable[[Report], Awaitable[None]]) -> None:
         self._store = store
         self._stored = store.challenges

@@ -92,7 +92,7 @@ async def test_a_player_comes_back_days_later_across_a_restart(club):
 
 async def test_one_that_fell_due_while_the_bot_was_off_closes_once(club):
     await attempt(club, club.bob, await offer(club, "2 1h"), "r")
-    club.env.bot.app.challenges.stop_timers()
+    club.env.bot.app.organiser.stop_timers()
     await club.wait(DAY)
     for _ in range(2):
         await club.restart()
@@ -184,7 +184,7 @@ async def test_the_report(club):
 async def test_five_hundred_players_and_fifty_hands_fit_discords_sizes(club):
     post = await offer(club, "50")
     app = club.env.bot.app
-    (challenge,) = app.challenges.open_on(club.guild.id)
+    (challenge,) = app.organiser.open_on(club.guild.id)
     rows = [(f"m{n}", challenge.id, 1000 + n, "*" * 32) for n in range(500)]
     async with club.store.database.transaction() as connection:
         await connection.executemany(
@@ -216,7 +216,7 @@ async def test_the_limits_on_open_challenges(club, monkeypatch):
 async def test_bad_options_start_nothing(club, options, cause):
     assert cause in (await offer(club, options)).content
     assert "Usage: `!challenge" in club.last.content
-    assert club.env.bot.app.challenges.open_on(club.guild.id) == []
+    assert club.env.bot.app.organiser.open_on(club.guild.id) == []
 
 
 async def test_in_chinese(club):

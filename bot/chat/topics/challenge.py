@@ -52,7 +52,7 @@ async def _set(call: Call, text: str) -> None:
     call.require_game_channel()
     call.require_presence()
     plan = _read_plan(call, text)
-    call.app.challenges.check_room(call.board, call.player.id)
+    call.app.organiser.check_room(call.board, call.player.id)
     if not plan.chooses:
         if not plan.rules.deck.usual:
             call.spend(ODD_DECK_COST)
@@ -105,7 +105,7 @@ async def _create(call: Call, plan: _Plan, series: tuple[Puzzle, ...]) -> None:
         report_button(say, key),
         Button(say("button.close"), f"close:{key}"),
     ]
-    await call.app.challenges.create(challenge, lambda: call.reply(Post(challenges.offer(say, challenge), buttons)))
+    await call.app.organiser.create(challenge, lambda: call.reply(Post(challenges.offer(say, challenge), buttons)))
 
 
 def _choose_button(call: Call, draft: object) -> Button:
@@ -152,13 +152,13 @@ def _read_series(text: str, rules: Rules) -> tuple[Puzzle, ...]:
 
 async def _play(call: InteractionCall, key: str) -> None:
     challenge = await find(call, key)
-    if not await call.app.challenges.play(challenge, call.place, call.player, call.announce):
+    if not await call.app.organiser.play(challenge, call.place, call.player, call.announce):
         await show_own_result(call, challenge)
 
 
 def _closable(call: Call) -> Challenge:
     """The one that `close` means: the newest in this channel, the caller's own first, or else their own elsewhere."""
-    running = call.app.challenges.open_on(call.board)
+    running = call.app.organiser.open_on(call.board)
     here = [each for each in running if each.place.channel == call.channel]
     own = [each for each in running if each.starter.id == call.player.id]
     meant = [each for each in own if each in here] or here or own
@@ -179,7 +179,7 @@ async def _close(call: Call, key: str) -> None:
         raise RefusalError("not_challenger")
     if challenge.closed:
         raise RefusalError("challenge_over")
-    await call.app.challenges.close(challenge)
+    await call.app.organiser.close(challenge)
     if not call.is_typed or call.channel != challenge.place.channel:
         await call.reply(Post(call.say("challenge.closed", channel=f"<#{challenge.place.channel}>")), private=True)
 

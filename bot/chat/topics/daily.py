@@ -40,8 +40,8 @@ async def _reveal(call: InteractionCall) -> None:
     day = await app.store.challenges.today(call.board, call.at)
     if app.host.seats.attempt(daily_id(call.board, day - timedelta(1)), call.player.id):
         day -= timedelta(1)  # it began before midnight
-    daily = await app.challenges.daily(call.board, day)
-    if not await app.challenges.play(daily, call.place, call.player, call.announce):
+    daily = await app.organiser.daily(call.board, day)
+    if not await app.organiser.play(daily, call.place, call.player, call.announce):
         raise RefusalError("played_today", when=f"<t:{settings.midnight(day + timedelta(1)):.0f}:R>")
 
 
@@ -83,7 +83,7 @@ async def _post_day(app: App, board: int, channel: int) -> bool:
     yesterday = day - timedelta(1)
     if app.host.seats.attempts_at(daily_id(board, yesterday)):
         return False  # the solutions would spoil an attempt that began before midnight
-    daily = await app.challenges.daily(board, day)
+    daily = await app.organiser.daily(board, day)
     say = app.stage.voice(board, server_language(guild), in_server=True)
     text = "\n".join([say("daily.offer", day=day), *await _looking_back(app, say, board, yesterday)])
     # If the bot dies before it has noted this post, the nonce makes Discord drop the repeat.

@@ -145,7 +145,7 @@ async def _act(call: Call, table: Table, verb: Verb, hand: int | None = None) ->
 async def _play(call: Call, table: Table, action: Action) -> Outcome:
     outcome = await call.app.host.act(table, action, call.announce)
     if outcome.phase is Phase.OVER and table.place.challenge:
-        await call.app.challenges.note_finished(table.place.challenge)
+        await call.app.organiser.note_finished(table.place.challenge)
     return outcome
 
 

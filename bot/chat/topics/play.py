@@ -37,7 +37,7 @@ async def _start(mode: Mode, call: Call, text: str) -> None:
 async def _review(call: Call, _: str = "") -> None:
     call.require_game_channel()
     app, player = call.app, call.player.id
-    series = await app.store.hands.to_review(player, await app.challenges.secret_hands(call.board, player))
+    series = await app.store.hands.to_review(player, await app.organiser.secret_hands(call.board, player))
     if not series:
         raise RefusalError("nothing_to_review")
     await _open(call, call.settings.rules(Mode.PRACTICE).over(series))

@@ -91,7 +91,7 @@ async def _ask_forget(call: Call, _: str) -> None:
 
 async def _forget(call: InteractionCall, asker: str) -> None:
     _require_asker(call, asker)
-    await call.app.challenges.forget(call.player.id)
+    await call.app.organiser.forget(call.player.id)
     await call.responder.replace(Post(call.say("records.forget_done")))
 
 

@@ -49,7 +49,7 @@ async def post_results(stage: Stage, outbox: Outbox, report: Report) -> None:
 
 
 async def show_own_result(call: Call, challenge: Challenge) -> None:
-    report = await call.app.challenges.report(challenge, call.player.id)
+    report = await call.app.organiser.report(challenge, call.player.id)
     if call.player.id not in report.marks:  # they have been forgotten since
         raise RefusalError("had_attempt")
     await call.reply(Post(challenges.own_result(call.say, report, call.player.id)), private=True)
@@ -75,13 +75,13 @@ async def _report(call: InteractionCall, key: str) -> None:
     say, challenge = call.say, await find(call, key)
     if not _may_see(call, challenge):
         raise RefusalError("not_your_report")
-    report = await call.app.challenges.report(challenge)
+    report = await call.app.organiser.report(challenge)
     playing = {entry.player.id: entry.playing for entry in report.entries}
     has_yet_to_finish = playing.get(call.player.id, call.player.id in challenge.duellists)
     shows_cards = challenge.closed or (bool(report.marks) and not has_yet_to_finish)
     head = challenges.overview(say, report, shows_cards=shows_cards)
     if shows_cards and not challenge.closed and call.player.id not in playing:
-        await call.app.challenges.note_spoiled(challenge, call.player.id)
+        await call.app.organiser.note_spoiled(challenge, call.player.id)
         head += "\n" + say("report.spoiled")
     rows = challenges.grid_rows(say, report)
     shown = _fitting(rows, head)

@@ -45,13 +45,13 @@ async def _solve(call: Call, text: str) -> None:
 async def require_not_in_play(call: Call, hand: Ranks) -> None:
     """Decline a hand that the caller is playing anywhere, that this channel can see, or that is still secret."""
     app, player = call.app, call.player.id
-    if hand in await app.challenges.seen_dailies(call.board, player):
+    if hand in await app.organiser.seen_dailies(call.board, player):
         raise RefusalError("daily_tomorrow")
     visible = app.host.seats.in_channel(call.channel)
     own = (table for table in app.host.seats if table.match.includes(player))
     if any(table.match.ranks == hand for table in (*visible, *own)):
         raise RefusalError("in_play")
-    if hand in await app.challenges.secret_hands(call.board, player):
+    if hand in await app.organiser.secret_hands(call.board, player):
         raise RefusalError("in_challenge")
 
 
