@@ -1,6 +1,7 @@
 """The store with a million results, and with ten million hands."""
 
 import asyncio
+import os
 import sqlite3
 import subprocess
 import sys
@@ -98,6 +99,7 @@ async def timings(folder, lowest):
         print(f"  {name}, message in to reply out: median {median(times):.1f} ms, slowest {max(times):.1f} ms")
 
     replies = []
+    await asyncio.to_thread(os.sync)  # or the bot's commits would wait behind what was just filled in
     async with running(folder, DAILY_BACKUPS="0") as bot:
         await timed("!top", lowest, lambda: "!top", f"user{lowest}")
         await timed("!top month", lowest, lambda: "!top month", f"user{lowest}")
