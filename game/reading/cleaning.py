@@ -53,6 +53,7 @@ _SIGNS: Rules = (
     (r"[-=]+>|[→⇒➡]", ";"),
     (r"=/=| !=", "≠"),
     (rf"[—―]+|[‐-–−➖ー]|(?<=[\d)]){any_of(words(lambda language: language.minus_look_alikes))}(?=[\d(])", "-"),
+    (r"(?m)[✗❌]+(?= *(?:$|[,;.。]))|[✘❎🚫⛔🙅]", "👎"),  # a cross that multiplies nothing rejects a try
     (r"[×✕✖✗⨯⨉·•∙⋅・∗✱❌]|(?<![а-я])х(?![а-я])", "*"),
     (r"[÷➗∕⁄∶]", "/"),
     (r"[➕✚]", "+"),
@@ -72,8 +73,8 @@ _PARTINGS: Rules = (
     (rf"{_RESULT}(?:[\s,;.。]*\([2-5b-e]\)|[\s,;]+[2-5b-e](?:\)|\. ))(?= *[-\w(])", r"\1;"),
 )
 _LESS_LIKELY: Rules = (
+    (r"(=\d+)[/.](?=\d+[-+*/x]\d)", r"\1;"),  # steps parted by a slash or a full stop, with no spaces
     (r"(?<=\d),(?=\d)", "."),  # a decimal comma
-    (r"(=\d+)/(?=\d+[-+*/x]\d)", r"\1;"),  # steps parted by a slash with no spaces
 )
 
 _PHRASES = merged(lambda language: language.phrases)
