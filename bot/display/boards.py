@@ -74,5 +74,7 @@ def techniques(say: Voice, strengths: Mapping[Technique, Strength]) -> str:
     shares = {technique: solved / met for technique, (solved, met) in strengths.items() if met >= _ENOUGH}
     if len(set(shares.values())) > 1:
         weakest = min(shares, key=lambda technique: shares[technique])
-        lines.append(say("stats.weakest", technique=say(f"technique.{weakest}")))
+        lines.append(
+            say("stats.weakest" if say.markdown else "terminal.weakest", technique=say(f"technique.{weakest}"))
+        )
     return "\n".join(lines)

@@ -27,7 +27,9 @@ def offer(say: Voice, challenge: Challenge) -> str:
         say("challenge.offer", when=f"<t:{challenge.ends:.0f}:R>"),
     ]
     if challenge.invited:
-        lines.append(say("challenge.duel", people=" ".join(f"<@{player}>" for player in challenge.invited)))
+        people = " ".join(f"<@{player}>" for player in challenge.invited)
+        starter_plays = challenge.competes(challenge.starter.id)
+        lines.append(say("challenge.duel" if starter_plays else "challenge.set_for", people=people))
     return "\n".join(lines)
 
 

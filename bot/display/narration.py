@@ -62,7 +62,8 @@ def notes(say: Voice, match: Match) -> list[str]:
     hand, previous = match.hand, match.previous
     if match.rules.deck.classic and hand.number == 1:
         return [say("game.classic")]
-    if match.skill and len(hand.cards) == 3 and (previous is None or len(previous.cards) > 3):
+    is_fitted = match.skill and hand.number > len(match.rules.series)
+    if is_fitted and len(hand.cards) == 3 and (previous is None or len(previous.cards) > 3):
         return [say("game.three_cards")]
     return []
 

@@ -136,7 +136,7 @@ async def test_its_hands_stay_secret_until_it_closes(club):
 
     for command in (f"!solve {cards}", f"!practice {cards}"):
         assert "in an open challenge" in await club.say(club.cy, command)
-    assert "no hands to review" in await club.say(club.bob, "!review")
+    assert "no hands to review just now" in await club.say(club.bob, "!review")
     await club.bob.send_dm("!review")
     assert "no hands to review" in club.bob.user.dm_channel.last_message.content
     assert not await exported()
@@ -160,6 +160,26 @@ async def test_the_starter_chooses_hands_through_a_form_and_does_not_compete(clu
         hands, end = await attempt(club, member, post, "rr")
     assert (hands, "Ann" in end) == ([(3, 8, 12, 13), (1, 5, 5, 5)], False)
     assert (await club.ann.slash(club.channel, "challenge", choose=True)).modal
+
+
+@pytest.mark.parametrize(
+    "numbered", ["1、3 8 Q K", "（1）3 8 Q K", "1.3 8 Q K", "第1题：3 8 Q K", "①3 8 Q K", "3、8、Q、K"]
+)
+async def test_the_number_of_a_chosen_hand_is_no_card(club, numbered):
+    post = (await club.fill(club.ann, await offer(club, "choose"), numbered, "Choose the hands")).response.message
+    assert hand_in(private(await club.bob.click(post, label="Play"))) == (3, 8, 12, 13)
+
+
+async def test_the_offer_is_true_of_chosen_hands(club):
+    ask = await offer(club, f"choose easy {club.bob.mention}, {club.cy.mention}")
+    told = (await club.fill(club.ann, ask, "1 3 8 Q K", "Choose the hands")).response.content
+    assert "1 hand · Five cards\n" in told
+    assert f"{club.cy.mention}, and ends" in told
+
+
+async def test_a_typed_none_in_a_classic_challenge_is_pointed_to_the_buttons(club):
+    await attempt(club, club.bob, await offer(club, "classic"), "")
+    assert "Your challenge is private" in await club.say(club.bob, "none")
 
 
 async def test_the_report(club):
@@ -211,7 +231,14 @@ async def test_the_limits_on_open_challenges(club, monkeypatch):
 
 @pytest.mark.parametrize(
     ("options", "cause"),
-    [("51", "1 to 50"), ("15d", "14 days"), ("0m", "14 days"), ("banana", "`banana`"), ("<@&5>", "not roles")],
+    [
+        ("51", "1 to 50"),
+        ("15d", "14 days"),
+        ("0m", "14 days"),
+        ("30s", "14 days"),
+        ("banana", "`banana`"),
+        ("<@&5>", "not roles"),
+    ],
 )
 async def test_bad_options_start_nothing(club, options, cause):
     assert cause in (await offer(club, options)).content
@@ -248,11 +275,24 @@ async def test_only_the_bare_word_closes_and_never_someone_elses_in_another_chan
         assert "don't understand" in await club.say(club.ann, f"!challenge {words}")
     other = club.guild.create_text_channel("other")
     assert "No challenge is open in this channel" in await club.say(club.boss, "!challenge close", other)
-    assert "is closed" in await club.say(club.ann, "!challenge close", other)
+    assert "Close your newest one" in await club.say(club.ann, "!challenge close", other)
+    assert "is over" not in club.last.content
+    assert "is closed" in private(await club.ann.click(club.posts(other)[-1], label="Close"))
     assert "challenge is over" in club.last.content
 
 
-@pytest.mark.parametrize(("typed", "minutes"), [("1h30m", 90), ("2 weeks", 20160), ("1 week", 10080), ("2个小时", 120)])
+@pytest.mark.parametrize(
+    ("typed", "minutes"),
+    [
+        ("1h30m", 90),
+        ("2 weeks", 20160),
+        ("1 week", 10080),
+        ("2个小时", 120),
+        ("10 hands, easy, 1h and 5m", 65),
+        ("8道，简单、20分", 20),
+        ("1个星期", 10080),
+    ],
+)
 async def test_durations(club, typed, minutes):
     assert f"<t:{club.env.now().timestamp() + 60 * minutes:.0f}:R>" in (await offer(club, typed)).content
 

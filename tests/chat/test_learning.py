@@ -47,6 +47,11 @@ async def test_a_chosen_hand_comes_first_unless_it_is_in_play(club):
     assert "-# A factor pair: " in await club.say(club.ann, "skip")
 
 
+async def test_a_chosen_hand_of_three_cards_is_not_called_a_step_down(club):
+    told = await club.say(club.ann, "!practice 4 6 1")
+    assert (hand_in(told), "for now" in told) == ((4, 6, 1), False)
+
+
 async def test_review_replays_misses_oldest_first_until_each_is_solved_unaided(club):
     assert "no hands to review" in await club.say(club.ann, "!review")
     await club.say(club.ann, "!play")

@@ -21,11 +21,15 @@ from game.play.turns import deal_series
 from game.refusal import MistypedError, RefusalError
 
 _MINUTES = {"minutes": 1, "hours": 60, "days": 24 * 60, "weeks": 7 * 24 * 60, "week": 7 * 24 * 60}
+_OTHER_UNITS = ("s", "sec", "secs", "seconds", "month", "months")
 _LASTS = range(1, 14 * _MINUTES["days"] + 1)
 _MOST_INVITED = 25
 _DRAFTS_KEPT = 1000
 _LONGEST_LIST = 1500
 _DIGITS_MEET_LETTERS = re.compile(r"(?i)(?<=\d)(?=[a-z])|(?<=[a-z])(?=\d)")  # as in 1h30m
+_COMMAS = re.compile(r"(?i)[,、]|\band\b|和")
+# As in 1. 1) (1) 1、 第1题 and ①, but not the first card of 1、5、5、5.
+_LIST_NUMBER = re.compile(r"^(?:\d+[.)] |[①-⒛]|[(（第]?\d+(?:题[:：]?|([.．)）:：、])(?!.*\1)))")
 _PERSON = re.compile(r"<@!?(\d{1,20})>")
 
 
@@ -41,7 +45,7 @@ async def _challenge(call: Call, text: str) -> None:
         raise RefusalError("server_only")
     words = keywords(text)
     if words in (["close"], ["stop"], ["off"]):  # the last two are what 结束 and 关闭 stand for
-        await _close(call, _closable(call).id)
+        await _close_meant(call)
     elif words == ["report"]:
         await offer_report(call)
     else:
@@ -74,12 +78,15 @@ def _read_plan(call: Call, text: str) -> _Plan:
     invited = tuple(dict.fromkeys(int(person) for person in _PERSON.findall(text)))
     if invited == (call.player.id,) or len(invited) > _MOST_INVITED:
         raise MistypedError("invited", most=_MOST_INVITED)
-    words = keywords(_DIGITS_MEET_LETTERS.sub(" ", normal(_PERSON.sub(" ", text))))
+    text = _COMMAS.sub(" ", normal(_PERSON.sub(" ", text)))
+    words = keywords(_DIGITS_MEET_LETTERS.sub(" ", text))
     options: list[str] = []
     spans = []
     for word in words:
         if word in _MINUTES and options and options[-1].isdecimal():
             spans.append(int(options.pop()[:9]) * _MINUTES[word])
+        elif word in _OTHER_UNITS:
+            raise MistypedError("duration")
         elif word not in ("choose", "duration"):
             options.append(word)
     minutes = sum(spans) if spans else _MINUTES["days"]
@@ -103,7 +110,7 @@ async def _create(call: Call, plan: _Plan, series: tuple[Puzzle, ...]) -> None:
     buttons = [
         Button(say("button.play"), f"challenge:{key}", PRIMARY),
         report_button(say, key),
-        Button(say("button.close"), f"close:{key}"),
+        _close_button(call, key),
     ]
     await call.app.organiser.create(challenge, lambda: call.reply(Post(challenges.offer(say, challenge), buttons)))
 
@@ -131,9 +138,10 @@ async def _chosen(call: InteractionCall, starter: str, draft: str, text: str) ->
     say, drafts = call.say, call.app.drafts
     try:
         plan = _read_plan(call, _draft(call, starter, draft))
-        deck = replace(plan.rules.deck, level=None, size=4)  # these say nothing of hands that are chosen
-        plan = plan._replace(rules=replace(plan.rules, deck=deck))
-        await _create(call, plan, await asyncio.to_thread(_read_series, text, plan.rules))
+        series = await asyncio.to_thread(_read_series, text, plan.rules)
+        size = max(4, *(len(puzzle.cards) for puzzle in series))
+        deck = replace(plan.rules.deck, level=None, size=size)  # so that the offer is true of the chosen hands
+        await _create(call, plan._replace(rules=replace(plan.rules, deck=deck)), series)
     except RefusalError as error:
         # The form has closed, so give back what was typed in it.
         reason = say("refusal.unsaved") if isinstance(error, StorageError) else say.refusal(error)
@@ -147,7 +155,7 @@ def _read_series(text: str, rules: Rules) -> tuple[Puzzle, ...]:
     lines = [line.strip() for line in re.split(r"[\n;；]", text) if line.strip()]
     if len(lines) not in HANDS:
         raise RefusalError("length", text=len(lines))
-    return tuple(read_hand(re.sub(r"^\d+[.)] +", "", line), rules) for line in lines)
+    return tuple(read_hand(_LIST_NUMBER.sub("", line).strip(), rules) for line in lines)
 
 
 async def _play(call: InteractionCall, key: str) -> None:
@@ -156,15 +164,22 @@ async def _play(call: InteractionCall, key: str) -> None:
         await show_own_result(call, challenge)
 
 
-def _closable(call: Call) -> Challenge:
-    """The one that `close` means: the newest in this channel, the caller's own first, or else their own elsewhere."""
+async def _close_meant(call: Call) -> None:
+    """Close the newest in this channel, the caller's own first. One of their own elsewhere is only offered."""
     running = call.app.organiser.open_on(call.board)
     here = [each for each in running if each.place.channel == call.channel]
     own = [each for each in running if each.starter.id == call.player.id]
-    meant = [each for each in own if each in here] or here or own
-    if not meant:
+    if here:
+        await _close(call, next((each for each in own if each in here), here[0]).id)
+    elif own:
+        question = call.say("challenge.close_elsewhere", channel=f"<#{own[0].place.channel}>")
+        await call.reply(Post(question, [_close_button(call, own[0].id)]), private=True)
+    else:
         raise RefusalError("no_challenge")
-    return meant[0]
+
+
+def _close_button(call: Call, key: str) -> Button:
+    return Button(call.say("button.close"), f"close:{key}")
 
 
 def _may_close(call: Call, challenge: Challenge) -> bool:

@@ -67,7 +67,7 @@ def _typed_attempt(call: Call, text: str) -> Table | None:
         verdict = judge(text, hand.ranks, hand.target)
         if verdict.kind in (Kind.CORRECT, Kind.WRONG_VALUE) and not (table and table.match.hand.fits(text)):
             return attempt
-        is_move = verdict.left or bare_move(text)
+        is_move = verdict.left or bare_move(text) or (attempt.match.rules.deck.classic and says_none(text))
         if is_move and table is None and attempt.place.channel == call.channel:
             return attempt
     return None
