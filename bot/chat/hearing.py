@@ -35,6 +35,7 @@ class _Shard:
 class _HandPost(NamedTuple):
     hand: int
     message: int
+    latest_try: int = 0  # a message to this hand, which an edit may mend
 
 
 class _Reading(NamedTuple):
@@ -94,6 +95,10 @@ class Hearing:
         if post is None or post.hand != table.match.hand.number:
             self._hand_posts[table] = _HandPost(table.match.hand.number, message_id)
 
+    def note_try(self, table: Table, message_id: int) -> None:
+        if not self.is_before_hand(table, message_id):
+            self._hand_posts[table] = self._hand_posts[table]._replace(latest_try=message_id)
+
     def is_before_hand(self, table: Table, message_id: int) -> bool:
         """Whether a message was sent before the open hand appeared."""
         post = self._hand_posts.get(table)
@@ -111,7 +116,10 @@ class Hearing:
         post = self._hand_posts.get(table)
         if post and post.message and can_read and shard.dropped_at is None and not shard.has_passed(deadline):
             # While the clock is stopped there may have been a new session, which skips what the old one missed.
-            after = max(post.message, shard.latest) if deadline else post.message
+            heard = shard.latest if deadline else 0
+            if post.latest_try:  # an edit of it may be held back too
+                heard = min(heard, post.latest_try - 1)
+            after = max(post.message, heard)
             if not await self._read(table.place.channel, after, deadline or 0):
                 return False
         await asyncio.sleep(0)  # so that what has been delivered takes its turn first

@@ -25,6 +25,7 @@ async def test_a_mention_that_is_no_command_gets_a_pointer(club):
         assert labels(club.last) == ["Play"]
     await club.ann.click(club.last, label="Play")
     assert "Score: 1" in await club.say(club.ann, f"{bot} 24 = {right(club.hand())}")
+    assert "press **Play**" in await club.say(club.ann, f"{bot} how do i make 24?")
     assert "press **Play**" in await club.say(club.ann, f"stop spamming me {bot}")
     assert "点 **开始**" in await club.say(club.bob, f"{bot} 你好")
     await club.say(club.bob, "!race")

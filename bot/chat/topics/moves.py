@@ -28,7 +28,7 @@ async def overhear(call: MessageCall, text: str, *, asks_bot: bool) -> bool:
         call.spend()
         await _point_to_attempt(call, attempt)
         return True
-    if table is None or (asks_bot and not numbers_in(text) and not says_none(text)):
+    if table is None or (asks_bot and _is_question(text)):
         return False
     if _is_outdated_edit(call, table):
         return True
@@ -39,6 +39,11 @@ async def overhear(call: MessageCall, text: str, *, asks_bot: bool) -> bool:
     else:
         await _answer_here(call, table, text, aside=aside)
     return True
+
+
+def _is_question(text: str) -> bool:
+    """Whether a message to the bot holds no answer. It may still name the game."""
+    return set(numbers_in(text)) <= {24} and not says_none(text)
 
 
 def _is_outdated_edit(call: Call, table: Table) -> bool:
@@ -129,6 +134,8 @@ async def _answer_here(call: Call, table: Table, text: str, *, aside: bool = Fal
         call.app.hearing.unsettle(call.id, call.message.content)
     if isinstance((await _play(call, table, action)).event, Solved):
         call.app.hearing.settle(call.id)
+    elif call.is_typed:
+        call.app.hearing.note_try(table, call.id)
 
 
 async def _act(call: Call, table: Table, verb: Verb, hand: int | None = None) -> None:

@@ -102,6 +102,21 @@ async def test_an_answer_is_found_far_down_a_channel_when_the_gateway_stalls(con
         assert len(ann.parts) == 2
 
 
+@in_virtual_time
+async def test_an_edit_sent_in_time_is_found_when_the_gateway_stalls(config):
+    async with running(config) as (fake, _):
+        ann, shown = await playing(fake)
+        typo = await fake.say(ANN, HERE, "(" + right(shown.hand))
+        assert "cost nothing" in (await ann.read()).text
+        fake.holding = True
+        await wait_until(fake, shown.post.at + 57)
+        await fake.edit(typo, right(shown.hand))
+        assert WON in (await ann.read()).text
+        await fake.release()
+        await asyncio.sleep(10)
+        assert len(ann.parts) == 3
+
+
 @pytest.mark.parametrize("offset", [-30, 30])
 @in_virtual_time
 async def test_the_very_first_deadline_needs_no_correction(config, offset):
