@@ -11,7 +11,7 @@ from game.reading.cost import offers_an_answer
 from game.reading.grammar import Chain, chains, numbers_of, standing
 from game.reading.progress import Progress, follow, table_after
 from game.reading.talk import is_range, is_talk
-from game.reading.tokens import BANG, SIGNS, Token, count_words, loosened, tokenise
+from game.reading.tokens import BANG, HIGHEST_CARD, SIGNS, Token, count_words, loosened, tokenise
 from game.reading.tracing import conclude, trace
 from game.reading.verdict import CHATTER, Cause, Kind, Verdict, fault
 
@@ -99,12 +99,16 @@ class Attempt(NamedTuple):
         return is_talk(self.working, words, self.cards, self.target)
 
     def _is_bare_step(self) -> bool:
-        """Whether talk such as `9-5=4` or `24/3` is surely thinking about the hand, and so deserves its cause."""
+        """Whether talk such as `9-5=4`, `24/3` or `6x4` is surely about the hand, and so deserves its cause."""
         if count_words(self.tokens) > 0 or len(self.working) > 1:
             return False
         (chain,) = self.working
         numbers = numbers_of(chain.sides[0])
-        return chain.is_claim or (len(numbers) == 2 and numbers[0] == self.target and numbers[1] in self.cards)
+        if chain.is_claim or len(numbers) != 2:
+            return chain.is_claim
+        if chain.sides[0][1].kind == "*":
+            return max(numbers) <= HIGHEST_CARD
+        return numbers[0] == self.target and numbers[1] in self.cards
 
     def _means_a_factorial(self, verdict: Verdict) -> bool:
         if verdict.expression is None or all(token.kind != BANG for token in self.tokens):

@@ -40,6 +40,7 @@ _MARKUP: Rules = (
     (r"(?<!\S)(?:[:;=]-?[()dpo/]|[:<]3(?= *$)|\^[_0]*\^|-_+-|[0qt]\^[0qt])(?!\S)(?! *[-+*/=\d])", ";"),  # smileys
     (r"```[a-z]+\n", "\n"),  # the language of a block of code
     (r"~~[^~]+~~(?=.*\d)", ";"),  # struck out, and then put right
+    (r"~~([^~]+)~~", r"\1 👎"),  # struck out, and so taken back
     (r"`+|\|\||~~|(?<![\d)])_+|_+(?![\d(])|[♠-♧]", ""),  # code, spoilers, underlining, suits
     (r"(?m)^ *(?:>+ |#+ |-# |• ?|[\da-c][.)] (?= *[\w(]))", ""),  # quotes, headings, numbered lines
     (any_of(words(lambda language: language.step_labels)) + r" ?\d(?: ?[:.)]| (?=[\w(]))", ";"),

@@ -35,6 +35,7 @@ class Chain(NamedTuple):
     sides: tuple[Side, ...]
     remark: tuple[Token, ...] = ()  # the talk between it and the next chain
     rejected: bool = False  # the player takes it back
+    opening: tuple[Token, ...] = ()  # the talk that the message opens with
     left_to_right: bool = False  # read it as a pocket calculator would
 
     @property
@@ -53,8 +54,9 @@ class Chain(NamedTuple):
         return len(self.sides) > 2 and len(results) == 2
 
     def remarks_on(self, value: Number) -> bool:
-        """As in `... is only 19`."""
-        return any(token.value == value for token in self.remark if token.value or token.kind == NUMBER)
+        """As in `... is only 19`, and `I got 19 with ...`."""
+        talk = self.opening + self.remark
+        return any(token.value == value for token in talk if token.value or token.kind == NUMBER)
 
 
 class Operation(NamedTuple):
@@ -91,7 +93,7 @@ def chains(tokens: list[Token]) -> list[Chain]:
     working: list[Chain] = []
     for sides, remark in zip(found, remarks, strict=True):
         rejected = any(token.text in REJECTIONS for token in remark) or (denied and not working)
-        working.append(Chain(sides, tuple(remark), rejected))
+        working.append(Chain(sides, tuple(remark), rejected, tuple(opening)))
     return working
 
 

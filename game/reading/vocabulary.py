@@ -87,10 +87,11 @@ LANGUAGES = {
             "|never mind|scratch that|forget it|forget that|ignore that|jk|kidding|ugh|argh|damn|dang|darn|shoot|fail"
             "|fails|dead end|useless|close|almost|nearly|off|short|too big|too small|too much|too many|too high"
             "|too low|too large|too little|too far|more than|less than|bigger than|smaller than"
+            "|under|below|above|never|noo|nooo"
         ),
         denials="not|isn't|isnt|ain't|can't|cant|cannot|don't|dont|doesn't|doesnt|didn't|didnt|won't|wont|wouldn't"
         "|already tried|already did",
-        not_rejections="no doubt|no problem|not bad|not sure|why not|isn't it",
+        not_rejections="no doubt|no problem|not bad|not sure|why not|isn't it?",
         before_none="i think|maybe|there is|there's|it is|it's",
         doubtful_signs="over",
         step_labels="step",
@@ -119,7 +120,7 @@ LANGUAGES = {
         next_step="再|然后|最后",
         forbidden="平方|立方|次方|根号|阶乘",
         none="无解|無解|没解|没有解|没有答案",
-        rejections="不|错|錯|差|算了|等等|重来|没用|太大|太小|大了|小了|多了|少了|超了",
+        rejections="不|错|錯|差|算了|等等|重来|没用|太大|太小|大了|小了|多了|少了|超了|超过|大于|小于|没到|没戏",
         denials="不是|不等于|不等於|不能",
         not_rejections="是不是|对不对|對不對|行不行|能不能|不错|没错",
         before_none="这题|这手牌|我觉得|应该",

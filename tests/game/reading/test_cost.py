@@ -38,6 +38,7 @@ def test_life_or_not(form, hand, text, allowed):
     ("text", "cause", "numbers"),
     [
         ("1+1", Cause.NOT_A_CARD, (1,)),
+        ("6x4", Cause.NOT_A_CARD, (6,)),
         ("9*3", Cause.UNUSED, (2, 5)),
         ("9-5=3", Cause.FALSE_STEP, (4, 3)),
         ("9*3=27 no, 9-5=4, 4*2=8", Cause.UNUSED, (3,)),
