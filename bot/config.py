@@ -68,10 +68,8 @@ def switch(text: str) -> bool | None:
 
 
 def read_token(name: str, text: str) -> str:
-    token = re.sub(r"(?i)^bot\s+", "", text.strip().strip("\"'“”‘’<>")).strip()
-    if not re.fullmatch(r"[!-~]+", token):
-        raise RefusalError("bad_token", name=name)
-    return token
+    """It is checked only when it is needed, so that a bad one can be asked for again and stops nothing else."""
+    return re.sub(r"(?i)^bot\s+", "", text.strip().strip("\"'“”‘’<>")).strip() or text
 
 
 def _read_prefix(name: str, text: str) -> str:

@@ -19,23 +19,16 @@ def can_ask() -> bool:
 
 def ask(say: Voice) -> str:
     """A token, or nothing if they would rather play. Raises EOFError if they leave."""
-    while typed := _typed(say):
-        try:
-            return read_token("DISCORD_TOKEN", typed)
-        except RefusalError as error:
-            print(say.refusal(error), file=sys.stderr)
-    return ""
-
-
-def _typed(say: Voice) -> str:
     typed = getpass(say("terminal.ask_token"))
     if _CTRL_V in typed:  # the classic Windows console pastes only where typing shows
         typed = input(say("terminal.paste_again"))
-    return typed.strip()
+    return read_token("DISCORD_TOKEN", typed.strip())
 
 
 def check_shape(token: str) -> None:
-    """Refuse the other things that the Developer Portal offers to copy."""
+    """Refuse what cannot be a token, and the other things that the Developer Portal offers to copy."""
+    if not re.fullmatch(r"[!-~]+", token):
+        raise TokenError("bad_token", name="DISCORD_TOKEN")
     if re.fullmatch(r"[0-9]{17,20}", token):
         raise TokenError("token_is_id")
     if re.fullmatch(r"[\w-]{32}", token):

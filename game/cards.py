@@ -49,7 +49,7 @@ def check_puzzle(numbers: Sequence[int], target: int) -> None:
     for value in numbers:
         if value not in NUMBERS:
             raise PuzzleError("number_range", text=value)
-    if target not in TARGETS:
+    if isinstance(target, float) or target not in TARGETS:
         raise PuzzleError("target_range", text=target)
 
 
@@ -67,7 +67,7 @@ def read_cards(cards: Cards, target: int) -> Ranks:
 
 def _rank(card: int | str) -> int:
     if not isinstance(card, str):
-        return card
+        return int(card) if card in NUMBERS else card  # an equal number of another type would get into the caches
     name = plain(card).upper().strip(SUITS + " ")
     if name in FACES:
         return FACES[name]

@@ -54,7 +54,6 @@ def test_the_example_holds_the_defaults():
         (b"ANSWER_SECONDS=3601", "ANSWER_SECONDS"),
         (b"COMMAND_PREFIX=a b", "COMMAND_PREFIX"),
         (b"PICTURES=sometimes", "PICTURES"),
-        (b"DISCORD_TOKEN=secret token", "DISCORD_TOKEN"),
         (b"TOPLIST_PATH=twentyfour.db", "TOPLIST_PATH"),
         (b'LIVES=3\n\nDISCORD_TOKEN="secret\n', "Line 3"),
         (b'DISCORD_TOKEN="secret\nCOMMAND_PREFIX=!"', "Line 1"),

@@ -20,7 +20,7 @@ from bot.chat.wire.clock import time_of
 from bot.chat.wire.post import Post
 from bot.hosting.table import UnreachableError
 from bot.storage.database import StorageError
-from bot.words import Voice, alias_language, as_typed, first_word, keyword, normal
+from bot.words import Voice, alias_language, as_typed, first_word, keyword, normal, written_in
 from game.refusal import MistypedError, RefusalError
 
 log = logging.getLogger(__name__)
@@ -96,7 +96,8 @@ def _typed_command(call: MessageCall, text: str, prefix: str, mention: str | Non
         opens_with_mention = mention and call.message.content.startswith(mention)
         if word.isdecimal() or not (opens_with_mention or (in_dm and call.table is None)):
             return None
-    return _Typed(command, rest, alias_language(word), bool(prefix))
+    language = written_in(rest) if word.isdecimal() else alias_language(word)
+    return _Typed(command, rest, language, bool(prefix))
 
 
 def _is_part_of_a_word(word: str, text: str) -> bool:

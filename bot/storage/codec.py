@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import Any
 
 from bot.storage.place import Place, daily_id
+from bot.words import ENGLISH, LANGUAGES
 from game.cards import SUITS, Card, check_puzzle, ranks
 from game.expression import Expression, join, negate, number
 from game.play.dealer import Deck
@@ -21,7 +22,8 @@ from game.solving.difficulty import Level
 
 Json = dict[str, Any]
 
-UNREADABLE = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError)  # what damaged JSON raises
+# What damaged JSON raises.
+UNREADABLE = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError)
 _CLOCKS = {Clock.DEADLINE: True, Clock.SILENCE: False, Clock.CAP: "cap"}
 
 dumps = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
@@ -43,7 +45,8 @@ def decode_place(stored: Json) -> Place:
     if stored.get("day"):  # format 1
         challenge = daily_id(stored["board"], stored["day"])
     board, channel = int(stored["board"]), int(stored["channel"])
-    return Place(board, channel, stored["label"], stored["language"], stored["server"], challenge)
+    language = stored["language"] if stored["language"] in LANGUAGES else ENGLISH  # its catalogue may have gone
+    return Place(board, channel, stored["label"], language, stored["server"], challenge)
 
 
 def encode_match(match: Match) -> Json:

@@ -44,6 +44,17 @@ async def test_it_asks_until_discord_accepts_a_token_and_saves_only_that(tmp_pat
     await asyncio.to_thread(_paste_tokens, tmp_path, discord)
 
 
+async def test_a_saved_token_that_is_no_token_is_asked_for_again_and_stops_no_game(tmp_path, discord):
+    def start():
+        with Session(tmp_path, terminal=True, discord=discord) as session:
+            return session.expect("press Enter")
+
+    (tmp_path / ".env").write_text("DISCORD_TOKEN=secret token")
+    told = await asyncio.to_thread(start)
+    assert ("DISCORD_TOKEN holds a space" in told, "secret token" in told) == (True, False)
+    assert (await asyncio.to_thread(command, tmp_path, "top")).returncode == 0
+
+
 async def test_away_from_a_terminal_a_wrong_token_is_traced_to_its_source(bot, discord):
     await bot.start(wait=False, DISCORD_TOKEN="1234567890123456789")
     assert await bot.exit_code() == 1

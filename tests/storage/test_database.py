@@ -129,6 +129,12 @@ async def test_a_commit_waits_for_the_disk(store):
         assert await connection.execute_fetchall("PRAGMA synchronous") == [(2,)]  # FULL
 
 
+async def test_a_game_in_a_language_that_has_gone_goes_on_in_english(store):
+    match = start(rules_for(Mode.SOLO, Deck()), Player(7, "Zed"), 1, NOON)
+    await store.matches.save("key", Place(1, 9, "Club #games", "eo", True), match, (), NOON)
+    assert [saved.place.language for saved in await store.matches.load(terminal=False)] == ["en"]
+
+
 @pytest.mark.parametrize(
     "harm",
     [
@@ -139,6 +145,7 @@ async def test_a_commit_waits_for_the_disk(store):
         'state = replace(state, \'"cards":[[\', \'"cards":[[0,"x"],[\')',
         'state = replace(state, \'"lives":3\', \'"lives":"many"\')',
         "place = '{}'",
+        """state = replace(state, '"working":[]', '"working":[{"player":7,"steps":["2"]}]')""",
     ],
 )
 async def test_one_damaged_game_is_set_aside_once_and_the_rest_load(store, caplog, harm):

@@ -121,3 +121,10 @@ def test_puzzles_past_the_limits_are_refused_in_plain_english(cards, target, sen
     with pytest.raises(ValueError) as refusal:
         solve(cards, target)
     assert str(refusal.value) == sentence
+
+
+def test_numbers_of_other_types_are_read_as_whole_numbers_or_refused():
+    assert [str(solution) for solution in solve([True, 23.0])] == ["23+1"]
+    for cards, target in (([1.5, 16], 24), ([4, 6], 24.0)):
+        with pytest.raises(ValueError, match=r"1\.5|24\.0"):
+            solve(cards, target)
