@@ -85,7 +85,7 @@ def _event(say: Voice, match: Match, event: Event) -> Iterator[str]:
             line = _rejected(say, verdict, match.hand)
             yield say("game.to", name=say.name(player.name), line=line) if rules.shared else line
         case Stepped(player, left):
-            line = say("game.left", numbers=say.listed(f"`{number}`" for number in left))
+            line = say("game.left", numbers=say.listed(map(say.code, left)))
             yield say("game.to", name=say.name(player.name), line=line) if rules.shared else line
         case Late(player):
             yield say("game.late", name=say.name(player.name))

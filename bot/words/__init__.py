@@ -123,6 +123,9 @@ class Voice:
     def name(self, name: str) -> str:
         return without_markdown(name) if self.markdown else one_line(name)
 
+    def code(self, value: object) -> str:
+        return f"`{value}`" if self.markdown else str(value)
+
     def listed(self, items: Iterable[object]) -> str:
         return self("language.comma").join(map(str, items))
 
