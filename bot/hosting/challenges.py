@@ -134,13 +134,12 @@ class Organiser:
         return await report(self._store, challenge, unfinished, marks_of)
 
     async def secret_hands(self, board: int, player: int) -> set[Ranks]:
-        """The hands that must not be solved for this player here.
+        """The hands that must not be solved for this player here."""
+        return await self.seen_dailies(board, player) | await self.open_hands(board, player)
 
-        They are those of this server's open challenges, and of any other that the player has
-        played. A daily's is secret only from those who have seen it: to decline it to anyone else
-        would let them fish for it.
-        """
-        secret = await self.seen_dailies(board, player)
+    async def open_hands(self, board: int, player: int) -> set[Ranks]:
+        """Those of this server's open challenges, and of any other that the player has played."""
+        secret: set[Ranks] = set()
         played = await self._stored.finished_by(player) if self._open else set()
         for key, challenge in self._open.items():
             if challenge.place.board == board or key in played or self._host.seats.attempt(key, player):
@@ -148,7 +147,10 @@ class Organiser:
         return secret
 
     async def seen_dailies(self, board: int, player: int) -> set[Ranks]:
-        """Today's hand on each server where the player's attempt at it is over."""
+        """Today's hand on each server where the player's attempt at it is over.
+
+        It is secret only from those who have seen it: to decline it to anyone else would let them fish for it.
+        """
         now = self._host.now()
         hands: set[Ranks] = set()
         lately = self._store.servers[board].day(now) - timedelta(2)  # zones differ by two dates at most

@@ -51,7 +51,7 @@ async def require_not_in_play(call: Call, hand: Ranks) -> None:
     own = (table for table in app.host.seats if table.match.includes(player))
     if any(table.match.ranks == hand for table in (*visible, *own)):
         raise RefusalError("in_play")
-    if hand in await app.organiser.secret_hands(call.board, player):
+    if hand in await app.organiser.open_hands(call.board, player):
         raise RefusalError("in_challenge")
 
 
