@@ -111,7 +111,8 @@ class _Screen:
         if phase in (Phase.NEW_HAND, Phase.SHOWN_AGAIN):
             if self.session:  # what was half typed belongs to the hand before
                 self.session.default_buffer.reset()
-            hand = [_drawn(match.hand.cards), narration.cards(match.hand), narration.status(say, match)]
+            status = narration.named(say, match, narration.status(say, match))
+            hand = [_drawn(match.hand.cards), narration.cards(match.hand), status]
             lines += ["\n" + "\n".join(hand), *narration.notes(say, match)]
         if news.summary.can_review:
             lines.append(say("end.review"))

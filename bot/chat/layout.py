@@ -53,9 +53,9 @@ class Layout:
         files = []
         if self.pictures and self.news.outcome.phase is not Phase.SAME_HAND:
             files.append(Attachment("hand.png", picture(match.hand.cards), say("game.picture", cards=cards)))
-        text = _lines(told, say("game.hand", cards=cards), narration.status(say, match) + deadline, *notes)
-        status = narration.status(say, match, named=False).replace("\n", " · ")
-        brief = _lines(told, say("game.brief_hand", cards=cards, status=status + deadline), *notes)
+        status = narration.status(say, match) + deadline
+        text = _lines(told, say("game.hand", cards=cards), narration.named(say, match, status), *notes)
+        brief = _lines(told, say("game.brief_hand", cards=cards, status=status.replace("\n", " · ")), *notes)
         return self._addressed(Post(text, self._moves(self._hand_id), files), Post(brief, self._moves("mine")))
 
     def _addressed(self, alone: Post, brief: Post) -> Post:
@@ -63,13 +63,11 @@ class Layout:
         match = self.news.match
         if match.rules.private:
             return alone
-        if match.rules.shared:
-            return Post(alone.text, alone.buttons, alone.files, brief=brief)
-        player = match.owner.id
-        brief = Post(_mentioning(player, brief.text), brief.buttons, mentions=(player,))
-        if not self.crowded:
-            return Post(alone.text, alone.buttons, alone.files, brief=brief)
-        return Post(_mentioning(player, alone.text), alone.buttons, alone.files, (player,), brief)
+        if not match.rules.shared:
+            brief = _mentioning(match.owner.id, brief)
+            if self.crowded:
+                alone = _mentioning(match.owner.id, alone)
+        return Post(alone.text, alone.buttons, alone.files, alone.mentions, brief)
 
     @property
     def _hand_id(self) -> str:
@@ -112,6 +110,6 @@ def _lines(*lines: str) -> str:
     return "\n".join(filter(None, lines))
 
 
-def _mentioning(player: int, text: str) -> str:
-    gap = "\n" if text.startswith("#") else " "  # a heading must begin its line
-    return f"<@{player}>{gap}{text}"
+def _mentioning(player: int, post: Post) -> Post:
+    gap = "\n" if post.text.startswith("#") else " "  # a heading must begin its line
+    return Post(f"<@{player}>{gap}{post.text}", post.buttons, post.files, (player,))

@@ -35,13 +35,13 @@ def cards(hand: Hand) -> str:
     return " ".join(map(str, hand.cards))
 
 
-def status(say: Voice, match: Match, *, named: bool = True) -> str:
-    """Whose hand this is, what it asks, and how the match stands."""
+def status(say: Voice, match: Match) -> str:
+    """What the hand asks, and how the match stands."""
     rules, hand = match.rules, match.hand
     # In a classic game the level would give away a hand with no solution.
     grade = "classic" if rules.deck.classic else level(rate(hand.ranks, hand.target))
     kind = "review" if rules.mode is Mode.PRACTICE and rules.hands else rules.mode
-    text = say(
+    return say(
         f"status.{kind}",
         target=hand.target,
         level=say(f"level.{grade}" if len(hand.cards) > 3 else "level.three"),
@@ -52,9 +52,13 @@ def status(say: Voice, match: Match, *, named: bool = True) -> str:
         found=len(hand.finds),
         total=_total(match),
     )
-    if named and not (rules.shared or rules.private):
-        return say("status.whose", name=say.name(match.owner.name), status=text)
-    return text
+
+
+def named(say: Voice, match: Match, status: str) -> str:
+    """A status, with whose game it is where that could be in doubt."""
+    if match.rules.shared or match.rules.private:
+        return status
+    return say("status.whose", name=say.name(match.owner.name), status=status)
 
 
 def notes(say: Voice, match: Match) -> list[str]:
