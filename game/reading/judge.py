@@ -8,13 +8,10 @@ from game.expression import Expression
 from game.reading.attempt import Attempt
 from game.reading.cleaning import clean, mentions_someone, spellings
 from game.reading.grammar import chains
-from game.reading.progress import MAX_KEPT
 from game.reading.tokens import NUMBER, WORD, tokenise
 from game.reading.tracing import trace
 from game.reading.verdict import CHATTER, Cause, Kind, Verdict, fault
 from game.reading.vocabulary import any_of, words
-
-__all__ = ["MAX_KEPT", "MAX_LENGTH", "MAX_NUMBERS", "judge", "numbers_in", "says_none"]
 
 MAX_LENGTH = 500
 MAX_NUMBERS = 50  # five cards worked in steps need 12

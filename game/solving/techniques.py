@@ -19,7 +19,7 @@ _FIRST_IN_SUM = {"*": 0, "/": 0, "+": 1, "-": 1, "": 2}
 
 
 class Technique(StrEnum):
-    """The values are stored."""
+    """Each value names its sentences in the catalogues."""
 
     FACTORS = "factors"  # (8-5)*8
     ADDING = "adding"  # 11+8+4+1

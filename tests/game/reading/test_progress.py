@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from game import Kind, judge, solve
 from game.expression import join, number
-from game.reading.judge import MAX_KEPT
+from game.reading.progress import MAX_KEPT
 from game.reading.verdict import Cause
 from tests.game.reading.oracle import HANDS, SOLVABLE, steps_of, sums, worked_out
 
