@@ -1,9 +1,9 @@
 """What a handler may use."""
 
-import asyncio
 from collections import OrderedDict
 from dataclasses import dataclass, field
 
+from bot.chat.handled import Handled
 from bot.chat.hearing import Hearing
 from bot.chat.stage import Stage
 from bot.chat.throttle import Throttle
@@ -22,5 +22,5 @@ class App:
     stage: Stage
     hearing: Hearing
     throttle: Throttle = field(default_factory=Throttle)
-    big_puzzle: asyncio.Lock = field(default_factory=asyncio.Lock)  # six cards are solved one puzzle at a time
+    handled: Handled = field(default_factory=Handled)
     drafts: OrderedDict[int, str] = field(default_factory=OrderedDict)  # commands that wait for a form, by their ids

@@ -1,7 +1,10 @@
 """One thing that a person did, and the way back to them: the same for a message, a slash command or a button."""
 
+import asyncio
 from abc import ABC, abstractmethod
-from typing import Any
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, TypeVar
 
 import discord
 
@@ -9,7 +12,7 @@ from bot.chat.app import App
 from bot.chat.wire.clock import time_of
 from bot.chat.wire.outbox import Priority
 from bot.chat.wire.permissions import own_permissions
-from bot.chat.wire.post import Draft, Receipt
+from bot.chat.wire.post import Draft, Post, Receipt
 from bot.chat.wire.responder import Responder
 from bot.hosting.table import News, Table, UnreachableError
 from bot.settings import Settings
@@ -17,6 +20,10 @@ from bot.storage.place import Place
 from bot.words import ENGLISH, Voice, language_for
 from game.play.state import Player
 from game.refusal import RefusalError
+
+T = TypeVar("T")
+
+_NOTICEABLE_SECONDS = 0.5
 
 
 def server_language(guild: discord.Guild | None) -> str:
@@ -91,6 +98,19 @@ class Call(ABC):
         if not self.own_permissions.send_messages:
             raise RefusalError("cannot_speak")
 
+    async def work(self, job: Callable[[], T]) -> T:
+        """Run a heavy job in the workers' queue. If it takes long, tell the caller that it is coming."""
+        done = asyncio.ensure_future(self.app.host.workers.run(self.player.id, job))
+        self.app.host.tasks.adopt(done)
+        await asyncio.wait([done], timeout=_NOTICEABLE_SECONDS)
+        if not done.done():
+            with suppress(UnreachableError):
+                await self._say_working()
+        return await done
+
+    async def _say_working(self) -> None:
+        await self.reply(Post(self.say("game.working")))
+
     async def announce(self, news: News) -> float | None:
         """Tell what this call has brought about."""
         return await self.app.stage.announce(news, self)
@@ -107,6 +127,10 @@ class Call(ABC):
     @abstractmethod
     def mentioned(self, user_id: int) -> Player | None:
         """Someone whom this call names."""
+
+    @abstractmethod
+    def is_bot(self, user_id: int) -> bool:
+        """Whether someone whom this call names is a bot."""
 
     @abstractmethod
     async def reply(self, draft: Draft, *, private: bool = False, priority: Priority = Priority.REPLY) -> Receipt:
@@ -140,6 +164,9 @@ class MessageCall(Call):
 
     def mentioned(self, user_id: int) -> Player | None:
         return next((Player(user.id, user.display_name) for user in self.message.mentions if user.id == user_id), None)
+
+    def is_bot(self, user_id: int) -> bool:
+        return any(user.id == user_id and user.bot for user in self.message.mentions)
 
     async def reply(self, draft: Draft, *, private: bool = False, priority: Priority = Priority.REPLY) -> Receipt:
         if not self.own_permissions.send_messages:
@@ -191,9 +218,21 @@ class InteractionCall(Call):
                 raise RefusalError("not_in_thread")
 
     def mentioned(self, user_id: int) -> Player | None:
-        data: Any = self.interaction.data
-        user, member = (data.get("resolved", {}).get(kind, {}).get(str(user_id), {}) for kind in ("users", "members"))
+        user, member = self._resolved("users", user_id), self._resolved("members", user_id)
         return Player(user_id, member.get("nick") or user.get("global_name") or user["username"]) if user else None
+
+    def is_bot(self, user_id: int) -> bool:
+        return bool(self._resolved("users", user_id).get("bot"))
+
+    def _resolved(self, kind: str, user_id: int) -> Any:
+        data: Any = self.interaction.data
+        return data.get("resolved", {}).get(kind, {}).get(str(user_id), {})
 
     async def reply(self, draft: Draft, *, private: bool = False, priority: Priority = Priority.REPLY) -> Receipt:
         return await self.responder.reply(draft, private=private, priority=priority)
+
+    async def _say_working(self) -> None:
+        if self.interaction.type is discord.InteractionType.application_command:
+            await self.responder.acknowledge()  # which Discord shows as "thinking…"
+        else:
+            await self.reply(Post(self.say("game.working")), private=True)

@@ -1,7 +1,7 @@
 """A command's one definition, which serves both its typed form and its slash form.
 
-A slash command's options are turned into the words that a person would have typed, so each command
-has one handler and one way to read its arguments.
+A handler takes each option that was given as a keyword argument. Discord names a slash command's options, and the
+command's `read` finds the same ones in typed words.
 """
 
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
@@ -10,8 +10,8 @@ from typing import Any
 
 import discord
 
-from bot.chat.call import Call
 from bot.words import ENGLISH, LANGUAGES, catalogue
+from game.refusal import MistypedError
 
 OptionType = discord.AppCommandOptionType
 
@@ -24,7 +24,6 @@ _LOCALES = [name for name in LANGUAGES if name in {locale.value for locale in di
 class Option:
     name: str
     type: OptionType = OptionType.string
-    typed: str = "{}"  # how its value would be typed
     choices: Sequence[str] = ()
     limits: range | None = None
     required: bool = False
@@ -43,18 +42,25 @@ class Option:
 @dataclass(frozen=True)
 class Command:
     name: str
-    run: Callable[[Call, str], Awaitable[None]]
+    run: Callable[..., Awaitable[bool | None]]  # takes a Call and the options. False says that it had no effect.
     options: Sequence[Option] = ()
+    read: Callable[[str], Mapping[str, Any]] | None = None  # without it, all that is typed is the first option
     cost: int = 1  # against its caller's allowance. A move costs nothing, so that play is never slowed down.
     aliases: Sequence[str] = ()  # those of no language. The others are in the catalogues.
-    ignores_words: bool = False  # though it has no options
 
     def payload(self) -> dict[str, Any]:
         options = [option.payload() for option in self.options]
         return {"name": self.name, "options": options, **_WHERE, **_localised("description", f"command.{self.name}")}
 
-    def typed(self, values: Mapping[str, Any]) -> str:
-        return " ".join(option.typed.format(values[option.name]) for option in self.options if values.get(option.name))
+    def typed_options(self, text: str) -> Mapping[str, Any]:
+        """The options in the words after the command's name. Raises MistypedError."""
+        if not text:
+            return {}
+        if self.read:
+            return self.read(text)
+        if not self.options:
+            raise MistypedError("bad_word", text=text)
+        return {self.options[0].name: text}
 
     def suggestions(self, focused: str, values: Mapping[str, Any]) -> list[str]:
         """What completes the option that is being typed."""

@@ -1,7 +1,7 @@
-"""What has been heard from Discord, by message id: what is repeated, edited, or yet to arrive."""
+"""What has been heard from Discord, by message id: how far it has come, and what is yet to arrive."""
 
 import asyncio
-from collections import OrderedDict, defaultdict
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -15,7 +15,6 @@ from bot.chat.wire.gateway import Gateway
 from bot.hosting.table import Table
 from bot.storage.place import Place
 
-_REMEMBERED = 20_000
 _NOTICEABLE_LAG = 0.5
 _SUDDEN_LAG = 6  # allowed for when messages have just stopped coming, in a channel that cannot be read
 _LONGEST_LAG = 15
@@ -50,7 +49,6 @@ class Hearing:
         self._gateway = gateway
         self._deliver = deliver
         self._shards: defaultdict[int, _Shard] = defaultdict(_Shard)
-        self._texts: OrderedDict[int, int | None] = OrderedDict()  # the hash of each event's text, until it is settled
         self._hand_posts: WeakKeyDictionary[Table, _HandPost] = WeakKeyDictionary()
         self._readings: dict[int, _Reading] = {}  # those under way, by channel
 
@@ -72,22 +70,6 @@ class Hearing:
         shard, now = self._shards[shard_id], loop_time()
         away, shard.dropped_at = now - (shard.dropped_at or now), None
         return away
-
-    def is_new(self, event: int, text: str = "") -> bool:
-        """False for an event that has been delivered before, and for an edit of a message that has had its effect."""
-        if event in self._texts and self._texts[event] in (hash(text), None):
-            return False
-        self._texts[event] = hash(text)
-        if len(self._texts) > _REMEMBERED:
-            self._texts.popitem(last=False)
-        return True
-
-    def settle(self, event: int) -> None:
-        """This message has had its effect, so editing it has none."""
-        self._texts[event] = None
-
-    def unsettle(self, event: int, text: str) -> None:
-        self._texts[event] = hash(text)
 
     def note_hand(self, table: Table, message_id: int) -> None:
         """The open hand has appeared in this message, perhaps not for the first time."""

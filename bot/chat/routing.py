@@ -3,15 +3,16 @@
 import asyncio
 import logging
 import re
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager, suppress
+from functools import partial
 from typing import Any, NamedTuple
 
 import discord
 
 from bot.chat.app import App
 from bot.chat.call import Call, InteractionCall, MessageCall
-from bot.chat.commands import Command
+from bot.chat.commands import Command, OptionType
 from bot.chat.throttle import SlowDownError
 from bot.chat.topics import CLICKS, COMMANDS, NAMES
 from bot.chat.topics.help import point_the_way
@@ -50,36 +51,38 @@ def concerns(app: App, message: discord.Message) -> bool:
 
 async def on_message(app: App, message: discord.Message) -> None:
     """Handle a message that `concerns` the bot. An edit is handled like a new message, sent when it was edited."""
-    if app.host.tasks.closed or not app.hearing.is_new(message.id, message.content):
-        return
-    call, text = MessageCall(app, message), message.content
+    if not app.host.tasks.closed:
+        await app.handled.once(message.id, message.content, partial(_handle_message, MessageCall(app, message)))
+
+
+async def _handle_message(call: MessageCall) -> bool:
+    """Whether the message took effect. If not, an edit may still mend it."""
+    app, message, text = call.app, call.message, call.message.content
     if mention := _own_mention(app, message):
         text = text.replace(mention, " ").strip() or "help"
     prefix = _prefix(app, message, text)
     if typed := _typed_command(call, text, prefix, mention):
-        if call.at - time_of(message.id) < _MENDED_SECONDS:
-            await _run_typed(call, typed)
-        return
+        return call.at - time_of(message.id) < _MENDED_SECONDS and await _run_typed(call, typed)
     # After the prefix comes another bot's command, or a mistyped one of ours.
     is_command = prefix and (not _OPENS_ANSWER.match(prefix) or text[len(prefix) :][:2].isalpha())
     async with _explaining(call, paid=False):
-        if not is_command and await overhear(call, text, asks_bot=bool(mention)):
-            return
+        if not is_command and (took_effect := await overhear(call, text, asks_bot=bool(mention))) is not None:
+            return took_effect
         if mention or message.guild is None:
             await point_the_way(call, text)
+    return False
 
 
-async def _run_typed(call: MessageCall, typed: _Typed) -> None:
-    hearing, call.typed_language = call.app.hearing, typed.language
-    hearing.settle(call.id)
+async def _run_typed(call: MessageCall, typed: _Typed) -> bool:
+    call.typed_language = typed.language
     async with _explaining(call, typed.command, paid=typed.command.cost > 0):
         try:
-            await _run(call, typed.command, typed.text)
+            return await _run(call, typed.command, typed.text)
         except RefusalError as error:
-            hearing.unsettle(call.id, call.message.content)  # an edit may mend it
             if typed.prefixed or error.cause != "bad_word" or typed.command.name != "play":
                 raise
             await point_the_way(call, call.message.content)  # as for "start a game"
+    return False
 
 
 def _typed_command(call: MessageCall, text: str, prefix: str, mention: str | None) -> _Typed | None:
@@ -123,7 +126,7 @@ def _own_mention(app: App, message: discord.Message) -> str | None:
 
 
 async def on_interaction(app: App, interaction: discord.Interaction) -> None:
-    if app.host.tasks.closed or not app.hearing.is_new(interaction.id):
+    if app.host.tasks.closed or app.handled.is_repeat(interaction.id):
         return
     call = InteractionCall(app, interaction)
     data: Any = interaction.data
@@ -132,14 +135,20 @@ async def on_interaction(app: App, interaction: discord.Interaction) -> None:
         async with _explaining(call):
             await _click(call, data)
     else:
-        values = {option["name"]: option.get("value") for option in data.get("options", ())}
+        values = {option["name"]: _value_of(option) for option in data.get("options", ())}
         if interaction.type is discord.InteractionType.autocomplete:
             focused = next(option["name"] for option in data["options"] if option.get("focused"))
             await call.responder.suggest(command.suggestions(focused, values))
             return
         async with _explaining(call, command):
-            await _run(call, command, command.typed(values))
+            call.spend(command.cost)
+            await command.run(call, **values)
     await call.responder.acknowledge()
+
+
+def _value_of(option: Mapping[str, Any]) -> Any:
+    """A user is given as the mention that a typed command would hold."""
+    return f"<@{option['value']}>" if option["type"] == OptionType.user.value else option.get("value")
 
 
 async def _click(call: InteractionCall, data: Any) -> None:
@@ -152,12 +161,10 @@ async def _click(call: InteractionCall, data: Any) -> None:
     await CLICKS[name].run(call, *arguments, *(field.get("value") or "" for field in fields))
 
 
-async def _run(call: Call, command: Command, text: str) -> None:
+async def _run(call: Call, command: Command, text: str) -> bool:
     call.spend(command.cost)
-    if text and not (command.options or command.ignores_words):
-        raise MistypedError("bad_word", text=text)
     try:
-        await command.run(call, text)
+        return await command.run(call, **command.typed_options(text)) is not False
     except MistypedError as error:
         if error.cause == "bad_word":
             error.details["text"] = as_typed(str(error.details["text"]), text)

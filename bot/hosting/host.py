@@ -3,21 +3,21 @@
 import asyncio
 import logging
 from collections.abc import Callable, Iterable
-from contextlib import suppress
+from contextlib import AsyncExitStack, suppress
 from dataclasses import replace
 from functools import partial
 from random import Random
-from typing import TypeVar
 
 from bot.hosting.clocks import Clocks
 from bot.hosting.seats import Seats
 from bot.hosting.summary import summarise
 from bot.hosting.table import Announce, News, Stage, Table, UnreachableError
 from bot.hosting.tasks import Tasks
+from bot.hosting.workers import Workers
 from bot.storage import Store
 from bot.storage.database import StorageError
+from bot.storage.matches import Saved
 from bot.storage.place import Place
-from game.play.dealer import Deck
 from game.play.events import Action, Outcome, Phase, Verb
 from game.play.records import Played
 from game.play.rules import Clock, Rules
@@ -26,7 +26,6 @@ from game.play.step import step
 from game.play.turns import start
 
 log = logging.getLogger(__name__)
-T = TypeVar("T")
 
 ABANDONED_SECONDS = 3600  # past its deadline, for a match found at start-up
 
@@ -44,6 +43,7 @@ class Host:
         self.now = now
         self.rng = rng
         self.tasks = Tasks()
+        self.workers = Workers()
         self._store = store
         self._stage = stage
         self._clocks = Clocks(now, lambda table, verb: self.tasks.spawn(self._ring(table, table.timer, verb)))
@@ -55,12 +55,18 @@ class Host:
             match = saved.match.shown(saved.match.hand.dealt_at).interrupted()
             self.seats.add(Table(saved.id, saved.place, match, saved.touched))
 
-    async def open(self, rules: Rules, place: Place, player: Player, announce: Announce | None = None) -> Table:
-        """Start a match and show its first hand. Raises BusyError, or RefusalError."""
+    async def open(
+        self, rules: Rules, place: Place, player: Player, announce: Announce | None = None, asked_at: float = 0
+    ) -> Table:
+        """Start a match and show its first hand. No move from before `asked_at` counts in it.
+
+        Raises BusyError, or RefusalError.
+        """
         skill = await self._store.hands.skill(player.id) if rules.adapts else None
         now = self.now()
         begin = partial(start, rules, player, self.rng.getrandbits(64), now, skill)
-        match = begin() if rules.series else await compute(rules.deck, begin)
+        match = begin() if rules.series else await self.workers.deal(player.id, rules.deck, begin)
+        match = replace(match, asked_at=asked_at)
         table = Table(f"{self.rng.getrandbits(64):016x}", place, match, now)
         if other := self.seats.in_the_way(table):
             raise BusyError(other)
@@ -85,7 +91,7 @@ class Host:
             action = replace(action, hand=table.match.hand.number)
         try:
             async with table.turn:
-                outcome = await compute(table.match.rules.deck, partial(step, table.match, action))
+                outcome = await self.workers.deal(table, table.match.rules.deck, partial(step, table.match, action))
                 if outcome.match is not table.match:
                     await self._commit(table, outcome.match, outcome.played)
                 stopped = table.deadline is None
@@ -123,31 +129,44 @@ class Host:
         await asyncio.gather(*(self._unasked(table, Verb.CLOSE) for table in tables))
 
     async def stop(self, tables: Iterable[Table]) -> None:
-        """End matches as they stand, and say nothing. Raises StorageError."""
+        """End matches as they stand, with no summary. Raises StorageError."""
 
         async def stop_one(table: Table) -> None:
             async with table.turn:
-                if not table.match.over:
-                    outcome = step(table.match, Action(Verb.STOP, table.match.owner, self.now()))
-                    await self._commit(table, outcome.match, outcome.played)
+                if table.match.over:
+                    return
+                outcome = step(table.match, Action(Verb.STOP, table.match.owner, self.now()))
+                await self._commit(table, outcome.match, outcome.played)
+            with suppress(UnreachableError):
+                await self._stage.announce(News(table, outcome, self.now()))
 
         await asyncio.gather(*map(stop_one, tables))
 
     async def forget(self, player: int) -> None:
-        """Take a player out of every open match, recording nothing, and out of the store."""
-        for table in self.seats:
-            if table.match.includes(player) or player in table.match.hand.told:
-                async with table.turn:
-                    if not table.match.rules.shared:
-                        await self._discard(table)
-                    elif not table.match.over:
-                        await self._commit(table, table.match.without(player))
-        await self._store.forget(player)
+        """Take a player out of the store and out of every match, recording nothing.
+
+        It is all or nothing: after a StorageError, nothing has changed.
+        """
+        tables = [table for table in self.seats if table.match.involves(player) or table.place.board == player]
+        async with AsyncExitStack() as turns:
+            for table in tables:
+                await turns.enter_async_context(table.turn)
+            tables = [table for table in tables if not table.match.over]
+            going_on = [table for table in tables if table.match.rules.shared and table.place.board != player]
+            ended = [table for table in tables if table not in going_on]
+            changed = [Saved(table.id, table.place, table.match.without(player), table.touched) for table in going_on]
+            self.seats.forget_ended(player)
+            await self._store.forget(player, [table.id for table in ended], changed)
+            for table in ended:
+                self._unseat(table)
+            for table in going_on:
+                table.match = table.match.without(player)
 
     async def close(self) -> None:
         """Stop every clock. The matches stay stored, to be resumed."""
         await self.tasks.close()
         self.pause(self.seats)
+        self.workers.close()
 
     def _unseat(self, table: Table) -> None:
         self._clocks.stop(table)
@@ -168,6 +187,7 @@ class Host:
         table.match, table.touched = match, now
         if match.over:
             self._unseat(table)
+            self.seats.note_ended(table)
             self._store.toplist.update()
 
     async def _show(self, news: News, announce: Announce | None) -> None:
@@ -225,8 +245,3 @@ class Host:
             await self.act(table, Action(verb, table.match.owner, self.now()))
         except StorageError as error:
             log.error("A match is waiting, because it cannot be saved: %s", error.details["reason"])
-
-
-async def compute(deck: Deck, work: Callable[[], T]) -> T:
-    """Do work that deals from a deck, without holding up other games."""
-    return work() if deck.usual else await asyncio.to_thread(work)

@@ -1,10 +1,12 @@
 """Who is at which table. Finding a player's table costs the same however many there are."""
 
+from collections import OrderedDict
 from collections.abc import Collection, Iterator
 
 from bot.hosting.table import Table
 
 _EVERYONE = None  # whose a shared table is
+_LATE_SECONDS = 60  # how long after the end of a game an answer to its last hand is still heard
 
 
 class Seats:
@@ -12,6 +14,7 @@ class Seats:
         self._tables: dict[str, Table] = {}
         self._channels: dict[int, dict[int | None, Table]] = {}  # by channel, and then by player
         self._attempts: dict[int, dict[str, Table]] = {}  # by player, and then by challenge
+        self._ended: OrderedDict[tuple[int, int | None], Table] = OrderedDict()  # by channel and player, oldest first
 
     def __iter__(self) -> Iterator[Table]:
         return iter(list(self._tables.values()))
@@ -23,6 +26,24 @@ class Seats:
         """The table that a player's words in a channel are for: their own, or else the channel's."""
         tables = self._channels.get(channel)
         return (tables.get(player) or tables.get(_EVERYONE)) if tables else None
+
+    def just_ended(self, channel: int, player: int, now: float) -> list[Table]:
+        """The player's own game in a channel, and the channel's, if they ended within the last minute."""
+        tables = (self._ended.get((channel, player)), self._ended.get((channel, _EVERYONE)))
+        return [table for table in tables if table and now < table.touched + _LATE_SECONDS]
+
+    def note_ended(self, table: Table) -> None:
+        if not table.place.challenge:
+            self._ended.pop((table.place.channel, _whose(table)), None)
+            self._ended[table.place.channel, _whose(table)] = table
+        while self._ended and next(iter(self._ended.values())).touched + _LATE_SECONDS < table.touched:
+            self._ended.popitem(last=False)
+
+    def forget_ended(self, player: int) -> None:
+        """A late answer stores a finished match again, which would bring back a forgotten player's name."""
+        self._ended = OrderedDict(
+            (key, table) for key, table in self._ended.items() if not table.match.involves(player)
+        )
 
     def shared(self, channel: int) -> Table | None:
         return self._channels.get(channel, {}).get(_EVERYONE)

@@ -1,7 +1,7 @@
 """Everything that is stored. SQLite is the truth, and TopList.txt follows it."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
 
 from bot.config import Config
@@ -9,11 +9,9 @@ from bot.storage.boards import Boards
 from bot.storage.challenges import Challenges
 from bot.storage.database import Database, open_database
 from bot.storage.hands import Hands
-from bot.storage.matches import Matches
+from bot.storage.matches import Matches, Saved
 from bot.storage.servers import Servers
 from bot.storage.toplist import TopList
-
-_FORGOTTEN_AT_ONCE = 500  # hands. Other people's games take their turns in between.
 
 
 class Store:
@@ -26,15 +24,18 @@ class Store:
         self.hands = Hands(database)
         self.toplist = TopList(config.toplist, config.database)
 
-    async def forget(self, player: int) -> None:
-        """Remove a player, on every board, from the database's files and from TopList.txt."""
-        some_hands = f"SELECT id FROM hands WHERE player = ? LIMIT {_FORGOTTEN_AT_ONCE}"
-        while await self.database.read(some_hands, player):
-            await self.database.write(f"DELETE FROM hands WHERE id IN ({some_hands})", player)
-        await self.challenges.forget(player)
+    async def forget(self, player: int, ended: Iterable[str] = (), changed: Iterable[Saved] = ()) -> None:
+        """Remove a player, on every board, from the database's files and from TopList.txt.
+
+        `ended` are the ids of their own open matches, and `changed` the shared ones that go on without them.
+        It is one transaction, so after a StorageError nothing has changed.
+        """
         async with self.database.transaction() as connection:
+            await self.matches.rewrite(connection, ended, changed)
+            await self.challenges.forget(connection, player)
             for sql in (
                 "INSERT INTO forgotten SELECT id, time FROM results WHERE player = ?",
+                "DELETE FROM hands WHERE player = ?",
                 "DELETE FROM results WHERE player = ?",
                 "DELETE FROM standings WHERE player = ?",
                 "DELETE FROM careers WHERE player = ?",

@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from typing import NamedTuple
 
+import aiosqlite
+
 from bot.storage import codec
 from bot.storage.aside import set_aside
 from bot.storage.database import Database
@@ -143,13 +145,16 @@ class Challenges:
             marks.setdefault(whose, {})[number] = Mark(Result(result), hints, seconds)
         return marks
 
-    async def forget(self, player: int) -> None:
-        """Take a player out of the terms of every challenge."""
-        for challenge in await self._select("day IS NULL AND instr(terms, ?)", str(player)):
+    async def forget(self, connection: aiosqlite.Connection, player: int) -> None:
+        """Take a player out of the terms of every challenge, within the caller's transaction."""
+        sql = f"SELECT {_COLUMNS} FROM challenges WHERE day IS NULL AND instr(terms, ?)"
+        for key, day, closed, terms in await connection.execute_fetchall(sql, (str(player),)):
+            challenge = _decode(key, day, bool(closed), json.loads(terms))
             starter = NOBODY if challenge.starter.id == player else challenge.starter
             invited = tuple(NOBODY.id if other == player else other for other in challenge.invited)
             spoiled = tuple(other for other in challenge.spoiled if other != player)
-            await self.amend(replace(challenge, starter=starter, invited=invited, spoiled=spoiled))
+            challenge = replace(challenge, starter=starter, invited=invited, spoiled=spoiled)
+            await connection.execute("UPDATE challenges SET terms = ? WHERE id = ?", (_encode(challenge), key))
 
     async def today(self, board: int, now: float) -> date:
         """The server's date. A change of time zone or of the clock never reopens an earlier day."""

@@ -64,6 +64,7 @@ def encode_match(match: Match) -> Json:
         "untried": match.untried,
         "skill": _encode_skill(match.skill) if match.skill else None,
         "over": match.over,
+        "asked_at": match.asked_at,
     }
 
 
@@ -91,6 +92,7 @@ def decode_match(stored: Json) -> Match:
         untried=int(stored["untried"]),
         skill=_decode_skill(stored["skill"]) if stored.get("skill") else None,
         over=stored["over"],
+        asked_at=float(stored.get("asked_at", 0)),
     )
 
 

@@ -2,10 +2,13 @@
 
 import asyncio
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from statistics import median
 from typing import NamedTuple
+
+import aiosqlite
 
 from bot.storage.aside import set_aside
 from bot.storage.codec import UNREADABLE, decode_match, decode_place, dumps, encode_match, encode_place
@@ -86,8 +89,12 @@ class Matches:
             results = self.result_rows(key, place, match, now)
             await self._commit({_CLOSE: [{"id": key}], _RECORD_HAND: hands, RECORD_RESULT: results})
             return
-        stored = {"place": dumps(encode_place(place)), "state": dumps(encode_match(match))}
-        await self._commit({_SAVE: [{"id": key, "board": place.board, "touched": now, **stored}], _RECORD_HAND: hands})
+        await self._commit({_SAVE: [_match_row(Saved(key, place, match, now))], _RECORD_HAND: hands})
+
+    async def rewrite(self, connection: aiosqlite.Connection, ended: Iterable[str], changed: Iterable[Saved]) -> None:
+        """Delete some open matches and replace others, within the caller's transaction."""
+        await connection.executemany(_CLOSE, [{"id": key} for key in ended])
+        await connection.executemany(_SAVE, [_match_row(saved) for saved in changed])
 
     async def discard(self, key: str) -> None:
         await self._commit({_CLOSE: [{"id": key}]})
@@ -128,6 +135,11 @@ class Matches:
             for sql, rows in batch.rows.items():
                 if rows:
                     await connection.executemany(sql, rows)
+
+
+def _match_row(saved: Saved) -> Row:
+    place, state = dumps(encode_place(saved.place)), dumps(encode_match(saved.match))
+    return {"id": saved.id, "board": saved.place.board, "touched": saved.touched, "place": place, "state": state}
 
 
 def _tally_row(tally: Tally) -> Row:

@@ -4,65 +4,86 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from math import inf
+from typing import Any
 
 from game.cards import FACES, SUITS, TARGETS, Card, label, read_puzzle
 from game.play.rules import HANDS, Puzzle, Rules
 from game.refusal import MistypedError
 from game.solving.difficulty import Level, difficulty
 
-DECK_WORDS = (*Level, "classic", "five")
+_DECK_WORDS = (*Level, "classic", "five")
 _CHOSEN_SIZES = range(3, 6)
 _KING = 13
 
 
-def with_options(rules: Rules, words: Iterable[str]) -> Rules:
-    """Rules changed by `hard`, `classic`, `five`, `5 cards`, `=36` or `target 36`, in any order.
+def apply_options(
+    rules: Rules,
+    *,
+    hands: int | None = None,
+    level: str | None = None,
+    classic: bool = False,
+    five: bool = False,
+    target: int = 24,
+    hand: str = "",
+) -> Rules:
+    """Rules changed by a command's options. `hand` is one to play first. Raises MistypedError."""
+    if level and classic:
+        raise MistypedError("option_clash")
+    deck = replace(
+        rules.deck, size=5 if five else 4, target=target, level=Level(level) if level else None, classic=classic
+    )
+    rules = replace(rules, deck=deck, hands=hands or rules.hands)
+    return replace(rules, series=(read_hand(hand, rules),)) if hand else rules
 
-    A bare number is the target, but in a match of a set length the first is that length.
-    Raises MistypedError.
+
+def read_options(words: Iterable[str], *, has_length: bool = False) -> dict[str, Any]:
+    """The arguments for `apply_options` in `hard`, `classic`, `five`, `5 cards`, `=36` or `target 36`, in any order.
+
+    A bare number is the target, but if the match has a set length the first is that length. Raises MistypedError.
     """
-    chosen: dict[str, int] = {}
-    kinds = set()
+    options: dict[str, Any] = {}
     queue = unicodedata.normalize("NFKC", " ".join(words)).lower().replace("=", " = ").split()
     while queue:
         word = queue.pop(0)
-        if word in (*Level, "classic"):
-            kinds.add(word)
+        if word in tuple(Level):
+            if options.setdefault("level", word) != word:
+                raise MistypedError("option_clash")
+        elif word == "classic":
+            options["classic"] = True
         elif word in ("five", "5cards") or (word == "5" and queue[:1] == ["cards"]):
-            chosen["size"] = 5
+            options["five"] = True
         elif word in ("=", "target") and queue:
             if queue[0] != "=":
-                chosen["target"] = _target(queue.pop(0))
-        elif word.isdecimal() and rules.hands and "hands" not in chosen:
+                options["target"] = _target(queue.pop(0))
+        elif word.isdecimal() and has_length and "hands" not in options:
             if not is_whole(word, HANDS):
                 raise MistypedError("length", text=word)
-            chosen["hands"] = int(word)
-        elif word.isdecimal() and "target" not in chosen:
-            chosen["target"] = _target(word)
+            options["hands"] = int(word)
+        elif word.isdecimal() and "target" not in options:
+            options["target"] = _target(word)
         elif word not in ("cards", "hands"):
             raise MistypedError("bad_word", text=word)
-    if len(kinds) > 1:
-        raise MistypedError("option_clash")
-    deck = replace(
-        rules.deck,
-        size=chosen.get("size", 4),
-        target=chosen.get("target", 24),
-        level=next((level for level in Level if level in kinds), None),
-        classic="classic" in kinds,
-    )
-    return replace(rules, deck=deck, hands=chosen.get("hands", rules.hands))
+    return options
+
+
+def read_practice_options(words: Sequence[str]) -> dict[str, Any]:
+    """As `read_options`, but the words may also name a hand to play first."""
+    try:
+        return read_options(words)
+    except MistypedError:
+        cards = [word for word in words if word not in _DECK_WORDS]
+        if not cards or (len(cards) == 1 and cards[0].isalpha() and not set(cards[0].upper()) <= FACES.keys()):
+            raise
+    return read_options(word for word in words if word in _DECK_WORDS) | {"hand": " ".join(cards)}
+
+
+def with_options(rules: Rules, words: Iterable[str]) -> Rules:
+    """Rules changed by typed words. Raises MistypedError."""
+    return apply_options(rules, **read_options(words, has_length=rules.hands is not None))
 
 
 def with_chosen_hand(rules: Rules, words: Sequence[str]) -> Rules:
-    """As `with_options`, but the words may also name a hand to play first."""
-    try:
-        return with_options(rules, words)
-    except MistypedError:
-        cards = [word for word in words if word not in DECK_WORDS]
-        if not cards or (len(cards) == 1 and cards[0].isalpha() and not set(cards[0].upper()) <= FACES.keys()):
-            raise
-    rules = with_options(rules, [word for word in words if word in DECK_WORDS])
-    return replace(rules, series=(read_hand(" ".join(cards), rules),))
+    return apply_options(rules, **read_practice_options(words))
 
 
 def read_hand(text: str, rules: Rules) -> Puzzle:

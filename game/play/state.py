@@ -119,6 +119,7 @@ class Match:
     untried: int = 0  # hands in a row
     skill: Skill | None = None  # the owner's, if hands are dealt to fit it
     over: bool = False
+    asked_at: float = 0  # when the command that started it was sent
 
     @property
     def ranks(self) -> Ranks:
@@ -136,6 +137,10 @@ class Match:
     def includes(self, player: int) -> bool:
         """Whether they started it or have tried an answer."""
         return any(tally.player.id == player for tally in self.tallies)
+
+    def involves(self, player: int) -> bool:
+        """Whether it holds any trace of them."""
+        return self.includes(player) or player in self.hand.told
 
     def tally(self, player: Player) -> Tally:
         return next((tally for tally in self.tallies if tally.player.id == player.id), Tally(player))

@@ -47,6 +47,7 @@ class Interaction:
     response: dict | None = None  # the body of the first response
     replies: list[Sent] = field(default_factory=list)
     thinking: bool = False
+    responded: asyncio.Event = field(default_factory=asyncio.Event)
 
 
 class FakeChannels(FakeGateway):
@@ -57,6 +58,7 @@ class FakeChannels(FakeGateway):
         self.inbox = defaultdict(asyncio.Queue)  # by channel: the text of the bot's posts that nobody has read yet
         self.posts = []  # every message of the bot's, replies to interactions too
         self.edits = []  # the bot's
+        self.versions = {}  # by id: each message of the bot's, as it was last posted or edited
         self.readers = defaultdict(list)  # by channel: functions that are given each public post as it appears
         self.nicknames = {}
         self._began = time.time() - asyncio.get_running_loop().time()
@@ -146,6 +148,7 @@ class FakeChannels(FakeGateway):
         message = self._message(BOT, channel, body)
         sent = Sent(int(message["id"]), channel, self.now(), body)
         self.posts.append(sent)
+        self.versions[sent.id] = sent
         if not sent.private:
             self.inbox[channel].put_nowait(sent.text)
             for read in self.readers[channel]:
@@ -159,7 +162,8 @@ class FakeChannels(FakeGateway):
         message_id, channel = int(message["id"]), int(message["channel_id"])
         self._messages[message_id] = changed
         if message["author"]["bot"]:
-            self.edits.append(Sent(message_id, channel, self.now(), body))
+            self.edits.append(Sent(message_id, channel, self.now(), body | {"flags": message["flags"]}))
+            self.versions[message_id] = self.edits[-1]
         if not message["flags"] & _PRIVATE:
             await self._dispatch("MESSAGE_UPDATE", changed)
         return changed

@@ -157,6 +157,7 @@ class FakeDiscord(FakeChannels):
         if self.now() > interaction.at + 3:
             return refuse(404, 10062, "Unknown interaction")
         interaction.response = body
+        asyncio.get_running_loop().call_soon(interaction.responded.set)
         self.acknowledged.put_nowait(body)
         answer = {"interaction": {"id": str(interaction.id), "type": 2}}
         match body["type"]:

@@ -98,7 +98,7 @@ async def test_a_match_keeps_its_json_keys_and_an_unknown_one_is_ignored(store):
     # These three are still read. Format 2 writes "previous_hand", "players" and "tree" in their places.
     assert keys(stored) - written == {".previous", ".hand.tried", ".hand.finds.answer"}
     assert {key for key in written - keys(stored) if not key.startswith(".previous_hand.")} == {
-        *(".previous_hand", ".timed_out", ".skill", ".rules.series"),
+        *(".previous_hand", ".timed_out", ".skill", ".asked_at", ".rules.series"),
         *(".hand.target", ".hand.timed", ".hand.players", ".hand.working", ".hand.finds.tree", ".hand.finds.seconds"),
         *(".tallies.hints", ".tallies.spent", ".tallies.tried"),
     }

@@ -12,8 +12,13 @@ from game.play.state import Player
 from game.refusal import MistypedError
 
 
-async def _top(call: Call, text: str) -> None:
-    store, (mode, period) = call.app.store, read_board(keywords(text))
+def _read_top(text: str) -> dict[str, str]:
+    mode, period = read_board(keywords(text))
+    return {"mode": mode, "period": period}
+
+
+async def _top(call: Call, **options: str) -> None:
+    store, (mode, period) = call.app.store, read_board(options.values())
     if period == "today":
         times = await store.boards.daily_times(call.board, await store.challenges.today(call.board, call.at))
         await call.reply(Post(boards.today(call.say, times, call.player.id)))
@@ -22,9 +27,9 @@ async def _top(call: Call, text: str) -> None:
         await call.reply(Post(boards.top(call.say, mode, period, standings, call.settings.season)))
 
 
-async def _stats(call: Call, text: str) -> None:
+async def _stats(call: Call, **options: str) -> None:
     """A player's techniques show their weaknesses, so those appear only where nobody else can see them."""
-    store, say, player = call.app.store, call.say, _named(call, text)
+    store, say, player = call.app.store, call.say, _named(call, options.get("player", ""))
     figures = await store.boards.stats(call.board, player.id)
     streak = await store.boards.streak(call.board, player.id, await store.challenges.today(call.board, call.at))
     pace = await store.hands.pace(call.board, player.id, call.settings.week_began(call.at))
@@ -56,5 +61,5 @@ async def _show_techniques(call: InteractionCall) -> None:
 
 
 _BOARD = [Option("mode", choices=[mode.value for mode in BOARD_MODES]), Option("period", choices=PERIODS)]
-COMMANDS = [Command("top", _top, _BOARD), Command("stats", _stats, [Option("player", OptionType.user, "<@{}>")])]
+COMMANDS = [Command("top", _top, _BOARD, _read_top), Command("stats", _stats, [Option("player", OptionType.user)])]
 CLICKS = [Click("techniques", _show_techniques)]

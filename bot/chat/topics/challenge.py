@@ -40,7 +40,9 @@ class _Plan(NamedTuple):
     chooses: bool
 
 
-async def _challenge(call: Call, text: str) -> None:
+async def _challenge(call: Call, text: str = "", **options: object) -> None:
+    forms = {"classic": "classic", "five": "five", "choose": "choose", "target": "={}", "duration": "duration {}"}
+    text = text or " ".join(forms.get(name, "{}").format(value) for name, value in options.items() if value)
     if not call.server:
         raise RefusalError("server_only")
     words = keywords(text)
@@ -202,10 +204,10 @@ async def _close(call: Call, key: str) -> None:
 _OPTIONS = [
     LENGTH,
     *DECK_OPTIONS,
-    Option("duration", typed="duration {}"),
+    Option("duration"),
     Option("people"),
-    Option("choose", OptionType.boolean, "choose"),
+    Option("choose", OptionType.boolean),
     Option("action", choices=["close", "report"]),
 ]
-COMMANDS = [Command("challenge", _challenge, _OPTIONS)]
+COMMANDS = [Command("challenge", _challenge, _OPTIONS, lambda text: {"text": text})]
 CLICKS = [Click("challenge", _play), Click("close", _close), Click("choose", _open_form), Click("chosen", _chosen)]

@@ -28,7 +28,7 @@ _PODIUM = 3
 _AT_ONCE = 50  # posts being prepared, so that midnight does not hold up the games' own commits
 
 
-async def _offer(call: Call, _: str) -> None:
+async def _offer(call: Call) -> None:
     call.require_game_channel(call.settings.daily)
     day = await call.app.store.challenges.today(call.board, call.at)
     await call.reply(Post(call.say("daily.offer", day=day), [daily_button(call.say)]))

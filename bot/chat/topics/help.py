@@ -21,9 +21,9 @@ from game.play.rules import Mode
 log = logging.getLogger(__name__)
 
 
-async def _help(call: Call, text: str) -> None:
+async def _help(call: Call, topic: str = "") -> None:
     say, settings = call.say, call.settings
-    if keyword(text) == "techniques":
+    if keyword(topic) == "techniques":
         await call.reply(Post(say("help.techniques")), private=True)
         return
     text = say("help.text", lives=say("help.lives", count=settings.lives), seconds=settings.seconds)

@@ -21,24 +21,22 @@ from game.reading.verdict import Kind
 from game.refusal import MistypedError, RefusalError
 
 
-async def overhear(call: MessageCall, text: str, *, asks_bot: bool) -> bool:
-    """Take a message that is no command as a move, if its author is playing. False if it was nothing of the kind."""
+async def overhear(call: MessageCall, text: str, *, asks_bot: bool) -> bool | None:
+    """Take a message that is no command as a move, and say whether it took effect. None if it is no move."""
     table, aside = call.table, _is_aside(call)
     if attempt := _typed_attempt(call, text):
         call.spend()
         await _point_to_attempt(call, attempt)
-        return True
-    if table is None or (asks_bot and _is_question(text)):
         return False
+    if table is None or (asks_bot and _is_question(text)):
+        return None
     if _is_outdated_edit(call, table):
-        return True
+        return False
     if (verb := bare_move(text)) and not (table.match.rules.shared or aside):
         call.typed_language = written_in(text)
-        call.app.hearing.settle(call.id)
         await _act(call, table, verb)
-    else:
-        await _answer_here(call, table, text, aside=aside)
-    return True
+        return True
+    return await _answer_here(call, table, text, aside=aside)
 
 
 def _is_question(text: str) -> bool:
@@ -87,21 +85,22 @@ async def _point_to_attempt(call: Call, attempt: Table) -> None:
         await call.reply(Post(say("challenge.use_buttons"), [button]), private=True)
 
 
-async def _command(verb: Verb, call: Call, text: str) -> None:
-    table = _meant(call, verb, text)
+async def _command(verb: Verb, call: Call, answer: str = "") -> bool:
+    table = _meant(call, verb, answer)
     if table is None:
         raise RefusalError("no_game")
     if _is_outdated_edit(call, table):
-        return
+        return False
     if table.match.rules.private and (call.is_typed or verb is Verb.STOP):
         call.spend()
         await _point_to_attempt(call, table)
     elif verb is not Verb.ANSWER:
         await _act(call, table, verb)
-    elif not text:
+    elif not answer:
         raise MistypedError("no_answer")
     else:
-        await _answer_here(call, table, text)
+        return await _answer_here(call, table, answer)
+    return True
 
 
 def _meant(call: Call, verb: Verb, text: str) -> Table | None:
@@ -118,7 +117,7 @@ def _meant(call: Call, verb: Verb, text: str) -> Table | None:
     return next(fitting, tables[0] if tables else None)
 
 
-async def _answer_here(call: Call, table: Table, text: str, *, aside: bool = False) -> None:
+async def _answer_here(call: Call, table: Table, text: str, *, aside: bool = False) -> bool:
     """Take an answer to a table, unless it is plainly meant for the channel's race."""
     seats, rules = call.app.host.seats, table.match.rules
     neighbours: list[Hand] = []
@@ -130,12 +129,10 @@ async def _answer_here(call: Call, table: Table, text: str, *, aside: bool = Fal
             if other is not table:
                 neighbours += filter(None, (other.match.hand, other.match.previous))
     action = Action(Verb.ANSWER, call.player, call.at, text=text, aside=aside, neighbours=tuple(neighbours))
-    if isinstance(call, MessageCall):  # it can be mended by an edit, even while the reply to it waits, until it scores
-        call.app.hearing.unsettle(call.id, call.message.content)
-    if isinstance((await _play(call, table, action)).event, Solved):
-        call.app.hearing.settle(call.id)
-    elif call.is_typed:
+    scored = isinstance((await _play(call, table, action)).event, Solved)
+    if call.is_typed and not scored:
         call.app.hearing.note_try(table, call.id)
+    return scored
 
 
 async def _act(call: Call, table: Table, verb: Verb, hand: int | None = None) -> None:
@@ -207,9 +204,16 @@ async def _answered(call: InteractionCall, key: str, hand: str, text: str) -> No
     await _play(call, table, Action(Verb.ANSWER, call.player, call.at, int(hand), text))
 
 
+def _nothing(_: str) -> dict[str, str]:
+    return {}
+
+
 COMMANDS = [
     Command("answer", partial(_command, Verb.ANSWER), [Option("answer", required=True)], cost=0),
-    *(Command(verb.value, partial(_command, verb), cost=0, ignores_words=verb is Verb.STOP) for verb in MOVES),
+    *(
+        Command(verb.value, partial(_command, verb), read=_nothing if verb is Verb.STOP else None, cost=0)
+        for verb in MOVES
+    ),
 ]
 CLICKS = [
     Click("answer", _open_form, cost=0),

@@ -1,7 +1,7 @@
 """Looking after the records: exporting them, new seasons, taking someone off the boards, and being forgotten."""
 
-import asyncio
 import re
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -16,14 +16,14 @@ _EXPORT_COST = 5
 _FILES_A_POST = 2  # Discord takes 25 MiB in one request
 
 
-async def _export(call: Call, _: str) -> None:
+async def _export(call: Call) -> None:
     call.require_manager()
     if not call.own_permissions.attach_files:
         raise RefusalError("cannot_attach")
     store, say = call.app.store, call.say
     today = await store.challenges.today(call.board, call.at)
     with TemporaryDirectory() as folder:
-        results, hands = await asyncio.to_thread(export, store.database.path, call.board, str(today), Path(folder))
+        results, hands = await call.work(partial(export, store.database.path, call.board, str(today), Path(folder)))
         text = say("records.exported", count=results.rows, hands=hands.rows)
         if not (results.whole and hands.whole):
             text += "\n" + say("records.too_many")
@@ -48,7 +48,7 @@ def _require_asker(call: Call, asker: str) -> None:
         raise RefusalError("not_your_button")
 
 
-async def _ask_season(call: Call, _: str = "") -> None:
+async def _ask_season(call: Call) -> None:
     call.require_manager()
     season = call.settings.season + 1
     await _confirm(call, "season", call.say("records.season_ask", season=season), season)
@@ -63,17 +63,17 @@ async def _season(call: InteractionCall, asker: str, season: str) -> None:
     await call.responder.replace(Post(call.say("records.season_done", season=season)))
 
 
-async def _ask_unrank(call: Call, text: str) -> None:
+async def _ask_unrank(call: Call, who: str = "") -> None:
     """Someone who has left can be named as the boards show them, or by their id as the export gives it."""
     call.require_manager()
-    if not text:
+    if not who:
         raise MistypedError("nobody_named")
-    by_id = re.fullmatch(r"(?:<@!?|id)(\d{1,20})>?", text)
-    found = await call.app.store.boards.find(call.board, by_id[1] if by_id else text.removeprefix("@"))
+    by_id = re.fullmatch(r"(?:<@!?|id)(\d{1,20})>?", who)
+    found = await call.app.store.boards.find(call.board, by_id[1] if by_id else who.removeprefix("@"))
     if not found:
-        raise MistypedError("not_on_boards", text=text)
+        raise MistypedError("not_on_boards", text=who)
     if len(found) > 1:
-        raise RefusalError("same_name", text=text, ids=call.say.listed(f"`id{player.id}`" for player in found[:10]))
+        raise RefusalError("same_name", text=who, ids=call.say.listed(f"`id{player.id}`" for player in found[:10]))
     (player,) = found
     await _confirm(call, "unrank", call.say("records.unrank_ask", name=call.say.name(player.name)), player.id)
 
@@ -85,7 +85,7 @@ async def _unrank(call: InteractionCall, asker: str, player: str) -> None:
     await call.responder.replace(Post(call.say("records.unrank_done")))
 
 
-async def _ask_forget(call: Call, _: str) -> None:
+async def _ask_forget(call: Call) -> None:
     await _confirm(call, "forget", call.say("records.forget_ask"))
 
 

@@ -18,25 +18,27 @@ from game.refusal import MistypedError, RefusalError
 _LONGEST_VALUE = 600
 
 
-async def _settings(call: Call, text: str) -> None:
-    if not call.server:
-        raise RefusalError("server_only")
-    say = call.say
-    if not text:
-        rows = [_row(call, name) for name in SETTINGS]
-        buttons = [Button(say(f"choice.{name}"), f"setting:{name}") for name in SETTINGS]
-        await call.reply(Post("\n".join([say("settings.heading"), *rows, say("settings.footer")]), buttons))
-        return
+def _read_command(text: str) -> dict[str, str]:
     word, value = first_word(text)
     if keyword(word) == "reset" and value:
         word, value = value, word
-    name = keyword(word)
-    if name not in SETTINGS:
+    if keyword(word) not in SETTINGS:
         raise MistypedError("bad_word", text=word)
-    if value:
-        await _change(call, name, value)
+    return {"setting": keyword(word), "value": value}
+
+
+async def _settings(call: Call, setting: str = "", value: str = "") -> None:
+    if not call.server:
+        raise RefusalError("server_only")
+    say = call.say
+    if not setting:
+        rows = [_row(call, name) for name in SETTINGS]
+        buttons = [Button(say(f"choice.{name}"), f"setting:{name}") for name in SETTINGS]
+        await call.reply(Post("\n".join([say("settings.heading"), *rows, say("settings.footer")]), buttons))
+    elif value:
+        await _change(call, setting, value)
     else:
-        await _describe(call, name)
+        await _describe(call, setting)
 
 
 def _shown(call: Call, name: str) -> str:
@@ -114,5 +116,5 @@ def _suggest(filled: Mapping[str, Any]) -> Iterable[str]:
 
 
 _OPTIONS = [Option("setting", choices=list(SETTINGS)), Option("value", suggest=_suggest)]
-COMMANDS = [Command("settings", _settings, _OPTIONS)]
+COMMANDS = [Command("settings", _settings, _OPTIONS, _read_command)]
 CLICKS = [Click("setting", _choose), Click("set", _change)]

@@ -1,13 +1,11 @@
 """Listing a hand's solutions."""
 
-import asyncio
 from functools import partial
 
 from bot.chat.call import Call
 from bot.chat.commands import Command, Option, OptionType
 from bot.chat.wire.post import Attachment, Post
 from bot.display import solutions
-from bot.hosting.host import compute
 from bot.words import Voice
 from game.cards import TARGETS, Card, Ranks, ranks, read_puzzle
 from game.play.dealer import Deck, deal
@@ -18,28 +16,23 @@ _SHOWN = 15
 _SIX_CARD_COST = 3  # in commands, on top of its own
 
 
-async def _solve(call: Call, text: str) -> None:
+async def _solve(call: Call, cards: str = "", target: int | None = None) -> None:
     app = call.app
     call.require_game_channel()
-    numbers, target = read_puzzle(text)
+    numbers, named_target = read_puzzle(cards)
+    target = target or named_target
     dealt: tuple[Card, ...] = ()
     if not numbers:
         deck = Deck(target=target, highest=call.settings.highest)
         if not deck.usual:
             call.spend(_SIX_CARD_COST)
-        dealt, _ = await compute(deck, partial(deal, deck, 0, None, app.host.rng))
+        dealt, _ = await app.host.workers.deal(call.player.id, deck, partial(deal, deck, 0, None, app.host.rng))
         numbers = ranks(dealt)
     await require_not_in_play(call, tuple(sorted(numbers)))
     write = partial(_post, call.say, numbers, target, dealt, attach=call.own_permissions.attach_files)
-    if len(numbers) <= 4:
-        post = write()
-    elif len(numbers) == 5:
-        post = await asyncio.to_thread(write)
-    else:
+    if len(numbers) == 6:
         call.spend(_SIX_CARD_COST)
-        async with app.big_puzzle:
-            post = await asyncio.to_thread(write)
-    await call.reply(post)
+    await call.reply(write() if len(numbers) <= 4 else await call.work(write))
 
 
 async def require_not_in_play(call: Call, hand: Ranks) -> None:
@@ -68,4 +61,4 @@ def _post(say: Voice, numbers: tuple[int, ...], target: int, dealt: tuple[Card, 
     return Post("\n".join(lines), files=[file] if attach else [])
 
 
-COMMANDS = [Command("solve", _solve, [Option("cards"), Option("target", OptionType.integer, "= {}", limits=TARGETS)])]
+COMMANDS = [Command("solve", _solve, [Option("cards"), Option("target", OptionType.integer, limits=TARGETS)])]

@@ -27,12 +27,15 @@ class _Rows(discord.ui.View):
 
     def __init__(self, buttons: Sequence[Button]) -> None:
         super().__init__(timeout=None)
-        self._buttons = [{"type": 2, "label": b.label, "custom_id": b.id, "style": b.style.value} for b in buttons]
+        self._buttons = buttons
         self.stop()
 
     def to_components(self) -> list[dict[str, Any]]:
-        starts = range(0, len(self._buttons), _BUTTONS_IN_A_ROW)
-        return [{"type": 1, "components": self._buttons[at : at + _BUTTONS_IN_A_ROW]} for at in starts]
+        rows: dict[int, list[dict[str, Any]]] = {}
+        for at, (label, custom_id, style, row, disabled) in enumerate(self._buttons):
+            button = {"type": 2, "label": label, "custom_id": custom_id, "style": style.value, "disabled": disabled}
+            rows.setdefault(at // _BUTTONS_IN_A_ROW if row is None else row, []).append(button)
+        return [{"type": 1, "components": buttons} for buttons in rows.values()]
 
 
 class _Upload(discord.File):
@@ -55,11 +58,16 @@ def text_arguments(post: Post) -> dict[str, Any]:
     return {"content": clipped(post.text), "allowed_mentions": allowed}
 
 
+def rewrite_arguments(post: Post) -> dict[str, Any]:
+    """For an edit that replaces a message's buttons too, and removes its attachments."""
+    return text_arguments(post) | {"view": _Rows(post.buttons) if post.buttons else None, "attachments": []}
+
+
 @contextmanager
 def send_arguments(post: Post) -> Iterator[dict[str, Any]]:
     """For any of discord.py's send methods. The files are open for as long as the block lasts."""
     arguments = text_arguments(post)
-    arguments["silent"] = bool(post.mentions)
+    arguments["silent"] = bool(post.mentions) and not post.notifies
     if post.buttons:
         arguments["view"] = _Rows(post.buttons)
     with ExitStack() as opened:

@@ -14,6 +14,8 @@ class Button(NamedTuple):
     label: str
     id: str  # "handler:argument:...". It says all that a click needs, so a button outlives a restart.
     style: discord.ButtonStyle = discord.ButtonStyle.secondary
+    row: int | None = None  # without one, buttons go five to a row
+    disabled: bool = False
 
 
 class Attachment(NamedTuple):
@@ -27,8 +29,9 @@ class Post:
     text: str
     buttons: Sequence[Button] = ()
     files: Sequence[Attachment] = ()
-    mentions: tuple[int, ...] = ()  # the only users whom the text can ping. A post that has any is silent.
+    mentions: tuple[int, ...] = ()  # the only users whom the text can ping
     brief: "Post | None" = None  # how it reads when it shares a message with others
+    notifies: bool = False  # else a mention only highlights the message, with no push notification
 
     @property
     def is_heavy(self) -> bool:
@@ -55,6 +58,7 @@ class Form(NamedTuple):
     length: int
     required: bool = False
     paragraph: bool = False
+    text: str = ""  # what the field holds when it opens
 
 
 def written(draft: Draft, at: float) -> Post:

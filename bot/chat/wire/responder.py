@@ -6,13 +6,13 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import discord
 
 from bot.chat.wire.clock import TOLERANCE, loop_time, time_of
 from bot.chat.wire.faults import OutageError, reason
-from bot.chat.wire.library import send_arguments, text_arguments
+from bot.chat.wire.library import rewrite_arguments, send_arguments, text_arguments
 from bot.chat.wire.outbox import Outbox, Priority
 from bot.chat.wire.post import Draft, Form, Post, Receipt, written
 from bot.chat.wire.requests import patience_for
@@ -46,11 +46,14 @@ class Responder:
         self._turn = asyncio.Lock()
         self._chance_gone = False  # for a first response, though discord.py may not know it
         self._thinking = False  # a private "thinking…" stands in for the reply
+        self._follow_up_id: int | None = None  # of the latest reply, unless that was the first response
+        self.has_replied = False  # or has tried to. A mere acknowledgement is no reply.
         age = max(0.0, self._clock.now() - time_of(interaction.id))
         self._timer = asyncio.get_running_loop().call_later(max(_DEFER_AFTER - age, _SOONEST_DEFER), self._overdue)
 
     async def reply(self, draft: Draft, *, private: bool, priority: Priority = Priority.REPLY) -> Receipt:
         """A public reply that cannot be the first response is posted in the channel. Raises UnreachableError."""
+        self.has_replied = True
         if isinstance(draft, Post) and draft.is_heavy:
             await self.acknowledge()
         async with self._turn:
@@ -72,17 +75,28 @@ class Responder:
         return await self._outbox.post(self._interaction.channel_id, draft, priority)
 
     async def replace(self, post: Post) -> None:
-        """Turn the message whose button was pressed into this text, or else reply privately."""
-        edit = partial(self._interaction.response.edit_message, view=None, **text_arguments(post))
-        async with self._turn:
-            if not self._responded and self._interaction.message:
-                with suppress(UnreachableError):
-                    await self._first(partial(self._requests.make, edit))
-                    return
+        """Turn the message whose button was pressed into this post, or else reply privately."""
+        if self._interaction.message:
+            with suppress(UnreachableError):
+                await self.rewrite(post)
+                return
         await self.reply(post, private=True)
+
+    async def rewrite(self, draft: Draft) -> float:
+        """Rewrite this interaction's private reply or, if it has had none, the message whose button was pressed.
+
+        The token allows this for a quarter of an hour. Gives the moment at which it appeared. Raises UnreachableError.
+        """
+        self.has_replied = True
+        async with self._turn:
+            if self._responded:
+                return await _persist(partial(self._edit, self._edit_reply, draft), _FOLLOW_UP_SECONDS)
+            shown_at = await self._first(partial(self._edit, self._interaction.response.edit_message, draft))
+            return shown_at or self._clock.now()
 
     async def ask(self, form: Form) -> None:
         """Open a form, which only a first response can do. Raises UnreachableError."""
+        self.has_replied = True
         show = partial(self._interaction.response.send_modal, _modal(form))
         async with self._turn:
             if self._responded:
@@ -154,7 +168,7 @@ class Responder:
             shown_at = self._clock.now()
         self._thinking = False
         if abs(shown_at - at) > TOLERANCE and (true := written(draft, shown_at)).text != post.text:
-            self._correct(true, message_id, first=first)
+            self._correct(true)
         return Receipt(message_id, shown_at)
 
     async def _request(self, post: Post, private: bool, *, first: bool) -> int:
@@ -164,15 +178,31 @@ class Responder:
                     response = await self._interaction.response.send_message(ephemeral=private, **arguments)
                     return response.message_id or 0
                 message = await self._interaction.followup.send(ephemeral=private, wait=True, **arguments)
-                return int(message.id)
+                self._follow_up_id = int(message.id)
+                return self._follow_up_id
 
         return await self._requests.make(call, patience=patience_for(post))
 
-    def _correct(self, post: Post, message_id: int, *, first: bool) -> None:
-        edit: Callable[..., Awaitable[object]] = self._interaction.edit_original_response
-        if not first:
-            edit = partial(self._interaction.followup.edit_message, message_id)
-        self._requests.spawn(self._tidy(partial(edit, **text_arguments(post))))
+    async def _edit(self, edit: Callable[..., Awaitable[object]], draft: Draft) -> float:
+        """One attempt at a rewrite. An edit makes no id, so when it appeared can only be estimated."""
+        at = self._clock.arrival()
+        post = written(draft, at)
+        await self._requests.make(partial(edit, **rewrite_arguments(post)))
+        now = self._clock.now()
+        if now - at <= TOLERANCE:
+            return min(at, now)
+        if (true := written(draft, now)).text != post.text:
+            self._correct(true)
+        return now
+
+    async def _edit_reply(self, **arguments: Any) -> None:
+        if self._follow_up_id:
+            await self._interaction.followup.edit_message(self._follow_up_id, **arguments)
+        else:
+            await self._interaction.edit_original_response(**arguments)
+
+    def _correct(self, post: Post) -> None:
+        self._requests.spawn(self._tidy(partial(self._edit_reply, **text_arguments(post))))
 
     async def _tidy(self, call: Callable[[], Awaitable[object]]) -> None:
         """A request that nothing depends on."""
@@ -200,6 +230,7 @@ def _modal(form: Form) -> discord.ui.Modal:
         placeholder=form.example,
         max_length=form.length,
         required=form.required,
+        default=form.text or None,
     )
     modal = discord.ui.Modal(title=form.title, custom_id=form.id)
     modal.add_item(discord.ui.Label(text=form.label, component=field))

@@ -84,8 +84,8 @@ async def test_suggestions_a_form_and_a_replacement():
         responder = await client.responders.get()
         await responder.replace(Post("Done"))
         await responder.replace(Post("Again"))
-        assert [(edit.id, edit.text, edit.buttons) for edit in fake.edits] == [(fake.posts[0].id, "Done", {})]
-        assert (fake.posts[1].text, fake.posts[1].private) == ("Again", True)
+        edits = [(edit.id, edit.text, edit.buttons) for edit in fake.edits]
+        assert edits == [(fake.posts[0].id, "Done", {}), (fake.posts[0].id, "Again", {})]
 
 
 @in_virtual_time
