@@ -11,7 +11,9 @@ from random import Random
 from game.cards import SUITS, Card, Ranks
 from game.refusal import RefusalError
 from game.solving.difficulty import FLOOR_SECONDS, Level, level, rate
+from game.solving.search import spellings
 from game.solving.solver import solve
+from game.solving.techniques import Technique, likeliest, technique
 
 _DRAWS = 64  # hands drawn as from a shuffled deck, before going through the rest one by one
 _CHOICES = 32  # allowed hands looked at for one of the right difficulty
@@ -29,6 +31,7 @@ class Deck:
     highest: int = 13
     fractions: bool = True  # whether a hand may need them
     solutions: int = 1  # at least this many
+    technique: Technique | None = None  # that a hand's likeliest solution must use
 
     @property
     def usual(self) -> bool:
@@ -36,6 +39,8 @@ class Deck:
         return (self.size, self.target) == (4, 24)
 
     def allows(self, hand: Ranks) -> bool:
+        if self.technique and not _calls_for(self.technique, hand, self.target):
+            return False
         seconds = rate(hand, self.target)
         if seconds == inf:
             return self.classic
@@ -51,6 +56,14 @@ class Deck:
         if self.solutions == 1:
             return not found[0].fractional  # whole-number solutions come first
         return not any(solution.fractional for solution in found)
+
+
+def _calls_for(wanted: Technique, hand: Ranks, target: int) -> bool:
+    # Few hands need fractions, and listing a hand's spellings is much quicker than finding its likeliest solution.
+    if wanted is Technique.FRACTIONS and not all(spelling.fractional for spelling in spellings(hand, target)):
+        return False
+    solution = likeliest(hand, target)
+    return solution is not None and technique(solution) is wanted
 
 
 def deal(deck: Deck, seen: int, progress: int | None, rng: Random) -> tuple[tuple[Card, ...], int]:
@@ -93,7 +106,7 @@ def rate_usual_hands() -> None:
 
 def _span(deck: Deck, progress: int | None) -> tuple[float, float]:
     """The seconds that a hand should take."""
-    if progress is None or deck.level or deck.classic:
+    if progress is None or deck.level or deck.classic or deck.technique:
         return 0, inf
     above = 1.5 * 1.15 ** min(progress, 50)
     return FLOOR_SECONDS + min(above - 1.5, 30) / 3, FLOOR_SECONDS + above
@@ -105,7 +118,7 @@ def _shuffled(deck: Deck, rng: Random) -> Iterator[int]:
     for _ in range(_DRAWS // 8):
         yield from rng.choices(places, cum_weights=weights, k=8)
     looks = len(hands)
-    if deck.size > 4 and deck.level:
+    if deck.size > 4 and (deck.level or deck.technique):
         looks = _FIVE_CARD_LOOKS
     yield from rng.sample(places, looks)
 

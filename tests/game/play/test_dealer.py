@@ -7,10 +7,11 @@ import pytest
 
 from game import Skill, difficulty, solve
 from game.cards import ranks
-from game.play.dealer import Deck, deal
+from game.play.dealer import Deck, deal, every_hand
 from game.play.fitting import deal_for
 from game.refusal import RefusalError
 from game.solving.difficulty import Level, level
+from game.solving.techniques import Technique, likeliest, technique
 
 
 def run(deck, count, progress=lambda number: None, seed=1):
@@ -59,6 +60,20 @@ def test_classic_deals_hands_with_and_without_solutions():
 def test_a_deck_that_allows_nothing_is_refused(deck):
     with pytest.raises(RefusalError, match="no_hand"):
         run(deck, 1)
+
+
+@pytest.mark.parametrize("wanted", Technique)
+def test_a_deck_of_one_technique_deals_each_of_its_hands_once(wanted):
+    solutions = {hand: likeliest(hand, 24) for hand in every_hand(4, 9)[0]}
+    expected = [hand for hand, solution in solutions.items() if solution and technique(solution) is wanted]
+    deck = Deck(highest=9, technique=wanted)
+    assert sorted(run(deck, len(expected), lambda number: number)) == expected
+    assert sorted(practise(STRUGGLING, deck, len(expected))) == expected
+
+
+def test_a_technique_that_the_deck_forbids_is_refused():
+    with pytest.raises(RefusalError, match="no_hand"):
+        run(Deck(technique=Technique.FRACTIONS, fractions=False, classic=True), 1)
 
 
 def test_a_seed_deals_what_it_always_has():
