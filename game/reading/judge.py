@@ -7,14 +7,17 @@ from game.cards import Cards, read_cards
 from game.expression import Expression
 from game.reading.attempt import Attempt
 from game.reading.cleaning import clean, mentions_someone, spellings
-from game.reading.grammar import chains
-from game.reading.tokens import NUMBER, WORD, tokenise
+from game.reading.grammar import Chain, chains
+from game.reading.lists import parted, without_item_numbers
+from game.reading.progress import answers
+from game.reading.tokens import NUMBER, WORD, loosened, tokenise
 from game.reading.tracing import trace
 from game.reading.verdict import CHATTER, Cause, Kind, Verdict, fault
 from game.reading.vocabulary import any_of, words
 
 MAX_LENGTH = 500
 MAX_NUMBERS = 50  # five cards worked in steps need 12
+_MAX_NUMBERS_IN_A_LIST = 120  # twenty numbered answers of four cards, each with its `= 24`
 
 _BEFORE_NONE = any_of(words(lambda language: language.before_none))
 _AFTER_NONE = any_of(words(lambda language: language.after_none))
@@ -47,6 +50,32 @@ def judge(text: str, cards: Cards, target: int = 24, *, earlier: tuple[Expressio
     if verdict.costs_life and earlier:  # earlier steps may free a message, but must never make it cost
         return replace(verdict, costs_life=judge(text, hand, target).costs_life)
     return verdict
+
+
+def answers_in(text: str, cards: Cards, target: int, *, earlier: tuple[Expression, ...] = ()) -> list[Expression]:
+    """Every right answer in a message, in order. Unlike `judge`, it passes over the wrong ones beside them.
+
+    No spelling comes twice, but two may be the same solution. An answer that `judge` accepts is always among them.
+    """
+    hand = read_cards(cards, target)
+    if len(text) > MAX_LENGTH:
+        return []
+    cleaned = clean(text)
+    readings: list[list[Chain]] = []
+    for spelling in dict.fromkeys([*spellings(cleaned), without_item_numbers(cleaned)]):
+        tokens = tokenise(spelling)
+        if sum(token.kind == NUMBER for token in tokens) > _MAX_NUMBERS_IN_A_LIST:
+            return []
+        for variant in (tokens, loosened(tokens)):
+            if (reading := list(parted(chains(variant), len(hand)))) not in readings:
+                readings.append(reading)
+    found = max((answers(reading, hand, target, earlier) for reading in readings), key=len)
+    verdict = judge(text, hand, target, earlier=earlier)
+    if verdict.kind is not Kind.CORRECT or verdict.expression is None:
+        return found
+    if len(found) < 2:  # one piece of working is one answer, even if it can be read in two ways
+        return [verdict.expression]
+    return list({answer.text: answer for answer in (*found, verdict.expression)}.values())
 
 
 def says_none(text: str) -> bool:

@@ -79,6 +79,26 @@ def follow(working: Sequence[Chain], cards: Ranks, target: int, earlier: Sequenc
     return Progress(answer, parts.table(), parts.kept())
 
 
+def answers(working: Sequence[Chain], cards: Ranks, target: int, earlier: Sequence[Expression]) -> list[Expression]:
+    """Every answer that some working reaches, in order and each once. Guesses and false steps are passed over."""
+    parts = _Parts(cards, earlier)
+    totals = parts.totals()
+    found = []
+    just_answered = False
+    for chain in working:
+        total = parts.work(chain, totals)
+        if total is not None:
+            totals = [total]
+        if total is not None and total.value == target and cards in total.ways:
+            found.append(total.ways[cards])
+            just_answered = True
+            continue
+        if just_answered and chain.carries_on:  # as in `3*8*1, +2`, where the sum had not ended
+            found.pop()
+        just_answered = False
+    return list({answer.text: answer for answer in found}.values())
+
+
 def table_after(earlier: Sequence[Expression], cards: Ranks) -> Table:
     """What a player most likely has before them, after these results."""
     return _Parts(cards, earlier).table()
