@@ -9,6 +9,7 @@ import sys
 import unicodedata
 
 from bot.words import ENGLISH, Voice, language_for
+from game.refusal import RefusalError
 
 _LOOKALIKES = dict(zip("♠♥♦♣×÷−–·“”╭╮╰╯─│", 'SHDCx/---""++++-|', strict=True)) | {"…": "..."}
 
@@ -45,3 +46,8 @@ def system_language() -> str:
     language = language_for(next(filter(None, names), None) or locale.setlocale(locale.LC_CTYPE)) or ENGLISH
     name = Voice(language)("language.name")
     return language if printable(name) == name else ENGLISH
+
+
+def explain(say: Voice, error: RefusalError) -> None:
+    """Print a refusal, and any notes that were added to it, to standard error."""
+    print(say.refusal(error), *getattr(error, "__notes__", ()), sep="\n", file=sys.stderr)

@@ -14,8 +14,8 @@ from random import SystemRandom
 from prompt_toolkit import PromptSession
 from prompt_toolkit.patch_stdout import patch_stdout
 
+from bot.cli.console import printable
 from bot.config import Config
-from bot.console import printable
 from bot.display import boards, narration
 from bot.hosting.host import Host
 from bot.hosting.seats import Seats

@@ -1,0 +1,86 @@
+"""The `twentyfour` command: reading its arguments, and choosing the subcommand."""
+
+import argparse
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from bot import __version__
+from bot.cli import subcommands
+from bot.cli.console import explain, mended, survive_any_encoding, system_language
+from bot.words import LANGUAGES, Voice, language_for
+from game.refusal import RefusalError
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    survive_any_encoding()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    say = Voice(system_language())
+    try:
+        early = argparse.ArgumentParser(prog="twentyfour", add_help=False, allow_abbrev=False)
+        early.add_argument("--language")
+        chosen, rest = early.parse_known_args(arguments)
+        if chosen.language:
+            if not (language := language_for(chosen.language)):
+                raise RefusalError("language", text=chosen.language, choices=", ".join(LANGUAGES))
+            say = Voice(language)
+        options = _parser(say).parse_args(rest)
+        _mend(options)
+        options.run(say, options)
+        sys.stdout.flush()
+    except RefusalError as error:
+        explain(say, error)
+        return 1
+    except BrokenPipeError:  # as in `twentyfour solve … | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (KeyboardInterrupt, EOFError):  # Ctrl-C, or Ctrl-D at a question
+        pass
+    return 0
+
+
+def _parser(say: Voice) -> argparse.ArgumentParser:
+    common = argparse.ArgumentParser(add_help=False)
+    common.add_argument("-h", "--help", action="help", help=say("cli.help"))
+    common.add_argument("--language", help=say("cli.language", choices=", ".join(LANGUAGES)))
+    parser = argparse.ArgumentParser(
+        "twentyfour", description=say("cli.about"), epilog=say("cli.settings"), parents=[common], add_help=False
+    )
+    parser.add_argument("--version", action="version", version=f"twentyfour {__version__}", help=say("cli.version"))
+    parser.set_defaults(run=subcommands.run_bot)
+    commands = parser.add_subparsers()
+
+    def command(name: str, about: str, run: object) -> argparse.ArgumentParser:
+        added = commands.add_parser(name, help=say(about), description=say(about), parents=[common], add_help=False)
+        added.set_defaults(run=run, command=name)
+        return added
+
+    for name in ("play", "practice"):
+        play = command(name, f"command.{name}", subcommands.play)
+        play.add_argument("words", nargs="*", metavar="OPTION", help=say("cli.options"))
+        play.add_argument("--target", help=say("option.target"))
+        play.add_argument("--name", help=say("cli.name"))
+    solver = command("solve", "command.solve", subcommands.solve)
+    solver.add_argument("words", nargs="*", metavar="CARD", help=say("cli.cards"))
+    solver.add_argument("--target", help=say("option.target"))
+    solver.add_argument("--json", action="store_true", help=say("cli.json"))
+    top = command("top", "command.top", subcommands.top)
+    top.add_argument("words", nargs="*", metavar="PERIOD", help=say("cli.period"))
+    top.add_argument("--name", help=say("cli.name"))
+    for name in ("review", "stats"):
+        command(name, f"command.{name}", subcommands.review_or_stats).add_argument("--name", help=say("cli.name"))
+    backup = command("backup", "cli.backup", subcommands.backup)
+    backup.add_argument("file", type=Path, metavar="FILE", help=say("cli.file"))
+    restore = command("restore", "cli.restore", subcommands.restore)
+    restore.add_argument("file", type=Path, metavar="FILE", help=say("cli.copy"))
+    return parser
+
+
+def _mend(options: argparse.Namespace) -> None:
+    """Make every argument text that can be stored. A path keeps its bytes, or it would name another file."""
+    for name, value in vars(options).items():
+        if isinstance(value, str):
+            setattr(options, name, mended(value))
+        elif isinstance(value, list):
+            setattr(options, name, [mended(word) for word in value])
