@@ -6,8 +6,9 @@ from collections.abc import Iterator
 
 from bot.hosting.summary import Report
 from bot.storage.boards import TOP
-from bot.storage.challenges import Challenge, Entry, Mark
+from bot.storage.challenges import Entry, Mark
 from bot.storage.export import as_text
+from bot.storage.terms import Challenge
 from bot.words import Voice
 from game.cards import label, ranks
 from game.play.records import Result

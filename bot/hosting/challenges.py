@@ -11,9 +11,9 @@ from bot.hosting.host import BusyError, Host
 from bot.hosting.summary import Report, report
 from bot.hosting.table import Announce, UnreachableError
 from bot.storage import Store
-from bot.storage.challenges import Challenge
 from bot.storage.database import StorageError
 from bot.storage.place import Place, daily_id
+from bot.storage.terms import Challenge, Daily
 from game.cards import Ranks
 from game.play.dealer import deal
 from game.play.events import Action, Verb
@@ -37,7 +37,7 @@ class Organiser:
         self._stored = store.challenges
         self._host = host
         self._post_results = post_results
-        self._open: dict[str, Challenge] = {}  # but for dailies, which stay open for as long as their day
+        self._open: dict[str, Challenge] = {}
         self._timers: dict[str, asyncio.TimerHandle] = {}
         # Being forgotten earns no second attempt. This is held in memory alone, so that no file has it.
         self._spent: dict[int, set[str]] = {}
@@ -70,7 +70,7 @@ class Organiser:
         self.check_room(challenge.place.board, challenge.starter.id)
         self._open[challenge.id] = challenge
         try:
-            await self._stored.add(challenge.place.board, challenge)
+            await self._stored.add(challenge)
             await offer()
         except (StorageError, UnreachableError):
             self._open.pop(challenge.id, None)
@@ -78,26 +78,24 @@ class Organiser:
             raise
         await self._watch(challenge.id)
 
-    async def daily(self, board: int, day: date) -> Challenge:
+    async def daily(self, board: int, day: date) -> Daily:
         """A day's puzzle, which is drawn when it is first needed."""
-        key, deck = daily_id(board, day), self._store.servers[board].rules(Mode.DAILY).deck
-        while (challenge := await self._stored.get(key)) is None:
+        deck = self._store.servers[board].rules(Mode.DAILY).deck
+        while (daily := await self._stored.daily(board, day)) is None:
             cards, _ = deal(replace(deck, level=Level.MEDIUM), 0, None, self._host.rng)
-            await self._stored.add(board, Challenge(key, deck, (Puzzle(cards),), day))  # another draw may win
-        return challenge
+            await self._stored.add_daily(board, Daily(daily_id(board, day), deck, (Puzzle(cards),), day))
+        return daily
 
     async def has_played(self, key: str, player: int) -> bool:
         return key in self._spent.get(player, ()) or await self._stored.has_finished(key, player)
 
-    async def play(self, challenge: Challenge, place: Place, player: Player, announce: Announce) -> bool:
+    async def play(self, challenge: Challenge | Daily, place: Place, player: Player, announce: Announce) -> bool:
         """Begin a player's attempt, or show them its hand again. False if they have had it. Raises RefusalError."""
-        if not challenge.admits(player.id):
-            raise RefusalError("not_invited")
         table = self._host.seats.attempt(challenge.id, player.id)
         if table is None:
             if await self.has_played(challenge.id, player.id):
                 return False
-            if not (challenge.day or challenge.id in self._open):
+            if isinstance(challenge, Challenge) and challenge.id not in self._open:
                 raise RefusalError("challenge_over")
             try:
                 await self._host.open(challenge.rules, replace(place, challenge=challenge.id), player, announce)
@@ -155,8 +153,8 @@ class Organiser:
         hands: set[Ranks] = set()
         lately = self._store.servers[board].day(now) - timedelta(2)  # zones differ by two dates at most
         for server in {board, *await self._stored.boards_of_dailies(player, lately)}:
-            key = daily_id(server, await self._stored.today(server, now))
-            if await self.has_played(key, player) and (daily := await self._stored.get(key)):
+            daily = await self._stored.daily(server, await self._stored.today(server, now))
+            if daily and await self.has_played(daily.id, player):
                 hands |= daily.hands
         return hands
 

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 
 from bot.storage import Store
 from bot.storage.boards import Standing
-from bot.storage.challenges import Challenge, Entry, Mark
-from bot.storage.place import Place
+from bot.storage.challenges import Entry, Mark
+from bot.storage.place import Place, day_of
+from bot.storage.terms import Challenge
 from game.play.records import Result, Unranked, why_unranked
+from game.play.rules import Mode
 from game.play.state import Match
 
 
@@ -43,9 +45,9 @@ class Summary:
 async def summarise(store: Store, place: Place, match: Match, now: float, rivals: Iterable[Match]) -> Summary:
     """`rivals` are the open attempts at the same challenge. Raises StorageError."""
     rules, player = match.rules, match.owner.id
+    if place.challenge and rules.mode is Mode.DAILY:
+        return Summary(streak=await store.boards.streak(place.board, player, day_of(place.challenge)))
     if place.challenge and (challenge := await store.challenges.get(place.challenge)):
-        if challenge.day:
-            return Summary(streak=await store.boards.streak(place.board, player, challenge.day))
         return Summary(report=await report(store, challenge, rivals, player))
     unranked = why_unranked(match, store.servers[place.board].rules(rules.mode))
     if rules.shared:

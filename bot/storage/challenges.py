@@ -1,59 +1,24 @@
-"""Challenges, daily puzzles among them. Their hands are drawn at random and stored, so nobody can know one ahead."""
+"""The stored challenges and daily puzzles, and how each player's attempt at them went."""
 
-import json
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 from datetime import date, timedelta
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import aiosqlite
 
 from bot.storage import codec
 from bot.storage.aside import set_aside
 from bot.storage.database import Database
-from bot.storage.place import Place
+from bot.storage.place import daily_id
 from bot.storage.servers import Servers
-from game.cards import Ranks, ranks
-from game.play.dealer import Deck
+from bot.storage.terms import Challenge, Daily, decode_challenge, decode_daily, encode_challenge, encode_daily
 from game.play.records import Result
-from game.play.rules import Mode, Puzzle, Rules, rules_for
 from game.play.state import NOBODY, Player
 
-_COLUMNS = "id, day, closed, CAST(terms AS BLOB)"
+T = TypeVar("T")
 
-
-@dataclass(frozen=True)
-class Challenge:
-    id: str
-    deck: Deck
-    series: tuple[Puzzle, ...]
-    day: date | None = None  # A daily puzzle has this, and none of the rest.
-    place: Place = Place(0, 0, "", "")  # noqa: RUF009 (it is frozen)
-    starter: Player = NOBODY
-    ends: float = 0
-    invited: tuple[int, ...] = ()  # none means everyone
-    spoiled: tuple[int, ...] = ()  # who chose the hands, or saw them in a report, and so does not compete
-    closed: bool = False
-
-    @property
-    def rules(self) -> Rules:
-        return rules_for(Mode.DAILY if self.day else Mode.CHALLENGE, self.deck).over(self.series)
-
-    @property
-    def hands(self) -> set[Ranks]:
-        return {ranks(puzzle.cards) for puzzle in self.series}
-
-    @property
-    def duellists(self) -> set[int]:
-        """Those whose finishing ends it. Nobody, if it is open to all."""
-        if not self.invited:
-            return set()
-        return {player for player in (*self.invited, self.starter.id) if self.competes(player)}
-
-    def admits(self, player: int) -> bool:
-        return not self.invited or player in (*self.invited, self.starter.id)
-
-    def competes(self, player: int) -> bool:
-        return player not in (NOBODY.id, *self.spoiled)
+SELECT_CHALLENGES = "SELECT id, CAST(terms AS BLOB), closed FROM challenges WHERE day IS NULL"
 
 
 class Mark(NamedTuple):
@@ -74,19 +39,34 @@ class Entry(NamedTuple):
     playing: bool
 
 
+class Attempted(NamedTuple):
+    """What a finished match was an attempt at: the daily puzzle of this day, or else a set challenge."""
+
+    day: str | None
+    closed: bool
+
+
 class Challenges:
     def __init__(self, database: Database, servers: Servers) -> None:
         self._database = database
         self._servers = servers
 
-    async def add(self, board: int, challenge: Challenge) -> None:
-        """Store it, unless one with its id got there first."""
-        day = str(challenge.day) if challenge.day else None
+    async def add(self, challenge: Challenge) -> None:
+        sql = "INSERT INTO challenges (id, board, terms) VALUES (?, ?, ?)"
+        await self._database.write(sql, challenge.id, challenge.place.board, encode_challenge(challenge))
+
+    async def add_daily(self, board: int, daily: Daily) -> None:
+        """Store a day's puzzle, unless another draw for that day got there first."""
         sql = "INSERT OR IGNORE INTO challenges (id, board, day, terms) VALUES (?, ?, ?, ?)"
-        await self._database.write(sql, challenge.id, board, day, _encode(challenge))
+        await self._database.write(sql, daily.id, board, str(daily.day), encode_daily(daily))
+
+    async def daily(self, board: int, day: date) -> Daily | None:
+        sql = "SELECT id, CAST(terms AS BLOB), day FROM challenges WHERE id = ?"
+        return next(iter(await self._decoded(await self._database.read(sql, daily_id(board, day)), decode_daily)), None)
 
     async def amend(self, challenge: Challenge) -> None:
-        await self._database.write("UPDATE challenges SET terms = ? WHERE id = ?", _encode(challenge), challenge.id)
+        sql = "UPDATE challenges SET terms = ? WHERE id = ?"
+        await self._database.write(sql, encode_challenge(challenge), challenge.id)
 
     async def remove(self, key: str) -> None:
         await self._database.write("DELETE FROM challenges WHERE id = ?", key)
@@ -96,11 +76,11 @@ class Challenges:
 
     async def running(self) -> list[Challenge]:
         """Those whose results are yet to be posted."""
-        return await self._select("day IS NULL AND NOT posted")
+        return await self._select("NOT posted")
 
     async def latest(self, board: int) -> list[Challenge]:
         """A server's last few, the newest first."""
-        return await self._select("board = ? AND day IS NULL ORDER BY rowid DESC LIMIT 25", board)
+        return await self._select("board = ? ORDER BY rowid DESC LIMIT 25", board)
 
     async def mark_closed(self, key: str) -> None:
         await self._database.write("UPDATE challenges SET closed = 1 WHERE id = ?", key)
@@ -115,10 +95,14 @@ class Challenges:
         rows = await self._database.read("SELECT challenge FROM results WHERE player = ? AND challenge NOTNULL", player)
         return {key for (key,) in rows}
 
-    async def played_in(self, match: str, player: int) -> Challenge | None:
-        """The one that a finished match was an attempt at."""
-        condition = "id = (SELECT challenge FROM results WHERE match = ? AND player = ?)"
-        return next(iter(await self._select(condition, match, player)), None)
+    async def played_in(self, match: str, player: int) -> Attempted | None:
+        rows = await self._database.read(
+            "SELECT day, closed FROM challenges "
+            "WHERE id = (SELECT challenge FROM results WHERE match = ? AND player = ?)",
+            match,
+            player,
+        )
+        return Attempted(*rows[0]) if rows else None
 
     async def boards_of_dailies(self, player: int, since: date) -> list[int]:
         sql = "SELECT DISTINCT board FROM results WHERE player = ? AND day >= ?"
@@ -147,14 +131,15 @@ class Challenges:
 
     async def forget(self, connection: aiosqlite.Connection, player: int) -> None:
         """Take a player out of the terms of every challenge, within the caller's transaction."""
-        sql = f"SELECT {_COLUMNS} FROM challenges WHERE day IS NULL AND instr(terms, ?)"
-        for key, day, closed, terms in await connection.execute_fetchall(sql, (str(player),)):
-            challenge = _decode(key, day, bool(closed), json.loads(terms))
+        for row in await connection.execute_fetchall(f"{SELECT_CHALLENGES} AND instr(terms, ?)", (str(player),)):
+            challenge = decode_challenge(*row)
             starter = NOBODY if challenge.starter.id == player else challenge.starter
             invited = tuple(NOBODY.id if other == player else other for other in challenge.invited)
             spoiled = tuple(other for other in challenge.spoiled if other != player)
             challenge = replace(challenge, starter=starter, invited=invited, spoiled=spoiled)
-            await connection.execute("UPDATE challenges SET terms = ? WHERE id = ?", (_encode(challenge), key))
+            await connection.execute(
+                "UPDATE challenges SET terms = ? WHERE id = ?", (encode_challenge(challenge), challenge.id)
+            )
 
     async def today(self, board: int, now: float) -> date:
         """The server's date. A change of time zone or of the clock never reopens an earlier day."""
@@ -166,46 +151,15 @@ class Challenges:
         return max(local, date.fromisoformat(latest)) if latest else local
 
     async def _select(self, condition: str, *values: object) -> list[Challenge]:
+        rows = await self._database.read(f"{SELECT_CHALLENGES} AND {condition}", *values)
+        return await self._decoded(rows, decode_challenge)
+
+    async def _decoded(self, rows: Iterable[Any], decode: Callable[[str, bytes, Any], T]) -> list[T]:
+        """A row that cannot be read is set aside."""
         found = []
-        for key, day, closed, terms in await self._database.read(
-            f"SELECT {_COLUMNS} FROM challenges WHERE {condition}", *values
-        ):
+        for key, terms, column in rows:
             try:
-                found.append(_decode(key, day, bool(closed), json.loads(terms)))
+                found.append(decode(key, terms, column))
             except codec.UNREADABLE as error:
                 await set_aside(self._database, "challenges", key, terms, error)
         return found
-
-
-def _encode(challenge: Challenge) -> str:
-    terms = {"series": codec.encode_series(challenge.series), "deck": codec.encode_deck(challenge.deck)}
-    if challenge.day:
-        return codec.dumps(terms)
-    return codec.dumps(
-        {
-            **terms,
-            "place": codec.encode_place(challenge.place),
-            "starter": codec.encode_player(challenge.starter),
-            "ends": challenge.ends,
-            "invited": challenge.invited,
-            "spoiled": challenge.spoiled,
-        }
-    )
-
-
-def _decode(key: str, day: str | None, closed: bool, terms: codec.Json) -> Challenge:
-    deck = codec.decode_deck(terms["deck"]) if "deck" in terms else Deck()
-    series = codec.decode_series(terms["series"])
-    if day:
-        return Challenge(key, deck, series, date.fromisoformat(day))
-    return Challenge(
-        key,
-        deck,
-        series,
-        place=codec.decode_place(terms["place"]),
-        starter=codec.decode_player(terms["starter"]),
-        ends=float(terms["ends"]),
-        invited=tuple(terms["invited"]),
-        spoiled=tuple(terms["spoiled"]),
-        closed=closed,
-    )

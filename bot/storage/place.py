@@ -1,6 +1,7 @@
 """Where a match is played."""
 
 from dataclasses import dataclass
+from datetime import date
 
 TERMINAL = 0  # its board
 
@@ -18,3 +19,8 @@ class Place:
 def daily_id(board: int, day: object) -> str:
     """The id of the challenge that is a server's daily puzzle."""
     return f"{board}/{day}"
+
+
+def day_of(key: str) -> date:
+    """The day in a daily puzzle's id."""
+    return date.fromisoformat(key.partition("/")[2])

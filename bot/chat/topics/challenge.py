@@ -12,8 +12,8 @@ from bot.chat.topics.play import DECK_OPTIONS, LENGTH, ODD_DECK_COST
 from bot.chat.topics.results import find, offer_report, report_button, show_own_result
 from bot.chat.wire.post import Button, Form, Post
 from bot.display import challenges
-from bot.storage.challenges import Challenge
 from bot.storage.database import StorageError
+from bot.storage.terms import Challenge
 from bot.words import keywords, normal
 from game.play.options import read_hand, with_options
 from game.play.rules import HANDS, Mode, Puzzle, Rules
@@ -162,6 +162,8 @@ def _read_series(text: str, rules: Rules) -> tuple[Puzzle, ...]:
 
 async def _play(call: InteractionCall, key: str) -> None:
     challenge = await find(call, key)
+    if not challenge.admits(call.player.id):
+        raise RefusalError("not_invited")
     if not await call.app.organiser.play(challenge, call.place, call.player, call.announce):
         await show_own_result(call, challenge)
 

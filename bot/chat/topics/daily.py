@@ -96,7 +96,7 @@ async def _post_day(app: App, board: int, channel: int) -> bool:
 
 async def _looking_back(app: App, say: Voice, board: int, day: date) -> list[str]:
     """A past day's hand, its solutions and its fastest players."""
-    daily = await app.store.challenges.get(daily_id(board, day))
+    daily = await app.store.challenges.daily(board, day)
     if daily is None:
         return []
     ((cards, target),) = daily.series

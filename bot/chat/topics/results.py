@@ -10,7 +10,7 @@ from bot.chat.wire.outbox import Outbox
 from bot.chat.wire.post import MAX_TEXT, Attachment, Button, Post, length
 from bot.display import challenges
 from bot.hosting.summary import Report
-from bot.storage.challenges import Challenge
+from bot.storage.terms import Challenge
 from bot.words import Voice
 from game.refusal import RefusalError
 
