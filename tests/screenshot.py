@@ -1,40 +1,72 @@
-"""Take the README's picture: `python -m tests.screenshot docs/game.png`.
+"""Pictures of the bot on a simulated Discord. They need Chromium on the PATH.
 
-Needs `pip install 'simcord[screenshot]==3.2.1'`, and Chromium on the PATH.
+`python -m tests.screenshot docs/game.png` takes the README's. To see any other scene at a phone's width:
+
+    async with scene() as club:
+        await club.say(club.ann, "!help")
+        await photograph(club, club.ann, "help.png")
 """
 
 import asyncio
 import shutil
 import sys
-import tempfile
-from functools import partialmethod
+from contextlib import asynccontextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import simcord
-from playwright.async_api import BrowserType
+from playwright.async_api import async_playwright
 
 from bot.config import Config
 from bot.storage import open_store
 from game.solving.techniques import likeliest
 from tests.chat.conftest import Club, new_client
 
+PHONE_WIDTH = 390
 
-async def take(folder, picture):
-    config = Config(database=folder / "twentyfour.db", toplist=folder / "TopList.txt")
-    async with open_store(config) as store, simcord.run(new_client(store, seed=8)) as env:
-        env.backend.bot_user.name = "twentyfour"
-        club = Club(env, store, config)
-        await env.settle()
+
+@asynccontextmanager
+async def scene(seed=8):
+    """A server with a few members, and a database that goes with it."""
+    with TemporaryDirectory() as folder:
+        config = Config(database=Path(folder, "twentyfour.db"), toplist=Path(folder, "TopList.txt"))
+        async with open_store(config) as store, simcord.run(new_client(store, seed=seed)) as env:
+            env.backend.bot_user.name = "twentyfour"
+            club = Club(env, store, config)
+            await env.settle()
+            yield club
+
+
+@asynccontextmanager
+async def browsing(address, **options):
+    """simcord's page, open in Chromium."""
+    async with async_playwright() as playwright:
+        browser = await playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page = await browser.new_page(**options)
+        await page.goto(address)
+        await page.locator(".channel-message").first.wait_for()
+        yield page
+        await browser.close()
+
+
+async def photograph(club, member, picture, width=PHONE_WIDTH, height=844):
+    """Save the end of the channel as this member sees it, with their ephemeral messages."""
+    size = {"width": width, "height": height}
+    window = {"viewport": {"width": 1400, "height": height + 200}, "device_scale_factor": 2}
+    async with (
+        club.env.preview(club.channel, viewers=[member], layout="channel", display="fixed", **size) as preview,
+        browsing(preview.url, **window) as page,
+    ):
+        await page.locator('#preview-app[aria-busy="false"]').screenshot(path=picture)
+
+
+async def take_the_readmes(picture):
+    async with scene() as club:
         await club.say(club.ann, "!play")
-        await club.wait(5)
-        await club.say(club.ann, "hint")
-        await club.wait(4.4)
+        await club.wait(9.4)
         await club.say(club.ann, likeliest(tuple(sorted(club.hand())), 24).text.replace("*", "x") + " = 24")
-        options = {"layout": "channel", "width": 760, "height": 1160}
-        async with env.preview(club.channel, viewers=[club.ann], **options) as preview:
-            await preview.screenshot(picture, mode="viewport")
+        await photograph(club, club.ann, picture)
 
 
-BrowserType.launch = partialmethod(BrowserType.launch, executable_path=shutil.which("chromium"))
-with tempfile.TemporaryDirectory() as scratch:
-    asyncio.run(take(Path(scratch), sys.argv[1]))
+if __name__ == "__main__":
+    asyncio.run(take_the_readmes(sys.argv[1]))

@@ -70,6 +70,7 @@ def _parser(say: Voice) -> argparse.ArgumentParser:
     top.add_argument("--name", help=say("cli.name"))
     for name in ("review", "stats"):
         command(name, f"command.{name}", subcommands.review_or_stats).add_argument("--name", help=say("cli.name"))
+    command("demo", "cli.demo", subcommands.demo)
     backup = command("backup", "cli.backup", subcommands.backup)
     backup.add_argument("file", type=Path, metavar="FILE", help=say("cli.file"))
     restore = command("restore", "cli.restore", subcommands.restore)

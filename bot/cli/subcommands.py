@@ -81,6 +81,16 @@ def review_or_stats(say: Voice, options: argparse.Namespace) -> None:
     _until_stopped(run(config.load(), say, options.name or _user()))
 
 
+def demo(say: Voice, _: argparse.Namespace) -> None:
+    from importlib.util import find_spec
+
+    if not all(map(find_spec, ("simcord", "linkify_it", "markdown_it", "regex"))):
+        raise RefusalError("no_demo", python=sys.executable)
+    from bot.chat.demo import run_demo
+
+    _until_stopped(run_demo(say))
+
+
 def backup(say: Voice, options: argparse.Namespace) -> None:
     from bot import config
     from bot.storage.database import back_up
@@ -100,7 +110,7 @@ def restore(say: Voice, options: argparse.Namespace) -> None:
         print(say("terminal.kept_aside", path=aside))
 
 
-def run_bot(say: Voice, _: argparse.Namespace) -> None:
+def run_bot(say: Voice, options: argparse.Namespace) -> None:
     """Run the bot. At a terminal, ask for a token until Discord accepts one."""
     from bot import config
     from bot.cli import token_prompt
@@ -112,6 +122,9 @@ def run_bot(say: Voice, _: argparse.Namespace) -> None:
         print(say("terminal.no_token"))
     stored = settings.token
     while token := stored or token_prompt.ask(say):
+        if not stored and token.lower() == "demo":
+            demo(say, options)
+            return
         try:
             _connect(say, token, save=not stored)
             return

@@ -1,0 +1,73 @@
+"""`twentyfour demo`, in a real browser."""
+
+import asyncio
+import os
+import re
+import shutil
+import signal
+
+import pytest
+from playwright.async_api import expect
+
+from tests.playing import hand_in, right
+from tests.process.harness import ROOT, Session, command
+from tests.screenshot import browsing
+
+PATIENCE = 30_000  # milliseconds
+
+
+class Visitor:
+    def __init__(self, page):
+        self.page = page
+        self.last = page.locator(".channel-message").last
+
+    async def sees(self, text):
+        await expect(self.last).to_contain_text(text, timeout=PATIENCE)
+        await self.page.wait_for_function("() => window.simcordPreview.ready")
+        return await self.last.inner_text()
+
+    async def types(self, text):
+        await self.page.locator("#channel-composer-input").fill(text)
+        await self.page.locator("#send-message").click()
+
+    async def becomes(self, name):
+        await self.page.get_by_label("Viewing as").select_option(label=name)
+        await self.page.wait_for_function("() => window.simcordPreview.ready")
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="there is no Chromium on the PATH")
+async def test_a_visitor_plays_in_the_browser_and_nothing_is_left(tmp_path):
+    folder, scratch = tmp_path / "working", tmp_path / "temporary"
+    folder.mkdir()
+    scratch.mkdir()
+    with Session(folder, terminal=True, BROWSER="echo browsing %s now", TMPDIR=str(scratch)) as demo:
+        demo.expect("type demo")
+        demo.type("demo\n")
+        address = re.search(r"browsing (http://127\.0\.0\.1:\S+)", demo.expect(" now"))[1]
+        async with browsing(address) as page:
+            ann = Visitor(page)
+            await ann.sees("Press Play")
+            await ann.types("!play")
+            await ann.types(right(hand_in(await ann.sees("Score: 0"))))
+            await ann.sees("Score: 1")
+            await ann.types("!stop")
+            await ann.sees("Final score: 1")
+            await ann.types("!top")
+            await ann.sees("Ann · 1")
+
+            await ann.types("!challenge @bob")
+            await ann.sees("@Bob")
+            await ann.becomes("Manager")
+            await ann.types("!settings seconds 1")
+            await ann.sees("Seconds: 1")
+            await ann.types("!play")
+            await ann.sees("Time's up")
+        demo.process.send_signal(signal.SIGINT)
+        assert await asyncio.to_thread(demo.process.wait, 20) == 0
+    assert [*folder.iterdir(), *scratch.iterdir()] == []
+
+
+def test_without_its_extra_the_demo_says_what_to_install(tmp_path):
+    (tmp_path / "sitecustomize.py").write_text("import sys; sys.modules['linkify_it'] = None")
+    done = command(tmp_path, "demo", PYTHONPATH=os.pathsep.join([str(ROOT), str(tmp_path)]))
+    assert (done.returncode, 'pip install -e ".[demo]"' in done.stderr) == (1, True)
