@@ -20,7 +20,8 @@ def env_file(tmp_path):
 @pytest.mark.parametrize(
     "content",
     [
-        *(TEXT.encode(encoding) for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")),
+        *(TEXT.encode(encoding) for encoding in ("utf-8", "utf-8-sig", "utf-16")),
+        ("\ufeff" + TEXT).encode("utf-16-be"),
         TEXT.replace("\n", "\r\n").encode(),
         TEXT.replace("\n", "\r").encode(),
         "DISCORD_TOKEN = “Bot abc.def” \n\n  export lives＝‘5’ # five".encode(),
@@ -36,6 +37,18 @@ def test_env_as_people_save_it(env_file, content):
 def test_windows_paths_keep_their_backslashes(env_file, quote):
     env_file.write_text(f"TOPLIST_PATH={quote}C:\\new\\top ${{X}}.txt{quote}")
     assert load({}, env_file).toplist == Path("C:\\new\\top ${X}.txt")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("prefix", ["!。~%&", "点", "é"])
+def test_a_file_too_short_to_guess_its_encoding_from(env_file, encoding, prefix):
+    env_file.write_text(f"COMMAND_PREFIX={prefix}", encoding)
+    assert load({}, env_file).prefix == prefix
+
+
+def test_a_folder_called_env_is_no_file(env_file):
+    env_file.mkdir()
+    assert load({}, env_file) == Config()
 
 
 def test_the_environment_beats_the_file_unless_it_is_empty(env_file):
@@ -62,6 +75,7 @@ def test_the_example_holds_the_defaults():
         (b"DAILY_BACKUPS=-1", "DAILY_BACKUPS"),
         (b"secret", "Line 1"),
         (b"LIVES=3\n# caf\xe9", "Line 2"),
+        (b"LIVES=3\n" + "DISCORD_TOKEN=secret".encode("utf-16-le"), "Save the file as UTF-8"),
     ],
 )
 def test_a_bad_file_names_the_cause_and_never_the_token(env_file, content, named):
