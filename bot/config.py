@@ -40,18 +40,24 @@ class Config:
 def load(environment: Mapping[str, str] = os.environ, env_file: Path = ENV_FILE) -> Config:
     """The environment beats the file, and an empty value is no value. A refusal names the setting."""
     saved = envfile.read(env_file)
-    given = {name: text for name, text in environment.items() if text.strip()}
-    for name in ("https_proxy", "no_proxy"):  # by custom these come in lower case too, which wins
-        if name in given:
-            given[name.upper()] = given[name]
     values = {}
     for name, (attribute, reader) in _VARIABLES.items():
-        if text := given.get(name, saved.get(name, "")).strip():
+        if text := _from_environment(environment, name) or saved.get(name):
             values[attribute] = reader(name, text)
     config = Config(**values)
     if config.toplist.resolve() in (config.database.resolve(), env_file.resolve()):
         raise RefusalError("same_path")
     return config
+
+
+def _from_environment(environment: Mapping[str, str], name: str) -> str:
+    """A value is read as in `.env`, because `docker run --env-file` passes that file's quotes and comments on."""
+    text = environment.get(name, "")
+    if name.endswith("_PROXY"):  # by custom the proxy's variables come in lower case too, which wins
+        text = environment.get(name.lower(), "").strip() or text
+    if (value := envfile.unquoted(text)) is None:
+        raise RefusalError("open_quote", name=name)
+    return value
 
 
 def is_prefix(text: str) -> bool:

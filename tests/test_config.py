@@ -56,6 +56,32 @@ def test_the_environment_beats_the_file_unless_it_is_empty(env_file):
     assert load({"LIVES": "7", "DISCORD_TOKEN": ""}, env_file) == Config(token="abc.def", lives=7)
 
 
+@pytest.mark.parametrize(
+    ("name", "written", "meant"),
+    [
+        ("DATABASE_PATH", '"/data/24.db"', Config(database=Path("/data/24.db"))),
+        ("DATABASE_PATH", " “/data/club #1.db” # ours", Config(database=Path("/data/club #1.db"))),
+        ("DATABASE_PATH", "/Ann’s/24.db", Config(database=Path("/Ann’s/24.db"))),
+        ("TOPLIST_PATH", "'C:\\new\\${X}'", Config(toplist=Path("C:\\new\\${X}"))),
+        ("LIVES", "5 # five\r", Config(lives=5)),
+        ("LIVES", '""', Config()),
+        ("COMMAND_PREFIX", "#", Config(prefix="#")),
+        ("COMMAND_PREFIX", "'", Config(prefix="'")),
+        ("HTTPS_PROXY", '"ann:p#ss@host:1"', Config(https_proxy="ann:p#ss@host:1")),
+    ],
+)
+def test_a_value_means_the_same_in_the_environment_and_the_file(env_file, name, written, meant):
+    assert load({name: written}, env_file) == meant
+    env_file.write_text(f"{name}={written}\n", "utf-8")
+    assert load({}, env_file) == meant
+
+
+def test_an_unclosed_quote_in_the_environment_is_named(env_file):
+    with pytest.raises(RefusalError) as refusal:
+        load({"DATABASE_PATH": '"/data/24.db'}, env_file)
+    assert "DATABASE_PATH in the environment opens with a quote" in Voice().refusal(refusal.value)
+
+
 def test_the_example_holds_the_defaults():
     assert load({}, Path(__file__).parents[1] / ".env.example") == Config()
 
