@@ -18,7 +18,7 @@ from bot.chat.topics import COMMANDS
 from bot.chat.topics.daily import keep_posting
 from bot.chat.topics.help import welcome
 from bot.chat.topics.results import post_results
-from bot.chat.wire.faults import OutageError, reason
+from bot.chat.wire.faults import reason
 from bot.chat.wire.gateway import Gateway
 from bot.hosting.challenges import Organiser
 from bot.hosting.host import Host
@@ -54,7 +54,7 @@ class Client(Gateway):
         await self.app.organiser.load()
         try:
             await self._sync_commands()
-        except (OutageError, UnreachableError, StorageError) as error:
+        except (UnreachableError, StorageError) as error:
             log.warning("The slash commands could not be updated (%s). The next start will try again.", reason(error))
         self.host.tasks.spawn(keep_posting(self.app))
 

@@ -10,9 +10,8 @@ from weakref import WeakKeyDictionary
 import discord
 
 from bot.chat.wire.clock import loop_time, time_of
-from bot.chat.wire.faults import OutageError
 from bot.chat.wire.gateway import Gateway
-from bot.hosting.table import Table
+from bot.hosting.table import OutageError, Table
 from bot.storage.place import Place
 
 _NOTICEABLE_LAG = 0.5

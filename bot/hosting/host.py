@@ -28,6 +28,7 @@ from game.play.turns import start
 log = logging.getLogger(__name__)
 
 ABANDONED_SECONDS = 3600  # past its deadline, for a match found at start-up
+_LONGEST_SLEEP = 60
 
 
 class BusyError(Exception):
@@ -161,6 +162,11 @@ class Host:
                 self._unseat(table)
             for table in going_on:
                 table.match = table.match.without(player)
+
+    async def sleep_until(self, moment: float) -> None:
+        """Wait for a time on the players' clock. It looks every minute, as timers stand still while a laptop sleeps."""
+        while (left := moment - self.now()) > 0:  # noqa: ASYNC110
+            await asyncio.sleep(min(left, _LONGEST_SLEEP))
 
     async def close(self) -> None:
         """Stop every clock. The matches stay stored, to be resumed."""

@@ -54,7 +54,15 @@ Announce = Callable[[News], Awaitable[float | None]]
 
 
 class UnreachableError(Exception):
-    """A match's players can no longer be told anything."""
+    """A message was not delivered. Unless this is an OutageError, it was refused, and would be again."""
+
+
+class OutageError(UnreachableError):
+    """A request could not get through just now. The same one may succeed later."""
+
+    def __init__(self, why: str, retry_after: float = 0) -> None:
+        super().__init__(why)
+        self.retry_after = retry_after  # 0 where Discord did not say
 
 
 class Stage(Protocol):

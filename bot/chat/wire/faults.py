@@ -6,14 +6,6 @@ import discord
 NETWORK_ERRORS = (OSError, aiohttp.ClientError, discord.DiscordServerError)
 
 
-class OutageError(Exception):
-    """Discord cannot answer just now. The same request may succeed later."""
-
-    def __init__(self, why: str, retry_after: float = 0) -> None:
-        super().__init__(why)
-        self.retry_after = retry_after  # 0 where Discord did not say
-
-
 def is_passing(error: Exception) -> bool:
     """Whether the same request may succeed if it is made again."""
     if isinstance(error, discord.HTTPException):

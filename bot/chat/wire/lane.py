@@ -9,13 +9,13 @@ from dataclasses import dataclass, replace
 import discord
 
 from bot.chat.wire.clock import TOLERANCE, DiscordClock, loop_time, time_of
-from bot.chat.wire.faults import OutageError, reason
+from bot.chat.wire.faults import reason
 from bot.chat.wire.library import send_arguments, text_arguments
 from bot.chat.wire.merging import Parcel, choose, message_of
 from bot.chat.wire.pacer import Priority
 from bot.chat.wire.post import Post, Receipt
 from bot.chat.wire.requests import Requests, Window, patience_for
-from bot.hosting.table import UnreachableError
+from bot.hosting.table import OutageError, UnreachableError
 
 log = logging.getLogger(__name__)
 
@@ -179,7 +179,7 @@ class Lane:
 
     def _give_up(self, letter: _Letter, error: Exception) -> None:
         log.warning("Cannot post in channel %s: %s", self._channel.id, reason(error))
-        self._settle(letter, UnreachableError(reason(error)))
+        self._settle(letter, error if isinstance(error, OutageError) else UnreachableError(reason(error)))
 
     def _delivered(self, letter: _Letter, post: Post, message_id: int) -> None:
         first, shown_at = letter.parcels[0], time_of(message_id)

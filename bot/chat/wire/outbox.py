@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 import discord
 
 from bot.chat.wire.clock import DiscordClock, loop_time
-from bot.chat.wire.faults import OutageError, reason
+from bot.chat.wire.faults import reason
 from bot.chat.wire.lane import Lane
 from bot.chat.wire.library import put_commands
 from bot.chat.wire.merging import Parcel
@@ -17,9 +17,9 @@ from bot.chat.wire.pacer import Pacer, Priority
 from bot.chat.wire.post import Draft, Receipt, written
 from bot.chat.wire.reactions import Reactions
 from bot.chat.wire.requests import Requests
-from bot.hosting.table import UnreachableError
+from bot.hosting.table import OutageError, UnreachableError
 
-__all__ = ["OutageError", "Outbox", "Priority"]
+__all__ = ["Outbox", "Priority"]
 
 T = TypeVar("T")
 
@@ -51,13 +51,14 @@ class Outbox:
     ) -> Receipt:
         """Post exactly once, perhaps in one message with others. A cancelled post is dropped unless it has left.
 
-        Raises UnreachableError if Discord refuses, or fails for a quarter of an hour, or too many posts are waiting.
+        Raises UnreachableError if Discord refuses it. That is an OutageError if Discord fails for a quarter of an hour,
+        or too many posts are waiting.
         """
         at, expires_at = self.clock.arrival(), loop_time() + _RETRY_SECONDS
         parcel = Parcel(draft, written(draft, at), at, priority, expires_at, nonce, alone=nonce is not None)
         route = _Route(channel, parcel.post.is_heavy)
         if priority is not Priority.GAME and self._is_full(route, priority):
-            raise UnreachableError("too many posts are waiting")
+            raise OutageError("too many posts are waiting")
         self._unsent[priority] += 1
         try:
             return await self._lane(route).deliver(parcel)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import discord
 
@@ -48,6 +48,14 @@ class Receipt(NamedTuple):
     shown_at: float  # by Discord's clock
 
 
+class Select(NamedTuple):
+    """An optional menu of the guild's users, roles or channels."""
+
+    kind: Literal["user", "role", "channel"]  # also its custom_id
+    label: str
+    most: int = 1
+
+
 class Form(NamedTuple):
     """One text field, called "text". What is typed comes back under the form's id."""
 
@@ -59,6 +67,7 @@ class Form(NamedTuple):
     required: bool = False
     paragraph: bool = False
     text: str = ""  # what the field holds when it opens
+    selects: Sequence[Select] = ()  # shown below the text field
 
 
 def written(draft: Draft, at: float) -> Post:

@@ -9,9 +9,10 @@ from typing import NamedTuple
 import discord
 
 from bot.chat.wire.clock import loop_time
-from bot.chat.wire.faults import OutageError, reason
+from bot.chat.wire.faults import reason
 from bot.chat.wire.pacer import Priority
 from bot.chat.wire.requests import Requests
+from bot.hosting.table import OutageError
 
 log = logging.getLogger(__name__)
 

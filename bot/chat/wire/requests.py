@@ -17,9 +17,10 @@ from typing import Any, NamedTuple, TypeVar
 import aiohttp
 
 from bot.chat.wire.clock import loop_time
-from bot.chat.wire.faults import OutageError, is_passing, reason
+from bot.chat.wire.faults import is_passing, reason
 from bot.chat.wire.pacer import Pacer
 from bot.chat.wire.post import Post
+from bot.hosting.table import OutageError
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")

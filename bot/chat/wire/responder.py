@@ -11,12 +11,12 @@ from typing import Any, TypeVar
 import discord
 
 from bot.chat.wire.clock import TOLERANCE, loop_time, time_of
-from bot.chat.wire.faults import OutageError, reason
+from bot.chat.wire.faults import reason
 from bot.chat.wire.library import rewrite_arguments, send_arguments, text_arguments
 from bot.chat.wire.outbox import Outbox, Priority
 from bot.chat.wire.post import Draft, Form, Post, Receipt, written
 from bot.chat.wire.requests import patience_for
-from bot.hosting.table import UnreachableError
+from bot.hosting.table import OutageError, UnreachableError
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -30,6 +30,12 @@ _FOLLOW_UP_SECONDS = 60
 _EXPIRED = 10062
 _ALREADY_ACKNOWLEDGED = 40060
 _MOST_SUGGESTIONS = 25
+_TEXT_CHANNELS = [discord.ChannelType[name] for name in ("text", "news", "public_thread", "private_thread")]
+_MENUS: dict[str, Callable[..., discord.ui.Item[discord.ui.Modal]]] = {
+    "user": discord.ui.UserSelect,
+    "role": discord.ui.RoleSelect,
+    "channel": partial(discord.ui.ChannelSelect, channel_types=_TEXT_CHANNELS),
+}
 
 
 class Responder:
@@ -219,6 +225,8 @@ async def _persist(attempt: Callable[[], Awaitable[T]], longest_pause: float) ->
         except (OutageError, discord.HTTPException) as error:
             if not isinstance(error, OutageError) or not pauses or error.retry_after > longest_pause:
                 log.info("An interaction could not be answered (%s).", reason(error))
+                if isinstance(error, OutageError):
+                    raise
                 raise UnreachableError(reason(error)) from error
             await asyncio.sleep(max(pauses.pop(0), error.retry_after))
 
@@ -234,5 +242,8 @@ def _modal(form: Form) -> discord.ui.Modal:
     )
     modal = discord.ui.Modal(title=form.title, custom_id=form.id)
     modal.add_item(discord.ui.Label(text=form.label, component=field))
+    for kind, label, most in form.selects:
+        menu = _MENUS[kind](custom_id=kind, min_values=0, max_values=most, required=False)
+        modal.add_item(discord.ui.Label(text=label, component=menu))
     modal.stop()  # routed by its id, like a button
     return modal

@@ -7,10 +7,9 @@ from itertools import pairwise
 import pytest
 
 from bot.chat.wire.clock import loop_time
-from bot.chat.wire.faults import OutageError
 from bot.chat.wire.outbox import Priority
 from bot.chat.wire.post import Attachment, Button, Post
-from bot.hosting.table import UnreachableError
+from bot.hosting.table import OutageError, UnreachableError
 from tests.chat.wire.virtual import HERE, THERE, connected, deadline, in_virtual_time
 
 SILENT = 4096
@@ -156,10 +155,11 @@ async def test_a_request_that_hangs_does_not_silence_its_channel(caplog):
 @in_virtual_time
 async def test_it_gives_up_after_a_quarter_of_an_hour_or_a_refusal(caplog):
     async with connected() as (fake, client):
-        with pytest.raises(UnreachableError, match="Unknown Channel"):
+        with pytest.raises(UnreachableError, match="Unknown Channel") as refusal:
             await client.outbox.post(99, Post("gone"))
+        assert not isinstance(refusal.value, OutageError)
         fake.down, began = True, loop_time()
-        with pytest.raises(UnreachableError, match="503"):
+        with pytest.raises(OutageError, match="503"):
             await client.outbox.post(HERE, Post("never"))
         assert 900 < loop_time() - began < 910
         assert sum(record.levelno == logging.WARNING for record in caplog.records) == 3
@@ -194,7 +194,7 @@ async def test_replies_are_shed_and_games_never():
         replies = [start(client, Post("reply")) for _ in range(60)]
         games = [start(client, Post("game"), Priority.GAME) for _ in range(200)]
         outcomes = await asyncio.gather(*replies, *games, return_exceptions=True)
-        shed = [number for number, outcome in enumerate(outcomes) if isinstance(outcome, Exception)]
+        shed = [number for number, outcome in enumerate(outcomes) if isinstance(outcome, OutageError)]
         assert shed == list(range(50, 60))
 
 

@@ -6,7 +6,7 @@ import logging
 import pytest
 
 from bot.chat.wire.post import Attachment, Button, Form, Post
-from bot.hosting.table import UnreachableError
+from bot.hosting.table import OutageError, UnreachableError
 from tests.chat.wire.virtual import HERE, connected, deadline, in_virtual_time
 
 ANN = 7
@@ -96,6 +96,15 @@ async def test_a_passing_fault_and_a_refused_file_cost_no_reply():
         asyncio.get_running_loop().call_later(0.2, setattr, fake, "down", False)
         await responder.reply(Post("hand", files=[Attachment("hand.png", b"big")]), private=True)
         assert (interaction.response["type"], interaction.replies[0].text) == (MESSAGE, "hand")
+
+
+@in_virtual_time
+async def test_a_reply_that_cannot_get_through_is_told_from_a_refused_one():
+    async with connected() as (fake, client):
+        _, responder = await slash(fake, client)
+        fake.down = True
+        with pytest.raises(OutageError):
+            await responder.reply(Post("hand"), private=True)
 
 
 @in_virtual_time
