@@ -12,6 +12,7 @@ from bot.storage.hands import Hands
 from bot.storage.matches import Matches, Saved
 from bot.storage.servers import Servers
 from bot.storage.toplist import TopList
+from bot.storage.uptime import Uptime
 
 
 class Store:
@@ -19,7 +20,8 @@ class Store:
         self.database = database
         self.servers = Servers(database, config)
         self.matches = Matches(database, self.servers)
-        self.boards = Boards(database, self.servers)
+        self.uptime = Uptime(database)
+        self.boards = Boards(database, self.servers, self.uptime)
         self.challenges = Challenges(database, self.servers)
         self.hands = Hands(database)
         self.toplist = TopList(config.toplist, config.database)
@@ -31,10 +33,10 @@ class Store:
         It is one transaction, so after a StorageError nothing has changed.
         """
         async with self.database.transaction() as connection:
+            await self.challenges.forget(connection, player)  # first, since it reads their open attempts
             await self.matches.rewrite(connection, ended, changed)
-            await self.challenges.forget(connection, player)
             for sql in (
-                "INSERT INTO forgotten SELECT id, time FROM results WHERE player = ?",
+                "INSERT INTO forgotten (id, time) SELECT id, time FROM results WHERE player = ?",
                 "DELETE FROM hands WHERE player = ?",
                 "DELETE FROM results WHERE player = ?",
                 "DELETE FROM standings WHERE player = ?",

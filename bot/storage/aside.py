@@ -12,6 +12,6 @@ async def set_aside(database: Database, table: str, key: object, content: bytes,
     column = "board" if table == "servers" else "id"
     text = content.decode(errors="backslashreplace")
     async with database.transaction() as connection:
-        await connection.execute("INSERT INTO set_aside VALUES (?, ?, ?)", (table, str(key), text))
+        await connection.execute("INSERT INTO set_aside (kind, key, content) VALUES (?, ?, ?)", (table, str(key), text))
         await connection.execute(f"DELETE FROM {table} WHERE {column} = ?", (key,))
     log.warning("Row %s of %s cannot be read (%r). It is now in the database's table set_aside.", key, table, error)

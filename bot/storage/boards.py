@@ -2,13 +2,16 @@
 
 from collections.abc import Iterable
 from datetime import date, timedelta
+from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
 
+from bot.settings import Settings
 from bot.storage.database import Database
 from bot.storage.hands import read_ranks
 from bot.storage.place import daily_id
 from bot.storage.servers import Servers
+from bot.storage.uptime import Uptime, days_from
 from game.cards import Ranks
 from game.play.rules import Mode
 from game.play.state import Player
@@ -21,6 +24,9 @@ _TYPICAL_GAMES = 100
 
 _ON_BOARD = "board = ?1 AND season = ?2 AND mode = ?3 AND period = ?4"
 _OWN = "player = ? AND board = ?"
+_NAME = "(SELECT name FROM careers WHERE player = own.player AND board = own.board)"
+RENAME = """UPDATE careers SET name = :name, named_at = :named_at
+WHERE player = :player AND board = :board AND named_at <= :named_at"""
 
 
 def read_board(words: Iterable[str]) -> tuple[Mode, str]:
@@ -69,9 +75,10 @@ class Stats(NamedTuple):
 
 
 class Boards:
-    def __init__(self, database: Database, servers: Servers) -> None:
+    def __init__(self, database: Database, servers: Servers, uptime: Uptime) -> None:
         self._database = database
         self._servers = servers
+        self._uptime = uptime
 
     def _key(self, board: int, mode: Mode, period: str, now: float) -> tuple[object, ...]:
         settings = self._servers[board]
@@ -80,7 +87,7 @@ class Boards:
     async def top(self, board: int, mode: Mode, period: str, now: float, asker: int) -> list[Standing]:
         """The ten best, and then the asker if they are further down."""
         rows = await self._database.read(
-            f"SELECT player, name, points FROM standings WHERE {_ON_BOARD} "
+            f"SELECT player, {_NAME}, points FROM standings AS own WHERE {_ON_BOARD} "
             f"ORDER BY points DESC, hints, seconds, reached LIMIT {TOP}",
             *self._key(board, mode, period, now),
         )
@@ -93,7 +100,7 @@ class Boards:
             f"""SELECT 1 + (SELECT count(*) FROM standings WHERE {_ON_BOARD} AND points > own.points)
                          + (SELECT count(*) FROM standings WHERE {_ON_BOARD} AND points = own.points
                             AND (hints, seconds, reached) < (own.hints, own.seconds, own.reached)),
-                       player, name, points, (SELECT match FROM results WHERE id = own.reached)
+                       player, {_NAME}, points, (SELECT match FROM results WHERE id = own.reached)
                 FROM standings AS own WHERE {_ON_BOARD} AND player = ?5""",
             *self._key(board, mode, period, now),
             player,
@@ -110,7 +117,7 @@ class Boards:
             return None
         games, best, right, misses, fastest, hardest = totals[0]
         times = await read(
-            f"SELECT typical FROM results INDEXED BY results_by_player WHERE {_OWN} AND typical NOTNULL "
+            f"SELECT typical FROM public_results WHERE {_OWN} AND typical NOTNULL "
             f"ORDER BY id DESC LIMIT {_TYPICAL_GAMES}",
             player,
             board,
@@ -121,35 +128,57 @@ class Boards:
     async def daily_times(self, board: int, day: date) -> list[DailyTime]:
         """Everyone who solved a day's puzzle: the unaided first, and then by time."""
         rows = await self._database.read(
-            "SELECT player, name, spent, hints FROM results WHERE challenge = ? AND ranked AND score "
+            f"SELECT player, {_NAME}, spent, hints FROM results AS own WHERE challenge = ? AND ranked AND score "
             "ORDER BY hints, spent, id",
             daily_id(board, day),
         )
         return [DailyTime(rank, *row) for rank, row in enumerate(rows, 1)]
 
-    async def streak(self, board: int, player: int, today: date) -> int:
-        """Daily puzzles solved on days in a row. Today's breaks it only once it has been failed."""
-        read = self._database.read
-        scores = dict(await read(f"SELECT day, score FROM results WHERE {_OWN} AND day IS NOT NULL", player, board))
-        excused = {str(today), *(day for (day,) in await read("SELECT day FROM excused WHERE board = ?", board))}
-        streak, day = 0, today
-        while scores.get(str(day)) or (str(day) in excused and str(day) not in scores):
-            streak += scores.get(str(day), 0)
-            day -= timedelta(1)
-        return streak
+    async def streak(self, board: int, player: int, today: date, *, public: bool = False) -> int:
+        """Daily puzzles solved on days in a row. Failing today's ends it, but the public sees that only tomorrow."""
+        scores = await self._daily_scores(board, player)
+        if scores.get(today) == 0 and not public:
+            return 0
+        solved = [day for day, score in scores.items() if score and day < today]
+        if_solved_today = (await self._streaks(board, [*solved, today]))[-1]
+        return if_solved_today if scores.get(today) else if_solved_today - 1
 
-    async def excuse(self, board: int, first: date, last: date) -> None:
-        """Let these days, which a change of time zone may have skipped or cut short, break no streak."""
-        day = first
-        while day <= last:
-            await self._database.write("INSERT OR IGNORE INTO excused VALUES (?, ?)", board, str(day))
-            day += timedelta(1)
+    async def best_streak(self, board: int, player: int) -> int:
+        solved = [day for day, score in (await self._daily_scores(board, player)).items() if score]
+        return max(await self._streaks(board, solved)) if solved else 0
+
+    async def _daily_scores(self, board: int, player: int) -> dict[date, int]:
+        """Oldest first. This read is not bounded, but it is of one index entry for each day played."""
+        sql = f"SELECT day, score FROM results WHERE {_OWN} AND day IS NOT NULL ORDER BY day"
+        return {date.fromisoformat(day): score for day, score in await self._database.read(sql, player, board)}
+
+    async def _streaks(self, board: int, solved: list[date]) -> list[int]:
+        """The length of each streak in some days, which are in order. An excused day between two breaks nothing."""
+        rows = await self._database.read("SELECT day FROM excused WHERE board = ?", board)
+        excused = {date.fromisoformat(day) for (day,) in rows}
+        excused |= await self._uptime.days_off(self._servers[board], solved[-1])
+        streaks = [1]
+        for earlier, later in pairwise(solved):
+            if days_from(earlier + timedelta(1), later - timedelta(1)) <= excused:
+                streaks[-1] += 1
+            else:
+                streaks.append(1)
+        return streaks
+
+    async def excuse_change_of_zone(self, board: int, before: Settings, now: float) -> None:
+        """Let no streak break on a day that the change skipped or cut short, or that the old zone had excused."""
+        days = days_from(before.day(now), self._servers[board].day(now))
+        days |= await self._uptime.days_off(before, before.day(now))
+        async with self._database.transaction() as connection:
+            sql = "INSERT OR IGNORE INTO excused (board, day) VALUES (?, ?)"
+            await connection.executemany(sql, [(board, str(day)) for day in days])
 
     async def find(self, board: int, who: str) -> list[Player]:
         """Those on a server's boards who have this id or this name."""
         rows = await self._database.read(
-            "SELECT player, max(name) FROM standings WHERE board = ?1 "
-            "AND (CAST(player AS TEXT) = ?2 OR name = ?2 COLLATE NOCASE) GROUP BY player",
+            "SELECT player, name FROM careers AS own WHERE board = ?1 "
+            "AND (CAST(player AS TEXT) = ?2 OR name = ?2 COLLATE NOCASE) "
+            "AND EXISTS (SELECT 1 FROM standings WHERE player = own.player AND board = own.board) ORDER BY player",
             board,
             who,
         )

@@ -36,6 +36,11 @@ class Hands:
     def __init__(self, database: Database) -> None:
         self._database = database
 
+    async def is_newcomer(self, player: int) -> bool:
+        """Whether they have yet to finish a hand or a game, anywhere. Format 1 kept careers, but no hands."""
+        sql = "SELECT 1 FROM careers WHERE player = ?1 UNION ALL SELECT 1 FROM hands WHERE player = ?1 LIMIT 1"
+        return not await self._database.read(sql, player)
+
     async def skill(self, player: int) -> Skill:
         """It is worked out afresh, so that there is nothing else to keep in step, or to forget."""
         return reduce(learn, await self._played_alone(player, _SKILL_HANDS), Skill())

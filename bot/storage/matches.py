@@ -11,6 +11,7 @@ from typing import NamedTuple
 import aiosqlite
 
 from bot.storage.aside import set_aside
+from bot.storage.boards import RENAME
 from bot.storage.codec import UNREADABLE, decode_match, decode_place, dumps, encode_match, encode_place
 from bot.storage.database import Database
 from bot.storage.place import TERMINAL, Place
@@ -20,8 +21,11 @@ from game.play.state import Match, Tally
 
 Row = dict[str, object]
 
-_SAVE = "REPLACE INTO matches VALUES (:id, :board, :touched, :place, :state)"
+_SAVE = "REPLACE INTO matches (id, board, touched, place, state) VALUES (:id, :board, :touched, :place, :state)"
 _CLOSE = "DELETE FROM matches WHERE id = :id"
+# This runs before RECORD_RESULT, so one stored result means that the match had been saved with a lone player.
+_RANK_LONE_RESULT = """UPDATE results SET ranked = 1
+WHERE :ranked AND match = :match AND player = :player AND (SELECT count(*) FROM results WHERE match = :match) = 1"""
 RECORD_RESULT = """INSERT OR IGNORE INTO results (
     match, time, board, place, season, week, month, challenge, day,
     mode, options, ranked, lives, seconds, highest, fractions,
@@ -39,6 +43,7 @@ _RECORD_HAND = """INSERT INTO hands (
     :match, :time, :board, :mode, :challenge, :alone,
     :player, :name, :number, :cards, :target, :solvable, :result, :seconds, :timed, :hints, :answer
 )"""
+_IN_ORDER = (_SAVE, _CLOSE, _RECORD_HAND, _RANK_LONE_RESULT, RECORD_RESULT, RENAME)
 
 
 class Saved(NamedTuple):
@@ -50,9 +55,7 @@ class Saved(NamedTuple):
 
 @dataclass
 class _Batch:
-    rows: dict[str, list[Row]] = field(
-        default_factory=lambda: {_SAVE: [], _CLOSE: [], _RECORD_HAND: [], RECORD_RESULT: []}
-    )
+    rows: dict[str, list[Row]] = field(default_factory=lambda: {sql: [] for sql in _IN_ORDER})
     written: asyncio.Task[None] | None = None
 
 
@@ -83,11 +86,20 @@ class Matches:
         return saved
 
     async def save(self, key: str, place: Place, match: Match, played: tuple[Played, ...], now: float) -> None:
-        """Returns once the match, or its results if it is over, and these hands are on disk. Raises StorageError."""
+        """Returns once the match, or its results if it is over, and these hands are on disk. Raises StorageError.
+
+        A finished match may be saved again with more players, who answered its last hand late. No result is doubled.
+        """
         hands = [_hand_row(key, place, match, record, now) for record in played]
         if match.over:
             results = self.result_rows(key, place, match, now)
-            await self._commit({_CLOSE: [{"id": key}], _RECORD_HAND: hands, RECORD_RESULT: results})
+            change: dict[str, list[Row]] = {
+                _CLOSE: [{"id": key}],
+                _RECORD_HAND: hands,
+                RECORD_RESULT: results,
+                RENAME: results,
+            }
+            await self._commit(change | {_RANK_LONE_RESULT: results if len(results) > 1 else []})
             return
         await self._commit({_SAVE: [_match_row(Saved(key, place, match, now))], _RECORD_HAND: hands})
 
@@ -100,12 +112,13 @@ class Matches:
         await self._commit({_CLOSE: [{"id": key}]})
 
     def result_rows(self, key: str, place: Place, match: Match, now: float) -> list[Row]:
-        """The values for RECORD_RESULT."""
+        """One row a player, with the values for RECORD_RESULT and RENAME."""
         settings, rules = self._servers[place.board], match.rules
         ranked = why_unranked(match, settings.rules(rules.mode)) is None
         game = {
             "match": key,
             "time": datetime.fromtimestamp(now, UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
+            "named_at": match.asked_at or now,  # a match keeps the names that its players joined it with
             "board": place.board,
             "place": place.label,
             "season": settings.season,

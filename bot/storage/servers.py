@@ -49,7 +49,7 @@ class Servers:
             self._remember(board, changes)
 
     async def _save(self, board: int, changes: dict[str, Any]) -> None:
-        await self._database.write("REPLACE INTO servers VALUES (?, ?)", board, json.dumps(changes))
+        await self._database.write("REPLACE INTO servers (board, settings) VALUES (?, ?)", board, json.dumps(changes))
 
     def _remember(self, board: int, changes: dict[str, Any]) -> None:
         self._changes[board] = changes

@@ -47,6 +47,8 @@ def _named(call: Call, text: str) -> Player:
         return call.player
     mention = re.fullmatch(r"<@!?(\d{1,19})>", text)
     player = call.mentioned(int(mention[1])) if mention else None
+    if player is None and text.startswith("@"):
+        raise MistypedError("plain_mention", text=text)
     if player is None:
         raise MistypedError("no_player", text=text)
     return player

@@ -99,7 +99,7 @@ async def _change(call: Call, name: str, text: str) -> None:
     await store.servers.change(call.board, name, value)
     say, after = call.say, call.settings  # in the new language, if that is what changed
     if after.timezone != before.timezone:
-        await store.boards.excuse(call.board, before.day(call.at), after.day(call.at))
+        await store.boards.excuse_change_of_zone(call.board, before, call.at)
     changed = say("settings.changed", label=say(f"choice.{name}"), value=_shown(call, name))
     if name == "pictures" and value and not after.pictures:
         await call.reply(Post(say("settings.host_pictures")))
