@@ -69,6 +69,10 @@ class Hands:
         hands = ((read_ranks(cards), target) for cards, target in rows)
         return tuple(as_puzzle(ranks, target) for ranks, target in hands if ranks not in secret)[: HANDS[-1]]
 
+    async def count_to_review(self, player: int) -> int:
+        ((count,),) = await self._database.read("SELECT count(*) FROM reviews WHERE player = ?", player)
+        return int(count)
+
     async def any_to_review(self, player: int) -> bool:
         return bool(await self._database.read("SELECT 1 FROM reviews WHERE player = ? LIMIT 1", player))
 
