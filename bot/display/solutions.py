@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from bot.words import Voice
 from game.cards import Card, Ranks
-from game.expression import Expression
+from game.expression import Expression, Number
 from game.solving.difficulty import difficulty, level
 from game.solving.techniques import likeliest, technique
 
-_SIGNS = {"+": "+", "-": "−", "*": "×", "/": "÷"}
+SIGNS = {"+": "+", "-": "−", "*": "×", "/": "÷"}
 
 
 def listing(solutions: Sequence[Expression], target: int) -> str:
@@ -39,8 +39,13 @@ def worked(say: Voice, hand: Ranks, target: int, key: str = "game.solution") -> 
 
 def operation(step: Expression) -> str:
     """A step on the values of its two parts: `3 × 8`."""
-    left, right = (f"({part.value})" if part.value.denominator > 1 else part.value for part in step.operands)
-    return f"{left} {_SIGNS[step.sign]} {right}"
+    left, right = step.operands
+    return f"{operand(left.value)} {SIGNS[step.sign]} {operand(right.value)}"
+
+
+def operand(value: Number) -> str:
+    """A number as it stands beside a sign: a fraction or a negative number is in brackets."""
+    return f"({value})" if value < 0 or value.denominator > 1 else str(value)
 
 
 def equation(step: Expression) -> str:
