@@ -54,7 +54,8 @@ _SIGNS: Rules = (
     (r"[-=]+>|[→⇒➡]", ";"),
     (r"=/=| !=", "≠"),
     (rf"[—―]+|[‐-–−➖ー]|(?<=[\d)]){any_of(words(lambda language: language.minus_look_alikes))}(?=[\d(])", "-"),
-    (r"(?m)[✗❌]+(?= *(?:$|[,;.。]))|[✘❎🚫⛔🙅]", "👎"),  # a cross that multiplies nothing rejects a try
+    (r"(?m)[✗❌]+(?= *(?:$|[,;.。]))|[❎🚫⛔🙅]", "👎"),  # a cross that multiplies nothing rejects a try
+    (r"(?<![\d)ajqk])(?<![\d)ajqk] )✘|✘(?! ?(?:[\d(]|[ajqk]\b))", "👎"),  # between numbers, ✘ may do either
     (r"[×✕✖✗⨯⨉·•∙⋅・∗✱❌]|(?<![а-я])х(?![а-я])", "*"),
     (r"[÷➗∕⁄∶]", "/"),
     (r"[➕✚]", "+"),

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from game.cards import Cards, read_cards
 from game.expression import Expression
-from game.reading.attempt import Attempt
 from game.reading.cleaning import clean, mentions_someone, spellings
 from game.reading.grammar import Chain, chains
 from game.reading.lists import parted, without_item_numbers
 from game.reading.progress import answers
-from game.reading.tokens import NUMBER, WORD, loosened, tokenise
+from game.reading.rereading import Rereading
+from game.reading.tokens import NUMBER, WORD, loosened, tokenise, with_mixed_numbers
 from game.reading.tracing import trace
 from game.reading.verdict import CHATTER, Cause, Kind, Verdict, fault
 from game.reading.vocabulary import any_of, words
@@ -44,7 +44,7 @@ def judge(text: str, cards: Cards, target: int = 24, *, earlier: tuple[Expressio
     strict = trace(working, hand, target)
     if strict.kind is Kind.CORRECT:
         return strict
-    verdict = Attempt(tokens, working, strict, hand, target, earlier).verdict(others)
+    verdict = Rereading(tokens, working, hand, target, earlier).verdict(others)
     if verdict.costs_life and mentions_someone(text):
         return replace(verdict, costs_life=False)
     if verdict.costs_life and earlier:  # earlier steps may free a message, but must never make it cost
@@ -66,7 +66,7 @@ def answers_in(text: str, cards: Cards, target: int, *, earlier: tuple[Expressio
         tokens = tokenise(spelling)
         if sum(token.kind == NUMBER for token in tokens) > _MAX_NUMBERS_IN_A_LIST:
             return []
-        for variant in (tokens, loosened(tokens)):
+        for variant in (tokens, loosened(tokens), with_mixed_numbers(tokens)):
             if (reading := list(parted(chains(variant), len(hand)))) not in readings:
                 readings.append(reading)
     found = max((answers(reading, hand, target, earlier) for reading in readings), key=len)

@@ -11,17 +11,16 @@ from game.reading.cost import offers_an_answer
 from game.reading.grammar import Chain, chains, numbers_of, standing
 from game.reading.progress import Progress, follow, table_after
 from game.reading.talk import is_range, is_talk
-from game.reading.tokens import BANG, HIGHEST_CARD, SIGNS, Token, count_words, loosened, tokenise
+from game.reading.tokens import BANG, HIGHEST_CARD, SIGNS, Token, count_words, loosened, tokenise, with_mixed_numbers
 from game.reading.tracing import conclude, trace
 from game.reading.verdict import CHATTER, Cause, Kind, Verdict, fault
 
 
-class Attempt(NamedTuple):
+class Rereading(NamedTuple):
     """A message, and the hand and earlier results that it is judged against."""
 
     tokens: list[Token]
     working: list[Chain]
-    strict: Verdict  # on all of the working, in order, from the bare cards
     cards: Ranks
     target: int
     earlier: tuple[Expression, ...]
@@ -29,8 +28,10 @@ class Attempt(NamedTuple):
     def verdict(self, other_spellings: list[str]) -> Verdict:
         """Right if any reading is, or else true working if any reading is, or else at fault."""
         readings = [self.working]
-        for tokens in (loosened(self.tokens), *map(tokenise, other_spellings)):
-            if (reading := chains(tokens)) not in readings:
+        mixed_tokens = with_mixed_numbers(self.tokens)
+        mixed = chains(mixed_tokens)
+        for reading in (chains(loosened(self.tokens)), *(chains(tokenise(text)) for text in other_spellings), mixed):
+            if reading not in readings:
                 readings.append(reading)
         followed = [self._follow(reading) for reading in readings]
         for progress in followed:
@@ -42,6 +43,11 @@ class Attempt(NamedTuple):
         for progress in followed:
             if progress.table:
                 return self._keeping(progress, self._of_true_working(progress))
+        # A dropped sign looks like a mixed number, so a fault is read with one only if the working has made its value.
+        with_mixed = followed[readings.index(mixed)]
+        mixed_numbers = {token.value for token in mixed_tokens if token not in self.tokens}
+        if mixed and any(part.value in mixed_numbers for part in with_mixed.kept):
+            return self._keeping(with_mixed, self._replace(working=mixed)._of_fault())
         return self._keeping(followed[0], self._of_fault())
 
     def _keeping(self, progress: Progress, verdict: Verdict) -> Verdict:
@@ -63,13 +69,12 @@ class Attempt(NamedTuple):
         return replace(verdict, left=tuple(sorted(part.value for part in progress.table)))
 
     def _of_fault(self) -> Verdict:
-        offered = standing(self.working)
-        verdict = self.strict
-        if offered and offered != self.working:
-            verdict = trace(offered, self.cards, self.target)
+        verdict = trace(standing(self.working) or self.working, self.cards, self.target)
         if verdict.kind is Kind.CORRECT:
             return verdict
-        costs_life = verdict.wrong and not self._is_talk(verdict) and offers_an_answer(offered, self.cards, self.target)
+        verdict = self._of_sum_worked_out() or verdict
+        is_wrong = verdict.wrong and not self._is_talk(verdict)
+        costs_life = is_wrong and offers_an_answer(self.working, self.cards, self.target)
         if self.earlier and not costs_life:
             verdict = self._after_earlier_steps(verdict)
         if self._is_talk(verdict):
@@ -81,6 +86,15 @@ class Attempt(NamedTuple):
             if bracketed is not None:
                 return fault(Cause.NEEDS_BRACKETS, verdict.numbers[0], expression=bracketed)
         return replace(verdict, costs_life=costs_life)
+
+    def _of_sum_worked_out(self) -> Verdict | None:
+        """The miss of a whole sum that the rest of the message only works out: `(9+4+3)*2, 16*2=32`."""
+        first, *rest = self.working
+        verdict = trace([first], self.cards, self.target)
+        if not rest or verdict.cause is not Cause.MISSES or verdict.expression is None:
+            return None
+        left = follow(rest, self.cards, self.target, tuple(verdict.expression.steps())).table
+        return verdict if [part.value for part in left] == [verdict.expression.value] else None
 
     def _after_earlier_steps(self, alone: Verdict) -> Verdict:
         """The fault of working that uses earlier results, unless it starts afresh with cards that they hold."""

@@ -12,6 +12,7 @@ from game.reading.vocabulary import LANGUAGES, LETTERS, any_of, merged, words
 
 NUMBER, WORD, BREAK, BANG, FORBIDDEN = "number", "word", ";", "!", "forbidden"
 SIGNS = ("+", "-", "*", "/")
+_OTHER_SIGNS = {":": "/", "✘": "*"}
 HIGHEST_CARD = max(FACES.values())
 
 
@@ -26,7 +27,7 @@ EDGE = Token(BREAK, "")  # what lies before the first token and after the last
 
 DENIALS = words(lambda language: language.denials)
 _REJECTING_WORDS = words(lambda language: language.rejections) | DENIALS
-REJECTIONS = _REJECTING_WORDS | set("≠≈<>👎")
+REJECTIONS = _REJECTING_WORDS | set("≠≈<>👎✘")
 
 
 def _named_kinds() -> dict[str, str]:
@@ -44,6 +45,7 @@ _KINDS = _named_kinds()
 _NUMERALS = {face.lower(): rank for face, rank in FACES.items()}
 _NUMERALS |= merged(lambda language: language.faces) | merged(lambda language: language.numerals)
 _DOUBTFUL_SIGNS = words(lambda language: language.doubtful_signs)
+_IN_MIXED_NUMBERS = words(lambda language: language.in_mixed_numbers)
 
 
 @cache
@@ -54,7 +56,7 @@ def _pattern() -> re.Pattern[str]:
         rf"""([^\S\n]*)(?:
             (?P<number>[0-9]+(?:\.[0-9]+)?)
           | (?P<forbidden>\*\*+|//+|[\^%√\\]|(?<=[\d)])[&\#$_~](?=[\d(]))
-          | (?P<sign>[-+*/=()!]|(?<=[\w)]):(?=[\w(])|(?<=\ ):(?=\ )|(?<![^\s,;]):(?=[\dajqkt]))
+          | (?P<sign>[-+*/=()!✘]|(?<=[\w)]):(?=[\w(])|(?<=\ ):(?=\ )|(?<![^\s,;]):(?=[\dajqkt]))
           | (?P<faces>x?[ajqkt](?:x[ajqkt])*x?{word_ends})
           | (?P<name>{any_of(names)}{word_ends})
           | (?P<word>[{LETTERS}][{LETTERS}']*|[^\W0-9])
@@ -73,7 +75,7 @@ def tokenise(text: str) -> list[Token]:
         if group == "number":
             tokens.append(Token(NUMBER, piece, spaced, Fraction(piece) if "." in piece else int(piece)))
         elif group == "sign":
-            tokens.append(Token("/" if piece == ":" else piece, piece, spaced))
+            tokens.append(Token(_OTHER_SIGNS.get(piece, piece), piece, spaced))
         elif group == "faces":  # "kxq" is three tokens
             tokens.append(_named(piece[0], spaced))
             tokens.extend(_named(letter, spaced=False) for letter in piece[1:])
@@ -101,9 +103,32 @@ def loosened(tokens: list[Token]) -> list[Token]:
             return WORD
         if before is EDGE and token.text in ("-", "*") and after.spaced:
             return BREAK
+        if token.text == "✘":  # it rejects the try before it, and does not multiply
+            return BREAK
         return None
 
     return _revised(_revised(tokens, beside), _sign_in_talk)
+
+
+def with_mixed_numbers(tokens: list[Token]) -> list[Token]:
+    """Another reading, in which `4 4/5`, `4⅘` and `4 and 4/5` are each one number, as `4.8` is."""
+    outline = "".join(map(_in_outline, tokens))
+    mixed = list(tokens)
+    for found in reversed(list(re.finditer(r"(?<!n)n&?(?:n/n|\(n/n\))(?!n)", outline))):
+        pieces = tokens[found.start() : found.end()]
+        whole, above, below = (piece.value for piece in pieces if piece.kind == NUMBER)
+        if 0 < above < below:
+            mixed[found.start() : found.end()] = [pieces[0]._replace(value=whole + Fraction(above, below))]
+    return mixed
+
+
+def _in_outline(token: Token) -> str:
+    """One character for a token, so that a pattern can find the pieces of a mixed number."""
+    if token.kind == NUMBER and token.text.isdigit():
+        return "n"
+    if token.text in _IN_MIXED_NUMBERS:
+        return "&"
+    return token.text if token.text in ("/", "(", ")") else " "
 
 
 def count_words(tokens: Iterable[Token]) -> int:

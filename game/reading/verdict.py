@@ -51,7 +51,7 @@ class Verdict:
     cause: Cause | None = None
     numbers: tuple[Number, ...] = ()  # the value made, the cards at fault, or a false step's true and claimed values
     expression: Expression | None = None  # the answer as one sum, or the false step
-    costs_life: bool = False  # only a finished answer that is wrong does
+    costs_life: bool = False  # see cost.py
     kept: tuple[Expression, ...] = ()  # the next message's `earlier`; empty if this one adds nothing
     left: tuple[Number, ...] = ()  # after true, unfinished working: the numbers still to be joined
 
@@ -64,5 +64,5 @@ CHATTER = Verdict(Kind.CHATTER)
 
 
 def fault(cause: Cause, *numbers: Number, expression: Expression | None = None) -> Verdict:
-    """A verdict that is not right. A false "none" is always a finished answer; the judge decides for the rest."""
+    """A verdict that is not right. A false "none" always costs a life; `cost.py` decides for the rest."""
     return Verdict(cause.kind, cause, numbers, expression, costs_life=cause is Cause.SOLVABLE)

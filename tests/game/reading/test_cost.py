@@ -1,5 +1,6 @@
 import doctest
 import re
+from fractions import Fraction
 from pathlib import Path
 
 import pytest
@@ -44,6 +45,12 @@ def test_life_or_not(form, hand, text, allowed):
         ("9*3=27 no, 9-5=4, 4*2=8", Cause.UNUSED, (3,)),
         ("9+5+3+2=19, no", Cause.MISSES, (19,)),
         ("@sam 9+5+3+2", Cause.MISSES, (19,)),
+        ("9+5=14, 14+3=17, 17+2=24", Cause.FALSE_STEP, (19, 24)),
+        ("9 plus 5 plus 3 plus 2", Cause.MISSES, (19,)),
+        ("(9+5+3)*2\n17*2=34", Cause.MISSES, (34,)),
+        ("9+5+3+2, 19+5=24", Cause.OVERUSED, (5,)),
+        ("9/5=1 4/5, 1 4/5*3=6", Cause.FALSE_STEP, (Fraction(27, 5), 6)),
+        ("9 3/5*2", Cause.MISSING_SIGN, ()),
         ("+3=24", Cause.MISSING_NUMBER, ()),
         ("-3=24", Cause.MISSING_NUMBER, ()),
         ("9-5*3*2", Cause.NEEDS_BRACKETS, (-21,)),
@@ -62,7 +69,7 @@ def test_a_sum_that_needs_brackets_is_given_them_and_does_not_score():
 
 def test_the_fault_is_that_of_the_try_that_stands():
     verdict = judge("9*3=27 no. 9+5+3+2", HAND)
-    assert (verdict.cause, verdict.numbers, verdict.costs_life) == (Cause.MISSES, (19,), True)
+    assert (verdict.cause, verdict.numbers, verdict.costs_life) == (Cause.MISSES, (19,), False)
 
 
 def test_a_false_none_costs_a_life():
@@ -81,20 +88,19 @@ def test_a_finished_wrong_sum_costs_a_life_until_it_is_taken_back(made, frame):
 
 @settings(max_examples=150)
 @given(HANDS.flatmap(sums))
-def test_steps_through_every_card_cost_a_life_only_if_they_claim_the_target(made):
-    assume(made.value != 24)
-    assume(len(set(made.steps)) == 3)  # `1/2=1/2` twice may be a repeat
+def test_steps_and_words_never_cost_a_life(made):
     *steps, last = made.steps
-    assert judge(", ".join([*steps, last.partition("=")[0] + "=24"]), made.cards).costs_life
-    assert not judge(", ".join(made.steps), made.cards).costs_life
-    assert not judge(", ".join(steps), made.cards).costs_life
+    in_words = made.text.translate(str.maketrans({"+": " plus ", "-": " minus ", "*": " times ", "/": " over "}))
+    claim = last.partition("=")[0] + "=24"
+    for parts in ([*steps, claim], made.steps, steps, [made.text, last], [in_words], [f"{in_words}=24"]):
+        assert not judge(", ".join(parts), made.cards).costs_life
 
 
 def test_the_manual_is_true():
     manual = Path(__file__).parents[3] / "docs" / "judge.md"
     assert doctest.testfile(str(manual), module_relative=False, encoding="utf-8") == (0, 5)
     table = re.findall(r"\| (`.+`) \| (Lost|Kept) \|", manual.read_text("utf-8"))
-    assert len(table) == 8
+    assert len(table) == 6
     for examples, life in table:
         for text in re.findall(r"`(.+?)`", examples):
             assert outcomes(judge(text, HAND)) & {"life" if life == "Lost" else "free"}, text
