@@ -15,6 +15,11 @@ def shortened(text: str, most: int) -> str:
     return text if len(text) <= most else text[:most] + "…"
 
 
+def quotable(text: str, most: int) -> str:
+    """Text that can stand in a code span: short, on one line, never empty, and unable to close the span."""
+    return shortened(one_line(text).replace("`", "'"), most) or " "
+
+
 def cell(text: str) -> str:
     """One field of a table, which no spreadsheet will take for a formula or an open quote."""
     text = one_line(text)

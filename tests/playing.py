@@ -26,6 +26,20 @@ def right(hand, target=24):
     return str(solve(hand, target)[0])
 
 
+def keys_for(hand, solution):
+    """The keys to tap for a solution, on a keypad that shows the hand in this order."""
+    row, selected, keys = [str(rank) for rank in hand], None, []
+    for step in solution.steps():
+        left, right = (operand.text for operand in step.operands)
+        first = selected if selected is not None and row[selected] == left else row.index(left)
+        second = next(at for at, text in enumerate(row) if text == right and at != first)
+        keys += [step.sign, str(second)] if first == selected else [str(first), step.sign, str(second)]
+        row[second] = step.text
+        del row[first]
+        selected = second - (first < second)
+    return keys
+
+
 def wrong(hand):
     """Every card once, but not 24."""
     return "*".join(map(str, hand)) if sum(hand) == 24 else "+".join(map(str, hand))

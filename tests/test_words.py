@@ -83,11 +83,11 @@ def test_every_sentence_is_used():
         ("reason", Cause),
         ("technique", Technique),
         ("advice", Technique),
-        ("unranked", Unranked),
+        ("unranked", set(Unranked) - {Unranked.NO_SCORE}),
         ("status", Mode),
         ("choice", SETTINGS),
         ("allowed", SETTINGS),
-        ("usage", [name for name, command in COMMANDS.items() if command.options and name != "help"]),
+        ("usage", [name for name, command in COMMANDS.items() if command.options]),
     ],
 )
 def test_every_value_that_names_a_sentence_has_one(section, names):

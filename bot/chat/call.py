@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import discord
 
 from bot.chat.app import App
+from bot.chat.keypads import OpenKeypad
 from bot.chat.wire.clock import time_of
 from bot.chat.wire.outbox import Priority
 from bot.chat.wire.permissions import own_permissions
@@ -16,14 +17,18 @@ from bot.chat.wire.post import Draft, Post, Receipt
 from bot.chat.wire.responder import Responder
 from bot.hosting.table import News, Table, UnreachableError
 from bot.settings import Settings
+from bot.storage.database import StorageError
 from bot.storage.place import Place
+from bot.text import quotable
 from bot.words import ENGLISH, Voice, language_for
+from game.play.events import Missed, Phase, Rejected
 from game.play.state import Player
 from game.refusal import RefusalError
 
 T = TypeVar("T")
 
 _NOTICEABLE_SECONDS = 0.5
+_LONGEST_QUOTE = 200
 
 
 def server_language(guild: discord.Guild | None) -> str:
@@ -33,6 +38,8 @@ def server_language(guild: discord.Guild | None) -> str:
 class Call(ABC):
     is_typed: bool
     typed_language: str | None = None  # that of a command typed in another language than English
+    on_keypad = False  # it came from a keypad, so that is where its news goes
+    submitted = ""  # the answer that was typed in a modal, which the channel does not show
 
     def __init__(self, app: App, source: discord.Message | discord.Interaction, user: discord.abc.User) -> None:
         self.app = app
@@ -57,6 +64,11 @@ class Call(ABC):
     def say(self) -> Voice:
         return self.app.stage.voice(self.board, self.language, in_server=bool(self.server))
 
+    def say_at(self, table: Table) -> Voice:
+        """In the language that a game was started in, unless that is only the default."""
+        language = self.language if table.place.language == ENGLISH else table.place.language
+        return self.app.stage.voice(self.board, language, in_server=bool(self.server))
+
     @property
     def place(self) -> Place:
         label = f"{self.guild.name} #{getattr(self._channel, 'name', '')}" if self.guild else "DM"
@@ -66,6 +78,16 @@ class Call(ABC):
     def table(self) -> Table | None:
         """The caller's own game in this channel, or else the channel's."""
         return self.app.host.seats.find(self.channel, self.player.id)
+
+    @property
+    def ended(self) -> list[Table]:
+        """The caller's own game in this channel, and the channel's, if they have only just ended."""
+        return self.app.host.seats.just_ended(self.channel, self.player.id, self.at)
+
+    @property
+    def attempts(self) -> list[Table]:
+        """The caller's private hands on this server, the one that they last played first."""
+        return self.app.host.seats.attempts(self.board, self.player.id)
 
     @property
     def own_permissions(self) -> discord.Permissions:
@@ -89,12 +111,15 @@ class Call(ABC):
         if not self.is_manager:
             raise RefusalError("managers_only")
 
-    def require_game_channel(self, *also: int | None) -> None:
+    def is_in_game_channel(self, *also: int | None) -> bool:
         """A thread goes with its channel."""
         allowed = self.settings.channels
         here = {self.channel, getattr(self._channel, "parent_id", self.channel)}
-        if allowed and here.isdisjoint((*allowed, *also)):
-            raise RefusalError("wrong_channel", channels=" ".join(f"<#{channel}>" for channel in allowed))
+        return not allowed or not here.isdisjoint((*allowed, *also))
+
+    def require_game_channel(self, *also: int | None) -> None:
+        if not self.is_in_game_channel(*also):
+            raise RefusalError("wrong_channel", channels=" ".join(f"<#{each}>" for each in self.settings.channels))
         if not self.own_permissions.send_messages:
             raise RefusalError("cannot_speak")
 
@@ -113,7 +138,32 @@ class Call(ABC):
 
     async def announce(self, news: News) -> float | None:
         """Tell what this call has brought about."""
-        return await self.app.stage.announce(news, self)
+        return await self.app.stage.announce(news, self, await self._preface(news))
+
+    async def _preface(self, news: News) -> str:
+        """The line before the news: a newcomer's rules, or a wrong answer that nobody could otherwise see again."""
+        outcome, say = news.outcome, self.say_at(news.table)
+        if self.submitted and isinstance(outcome.event, Rejected | Missed):
+            return say("game.quoted", text=quotable(self.submitted, _LONGEST_QUOTE))
+        if outcome.phase is Phase.NEW_HAND and outcome.event is None:
+            with suppress(StorageError):  # the game is open, and must be shown even so
+                if await self.app.store.hands.is_newcomer(self.player.id):
+                    can_type = not (self.on_keypad or news.match.rules.private or self.is_unheard)
+                    return say("game.rules" if can_type else "game.rules_only", target=news.match.hand.target)
+        return ""
+
+    @property
+    def is_unheard(self) -> bool:
+        """Whether what the caller types here is hidden from the bot."""
+        return self.app.stage.is_deaf(in_server=bool(self.server))
+
+    async def explain(self, text: str) -> None:
+        """Tell the caller, and only them where that is possible, why nothing came of this. Raises UnreachableError."""
+        await self.reply(Post(text), private=True)
+
+    def keypad_at(self, table: Table) -> OpenKeypad | None:
+        """The caller's keypad at a table, from now on reached through this call. Only an interaction can have one."""
+        return None
 
     @property
     @abstractmethod
@@ -185,6 +235,7 @@ class InteractionCall(Call):
     """A slash command, a button or a form."""
 
     is_typed = False
+    keypad_table: Table | None = None  # of the keypad that this came from
 
     def __init__(self, app: App, interaction: discord.Interaction) -> None:
         super().__init__(app, interaction, interaction.user)
@@ -230,6 +281,20 @@ class InteractionCall(Call):
 
     async def reply(self, draft: Draft, *, private: bool = False, priority: Priority = Priority.REPLY) -> Receipt:
         return await self.responder.reply(draft, private=private, priority=priority)
+
+    async def explain(self, text: str) -> None:
+        """On a keypad, the text is a notice above the keys."""
+        table = self.keypad_table
+        if table is None:
+            await super().explain(text)
+        elif table.match.over and self.keypad_at(table).ending is None:
+            await self.responder.rewrite(Post(self.say("refusal.game_over")))
+        else:
+            await self.keypad_at(table).redraw(text)
+
+    def keypad_at(self, table: Table) -> OpenKeypad:
+        keypads = self.app.stage.keypads
+        return keypads.use(table, self.player.id, self.say_at(table), self.responder, is_posted=self.on_keypad)
 
     async def _say_working(self) -> None:
         if self.interaction.type is discord.InteractionType.application_command:

@@ -25,6 +25,7 @@ class Option:
     name: str
     type: OptionType = OptionType.string
     choices: Sequence[str] = ()
+    labels: str = "choice"  # the section of the catalogues that names the choices
     limits: range | None = None
     required: bool = False
     suggest: Callable[[Mapping[str, Any]], Iterable[str]] | None = None  # given the options filled in so far
@@ -33,7 +34,9 @@ class Option:
         payload: dict[str, Any] = {"name": self.name, "type": self.type.value, "required": self.required}
         payload |= _localised("description", f"option.{self.name}")
         if self.choices:
-            payload["choices"] = [{"value": value, **_localised("name", f"choice.{value}")} for value in self.choices]
+            payload["choices"] = [
+                {"value": value, **_localised("name", f"{self.labels}.{value}")} for value in self.choices
+            ]
         if self.limits:
             payload |= {"min_value": self.limits[0], "max_value": self.limits[-1]}
         return payload | ({"autocomplete": True} if self.suggest else {})

@@ -1,6 +1,6 @@
-"""How a table's news is laid out as a Discord post. Button ids live on in old messages, so they never change."""
+"""How a table's news is laid out as a post in its channel. Button ids live on in old messages, so they never change."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import discord
 
@@ -9,10 +9,10 @@ from bot.display import narration
 from bot.display.pictures import picture
 from bot.hosting.table import News
 from bot.words import Voice
-from game.play.events import Phase, Rejected, Solved
+from game.play.events import Phase, Rejected, Stepped, scores
 from game.play.rules import Clock, Mode, Rules
 
-PRIMARY, DANGER = discord.ButtonStyle.primary, discord.ButtonStyle.danger
+PRIMARY, SECONDARY, DANGER = discord.ButtonStyle.primary, discord.ButtonStyle.secondary, discord.ButtonStyle.danger
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,38 +22,41 @@ class Layout:
     crowded: bool  # other games are open in the channel
     pictures: bool
     deaf: bool  # the bot cannot read what is typed here
+    preface: str = ""  # a newcomer's line of rules, or what was typed in a modal
+    ephemeral: bool = False
 
     def post(self, shown_at: float) -> Post:
         """The news as it should read if it appears at that moment."""
-        say, news, rules = self.say, self.news, self.news.match.rules
-        told, phase = narration.tell(say, news), news.outcome.phase
+        told, phase = _lines(self.preface, narration.tell(self.say, self.news)), self.news.outcome.phase
         if phase is Phase.OVER:
-            buttons = self._ending_buttons()
-            return self._addressed(Post(told, buttons), Post(told, buttons))
-        if phase is Phase.SAME_HAND and not rules.private:
+            ending = Post(told, ending_buttons(self.say, self.news))
+            return self._addressed(ending, ending)
+        if phase is Phase.SAME_HAND:
             return self._remark(told, shown_at)
         return self._hand(told, shown_at)
 
     def _remark(self, told: str, shown_at: float) -> Post:
-        news, rules = self.news, self.news.match.rules
-        if rules.clock is Clock.DEADLINE and news.due and news.deadline(shown_at) > news.due:
-            told += "\n" + self.say("game.extended", when=_relative(news.deadline(shown_at)))
-        if rules.collects and not news.match.over and isinstance(news.outcome.event, Rejected | Solved):
-            return Post(told, self._moves(self._hand_id)[:1], brief=Post(told, self._moves("mine")[:1]))
+        say, news, match, event = self.say, self.news, self.news.match, self.news.outcome.event
+        if match.rules.clock is Clock.DEADLINE and news.due and news.deadline(shown_at) > news.due:
+            told += "\n" + say("game.extended", when=_relative(news.deadline(shown_at)))
+        if match.rules.collects and scores(event):
+            told += "\n" + say("game.cards", cards=narration.cards(match.hand), target=match.hand.target)
+        try_again = isinstance(event, Rejected | Stepped) and (self.ephemeral or match.rules.collects)
+        if scores(event) or try_again:
+            return Post(told, self._moves(self._hand_id)[:2], brief=Post(told, self._moves("mine")[:2]))
         return self._addressed(Post(told), Post(told))
 
     def _hand(self, told: str, shown_at: float) -> Post:
         say, match = self.say, self.news.match
-        cards, deadline = narration.cards(match.hand), ""
-        if match.rules.clock is Clock.DEADLINE:
-            deadline = " · " + say("game.deadline", when=_relative(self.news.deadline(shown_at)))
-        notes = narration.notes(say, match)
-        if self.deaf and not match.rules.private:
+        cards, notes = narration.cards(match.hand), []
+        if self.news.outcome.phase is Phase.NEW_HAND:
+            notes += narration.notes(say, match)
+        if self.deaf:
             notes.append(say("game.use_button"))
         files = []
-        if self.pictures and self.news.outcome.phase is not Phase.SAME_HAND:
+        if self.pictures:
             files.append(Attachment("hand.png", picture(match.hand.cards), say("game.picture", cards=cards)))
-        status = narration.status(say, match) + deadline
+        status = narration.status(say, match) + deadline_note(say, match.rules, self.news.deadline(shown_at))
         text = _lines(told, say("game.hand", cards=cards), narration.named(say, match, status), *notes)
         brief = _lines(told, say("game.brief_hand", cards=cards, status=status.replace("\n", " · ")), *notes)
         return self._addressed(Post(text, self._moves(self._hand_id), files), Post(brief, self._moves("mine")))
@@ -61,45 +64,57 @@ class Layout:
     def _addressed(self, alone: Post, brief: Post) -> Post:
         """Among other people's games, a player's part opens with their mention, so that it is highlighted for them."""
         match = self.news.match
-        if match.rules.private:
-            return alone
         if not match.rules.shared:
             brief = _mentioning(match.owner.id, brief)
             if self.crowded:
                 alone = _mentioning(match.owner.id, alone)
-        return Post(alone.text, alone.buttons, alone.files, alone.mentions, brief)
+        return replace(alone, brief=brief)
 
     @property
     def _hand_id(self) -> str:
         return f"{self.news.table.id}:{self.news.match.hand.number}"
 
     def _moves(self, hand: str) -> list[Button]:
-        """`hand` names a table and its hand, or is "mine" for whichever game the presser is in."""
-        say, rules = self.say, self.news.match.rules
-        buttons = [Button(say("button.answer"), f"answer:{hand}", PRIMARY)]
-        offered = {"hint": rules.hints != 0, "skip": rules.skips, "stop": not rules.private}
-        return buttons + [Button(say(f"button.{verb}"), f"{verb}:{hand}") for verb in offered if offered[verb]]
-
-    def _ending_buttons(self) -> list[Button]:
-        say, rules = self.say, self.news.match.rules
-        if rules.private:
-            return []
-        buttons = [play_button(say("button.again"), rules)]
-        if self.news.summary.can_review:
-            buttons.append(Button(say("button.review"), "review"))
-        return buttons
+        return move_buttons(self.say, self.news.match.rules, hand)
 
 
-def play_button(label: str, rules: Rules) -> Button:
+def move_buttons(say: Voice, rules: Rules, hand: str) -> list[Button]:
+    """One row. `hand` is `TABLE:NUMBER`, or "mine" for whichever game the presser is in."""
+    offered = {"answer": True, "hint": rules.hints != 0, "skip": rules.skips, "stop": True}
+    moves = [Button(say(f"button.{verb}"), f"{verb}:{hand}") for verb in offered if offered[verb]]
+    return [Button(say("button.keypad"), f"keypad:{hand}", PRIMARY), *moves]
+
+
+def ending_buttons(say: Voice, news: News, *, on_keypad: bool = False) -> list[Button]:
+    """A game that is started from a keypad is played on it."""
+    rules = news.match.rules
+    if rules.mode is Mode.CHALLENGE and not news.summary.report:  # it was closed part-way
+        return [Button(say("button.own_result"), f"challenge:{news.table.place.challenge}")]
+    if rules.private:
+        return []
+    buttons = [play_button(say("button.practise" if rules.is_review else "button.again"), rules, on_keypad=on_keypad)]
+    if news.summary.can_review:
+        buttons.append(Button(say("button.review"), "review:keypad" if on_keypad else "review"))
+    return buttons
+
+
+def play_button(label: str, rules: Rules, *, on_keypad: bool = False) -> Button:
     """It starts a game like this one, for whoever presses it."""
     options = list(rules.options)
     if rules.mode is Mode.RACE:
         options.append(str(rules.hands))
-    return Button(label, f"again:{rules.mode}:0:{' '.join(options)}", PRIMARY)
+    return Button(label, f"again:{rules.mode}:{'keypad' if on_keypad else 0}:{' '.join(options)}", PRIMARY)
 
 
 def daily_button(say: Voice) -> Button:
     return Button(say("button.show"), "daily", PRIMARY)
+
+
+def deadline_note(say: Voice, rules: Rules, deadline: float | None) -> str:
+    """What follows a hand's status."""
+    if rules.clock is not Clock.DEADLINE or deadline is None:
+        return ""
+    return " · " + say("game.deadline", when=_relative(deadline))
 
 
 def _relative(moment: float) -> str:

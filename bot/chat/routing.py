@@ -16,18 +16,21 @@ from bot.chat.commands import Command, OptionType
 from bot.chat.throttle import SlowDownError
 from bot.chat.topics import CLICKS, COMMANDS, NAMES
 from bot.chat.topics.help import point_the_way
-from bot.chat.topics.moves import overhear
+from bot.chat.topics.typed_moves import is_right, overhear
 from bot.chat.wire.clock import time_of
-from bot.chat.wire.post import Post
 from bot.hosting.table import UnreachableError
 from bot.storage.database import StorageError
 from bot.words import Voice, alias_language, as_typed, first_word, keyword, normal, written_in
+from game.reading.judge import says_none
 from game.refusal import MistypedError, RefusalError
 
 log = logging.getLogger(__name__)
 
 _MENTION = re.compile(r"<@([!&]?)(\d+)>")
 _OPENS_ANSWER = re.compile(r"[-=\w]")  # as a prefix, these may also be the start of an answer
+_COMMAND_NAME = re.compile(r"[a-zA-Z]{2}")
+_WORD = re.compile(r"[^\W\d]{2}")
+_NOT_GAMES = ("help", "top", "stats", "settings", "export", "season", "unrank", "forgetme")  # these reply anywhere
 _MENDED_SECONDS = 300  # how long after a message an edit can still make it a command
 
 
@@ -46,6 +49,7 @@ def concerns(app: App, message: discord.Message) -> bool:
         return True
     seats, author = app.host.seats, message.author.id
     playing = seats.find(message.channel.id, author) or seats.attempts(message.guild.id, author)
+    playing = playing or seats.just_ended(message.channel.id, author, app.host.now())
     return bool(playing or _prefix(app, message, message.content) or _own_mention(app, message))
 
 
@@ -61,24 +65,39 @@ async def _handle_message(call: MessageCall) -> bool:
     if mention := _own_mention(app, message):
         text = text.replace(mention, " ").strip() or "help"
     prefix = _prefix(app, message, text)
-    if typed := _typed_command(call, text, prefix, mention):
-        return call.at - time_of(message.id) < _MENDED_SECONDS and await _run_typed(call, typed)
-    # After the prefix comes another bot's command, or a mistyped one of ours.
-    is_command = prefix and (not _OPENS_ANSWER.match(prefix) or text[len(prefix) :][:2].isalpha())
+    typed, unprefixed = _typed_command(call, text, prefix, mention), text[len(prefix) :].strip()
+    # An answer may have the prefix before it, or may itself begin with the prefix or with the command `24`.
+    right = None
+    if prefix and (says_none(unprefixed) or not (_COMMAND_NAME.match(unprefixed) or (typed and typed.language))):
+        right = next((reading for reading in (unprefixed, text) if is_right(call, reading)), None)
+    if typed and not right:
+        return call.at - time_of(message.id) < _MENDED_SECONDS and await _run_typed(call, typed, named=bool(mention))
     async with _explaining(call, paid=False):
-        if not is_command and (took_effect := await overhear(call, text, asks_bot=bool(mention))) is not None:
+        move = right or _possible_move(text, prefix)
+        if move and (took_effect := await overhear(call, move, asks_bot=bool(mention))) is not None:
             return took_effect
         if mention or message.guild is None:
             await point_the_way(call, text)
     return False
 
 
-async def _run_typed(call: MessageCall, typed: _Typed) -> bool:
+def _possible_move(text: str, prefix: str) -> str | None:
+    """None where a word follows the prefix, which is another bot's command or a mistyped one of ours."""
+    unprefixed = text[len(prefix) :].strip()
+    if prefix and _WORD.search(unprefixed):
+        return None
+    return unprefixed if unprefixed and not _OPENS_ANSWER.match(prefix) else text
+
+
+async def _run_typed(call: MessageCall, typed: _Typed, *, named: bool) -> bool:
+    """`named` says that the message mentions the bot."""
     call.typed_language = typed.language
     async with _explaining(call, typed.command, paid=typed.command.cost > 0):
         try:
             return await _run(call, typed.command, typed.text)
         except RefusalError as error:
+            if typed.command.name not in _NOT_GAMES and not (named or call.table or call.is_in_game_channel()):
+                return False  # it was most likely a music bot's `!play` or `!skip`
             if typed.prefixed or error.cause != "bad_word" or typed.command.name != "play":
                 raise
             await point_the_way(call, call.message.content)  # as for "start a game"
@@ -143,7 +162,9 @@ async def on_interaction(app: App, interaction: discord.Interaction) -> None:
         async with _explaining(call, command):
             call.spend(command.cost)
             await command.run(call, **values)
-    await call.responder.acknowledge()
+    if not call.responder.has_replied:  # the hand changed as it came, so there was nothing to tell
+        with suppress(UnreachableError):
+            await call.explain(call.say("refusal.stale"))
 
 
 def _value_of(option: Mapping[str, Any]) -> Any:
@@ -158,7 +179,9 @@ async def _click(call: InteractionCall, data: Any) -> None:
     # A form's field comes wrapped in a label or, from an older client, in a row.
     fields = [(row.get("components") or [row["component"]])[0] for row in data.get("components", ())]
     call.spend(CLICKS[name].cost)
-    await CLICKS[name].run(call, *arguments, *(field.get("value") or "" for field in fields))
+    await CLICKS[name].run(
+        call, *arguments, *(field.get("value") or " ".join(field.get("values", ())) for field in fields)
+    )
 
 
 async def _run(call: Call, command: Command, text: str) -> bool:
@@ -202,4 +225,4 @@ async def _explaining(call: Call, command: Command | None = None, *, paid: bool 
         log.exception("Could not handle something in channel %s.", call.channel)
         text = call.say("refusal.unexpected")
     with suppress(UnreachableError):
-        await call.reply(Post(text), private=True)
+        await call.explain(text)

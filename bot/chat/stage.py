@@ -1,11 +1,13 @@
-"""Where a table's news goes on Discord: a post, a private reply, a reaction, or nowhere."""
+"""Where a table's news goes on Discord: a post, a keypad, an ephemeral reply, a reaction, or nowhere."""
 
 from contextlib import suppress
+from datetime import UTC, datetime
 from typing import Protocol
 
 import discord
 
 from bot.chat.hearing import Hearing
+from bot.chat.keypads import Keypads, OpenKeypad
 from bot.chat.layout import Layout, daily_button
 from bot.chat.wire.gateway import Gateway
 from bot.chat.wire.outbox import Priority
@@ -17,9 +19,9 @@ from bot.hosting.table import News, Table, UnreachableError
 from bot.storage.place import Place
 from bot.storage.servers import Servers
 from bot.words import Voice
-from game.play.events import Hinted, Late, Phase, Rejected, Repeated, Solved, Stepped
+from game.play.events import Hinted, Late, Phase, Rejected, Repeated, Several, Stepped, scores
 from game.play.rules import Clock, Mode
-from game.play.state import Match
+from game.play.state import Match, Player
 from game.reading.verdict import Cause, Kind
 
 _QUIET_GAMES = 3  # with more than this in a channel, even a spare post is in someone's way
@@ -30,6 +32,10 @@ class Asker(Protocol):
 
     is_typed: bool  # else it is an interaction, whose reply can be private and costs the channel nothing
     typed_language: str | None
+    on_keypad: bool
+    player: Player
+
+    def keypad_at(self, table: Table) -> OpenKeypad | None: ...
 
     async def reply(self, draft: Draft, *, private: bool = False, priority: Priority = Priority.REPLY) -> Receipt: ...
 
@@ -40,6 +46,7 @@ class Asker(Protocol):
 
 class Stage:
     def __init__(self, gateway: Gateway, servers: Servers, seats: Seats, hearing: Hearing) -> None:
+        self.keypads = Keypads()
         self._gateway = gateway
         self._outbox = gateway.outbox
         self._servers = servers
@@ -63,19 +70,14 @@ class Stage:
     def permissions(self, place: Place) -> discord.Permissions:
         return own_permissions(self._gateway, place.board, place.channel)
 
-    async def announce(self, news: News, asker: Asker | None = None) -> float | None:
-        """Tell the news in one message at most, and give the moment at which it appeared. Raises UnreachableError."""
-        if news.match.rules.private:
-            return await self._privately(news, asker)
-        phase = news.outcome.phase
-        if phase is Phase.SAME_HAND or (phase is Phase.SHOWN_AGAIN and news.due):
-            return await self._remark(news, asker) if asker else None
-        if asker:
-            receipt = await asker.reply(self._draft(news, asker), priority=Priority.GAME)
-        else:
-            receipt = await self._outbox.post(news.table.place.channel, self._draft(news), Priority.GAME)
-        self._hearing.note_hand(news.table, receipt.message_id)
-        return receipt.shown_at
+    async def announce(self, news: News, asker: Asker | None = None, preface: str = "") -> float | None:
+        """Tell the news, and give the moment at which it appeared. Raises UnreachableError."""
+        rules = news.match.rules
+        if rules.private:
+            return await self._tell_privately(news, asker, preface)
+        if rules.shared:
+            return await self._tell_everyone(news, asker, preface)
+        return await self._tell_owner(news, asker, preface)
 
     async def catch_up(self, table: Table) -> bool:
         if table.match.rules.private:  # its moves are interactions, which no channel shows
@@ -85,12 +87,63 @@ class Stage:
             raise UnreachableError("the bot may no longer post there")
         return await self._hearing.catch_up(table, can_read=may.read_message_history)
 
-    async def _privately(self, news: News, asker: Asker | None) -> float | None:
+    async def _tell_privately(self, news: News, asker: Asker | None, preface: str) -> float | None:
+        """A private hand is always a keypad. If nobody asked and that is out of reach, nobody can be told."""
         try:
-            return (await asker.reply(self._draft(news, asker), private=True)).shown_at if asker else None
+            if asker:
+                keypad = asker.keypad_at(news.table)
+                return await keypad.tell(news, preface) if keypad else None
+            return await _try_telling(self.keypads.at(news.table.id).get(news.match.owner.id), news)
         finally:
             if news.outcome.phase is Phase.OVER and news.match.rules.mode is Mode.DAILY:
                 await self._tell_channel_of_daily(news)
+
+    async def _tell_owner(self, news: News, asker: Asker | None, preface: str) -> float | None:
+        """A player's own game goes on where they last made a move. Of one on a keypad, the channel hears the end."""
+        table, owner, event = news.table, news.match.owner.id, news.outcome.event
+        if asker and not asker.on_keypad:
+            if not (isinstance(event, Rejected) and event.verdict.kind is Kind.CHATTER):
+                self.keypads.close(table.id, owner)
+            return await self._tell_channel(news, asker, preface)
+        keypad = asker.keypad_at(table) if asker else self.keypads.at(table.id).get(owner)
+        shown_at = await _try_telling(keypad, news, preface)
+        if shown_at is None:
+            self.keypads.close(table.id, owner)
+        elif news.outcome.phase is not Phase.OVER:
+            self._hearing.note_hand(table, discord.utils.time_snowflake(datetime.fromtimestamp(shown_at, UTC)))
+            return shown_at
+        return await self._tell_channel(news, None, "")
+
+    async def _tell_everyone(self, news: News, asker: Asker | None, preface: str) -> float | None:
+        """A race or a hunt is played in the channel. Keypads follow it, so that none shows a hand sooner."""
+        tapper = asker if asker and asker.on_keypad else None
+        shows_a_hand = news.outcome.phase is Phase.NEW_HAND
+        if tapper and not shows_a_hand:
+            await _try_telling(tapper.keypad_at(news.table), news, preface)
+        posted_at = await (self._tell_channel(news, None, "") if tapper else self._tell_channel(news, asker, preface))
+        if not _is_remark(news):
+            for player, keypad in self.keypads.at(news.table.id).items():
+                if not (tapper and player == tapper.player.id):
+                    self._outbox.requests.spawn(_follow(keypad, news, posted_at))
+        if tapper and shows_a_hand:
+            await _try_telling(tapper.keypad_at(news.table), news, preface, posted_at)
+        return posted_at
+
+    async def _tell_channel(self, news: News, asker: Asker | None, preface: str) -> float | None:
+        """One message at most. A remark is for its asker alone where that is possible, unless it scores."""
+        event, is_remark = news.outcome.event, _is_remark(news)
+        ephemeral = is_remark and not scores(event)
+        if ephemeral and (asker is None or (asker.is_typed and not self._needs_words(news, asker))):
+            return None
+        priority = Priority.REPLY if ephemeral and news.match.rules.shared else Priority.GAME
+        draft = self._draft(news, asker, preface, ephemeral=ephemeral)
+        if asker:
+            receipt = await asker.reply(draft, private=ephemeral, priority=priority)
+        else:
+            receipt = await self._outbox.post(news.table.place.channel, draft, priority)
+        if not is_remark:
+            self._hearing.note_hand(news.table, receipt.message_id)
+        return receipt.shown_at
 
     async def _tell_channel_of_daily(self, news: News) -> None:
         place = news.table.place
@@ -100,36 +153,26 @@ class Stage:
             with suppress(UnreachableError):
                 await self._outbox.post(place.channel, Post(text, post.buttons, brief=post), Priority.BACKGROUND)
 
-    async def _remark(self, news: News, asker: Asker) -> float | None:
-        """Say something that leaves the hand as it is."""
-        event = news.outcome.event
-        if asker.is_typed and not self._needs_words(news, asker):
-            return None
-        private = not isinstance(event, Solved)
-        urgent = isinstance(event, Solved) or not news.match.rules.shared
-        priority = Priority.GAME if urgent else Priority.REPLY
-        return (await asker.reply(self._draft(news, asker), private=private, priority=priority)).shown_at
-
     def _needs_words(self, news: News, asker: Asker) -> bool:
         """Whether a typed message gets a post. If a reaction says enough, it gets that here instead."""
         event, match, channel = news.outcome.event, news.match, news.table.place.channel
         quiet = self._outbox.is_quiet(channel) and len(self._seats.in_channel(channel)) <= _QUIET_GAMES
         match event:
-            case None | Solved() | Hinted():
+            case None | Hinted():
                 return True
             case Late():
-                needed = not asker.react("⌛") and not event.quiet
+                needed = (not asker.react("⌛") and not event.quiet) or event.ranks_it
             case Stepped():
                 needed = _step_needs_words(event, match, asker, quiet=quiet)
             case Rejected():
                 needed = _rejection_needs_words(event, asker, shared=match.rules.shared, quiet=quiet)
             case _:
                 needed = True
-        if needed and (isinstance(event, Repeated) or not quiet):
+        if needed and (isinstance(event, Repeated | Several) or not quiet):
             asker.spend()  # answers are never slowed down, but remarks on them must not crowd out others' games
         return needed
 
-    def _draft(self, news: News, asker: Asker | None = None) -> Draft:
+    def _draft(self, news: News, asker: Asker | None, preface: str, *, ephemeral: bool) -> Draft:
         place = news.table.place
         language = (asker and asker.typed_language) or place.language
         return Layout(
@@ -138,7 +181,28 @@ class Stage:
             crowded=any(table is not news.table for table in self._seats.in_channel(place.channel)),
             pictures=self._servers[place.board].pictures and self.permissions(place).attach_files,
             deaf=self.is_deaf(in_server=place.server),
+            preface=preface,
+            ephemeral=ephemeral and asker is not None and not asker.is_typed,
         ).post
+
+
+def _is_remark(news: News) -> bool:
+    """Whether the news leaves the hand, and its running clock, as they are."""
+    phase = news.outcome.phase
+    return phase is Phase.SAME_HAND or (phase is Phase.SHOWN_AGAIN and news.due is not None)
+
+
+async def _try_telling(
+    keypad: OpenKeypad | None, news: News, preface: str = "", posted_at: float | None = None
+) -> float | None:
+    """None if there is no keypad, or it is out of reach."""
+    with suppress(UnreachableError):
+        return await keypad.tell(news, preface, posted_at) if keypad else None
+    return None
+
+
+async def _follow(keypad: OpenKeypad, news: News, posted_at: float | None) -> None:
+    await _try_telling(keypad, news, "", posted_at)
 
 
 def _step_needs_words(event: Stepped, match: Match, asker: Asker, *, quiet: bool) -> bool:

@@ -17,12 +17,20 @@ def ending(say: Voice, news: News) -> Iterator[str]:
     if summary.report:
         yield challenges.own_result(say, summary.report, match.owner.id)
     if rules.private:
+        if how is Ending.CLOSED:
+            yield say("end.cut_short")
         return
     if how is Ending.CLOSED:
         yield say("end.closed")
     elif how is Ending.IDLE:
         yield say("end.untried" if rules.shared else "end.idle")
-    yield say(f"end.{rules.mode}", name=say.name(match.owner.name), score=match.score)
+    name = say.name(match.owner.name)
+    if rules.is_review:
+        yield say("end.reviewed", name=name, score=match.score, hands=rules.hands)
+        if not summary.can_review:
+            yield say("end.all_reviewed")
+        return
+    yield say(f"end.{rules.mode}", name=name, score=match.score)
     if rules.collects:
         yield from _finders(say, match)
     if rules.shared:
@@ -30,7 +38,7 @@ def ending(say: Voice, news: News) -> Iterator[str]:
     if standing := summary.standing:
         key = "end.best" if standing.match == news.table.id else "end.rank"
         yield say(key, rank=standing.rank, best=standing.points)
-    elif summary.unranked and match.results:
+    elif summary.unranked and match.score:
         yield say(f"unranked.{summary.unranked}")
 
 

@@ -7,13 +7,26 @@ from bot.hosting.table import News
 from bot.text import shortened
 from bot.words import Voice
 from game.cards import label
-from game.play.events import Event, Hinted, Late, Missed, Mistaken, Phase, Rejected, Repeated, Solved, Stepped
-from game.play.rules import Mode
+from game.play.events import (
+    Ending,
+    Event,
+    Hinted,
+    Late,
+    Missed,
+    Mistaken,
+    Phase,
+    Rejected,
+    Repeated,
+    Several,
+    Solved,
+    Stepped,
+)
 from game.play.state import Hand, Match
 from game.reading.grammar import MAX_NESTING
 from game.reading.judge import MAX_LENGTH, MAX_NUMBERS
 from game.reading.verdict import Cause, Verdict
 from game.solving.difficulty import level, rate
+from game.solving.hints import goal, opening
 
 _LONGEST_NUMBER = 30
 
@@ -22,6 +35,8 @@ def tell(say: Voice, news: News) -> str:
     """Everything but the hand itself, which each stage lays out for itself."""
     outcome = news.outcome
     lines: list[str] = []
+    if outcome.ending is Ending.STOPPED and outcome.match.rules.private:  # only the closing of its challenge does that
+        return say("end.challenge_closed")
     if outcome.event:
         lines += _event(say, outcome.match, outcome.event)
     elif outcome.phase is Phase.SHOWN_AGAIN:
@@ -40,11 +55,14 @@ def status(say: Voice, match: Match) -> str:
     rules, hand = match.rules, match.hand
     # In a classic game the level would give away a hand with no solution.
     grade = "classic" if rules.deck.classic else level(rate(hand.ranks, hand.target))
-    kind = "review" if rules.mode is Mode.PRACTICE and rules.hands else rules.mode
+    about = say(f"level.{grade}" if len(hand.cards) > 3 else "level.three")
+    if rules.deck.technique:
+        about = say(f"technique.{rules.deck.technique}")
+    kind = "review" if rules.is_review else rules.mode
     return say(
         f"status.{kind}",
         target=hand.target,
-        level=say(f"level.{grade}" if len(hand.cards) > 3 else "level.three"),
+        level=about,
         lives=match.lives,
         score=match.score,
         number=hand.number,
@@ -63,13 +81,20 @@ def named(say: Voice, match: Match, status: str) -> str:
 
 def notes(say: Voice, match: Match) -> list[str]:
     """What a player needs to be told once, with a new kind of hand."""
-    hand, previous = match.hand, match.previous
-    if match.rules.deck.classic and hand.number == 1:
+    if match.rules.deck.classic and match.hand.number == 1:
         return [say("game.classic")]
-    is_fitted = match.skill and hand.number > len(match.rules.series)
-    if is_fitted and len(hand.cards) == 3 and (previous is None or len(previous.cards) > 3):
-        return [say("game.three_cards")]
-    return []
+    return [say("game.three_cards")] if match.hand.number == match.first_warm_up else []
+
+
+def hints(say: Voice, match: Match) -> list[str]:
+    """The hints that have been given for the open hand, and how many are left."""
+    hand = match.hand
+    if not hand.hints:
+        return []
+    lines = [_hint(say, Hinted(goal(hand.ranks, hand.target), is_goal=True))]
+    if hand.hints > 1 and (first_step := opening(hand.ranks, hand.target)):
+        lines.append(_hint(say, Hinted(first_step, is_goal=False)))
+    return lines if match.hints is None else [*lines, say("game.hints_left", count=match.hints)]
 
 
 def _total(match: Match) -> int:
@@ -93,11 +118,19 @@ def _event(say: Voice, match: Match, event: Event) -> Iterator[str]:
             yield say("game.to", name=say.name(player.name), line=line) if rules.shared else line
         case Late(player):
             yield say("game.late", name=say.name(player.name))
+            if event.ranks_it:
+                yield say("game.now_ranked")
         case Mistaken():
             yield say("game.mistaken")
         case Repeated(player, finder, original, likeness):
             names = {"name": say.name(player.name), "finder": say.name(finder.name)}
             yield say("game.repeated", answer=original, why=say(f"same.{likeness}"), **names)
+        case Several(player, new, repeated):
+            name, found, total = say.name(player.name), len(match.hand.finds), _total(match)
+            if new:
+                yield say("game.found_all", name=name, answers=say.listed(map(say.code, new)), found=found, total=total)
+            if repeated:
+                yield say("game.repeated_all", name=name, answers=say.listed(map(say.code, repeated)))
         case Hinted():
             yield _hint(say, event)
             if match.hints is not None:

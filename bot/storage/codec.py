@@ -19,6 +19,7 @@ from game.play.skill import Skill
 from game.play.state import Find, Hand, Match, Player, Tally, Working
 from game.reading.judge import judge
 from game.solving.difficulty import Level
+from game.solving.techniques import Technique
 
 Json = dict[str, Any]
 
@@ -65,6 +66,7 @@ def encode_match(match: Match) -> Json:
         "skill": _encode_skill(match.skill) if match.skill else None,
         "over": match.over,
         "asked_at": match.asked_at,
+        "first_warm_up": match.first_warm_up,
     }
 
 
@@ -93,6 +95,7 @@ def decode_match(stored: Json) -> Match:
         skill=_decode_skill(stored["skill"]) if stored.get("skill") else None,
         over=stored["over"],
         asked_at=float(stored.get("asked_at", 0)),
+        first_warm_up=int(stored.get("first_warm_up", 0)),
     )
 
 
@@ -117,6 +120,7 @@ def encode_deck(deck: Deck) -> Json:
         "highest": deck.highest,
         "fractions": deck.fractions,
         "solutions": deck.solutions,
+        "technique": deck.technique,
     }
 
 
@@ -129,6 +133,7 @@ def decode_deck(stored: Json) -> Deck:
         highest=int(stored["highest"]),
         fractions=stored["fractions"],
         solutions=int(stored["solutions"]),
+        technique=Technique(stored["technique"]) if stored.get("technique") else None,
     )
 
 

@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from bot.text import one_line, shortened, without_markdown
+from bot.text import one_line, quotable, without_markdown
 from game.refusal import RefusalError
 
 ENGLISH = "en"
@@ -18,6 +18,8 @@ LANGUAGES = sorted(path.name for path in _FOLDER.iterdir() if path.is_dir())
 _MARKUP = re.compile(r"(?m)\*\*|`|^(?:#+|-#) ")
 _QUOTED_LENGTH = 40
 _LONGEST_ALIAS = 12
+_CHINESE_DIGITS = dict(zip("一二两三四五六七八九", (1, 2, 2, 3, 4, 5, 6, 7, 8, 9), strict=True))
+_CHINESE_NUMBER = re.compile("(?P<tens>[二三四五六七八九])?十(?P<ones>[一二三四五六七八九])?|[一二两三四五六七八九]")
 
 
 @cache
@@ -63,9 +65,16 @@ def normal(text: str) -> str:
 
 
 def keyword(word: str) -> str:
-    """The English command or option that a typed word stands for."""
+    """The English command or option that a typed word stands for, or a Chinese number's digits."""
     word = normal(word).lower()
-    return _aliases()[word].keyword if word in _aliases() else word
+    if word in _aliases():
+        return _aliases()[word].keyword
+    number = _CHINESE_NUMBER.fullmatch(word)
+    if number is None:
+        return word
+    if word in _CHINESE_DIGITS:
+        return str(_CHINESE_DIGITS[word])
+    return str(10 * _CHINESE_DIGITS.get(number["tens"], 1) + _CHINESE_DIGITS.get(number["ones"], 0))
 
 
 def alias_language(word: str) -> str | None:
@@ -79,7 +88,7 @@ def first_word(text: str) -> tuple[str, str]:
     word = next(iter(text.split()), "")
     if not word.isascii():
         known = (word[:end] for end in range(min(len(word), _LONGEST_ALIAS), 0, -1) if alias_language(word[:end]))
-        leading = re.match(r"[!-~！-～]+(?=[\u4e00-\u9fff])", word)  # as the number in 5题
+        leading = re.match(r"[!-~！-～]+(?=[\u4e00-\u9fff])", word) or _CHINESE_NUMBER.match(word)  # as in 5题 and 十题
         word = next(known, leading[0] if leading else word)
     return word, text.lstrip()[len(word) :].strip()
 
@@ -136,6 +145,5 @@ class Voice:
         """Why something cannot be done. What was typed is cut short, and cannot leave its code span."""
         details = {name: one_line(str(value)) for name, value in error.details.items()}
         if "text" in details:
-            text = details["text"].replace("`", "'")
-            details["text"] = shortened(text, _QUOTED_LENGTH) or " "  # a code span cannot be empty
+            details["text"] = quotable(details["text"], _QUOTED_LENGTH)
         return self(f"refusal.{error.cause}", **details)

@@ -29,7 +29,7 @@ class Action:
     at: float  # when it was sent, by the clock that the player sees
     hand: int | None = None  # the number of the hand that it is meant for; None is whichever is open
     text: str = ""
-    aside: bool = False  # it was addressed to someone else, so it can cost nothing
+    to_others: bool = False  # it was addressed to someone else, so it can cost nothing
     neighbours: tuple[Hand, ...] = ()  # other people's hands that the player can see
 
 
@@ -72,6 +72,7 @@ class Late:
 
     player: Player
     quiet: bool = False
+    ranks_it: bool = False  # it gives a finished race the second player that it needs to be ranked
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,12 +89,25 @@ class Repeated:
 
 
 @dataclass(frozen=True, slots=True)
+class Several:
+    """One message of a hunt that held several right answers."""
+
+    player: Player
+    new: tuple[Expression, ...]
+    repeated: tuple[Expression, ...]
+
+
+@dataclass(frozen=True, slots=True)
 class Hinted:
     hint: Hint | None  # None for a hand with no solution
     is_goal: bool  # else it is a first step
 
 
-Event = Solved | Missed | Rejected | Stepped | Late | Mistaken | Repeated | Hinted
+Event = Solved | Missed | Rejected | Stepped | Late | Mistaken | Repeated | Several | Hinted
+
+
+def scores(event: Event | None) -> bool:
+    return isinstance(event, Solved) or (isinstance(event, Several) and bool(event.new))
 
 
 class Phase(Enum):

@@ -10,6 +10,7 @@ from game.cards import FACES, SUITS, TARGETS, Card, label, read_puzzle
 from game.play.rules import HANDS, Puzzle, Rules
 from game.refusal import MistypedError
 from game.solving.difficulty import Level, difficulty
+from game.solving.techniques import Technique
 
 _DECK_WORDS = (*Level, "classic", "five")
 _CHOSEN_SIZES = range(3, 6)
@@ -25,6 +26,7 @@ def apply_options(
     five: bool = False,
     target: int = 24,
     hand: str = "",
+    technique: str | None = None,
 ) -> Rules:
     """Rules changed by a command's options. `hand` is one to play first. Raises MistypedError."""
     if level and classic:
@@ -32,6 +34,8 @@ def apply_options(
     deck = replace(
         rules.deck, size=5 if five else 4, target=target, level=Level(level) if level else None, classic=classic
     )
+    if technique:  # whoever asks for fractions gets them, even where the server's deck has none
+        deck = replace(deck, technique=Technique(technique), fractions=deck.fractions or technique == "fractions")
     rules = replace(rules, deck=deck, hands=hands or rules.hands)
     return replace(rules, series=(read_hand(hand, rules),)) if hand else rules
 
@@ -67,7 +71,9 @@ def read_options(words: Iterable[str], *, has_length: bool = False) -> dict[str,
 
 
 def read_practice_options(words: Sequence[str]) -> dict[str, Any]:
-    """As `read_options`, but the words may also name a hand to play first."""
+    """As `read_options`, but the words may also name a technique, or a hand to play first."""
+    if technique := next((word for word in words if word in tuple(Technique)), None):
+        return read_options(word for word in words if word != technique) | {"technique": technique}
     try:
         return read_options(words)
     except MistypedError:

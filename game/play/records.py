@@ -37,6 +37,7 @@ class Played:
     hints: int = 0
     timed: bool = True
     answer: Expression | None = None
+    known: bool = False  # the player chose the hand or is reviewing it, and so may have seen a solution
 
     @property
     def solvable(self) -> bool:
@@ -53,7 +54,8 @@ def played(
     timed = hand.timed and not early
     if rules.clock is Clock.CAP and seconds > rules.seconds:
         seconds, timed = rules.seconds, False
-    return Played(player, hand.number, hand.ranks, hand.target, result, round(seconds, 2), hand.hints, timed, answer)
+    seconds, known = round(seconds, 2), hand.number <= len(rules.series) and not rules.private
+    return Played(player, hand.number, hand.ranks, hand.target, result, seconds, hand.hints, timed, answer, known)
 
 
 def scored(rules: Rules, tally: Tally, record: Played) -> Tally:
@@ -64,7 +66,7 @@ def scored(rules: Rules, tally: Tally, record: Played) -> Tally:
         fastest = record.seconds if fastest is None else min(record.seconds, fastest)
     tally = replace(tally, score=score, times=times, fastest=fastest)
     # Statistics are public, so they never name a hand that others have yet to play.
-    if record.answer and (len(record.ranks), record.target) == (4, 24) and not rules.private:
+    if record.answer and (len(record.ranks), record.target) == (4, 24) and not (rules.private or record.known):
         seconds = rate(record.ranks, 24)
         if seconds > tally.hardest_seconds:
             return replace(tally, hardest=record.ranks, hardest_seconds=seconds)

@@ -60,8 +60,10 @@ class Rules:
 
     @property
     def options(self) -> tuple[str, ...]:
-        """The words that `with_options` reads back into these rules' deck."""
+        """The words that are read back into these rules' deck."""
         words = []
+        if self.deck.technique:
+            words.append(self.deck.technique.value)
         if self.deck.level:
             words.append(self.deck.level.value)
         if self.deck.classic:
@@ -76,6 +78,10 @@ class Rules:
     def adapts(self) -> bool:
         """Whether hands are dealt to fit the player's skill."""
         return self.mode is Mode.PRACTICE and self.hands is None and not self.options
+
+    @property
+    def is_review(self) -> bool:
+        return self.mode is Mode.PRACTICE and self.hands is not None
 
     def over(self, series: tuple[Puzzle, ...]) -> "Rules":
         """These rules, for just these hands."""

@@ -61,7 +61,7 @@ class Hand:
     shown_at: float | None = None
     timed: bool = True  # false if it was interrupted or known beforehand, so that its time proves nothing
     hints: int = 0
-    players: tuple[int, ...] = ()  # who has tried it, in a shared match
+    players: tuple[int, ...] = ()  # who has tried it: in a match played alone, only with a wrong answer
     told: tuple[int, ...] = ()  # who has had their remark
     finds: tuple[Find, ...] = ()
     working: tuple[Working, ...] = ()
@@ -69,6 +69,11 @@ class Hand:
     @property
     def ranks(self) -> Ranks:
         return ranks(self.cards)
+
+    @property
+    def order(self) -> list[int]:
+        """The ranks as the cards lie."""
+        return [card.rank for card in self.cards]
 
     @property
     def began(self) -> float:
@@ -120,6 +125,7 @@ class Match:
     skill: Skill | None = None  # the owner's, if hands are dealt to fit it
     over: bool = False
     asked_at: float = 0  # when the command that started it was sent
+    first_warm_up: int = 0  # the number of the first three-card hand that was dealt to fit the skill
 
     @property
     def ranks(self) -> Ranks:

@@ -2,8 +2,8 @@
 
 Invariants:
 - `step` is pure: its time comes in with the action, and its randomness from the match's seed.
-- A hand gets one verdict. An action meant for another hand, or for a finished match, changes no
-  score and no life.
+- A move belongs to the hand that its player could see when they made it. One that is meant for
+  another hand, or for a finished match, changes no score and no life.
 - Scores never fall, and only a verdict that `costs_life`, a skip or a timeout takes a life.
 - Nothing here asks which mode it is, only what its `Rules` say.
 """
@@ -16,6 +16,7 @@ from game.expression import Expression
 from game.play.events import (
     Action,
     Ending,
+    Event,
     Hinted,
     Late,
     Missed,
@@ -24,6 +25,7 @@ from game.play.events import (
     Phase,
     Rejected,
     Repeated,
+    Several,
     Solved,
     Stepped,
     Verb,
@@ -32,14 +34,14 @@ from game.play.records import Result, played, scored
 from game.play.rules import Clock
 from game.play.state import Find, Hand, Match, Player, Working
 from game.play.turns import end, move_on, records, stop
-from game.reading.judge import judge, numbers_in, says_none
+from game.reading.judge import answers_in, judge, numbers_in, says_none
 from game.reading.verdict import Cause, Kind, Verdict, fault
 from game.refusal import RefusalError
 from game.solving.hints import goal, opening
 from game.solving.sameness import Shapes, likeness
 
-LATE_SECONDS = 10  # for this long into a hand, an answer to the one before is forgiven
 WORKING_PLAYERS = 50  # whose steps are remembered on one hand: the latest to send any
+_LATE_NONE_SECONDS = 10  # "none" names no cards, so only its time can show that it was for the hand before
 _REMARKS = 3  # unasked remarks on one hand, one at most to each player
 _NEIGHBOURS_JUDGED = 3
 _HINTS = 2  # on one hand
@@ -52,12 +54,12 @@ def step(match: Match, action: Action) -> Outcome:
     match action.verb:
         case Verb.ANSWER:
             return _answer(match, action)
+        case Verb.HINT | Verb.SKIP if match.hand.is_early(action.at):
+            raise RefusalError("stale")
         case Verb.HINT:
             return _hint(match)
         case Verb.SKIP if not match.rules.skips:
             raise RefusalError("no_skips")
-        case Verb.SKIP if match.hand.is_early(action.at):
-            raise RefusalError("stale")
         case Verb.SKIP:
             return _miss(match, Result.SKIPPED, action.at)
         case Verb.TIMEOUT if match.rules.clock is Clock.SILENCE:
@@ -81,7 +83,7 @@ def _stale(match: Match, action: Action) -> Outcome:
         raise RefusalError("stale")
     if _verdict(match, match.previous or match.hand, action).kind is Kind.CHATTER:
         return Outcome(match)
-    if match.over:
+    if match.over and (match.previous is None or match.previous.number != match.hand.number):  # it was stopped
         return Outcome(match, Late(action.player, quiet=True))
     return _late(match, action)
 
@@ -95,14 +97,18 @@ def _verdict(match: Match, hand: Hand, action: Action) -> Verdict:
 def _answer(match: Match, action: Action) -> Outcome:
     player, hand = action.player, match.hand
     verdict = _verdict(match, hand, action)
-    if verdict.kind is Kind.CORRECT:
+    if match.rules.collects:
+        if answers := answers_in(action.text, hand.ranks, hand.target, earlier=hand.steps_of(player.id)):
+            return _collect(match, action, answers)
+    elif verdict.kind is Kind.CORRECT:
         return _right(match, action, verdict.expression)
-    if action.aside:
+    if action.to_others:
         return Outcome(match)
     if hand.is_early(action.at):
         return _stale(match, action)
     if verdict.left:
-        return Outcome(_remember(_enlist(match, player), player, verdict.kept), Stepped(player, verdict.left))
+        match = _enlist(match, player) if match.rules.shared else match
+        return Outcome(_remember(match, player, verdict.kept), Stepped(player, verdict.left))
     if _is_late(match, action, verdict):
         return _late(match, action)
     if verdict.kind is Kind.WRONG_CARDS and _is_for_a_neighbour(action):
@@ -114,10 +120,11 @@ def _answer(match: Match, action: Action) -> Outcome:
 
 def _is_late(match: Match, action: Action, verdict: Verdict) -> bool:
     """Whether an answer that is wrong for the open hand was meant for the one before."""
-    if match.previous is None or action.at >= match.hand.began + LATE_SECONDS:
+    if match.previous is None:
         return False
-    if verdict.cause is Cause.SOLVABLE:  # "none" names no cards: it is late if that hand was taken away
-        return match.timed_out or match.rules.shared
+    if verdict.cause is Cause.SOLVABLE:
+        was_taken_away = match.timed_out or match.rules.shared
+        return was_taken_away and action.at < match.hand.began + _LATE_NONE_SECONDS
     return verdict.kind is Kind.WRONG_CARDS and match.previous.fits(action.text)
 
 
@@ -140,13 +147,13 @@ def _late(match: Match, action: Action) -> Outcome:
     if player.id in previous.players or verdict.kind not in (Kind.CORRECT, Kind.WRONG_VALUE):
         return Outcome(match, Late(player, quiet))
     # They did take part in that hand, and this is the first that is known of it.
+    ranks_it = match.over and match.score > 0 and len(match.results) == 1 and not match.rules.collects
     match = replace(match, previous=replace(previous, players=(*previous.players, player.id)), untried=0)
     match = match.with_tally(replace(match.tally(player), tried=True))
     result = Result.TIMEOUT if match.timed_out else Result.BEATEN
     answer = verdict.expression if verdict.kind is Kind.CORRECT else None
-    return Outcome(
-        match, Late(player, quiet), played=(played(match.rules, previous, player, result, action.at, answer),)
-    )
+    late = Late(player, quiet, ranks_it and len(match.results) == 2 and not match.rules.options)
+    return Outcome(match, late, played=(played(match.rules, previous, player, result, action.at, answer),))
 
 
 def _reject(match: Match, player: Player, verdict: Verdict) -> Outcome:
@@ -154,7 +161,7 @@ def _reject(match: Match, player: Player, verdict: Verdict) -> Outcome:
     match = _remember(match, player, verdict.kept)  # the true steps before its fault
     if shared and verdict.kind is Kind.CHATTER:
         return Outcome(match, Rejected(player, verdict, quiet=True))
-    if verdict.costs_life or verdict.kind in (Kind.WRONG_VALUE, Kind.UNREADABLE):
+    if verdict.costs_life or verdict.kind is Kind.WRONG_VALUE or (shared and verdict.kind is Kind.UNREADABLE):
         match = _enlist(match, player)
     if verdict.costs_life:
         tally = match.tally(player)
@@ -174,9 +181,9 @@ def _remark(match: Match, player: Player) -> tuple[Match, bool]:
 
 
 def _enlist(match: Match, player: Player) -> Match:
-    """Note that a player has tried a shared hand."""
+    """Note that a player has tried the hand."""
     hand = match.hand
-    if not match.rules.shared or player.id in hand.players:
+    if player.id in hand.players:
         return match
     match = match.with_tally(replace(match.tally(player), tried=True))
     return replace(match, hand=replace(hand, players=(*hand.players, player.id)))
@@ -192,20 +199,41 @@ def _remember(match: Match, player: Player, steps: tuple[Expression, ...]) -> Ma
 
 def _right(match: Match, action: Action, expression: Expression | None) -> Outcome:
     rules, player = match.rules, action.player
-    match = _enlist(match, player)
+    match = _enlist(match, player) if rules.shared else match
     record = played(rules, match.hand, player, Result.SOLVED, action.at, expression)
-    if rules.collects and expression:
-        shapes, finds = Shapes(), match.hand.finds
-        for find in finds:
-            if shapes.of(find.expression) == shapes.of(expression):
-                original = find.expression
-                return Outcome(match, Repeated(player, find.player, original.text, likeness(original, expression)))
-        match = replace(match, hand=replace(match.hand, finds=(*finds, Find(player, expression, record.seconds))))
     match = match.with_tally(scored(rules, match.tally(player), record))
     event = Solved(player, record.seconds, expression)
-    if rules.collects and len(match.hand.finds) < len(match.hand.solutions()):
-        return Outcome(match, event)
     return move_on(match, event, records(match, Result.BEATEN, action.at, record), action.at)
+
+
+def _collect(match: Match, action: Action, answers: list[Expression]) -> Outcome:
+    """Score each of a message's right answers that nobody has found yet."""
+    player, shapes = action.player, Shapes()
+    match = _enlist(match, player)
+    found = {shapes.of(find.expression): find for find in match.hand.finds}
+    answers = list({shapes.of(answer): answer for answer in answers}.values())  # steps and their recap are one
+    new, repeated = [], []
+    for answer in answers:
+        if shapes.of(answer) in found:
+            repeated.append(answer)
+            continue
+        record = played(match.rules, match.hand, player, Result.SOLVED, action.at, answer)
+        match = match.with_tally(scored(match.rules, match.tally(player), record))
+        found[shapes.of(answer)] = Find(player, answer, record.seconds)
+        new.append(answer)
+    event: Event = Several(player, tuple(new), tuple(repeated))
+    if len(answers) == 1:
+        (answer,) = answers
+        find = found[shapes.of(answer)]
+        if repeated:
+            return Outcome(
+                match, Repeated(player, find.player, find.expression.text, likeness(find.expression, answer))
+            )
+        event = Solved(player, find.seconds, answer)
+    match = replace(match, hand=replace(match.hand, finds=tuple(found.values())))
+    if len(found) < len(match.hand.solutions()):
+        return Outcome(match, event)
+    return move_on(match, event, records(match, Result.BEATEN, action.at), action.at)
 
 
 def _miss(match: Match, result: Result, now: float, verdict: Verdict | None = None) -> Outcome:

@@ -58,18 +58,21 @@ def move_on(
     rules, hand = match.rules, match.hand
     match = _taking_in(match, finished)
     untried = match.untried + 1 if rules.shared and not hand.players else 0
+    match = replace(match, previous=replace(hand, told=(), working=()), timed_out=timed_out)
     if match.lives == 0 or hand.number == rules.hands:
         return end(match, Ending.FINISHED, event, finished)
     if untried == IDLE_HANDS:
         return end(match, Ending.IDLE, event, finished)
-    previous = replace(hand, told=(), working=())
-    match = _dealt(replace(match, previous=previous, timed_out=timed_out, untried=untried), now)
+    match = _dealt(replace(match, untried=untried), now)
     return Outcome(match, event, Phase.NEW_HAND, finished)
 
 
 def stop(match: Match, how: Ending, now: float, event: Event | None = None) -> Outcome:
     """End the match with its hand still open."""
     finished = records(match, Result.STOPPED, now)
+    if match.hand.players and not (match.rules.shared or match.rules.private):
+        # They gave up after a wrong answer, so it is one to review. When they gave up says nothing of their speed.
+        finished = tuple(replace(record, result=Result.WRONG, timed=False) for record in finished)
     return end(_taking_in(match, finished), how, event, finished)
 
 
@@ -96,6 +99,8 @@ def _dealt(match: Match, now: float) -> Match:
     rng = Random(match.seed + done)
     if match.skill:
         cards, seen = deal_for(match.skill, rules.deck, match.seen, rng)
+        if len(cards) == 3 and not match.first_warm_up:
+            match = replace(match, first_warm_up=done + 1)
     else:
         cards, seen = deal(rules.deck, match.seen, _progress(match), rng)
     return replace(match, hand=Hand(done + 1, cards, rules.deck.target, now), seen=seen)

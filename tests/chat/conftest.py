@@ -6,9 +6,11 @@ from random import Random
 
 import discord
 import pytest
+from simcord.results import to_discord_message
 
 from bot.chat.client import Client
-from tests.playing import hand_in, right
+from game import solve
+from tests.playing import hand_in, keys_for, right
 
 
 class Club:
@@ -61,9 +63,31 @@ class Club:
             await self.win(member, score, channel)
         return await self.say(member, "!stop", channel)
 
-    async def fill(self, member, message, text, label="Answer"):
-        """Press a button and submit its form."""
+    async def fill(self, member, message, text, label=None):
+        """Press a button, by default the one for typing an answer, and submit its form."""
+        label = label or ("Type" if "Type" in labels(self.now(message)) else "Answer")
         return await member.submit_modal(await member.click(message, label=label), {"text": text})
+
+    def now(self, message):
+        """A message as it reads now."""
+        return to_discord_message(self.env, self.env.backend.get_message(message.channel.id, message.id))
+
+    async def keypad(self, member, post=None):
+        """Open a keypad by the first button of a post."""
+        post = post or self.last
+        return (await member.click(post, label=labels(post)[0])).response.message
+
+    async def tap(self, member, keypad, *keys):
+        """Tap keys, each named by the end of its id. Gives the keypad's text afterwards."""
+        for key in keys:
+            (custom_id,) = (each for each in ids(self.now(keypad)) if each.endswith(f":{key}"))
+            await member.click(keypad, custom_id=custom_id)
+        return self.now(keypad).content
+
+    async def tap_out(self, member, keypad, target=24, which=0):
+        """Solve a keypad's hand by tapping."""
+        hand = hand_in(self.now(keypad).content)
+        return await self.tap(member, keypad, *keys_for(hand, solve(hand, target)[which]))
 
     async def restart(self, **options):
         await self.env.restart_bot(new_client(self.store, seed=self.env.bot.host.rng.random(), **options))
@@ -84,6 +108,10 @@ def labels(message):
     return [button.label for row in message.components for button in row.children]
 
 
+def ids(message):
+    return [button.custom_id for row in message.components for button in row.children]
+
+
 def reactions(club, message):
     return [reaction.emoji for post in club.channel.history() if post.id == message.id for reaction in post.reactions]
 
@@ -100,8 +128,8 @@ def simcord_bot(store):
 
 @pytest.fixture
 async def club(simcord_env, store, config, caplog):
-    """Afterwards it checks that nothing pinged anyone but the player whom it opens with, silently,
-    was cut short, or logged an error."""
+    """Afterwards it checks that nothing pinged anyone but the player whom it opens with, silently, or the people
+    whom a challenge names, and that nothing was cut short or logged an error."""
     club = Club(simcord_env, store, config)
     await simcord_env.settle()
     yield club
@@ -111,7 +139,10 @@ async def club(simcord_env, store, config, caplog):
             allowed = body["allowed_mentions"]
             pinged = {int(user) for user in allowed.get("users", ())}
             assert (allowed["parse"], allowed.get("roles")) == ([], None)
-            assert pinged == {int(user) for user in re.findall(r"(?m)^<@(\d+)>", body["content"])}
-            assert not pinged or body["flags"] & discord.MessageFlags.suppress_notifications.flag
+            if not pinged or body.get("flags", 0) & discord.MessageFlags.suppress_notifications.flag:
+                assert pinged == {int(user) for user in re.findall(r"(?m)^<@(\d+)>", body["content"])}
+            else:
+                assert "challenge:" in str(body["components"]) or "rematch:" in str(body["components"])
+                assert pinged <= {int(user) for user in re.findall(r"<@(\d+)>", body["content"])}
             assert len(body["content"]) < 2000
     assert [record.getMessage() for record in caplog.get_records("call") if record.levelno >= logging.ERROR] == []

@@ -83,7 +83,7 @@ async def test_without_the_message_content_intent(club):
     await club.restart(reads_text=False)
     bot = club.env.bot.user.mention
     assert f"`@{club.env.bot.user.name} play`" in private(await club.ann.slash(club.channel, "stop"))
-    assert "Press Answer" in await club.say(club.ann, f"{bot} play")
+    assert "Use the buttons" in await club.say(club.ann, f"{bot} play")
     assert await club.say(club.ann, right(club.hand())) == ""
     assert "Score: 1" in await club.say(club.ann, f"{bot} {right(club.hand())}")
     assert "Score: 2" in (await club.fill(club.ann, club.last, right(club.hand()))).response.content

@@ -69,7 +69,7 @@ async def test_commands_others_bots_edits_and_other_channels_are_never_answers(c
 async def test_a_second_play_leaves_the_clock_alone(club):
     first = await club.say(club.ann, "!play")
     await club.wait(40)
-    assert first in await club.say(club.ann, "!play")
+    assert first.partition("\n")[2] in await club.say(club.ann, "!play")
     assert "Time's up" in await club.wait(21)
 
 
@@ -141,7 +141,7 @@ async def test_practice_has_no_clock_or_lives_and_closes_when_abandoned(club):
 async def test_a_game_by_slash_command_and_buttons(club):
     ann = club.ann
     first = (await ann.slash(club.channel, "play")).response.message
-    assert labels(first) == ["Answer", "Hint", "Skip", "Stop"]
+    assert labels(first) == ["Keypad", "Answer", "Hint", "Skip", "Stop"]
     assert "2 hints left" in private(await ann.click(first, label="Hint"))
     assert "someone else's game" in private(await club.bob.click(first, label="Skip"))
     assert "brackets" in private(await club.fill(ann, first, "(1+2"))

@@ -1,6 +1,5 @@
 import discord
 
-from bot.chat.topics import COMMANDS
 from tests.chat.conftest import labels
 from tests.playing import right
 
@@ -38,16 +37,9 @@ async def test_a_dm_gets_a_pointer_or_the_game(club):
         ("hi", "press **Play**"),
         ("!nonsense", "press **Play**"),
         ("play", "Lives: 3"),
-        ("help", "Make 24."),
+        ("help", "each of four cards"),
         ("stop it", "Talk is free"),
         ("stop", "over"),
     ):
         await user.send_dm(text)
         assert reply in user.dm_channel.last_message.content
-
-
-async def test_help_leads_with_three_commands_and_names_the_rest(club):
-    text = await club.say(club.ann, "!help")
-    assert [line.split()[0].strip("`") for line in text.splitlines()[1:4]] == ["!play", "!solve", "!top"]
-    assert [name for name in COMMANDS if name not in text] == []
-    assert len(text.splitlines()) <= 14

@@ -5,31 +5,61 @@ import logging
 import discord
 
 from bot.chat.app import App
-from bot.chat.call import Call, server_language
-from bot.chat.commands import Command, Option
+from bot.chat.call import Call, InteractionCall, server_language
+from bot.chat.commands import Click, Command, Option
 from bot.chat.layout import play_button
 from bot.chat.wire.faults import reason
 from bot.chat.wire.outbox import Priority
 from bot.chat.wire.permissions import own_permissions
-from bot.chat.wire.post import Post
+from bot.chat.wire.post import Button, Post
 from bot.hosting.table import UnreachableError
 from bot.settings import Settings
 from bot.storage.database import StorageError
-from bot.words import Voice, keyword, written_in
+from bot.words import ENGLISH, Voice, catalogue, keyword, written_in
 from game.play.rules import Mode
+from game.refusal import MistypedError
 
 log = logging.getLogger(__name__)
 
+_TOPICS = ("answer", "practice", "techniques", "daily", "duel", "challenge", "race", "hunt", "options", "settings")
+
 
 async def _help(call: Call, topic: str = "") -> None:
-    say, settings = call.say, call.settings
-    if keyword(topic) == "techniques":
-        await call.reply(Post(say("help.techniques")), private=True)
+    say = call.say
+    if topic:
+        await call.reply(Post(_about(call, topic)), private=True)
         return
-    text = say("help.text", lives=say("help.lives", count=settings.lives), seconds=settings.seconds)
-    if call.app.stage.is_deaf(in_server=bool(call.server)):
+    play = play_button(say("button.play"), call.settings.rules(Mode.SOLO))
+    text = say("help.text")
+    if call.is_unheard:
         text += "\n" + say("game.use_button")
-    await call.reply(Post(text), private=True)
+    await call.reply(Post(text, [play, Button(say("button.more"), "help")]), private=True)
+
+
+def _about(call: Call, topic: str) -> str:
+    """A topic's page. A command that has none is explained by its description."""
+    say, settings, known = call.say, call.settings, catalogue(ENGLISH)
+    name = keyword(topic.removeprefix(settings.prefix).lstrip("!/"))
+    name = "play" if name == "24" else name
+    if name == "techniques":
+        return say("help.techniques")
+    if f"about.{name}" in known:
+        text = say(f"about.{name}", lives=say("help.lives", count=settings.lives), seconds=settings.seconds)
+    elif f"command.{name}" in known:
+        text = say("help.command", command=name, description=say(f"command.{name}"))
+    else:
+        raise MistypedError("bad_word", text=topic)
+    return f"{text}\n-# {say(f'usage.{name}')}" if f"usage.{name}" in known else text
+
+
+async def _more(call: InteractionCall, topic: str = "") -> None:
+    """One ephemeral message, which each topic's button rewrites."""
+    say = call.say
+    buttons = [Button(say(f"topic.{each}"), f"help:{each}") for each in _TOPICS]
+    if topic:
+        await call.responder.replace(Post(_about(call, topic), buttons))
+    else:
+        await call.reply(Post(say("help.more"), buttons), private=True)
 
 
 async def point_the_way(call: Call, text: str) -> None:
@@ -57,4 +87,5 @@ def _invitation(say: Voice, settings: Settings, key: str) -> Post:
     return Post(say(key), [play_button(say("button.play"), settings.rules(Mode.SOLO))])
 
 
-COMMANDS = [Command("help", _help, [Option("topic", choices=["techniques"])])]
+COMMANDS = [Command("help", _help, [Option("topic", choices=_TOPICS, labels="topic")])]
+CLICKS = [Click("help", _more)]

@@ -7,13 +7,14 @@ from bot.chat.call import Call, InteractionCall
 from bot.chat.commands import Click, Command, Option, OptionType
 from bot.chat.topics.solve import require_not_in_play
 from bot.hosting.host import BusyError
-from bot.words import keywords
-from game.cards import TARGETS, ranks
+from bot.words import LANGUAGES, Voice, keywords, normal
+from game.cards import TARGETS, ranks, read_puzzle
 from game.play.events import Action, Verb
 from game.play.options import apply_options, read_options, read_practice_options
 from game.play.rules import HANDS, Mode, Rules
-from game.refusal import RefusalError
+from game.refusal import MistypedError, RefusalError
 from game.solving.difficulty import Level
+from game.solving.techniques import Technique
 
 ODD_DECK_COST = 2  # in commands, on top of its own: finding a hand for one can take a while
 
@@ -24,12 +25,35 @@ DECK_OPTIONS = [
     Option("five", OptionType.boolean),
     Option("target", OptionType.integer, limits=TARGETS),
 ]
+_TECHNIQUE = Option("technique", choices=[technique.value for technique in Technique], labels="technique")
 
 
 def _read(mode: Mode, text: str) -> dict[str, Any]:
+    """Raises a refusal that points to the right command, for words that are meant for another."""
+    words = keywords(text)
     if mode is Mode.PRACTICE:
-        return read_practice_options(keywords(text))
-    return read_options(keywords(text), has_length=mode is Mode.RACE)
+        return read_practice_options([_technique_called(text)] if _technique_called(text) else words)
+    if "@" in normal(text):
+        raise RefusalError("try_duel")
+    try:
+        return read_options(words, has_length=mode is Mode.RACE)
+    except MistypedError:
+        if _names_a_hand(text) or any(word in tuple(Technique) for word in words):
+            raise RefusalError("try_practice", text=text) from None
+        raise
+
+
+def _technique_called(text: str) -> str:
+    """The technique whose whole name this is, as `!stats` shows it. Empty if there is none."""
+    names = {Voice(each)(f"technique.{technique}").lower(): technique for each in LANGUAGES for technique in Technique}
+    return names.get(text.lower(), "")
+
+
+def _names_a_hand(text: str) -> bool:
+    try:
+        return len(read_puzzle(text)[0]) >= 3
+    except MistypedError:
+        return False
 
 
 async def _start(mode: Mode, call: Call, **options: Any) -> None:
@@ -40,7 +64,8 @@ async def _start(mode: Mode, call: Call, **options: Any) -> None:
     await _open(call, rules)
 
 
-async def _review(call: Call) -> None:
+async def _review(call: Call, source: str = "") -> None:
+    call.on_keypad = source == "keypad"
     call.require_game_channel()
     app, player = call.app, call.player.id
     series = await app.store.hands.to_review(player, await app.organiser.secret_hands(call.board, player))
@@ -68,13 +93,14 @@ async def _open(call: Call, rules: Rules) -> None:
 def _is_same_kind(asked: Rules, playing: Rules) -> bool:
     if asked.mode is not playing.mode or asked.options not in ((), playing.options):
         return False
-    if asked.hands:  # a review
-        return playing.hands is not None
+    if asked.is_review:
+        return playing.is_review
     return not asked.series
 
 
-async def _again(call: InteractionCall, mode: str, _owner: str, options: str) -> None:
-    """The buttons of older posts name an owner, but anyone may press them."""
+async def _again(call: InteractionCall, mode: str, source: str, options: str) -> None:
+    """`source` is "keypad" for a button on one. In older posts it names an owner, but anyone may press them."""
+    call.on_keypad = source == "keypad"
     await _start(Mode(mode), call, **_read(Mode(mode), options))
 
 
@@ -83,7 +109,7 @@ COMMANDS = [
     Command(
         "practice",
         partial(_start, Mode.PRACTICE),
-        [*DECK_OPTIONS[:3], Option("hand"), DECK_OPTIONS[3]],
+        [*DECK_OPTIONS[:3], Option("hand"), DECK_OPTIONS[3], _TECHNIQUE],
         partial(_read, Mode.PRACTICE),
     ),
     Command("review", _review),

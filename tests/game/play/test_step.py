@@ -14,7 +14,7 @@ from game.play.options import as_puzzle
 from game.play.records import Result, Unranked, why_unranked
 from game.play.rules import Mode, rules_for
 from game.play.state import Player
-from game.play.step import LATE_SECONDS, WORKING_PLAYERS, step
+from game.play.step import WORKING_PLAYERS, step
 from game.play.turns import start
 from game.refusal import RefusalError
 from tests.playing import right, wrong
@@ -77,7 +77,7 @@ def test_an_answer_to_the_hand_before_is_forgiven_only_for_a_moment():
     match = do(match, Verb.TIMEOUT, 60).match
     late = say(match, answer, at=61)
     assert (late.match, late.event) == (match, Late(ANN))
-    assert say(match, answer, at=61 + LATE_SECONDS).match.lives == 1
+    assert say(match, answer, at=119).match.lives == 2
 
 
 def test_nothing_sent_before_the_first_hand_appeared_costs_a_life():
@@ -139,8 +139,8 @@ def test_each_player_has_their_own_steps_and_only_so_many_players_have_any():
 
 def test_a_sum_addressed_to_someone_else_costs_nothing_but_may_score():
     match = begin(hand=HAND)
-    assert say(match, wrong(HAND), aside=True).match is match
-    assert say(match, right(HAND), aside=True).match.score == 1
+    assert say(match, wrong(HAND), to_others=True).match is match
+    assert say(match, right(HAND), to_others=True).match.score == 1
 
 
 def test_an_answer_to_a_neighbours_hand_costs_nothing():

@@ -1,0 +1,100 @@
+"""Playing a hand by tapping. A tap only redraws its message, unless it finishes the answer or is a move."""
+
+from bot.chat.call import InteractionCall
+from bot.chat.commands import Click
+from bot.chat.keypad_layout import NO_SOLUTION, TYPE
+from bot.chat.topics.moves import act, find_table, open_form, play, require_free_to_join, submit_form, why_over
+from bot.chat.wire.post import Post
+from bot.hosting.table import Table
+from bot.words.moves import MOVES
+from game.play.events import Action, Verb
+from game.play.keypad import SIGNS, keypad_after
+from game.play.state import Hand
+from game.refusal import RefusalError
+
+
+async def _open(call: InteractionCall, table_id: str, _hand: str = "") -> None:
+    """The button under any of a game's hands opens the one that is in play."""
+    table = find_table(call, table_id)
+    if table is None or table.match.over:
+        raise RefusalError("no_game" if table_id == "mine" else "game_over")
+    require_free_to_join(call, table)
+    await _until_shown(table)
+    keypad = call.keypad_at(table)
+    keypad.go_to(table.match.hand.number)
+    await keypad.redraw()
+
+
+async def _key(call: InteractionCall, table_id: str, hand: str, taps: str, key: str) -> None:
+    table = await _keypad_table(call, table_id)
+    if table is None:
+        return
+    match = table.match
+    if hand != str(match.hand.number) or match.over:
+        if match.rules.shared and match.previous and hand == str(match.previous.number):
+            await _answer_if_made(call, table, match.previous, taps + key)  # it still shows that they took part
+    elif key == TYPE:
+        await open_form(call, table, f"keyform:{table.id}:{hand}")
+    elif key == NO_SOLUTION:
+        await play(call, table, Action(Verb.ANSWER, call.player, call.at, int(hand), "none"))
+    elif key in MOVES:
+        call.keypad_at(table).go_to(int(hand), keypad_after(match.hand.order, taps))
+        await act(call, table, Verb(key), int(hand))
+    elif not await _answer_if_made(call, table, match.hand, taps + key):
+        await _tap(call, table, taps, key)
+    if not call.responder.has_replied:
+        await _until_shown(table)
+        await call.explain("")
+
+
+async def _tap(call: InteractionCall, table: Table, taps: str, key: str) -> None:
+    hand, notice = table.match.hand, ""
+    state = keypad_after(hand.order, taps)
+    try:
+        state = state.tap(key)
+    except ZeroDivisionError:
+        notice = call.say_at(table)("keypad.zero")
+    if key in SIGNS and state.selected is None:
+        notice = call.say_at(table)("keypad.number_first")
+    keypad = call.keypad_at(table)
+    keypad.go_to(hand.number, state)
+    await keypad.redraw(notice)
+
+
+async def _answer_if_made(call: InteractionCall, table: Table, hand: Hand, taps: str) -> bool:
+    """Send the sum to the judge, if these taps make the target from every card."""
+    made = keypad_after(hand.order, taps).result
+    if made is None or made.value != hand.target:
+        return False
+    await play(call, table, Action(Verb.ANSWER, call.player, call.at, hand.number, made.text))
+    return True
+
+
+async def _typed(call: InteractionCall, table_id: str, hand: str, text: str) -> None:
+    if table := await _keypad_table(call, table_id):
+        await submit_form(call, table, int(hand), text)
+
+
+async def _keypad_table(call: InteractionCall, table_id: str) -> Table | None:
+    """The table of the keypad that was used. If its game is over, the keypad is rewritten to say so."""
+    call.on_keypad = True
+    table = find_table(call, table_id)
+    if table and (table.match.rules.shared or not table.match.over):
+        call.keypad_table = table
+        return table
+    keypad = call.app.stage.keypads.at(table_id).get(call.player.id)
+    if keypad and keypad.ending:
+        await call.responder.rewrite(keypad.ending)
+    else:
+        await call.responder.rewrite(Post(call.say.refusal(RefusalError(await why_over(call, table_id)))))
+    return None
+
+
+async def _until_shown(table: Table) -> None:
+    """A new hand may still be waiting for its post, and nobody is to see it sooner than the channel does."""
+    if table.match.hand.shown_at is None:
+        async with table.turn:
+            pass
+
+
+CLICKS = [Click("keypad", _open, cost=0), Click("key", _key, cost=0), Click("keyform", _typed, cost=0)]

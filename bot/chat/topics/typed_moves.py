@@ -1,0 +1,223 @@
+"""Moves that name no game: messages, and the commands `answer`, `hint`, `skip` and `stop`.
+
+Each goes to the game that its player meant. Where that is in doubt and the move cannot be undone, they are asked.
+"""
+
+from functools import partial
+
+import discord
+
+from bot.chat.call import Call, MessageCall
+from bot.chat.commands import Command, Option
+from bot.chat.layout import PRIMARY, daily_button, move_buttons
+from bot.chat.topics.moves import act, play
+from bot.chat.wire.clock import time_of
+from bot.chat.wire.post import Button, Post
+from bot.display import narration
+from bot.hosting.table import Table
+from bot.words import written_in
+from bot.words.moves import bare_move, bare_plea
+from game.play.events import Action, Verb, scores
+from game.play.rules import PRIVATE_SECONDS, Mode
+from game.play.state import Hand
+from game.reading.judge import judge, numbers_in, says_none
+from game.reading.verdict import Kind
+from game.refusal import MistypedError, RefusalError
+
+
+async def overhear(call: MessageCall, text: str, *, asks_bot: bool) -> bool | None:
+    """Take a message that is no command as a move, and say whether it took effect. None if it is no move."""
+    table, to_others = call.table, _is_to_others(call)
+    if attempt := _answered_attempt(call, text):
+        await _point_to_attempt(call, attempt, spoils=bool(numbers_in(text)) or says_none(text))
+        return False
+    table = _just_ended(call, text) or table
+    if table is None or (asks_bot and _is_question(text)):
+        return None
+    if _is_too_old(call, table):
+        return False
+    is_own = not (table.match.rules.shared or to_others)
+    if is_own and (verb := bare_move(text)):
+        call.typed_language = written_in(text)
+        await act(call, table, verb)
+        return True
+    if is_own and (plea := bare_plea(text)):
+        call.typed_language = written_in(text)
+        await _advise(call, table, plea)
+        return True
+    return await _answer(call, table, text, to_others=to_others)
+
+
+def is_right(call: Call, text: str) -> bool:
+    """Whether the text is a right answer to a hand that the caller has before them, or has just had."""
+    for table in filter(None, [call.table, *call.ended]):
+        match = table.match
+        if match.rules.deck.classic and says_none(text):
+            return True
+        for hand in filter(None, (match.hand, match.previous)):
+            if judge(text, hand.ranks, hand.target, earlier=hand.steps_of(call.player.id)).kind is Kind.CORRECT:
+                return True
+    return False
+
+
+def _just_ended(call: Call, text: str) -> Table | None:
+    """The game whose last hand this answers, a little too late."""
+    ended = next((table for table in call.ended if table.match.hand.fits(text)), None)
+    return None if ended and call.table and call.table.match.hand.fits(text) else ended
+
+
+def _is_question(text: str) -> bool:
+    """Whether a message to the bot holds no answer. It may still name the game."""
+    return set(numbers_in(text)) <= {24} and not says_none(text)
+
+
+def _is_too_old(call: Call, table: Table) -> bool:
+    """Whether this was said before the game began, or is an edit of a message that was sent to an earlier hand."""
+    sent_at = time_of(call.id)
+    if sent_at < table.match.asked_at:
+        return True
+    if not (isinstance(call, MessageCall) and call.message.edited_at):
+        return False
+    # After a restart only the hand's time is known, and not the post that first showed it.
+    return call.app.hearing.is_before_hand(table, call.id) and sent_at <= table.match.hand.began
+
+
+def _is_to_others(call: MessageCall) -> bool:
+    """Whether the message replies to someone else, or mentions them."""
+    message, bot = call.message, call.app.gateway.user
+    addressees = [*message.mentions]
+    replied = message.reference.resolved if message.reference else None
+    if isinstance(replied, discord.Message):
+        addressees.append(replied.author)
+    return any(user not in (bot, message.author) for user in addressees)
+
+
+async def _advise(call: Call, table: Table, plea: str) -> None:
+    """Answer a bare `help` or `i give up`, at no cost."""
+    call.spend()
+    say, match = call.say_at(table), table.match
+    if plea == "help":
+        text = say("game.help", target=match.hand.target)
+    else:
+        text = say("game.stuck_free" if match.lives is None else "game.stuck")
+    await call.reply(Post(text, move_buttons(say, match.rules, f"{table.id}:{match.hand.number}")))
+
+
+def _answered_attempt(call: Call, text: str) -> Table | None:
+    """The private hand that a typed message answers, in a channel where others could read it."""
+    attempts, table = call.attempts, call.table
+    for attempt in attempts:
+        hand = attempt.match.hand
+        verdict = judge(text, hand.ranks, hand.target)
+        if verdict.kind in (Kind.CORRECT, Kind.WRONG_VALUE) and not (table and table.match.hand.fits(text)):
+            return attempt
+        is_move = verdict.left or bare_move(text) or (attempt.match.rules.deck.classic and says_none(text))
+        if is_move and table is None and attempt.place.channel == call.channel:
+            return attempt
+    return None
+
+
+async def _point_to_attempt(call: Call, attempt: Table, *, spoils: bool = False) -> None:
+    """`spoils` says that the caller's message gives away something of the private hand."""
+    call.spend()
+    say = call.say
+    text = say("game.delete_it" if spoils and call.server else "game.use_keypad", name=say.name(call.player.name))
+    if attempt.match.rules.mode is Mode.DAILY:
+        button = daily_button(say)
+    else:
+        button = Button(say("button.show"), f"challenge:{attempt.place.challenge}", PRIMARY)
+    await call.reply(Post(text, [button]), private=True)
+
+
+async def _answer_command(call: Call, answer: str = "") -> bool:
+    """It goes to the hand whose cards it uses, or else to the game that the caller last played."""
+    tables = _candidates(call)
+    table = next((each for each in (*tables, *call.ended) if each.match.hand.fits(answer)), next(iter(tables), None))
+    if table is None:
+        raise RefusalError("no_game")
+    if not answer:
+        raise MistypedError("no_answer")
+    if call.is_typed and table.match.rules.private:
+        await _point_to_attempt(call, table, spoils=True)
+        return False
+    return not _is_too_old(call, table) and await _answer(call, table, answer)
+
+
+async def _move_command(verb: Verb, call: Call) -> bool:
+    tables = _candidates(call)
+    if call.table and (call.is_typed or verb is Verb.STOP):  # neither can be meant for a private attempt
+        tables = [call.table]
+    if not tables or (call.is_typed and call.table is None and not call.is_in_game_channel()):
+        raise RefusalError("no_game")
+    table = tables[0]
+    if _is_too_old(call, table):
+        return False
+    if table.match.rules.private and (call.is_typed or verb is Verb.STOP):
+        await _point_to_attempt(call, table)
+    elif _is_plainly_meant(call, tables):
+        await act(call, table, verb)
+    else:
+        await _offer_choice(call, verb, tables)
+    return True
+
+
+def _candidates(call: Call) -> list[Table]:
+    """The games that a command may be for, the likeliest first."""
+    table, tables = call.table, call.attempts
+    if table and tables and not table.match.includes(call.player.id):
+        tables.append(table)
+    elif table:
+        is_latest = not tables or call.is_typed or table.touched >= tables[0].touched
+        tables.insert(0 if is_latest else 1, table)
+    return tables
+
+
+def _is_plainly_meant(call: Call, tables: list[Table]) -> bool:
+    """Whether a hint or a skip is surely for the first of these games.
+
+    For a private attempt, it must be the one thing that the caller has been playing in the last few minutes.
+    """
+    first = tables[0]
+    if not first.match.rules.private:
+        return len(tables) == 1 or not first.match.rules.shared
+    recent = [table for table in tables if call.at - table.touched < PRIVATE_SECONDS]
+    return recent == [first] and call.table is None and not call.ended
+
+
+async def _offer_choice(call: Call, verb: Verb, tables: list[Table]) -> None:
+    say, buttons = call.say, []
+    for table in tables[:5]:
+        match, rules = table.match, table.match.rules
+        if rules.skips if verb is Verb.SKIP else rules.hints != 0:
+            game = say(f"which.{rules.mode}" if rules.private else "which.here", number=match.hand.number)
+            label = say("which.button", move=say(f"button.{verb}"), game=game, cards=narration.cards(match.hand))
+            buttons.append(Button(label, f"{verb}:{table.id}:{match.hand.number}"))
+    if not buttons:
+        raise RefusalError("no_skips" if verb is Verb.SKIP else "no_hints")
+    await call.reply(Post(say("which.ask"), buttons), private=True)
+
+
+async def _answer(call: Call, table: Table, text: str, *, to_others: bool = False) -> bool:
+    """Take an answer to a table, unless it is plainly meant for the channel's race. True if it scored."""
+    seats, rules = call.app.host.seats, table.match.rules
+    neighbours: list[Hand] = []
+    if not (rules.shared or rules.private):
+        shared = seats.shared(call.channel)
+        if shared and not to_others and shared.match.hand.fits(text) and not table.match.hand.fits(text):
+            raise RefusalError("busy_own")
+        for other in seats.in_channel(call.channel):
+            if other is not table:
+                neighbours += filter(None, (other.match.hand, other.match.previous))
+    action = Action(Verb.ANSWER, call.player, call.at, text=text, to_others=to_others, neighbours=tuple(neighbours))
+    scored = scores((await play(call, table, action)).event)
+    if call.is_typed and not scored:
+        call.app.hearing.note_try(table, call.id)
+    return scored
+
+
+COMMANDS = [
+    Command("answer", _answer_command, [Option("answer", required=True)], cost=0),
+    Command("hint", partial(_move_command, Verb.HINT), cost=0),
+    Command("skip", partial(_move_command, Verb.SKIP), cost=0),
+    Command("stop", partial(_move_command, Verb.STOP), read=lambda _: {}, cost=0),  # as in "stop the game"
+]

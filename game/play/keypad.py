@@ -1,0 +1,73 @@
+"""Building an answer by tapping: a number, a sign and another number become their result.
+
+A key is one character: a number's place in its row, a sign, or UNDO. `Keypad.taps` is a short run of keys that
+leads to the same state, at most 14 for five cards. Button ids hold it, so what each key means is a stored format.
+"""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import NamedTuple
+
+from game.expression import Expression, join, number
+
+SIGNS = ("+", "-", "*", "/")
+UNDO = "u"
+
+
+class Keypad(NamedTuple):
+    numbers: tuple[Expression, ...]  # those that are left
+    selected: int | None = None
+    sign: str = ""
+    steps: tuple[Expression, ...] = ()
+    step_taps: str = ""  # three keys for each step
+    before: "Keypad | None" = None  # as it was before the last step
+
+    @property
+    def taps(self) -> str:
+        return self.step_taps + ("" if self.selected is None else f"{self.selected}{self.sign}")
+
+    @property
+    def result(self) -> Expression | None:
+        """The whole sum, once every card is in it."""
+        return self.numbers[0] if len(self.numbers) == 1 else None
+
+    def tap(self, key: str) -> "Keypad":
+        """A key that means nothing just now changes nothing. Raises ZeroDivisionError."""
+        if key == UNDO:
+            return self._undo()
+        if key in SIGNS:
+            return self if self.selected is None or self.result else self._replace(sign=key)
+        if key not in map(str, range(len(self.numbers))) or int(key) == self.selected:
+            return self
+        if self.selected is None or not self.sign:
+            return self._replace(selected=int(key))
+        return self._step(self.selected, int(key))
+
+    def _step(self, first: int, second: int) -> "Keypad":
+        """The result takes the place of the second number, which is under the player's finger."""
+        step = join(self.numbers[first], self.sign, self.numbers[second])
+        numbers = list(self.numbers)
+        numbers[second] = step
+        del numbers[first]
+        return Keypad(
+            numbers=tuple(numbers),
+            selected=second - 1 if first < second else second,
+            steps=(*self.steps, step),
+            step_taps=f"{self.step_taps}{first}{self.sign}{second}",
+            before=self._replace(sign=""),
+        )
+
+    def _undo(self) -> "Keypad":
+        """Take back the sign, or else the last step, or else the selection."""
+        if self.sign:
+            return self._replace(sign="")
+        return self.before or self._replace(selected=None)
+
+
+def keypad_after(ranks: Iterable[int], taps: str = "") -> Keypad:
+    """The keypad of cards in this order, after these taps. Any text is safe to give it."""
+    keypad = Keypad(tuple(map(number, ranks)))
+    for key in taps:
+        with suppress(ZeroDivisionError):
+            keypad = keypad.tap(key)
+    return keypad

@@ -1,0 +1,228 @@
+import pytest
+
+from bot.chat.wire.post import Button, Post
+from game import solve
+from tests.chat.conftest import ids, labels, private
+from tests.playing import hand_in, keys_for, right, wrong
+
+
+async def practising(club, hand):
+    await club.say(club.ann, f"!practice {hand}")
+    return await club.keypad(club.ann)
+
+
+async def forged(club, member, custom_id):
+    await club.env.bot.outbox.post(club.channel.id, Post("An old message", [Button("Old", custom_id)]))
+    return await member.click(club.last, label="Old")
+
+
+async def test_a_public_hand_opens_a_private_keypad_with_no_picture(club):
+    await club.say(club.ann, "!practice K Q 8 3")
+    assert (labels(club.last), len(club.last.components)) == (["Keypad", "Answer", "Hint", "Skip", "Stop"], 1)
+    assert "someone else's game" in private(await club.bob.click(club.last, label="Keypad"))
+    keypad = await club.keypad(club.ann)
+    assert (keypad.flags.ephemeral, keypad.attachments) == (True, [])
+    assert [[key.label for key in row.children] for row in keypad.components] == [
+        ["13", "12", "8", "3"],
+        ["+", "−", "×", "÷", "Undo"],
+        ["Hint", "Skip", "Type", "Stop"],
+    ]
+
+
+async def test_a_tap_is_one_first_response_and_no_write_and_is_never_throttled(club, monkeypatch):
+    keypad = await practising(club, "K Q 8 3")
+    monkeypatch.setattr(club.store.database, "transaction", None)
+    before = len(club.env.http_requests)
+    for _ in range(10):
+        await club.tap(club.ann, keypad, 0, "-", 1, "u")
+    sent = club.env.http_requests[before:]
+    assert [(request.method, request.json["type"]) for request in sent] == [("POST", 7)] * 40
+    monkeypatch.undo()
+
+
+async def test_keys_keep_their_places_while_a_step_is_chosen(club):
+    keypad = await practising(club, "3 3 8 8")
+    lines = keypad.content.count("\n")
+    for key in ("+", 0, 2, 2, "*", "/"):
+        assert (await club.tap(club.ann, keypad, key)).count("\n") == lines
+        assert labels(club.now(keypad)) == labels(keypad)
+    assert "`8 ÷ 3 = 8/3`" in await club.tap(club.ann, keypad, 0)
+    assert labels(club.now(keypad))[:3] == ["8/3", "3", "8"]
+    assert "`8/3 − 3 = -1/3`" in (await club.tap(club.ann, keypad, "-", 1)).replace("(", "").replace(")", "")
+
+
+async def test_a_wrong_end_is_free_and_zero_is_refused_in_place(club):
+    await club.say(club.ann, "!play")
+    keypad = await club.keypad(club.ann)
+    total = sum(club.hand()) - 2 * club.hand()[3]
+    text = await club.tap(club.ann, keypad, 0, "+", 1, "+", 1, "-", 1)
+    assert (f"That makes {total}, not 24" in text, "Lives: 3" in text) == (True, True)
+    await club.tap(club.ann, keypad, "u", "u", "u")
+    assert "Correct" in await club.tap_out(club.ann, keypad)
+    await club.tap(club.ann, keypad, "stop")
+    keypad = await practising(club, "5 5 4 6")
+    assert "divide by zero" in await club.tap(club.ann, keypad, 0, "-", 1, 1, "/", 0)
+    assert labels(club.now(keypad))[:3] == ["0", "4", "6"]
+
+
+async def test_the_channel_hears_only_the_end_of_a_game_on_the_keypad(club):
+    await club.say(club.ann, "!play")
+    keypad = await club.keypad(club.ann)
+    assert "Score: 1" in await club.tap_out(club.ann, keypad)
+    await club.tap(club.ann, keypad, 0, "+", 1)
+    for _ in range(2):
+        await club.tap(club.ann, keypad, "hint")
+    text = await club.tap(club.ann, keypad, "+")
+    assert (text.count("💡"), "1 hint left" in text, len(labels(club.now(keypad)))) == (2, True, 12)
+    assert "Lives: 2" in await club.tap(club.ann, keypad, "skip")
+    await club.tap(club.ann, keypad, "hint")
+    assert "used all three hints" in await club.tap(club.ann, keypad, "hint")
+    assert await club.wait(61) == ""
+    assert "Time's up" in club.now(keypad).content
+    assert "Lives: 1" in club.now(keypad).content
+    assert len(club.channel.history(viewer=club.ann)) == 3  # her command, the first hand and the keypad
+    assert "Final score: **1**" in await club.wait(61)
+    assert "Final score: **1**" in club.now(keypad).content
+    await club.ann.click(keypad, label="Play again")
+    assert "Score: 1" in await club.tap_out(club.ann, keypad)
+    assert len(club.posts()) == 2
+
+
+async def test_typing_takes_the_game_back_to_the_channel_but_talk_does_not(club):
+    await club.say(club.ann, "!play")
+    keypad = await club.keypad(club.ann)
+    await club.tap_out(club.ann, keypad)
+    await club.say(club.ann, "this is fun")
+    assert await club.wait(61) == ""
+    assert "Score: 2" in await club.say(club.ann, right(hand_in(club.now(keypad).content)))
+    assert "Lives: 1" in await club.wait(61)
+    redrawn = await club.tap(club.ann, keypad, "skip")  # an outdated keypad costs nothing
+    assert (hand_in(redrawn), "Lives: 1" in redrawn) == (club.hand(), True)
+
+
+async def test_a_keypad_that_is_out_of_reach_gives_way_to_a_post(club):
+    await club.say(club.boss, "!settings seconds 1000")  # longer than a token lasts
+    await club.say(club.ann, "!play")
+    await club.keypad(club.ann)
+    assert "Lives: 2" in await club.wait(1001)
+
+
+async def test_a_keypad_outlives_a_restart(club):
+    keypad = await practising(club, "K Q 8 3")
+    await club.tap(club.ann, keypad, 0, "-", 1, "*")
+    await club.restart()
+    assert "Correct" in await club.tap(club.ann, keypad, 1, "*", 1)
+
+
+async def test_a_double_tap_scores_once_and_keeps_the_verdict_and_the_ending(club):
+    await club.say(club.ann, "!play")
+    keypad = await club.keypad(club.ann)
+    *keys, last = keys_for(club.hand(), solve(club.hand())[0])
+    await club.tap(club.ann, keypad, *keys)
+    (again,) = (each for each in ids(club.now(keypad)) if each.endswith(f":{last}"))
+    await club.tap(club.ann, keypad, last)
+    text = (await forged(club, club.ann, again)).response.content
+    assert ("Correct" in text, "Lives: 3 · Score: 1" in text) == (True, True)
+    await club.tap(club.ann, keypad, "stop")
+    assert "Final score: **1**" in (await forged(club, club.ann, again)).response.content
+
+
+@pytest.mark.parametrize("tail", ["0+10+10+:1", "0*0*0*0:0", "24:=", "0+1:none", ":"])
+async def test_no_id_scores_without_a_solution(club, tail):
+    keypad = await practising(club, "K Q 8 3")
+    stem = ids(keypad)[0].rsplit(":", 2)[0]
+    assert "Score: 0" in (await forged(club, club.ann, f"{stem}:{tail}")).response.content
+
+
+async def test_in_a_race_each_has_a_keypad_and_none_misses_a_hand(club):
+    await club.say(club.ann, "!race 3")
+    post = club.last
+    anns, bobs = await club.keypad(club.ann, post), await club.keypad(club.bob, post)
+    assert ("Stop" in labels(anns), "Stop" in labels(bobs)) == (True, False)
+    await club.tap(club.bob, bobs, 0, "+", 1)
+    await club.tap_out(club.ann, anns)
+    for message in (club.last, club.now(anns), club.now(bobs)):
+        assert ("**Ann** takes the point" in message.content, hand_in(message.content)) == (True, club.hand())
+    await club.wait(61)
+    assert "hand 3 of 3" in club.now(bobs).content
+    await club.tap_out(club.bob, bobs)
+    for message in (club.last, club.now(anns), club.now(bobs)):
+        assert "The race is over" in message.content
+    assert len(club.posts()) == 4
+
+
+async def test_a_whole_hunt_by_tapping(club):
+    await club.say(club.ann, "!hunt")
+    total, keypad = len(solve(club.hand())), await club.keypad(club.bob)
+    assert f"Found: 1 of {total}" in await club.tap_out(club.bob, keypad)
+    assert "**Bob** found" in club.last.content
+    assert "again" in await club.tap_out(club.bob, keypad)
+    for which in range(1, total):
+        await club.tap_out(club.bob, keypad, which=which)
+    assert f"Bob · **{total}**" in club.last.content
+    assert "hunt is over" in club.now(keypad).content
+
+
+async def test_no_solution_is_a_key_in_classic(club):
+    keypad = await practising(club, "classic 1 1 1 1")
+    assert "Correct" in await club.tap(club.ann, keypad, "none")
+
+
+@pytest.mark.parametrize("hand", ["2 3 4", "2 3 4 5 5"])
+async def test_three_and_five_cards(club, hand):
+    assert "Correct" in await club.tap_out(club.ann, await practising(club, hand))
+
+
+@pytest.mark.parametrize("reads_text", [True, False])
+@pytest.mark.parametrize("language", ["en", "zh-CN"])
+async def test_every_mode_can_be_played_with_no_keyboard(club, language, reads_text):
+    await club.store.servers.change(club.guild.id, "language", language)
+    await club.restart(reads_text=reads_text)
+    for name, options in [("play", {}), ("practice", {}), ("race", {"hands": 1}), ("hunt", {})]:
+        keypad = await club.keypad(club.ann, (await club.ann.slash(club.channel, name, **options)).response.message)
+        await club.tap_out(club.ann, keypad)
+        if name != "race":
+            await club.tap(club.ann, keypad, *(["skip", "stop"] if name == "practice" else ["stop"]))
+    for name, options in [("review", {}), ("daily", {}), ("challenge", {"hands": 1})]:
+        keypad = await club.keypad(club.ann, (await club.ann.slash(club.channel, name, **options)).response.message)
+        await club.tap_out(club.ann, keypad)
+    await club.store.toplist.update()
+    modes = ["solo", "practice", "race", "hunt", "practice", "daily", "challenge"]
+    assert club.results() == [("Ann", "1", mode) for mode in modes]
+
+
+async def test_a_private_keypad_says_when_time_is_up_or_its_challenge_has_closed(club):
+    await club.say(club.ann, "!daily")
+    daily = await club.keypad(club.ann)
+    assert "don't type its answer in the channel" in daily.content
+    assert await club.wait(310) == ""
+    assert "Time's up" in club.now(daily).content
+    await club.say(club.boss, "!challenge 3")
+    homework = await club.keypad(club.ann)
+    assert "can't be stopped" in (await forged(club, club.ann, ids(homework)[0][:-1] + "stop")).response.content
+    await club.tap_out(club.ann, homework)
+    await club.say(club.boss, "!challenge close")
+    assert "challenge has closed" in club.now(homework).content
+    assert "You solved 1 of 3" in private(await club.ann.click(homework, label="My result"))
+
+
+def typed_in(opened):
+    return opened.modal["components"][0]["component"].get("value")
+
+
+async def test_a_wrong_answer_from_the_form_is_quoted_and_the_form_reopens_with_it(club):
+    await club.say(club.ann, "!practice K Q 8 3")
+    post = club.last
+    reply = await club.fill(club.ann, post, "3*8*(K-Q`")
+    assert "You typed `3*8*(K-Q'`" in private(reply)
+    for message in (post, reply.response.message):
+        assert typed_in(await club.ann.click(message, label="Answer")) == "3*8*(K-Q`"
+    keypad = await club.keypad(club.ann, post)
+    await club.fill(club.ann, keypad, wrong(club.hand()))
+    assert "You typed `13+12+8+3`" in club.now(keypad).content
+    assert typed_in(await club.ann.click(keypad, label="Type")) == "13+12+8+3"
+    await club.fill(club.ann, keypad, "hint")
+    assert "💡" in club.now(keypad).content
+    await club.fill(club.ann, keypad, "skip")
+    assert "Skipped" in club.now(keypad).content
+    assert not typed_in(await club.ann.click(keypad, label="Type"))
