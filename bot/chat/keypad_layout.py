@@ -40,7 +40,7 @@ def _prompt(say: Voice, keypad: Keypad, target: int) -> str:
         return say("keypad.begin")
     value = keypad.numbers[keypad.selected].value
     if keypad.sign:
-        return say("keypad.next_number", begun=f"{value} {solutions._SIGNS[keypad.sign]}")
+        return say("keypad.next_number", begun=f"{solutions.operand(value)} {solutions.SIGNS[keypad.sign]}")
     if keypad.steps and value == target:
         return say("keypad.cards_left", begun=value)
     return say("keypad.next_sign", begun=value)
@@ -63,7 +63,7 @@ def _keys(say: Voice, table: Table, player: int, keypad: Keypad) -> list[Button]
     is_open = keypad.result is None
     return [
         *(key(0, str(part.value), at, lit=is_open and at == keypad.selected) for at, part in enumerate(keypad.numbers)),
-        *(key(1, solutions._SIGNS[sign], sign, lit=sign == keypad.sign) for sign in SIGNS),
+        *(key(1, solutions.SIGNS[sign], sign, lit=sign == keypad.sign) for sign in SIGNS),
         key(1, say("button.undo"), UNDO, lit=not is_open),
         *(key(2, say(f"button.{move}"), move) for move in offered if offered[move]),
     ]
