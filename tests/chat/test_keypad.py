@@ -29,6 +29,12 @@ async def test_a_public_hand_opens_a_private_keypad_with_no_picture(club):
     ]
 
 
+async def test_a_keypad_that_has_scrolled_away_comes_back_from_any_hand_in_the_channel(club):
+    await club.tap(club.ann, await practising(club, "K Q 8 3"), 0, "-", 1)
+    await club.say(club.bob, "!play")
+    assert labels(await club.keypad(club.ann))[:3] == ["1", "8", "3"]
+
+
 async def test_a_tap_is_one_first_response_and_no_write_and_is_never_throttled(club, monkeypatch):
     keypad = await practising(club, "K Q 8 3")
     monkeypatch.setattr(club.store.database, "transaction", None)
@@ -194,7 +200,7 @@ async def test_every_mode_can_be_played_with_no_keyboard(club, language, reads_t
 async def test_a_private_keypad_says_when_time_is_up_or_its_challenge_has_closed(club):
     await club.say(club.ann, "!daily")
     daily = await club.keypad(club.ann)
-    assert "don't type its answer in the channel" in daily.content
+    assert "Don't type this hand's answer in the channel" in daily.content
     assert await club.wait(310) == ""
     assert "Time's up" in club.now(daily).content
     await club.say(club.boss, "!challenge 3")

@@ -14,15 +14,14 @@ from game.refusal import RefusalError
 
 
 async def _open(call: InteractionCall, table_id: str, _hand: str = "") -> None:
-    """The button under any of a game's hands opens the one that is in play."""
-    table = find_table(call, table_id)
+    """Show the open hand of the presser's game. A keypad can scroll away, so any hand's button brings it back."""
+    pressed = call.app.host.seats.get(table_id)
+    table = pressed if pressed and pressed.match.rules.shared else call.table or find_table(call, table_id)
     if table is None or table.match.over:
         raise RefusalError("no_game" if table_id == "mine" else "game_over")
     require_free_to_join(call, table)
     await _until_shown(table)
-    keypad = call.keypad_at(table)
-    keypad.go_to(table.match.hand.number)
-    await keypad.redraw()
+    await call.keypad_at(table).redraw()
 
 
 async def _key(call: InteractionCall, table_id: str, hand: str, taps: str, key: str) -> None:
