@@ -29,6 +29,7 @@ from bot.words import Voice
 log = logging.getLogger(__name__)
 
 _LOOK_SECONDS = 3600
+_DAYS_TO_GO_BACK = 5  # after an upgrade, however few daily copies are kept
 _COMPANIONS = ("-wal", "-shm", "-journal")  # SQLite's files beside a database, which belong to that one alone
 _DAILY = "daily-????-??-??"
 
@@ -54,7 +55,7 @@ def take_daily_copy(database: Path, kept: int, today: date) -> None:
                 return
             back_up(database, copy)
             log.info("Today's backup is %s", copy)
-        _expire(database, kept, copy)
+        _expire(database, kept, today)
 
 
 def _is_unused(database: Path) -> bool:
@@ -63,16 +64,25 @@ def _is_unused(database: Path) -> bool:
         return connection.execute(anything).fetchone() is None
 
 
-def _expire(database: Path, kept: int, todays: Path) -> None:
-    others = [copy for copy in _named(database, _DAILY) if copy != todays]
-    copies = [todays, *sorted(others, reverse=True)]
+def _expire(database: Path, kept: int, today: date) -> None:
+    """Keep the newest daily copies. One that a wrong clock dated in the future counts as older than any other."""
+    todays = beside(database, f"daily-{today}")
+    copies = sorted(_named(database, _DAILY), key=lambda copy: (copy <= todays, copy), reverse=True)
     for copy in copies[kept:]:
         copy.unlink()
-    if len(copies) >= kept:  # a copy from before an upgrade goes with the daily ones of its age
-        oldest = copies[kept - 1].stat().st_mtime
-        for copy in _named(database, "format-[0-9]") + _named(database, "format-[0-9][0-9]"):
-            if copy.stat().st_mtime < oldest:
-                copy.unlink()
+    if len(copies) >= kept:
+        _expire_upgrade_copies(database, copies[kept - 1].stat().st_mtime, today)
+
+
+def _expire_upgrade_copies(database: Path, oldest_daily: float, today: date) -> None:
+    """A copy from before an upgrade goes with the daily copies of its age, once the host has had time to go back."""
+    for copy in _named(database, "format-[0-9]") + _named(database, "format-[0-9][0-9]"):
+        written = copy.stat().st_mtime
+        days_old = (today - datetime.fromtimestamp(written, UTC).date()).days
+        is_outlived = days_old >= _DAYS_TO_GO_BACK and written < oldest_daily
+        is_misdated = days_old <= -_DAYS_TO_GO_BACK
+        if is_outlived or is_misdated:
+            copy.unlink()
 
 
 def _named(database: Path, label: str, ending: str = "") -> list[Path]:

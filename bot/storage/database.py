@@ -104,7 +104,7 @@ class Database:
         return next((value for (value,) in await self.read("SELECT value FROM notes WHERE name = ?", name)), None)
 
     async def set_note(self, name: str, value: str) -> None:
-        await self.write("REPLACE INTO notes VALUES (?, ?)", name, value)
+        await self.write("REPLACE INTO notes (name, value) VALUES (?, ?)", name, value)
 
     async def check_writable(self) -> None:
         """SQLite opens a read-only file without a word, and complains only at the first write."""
@@ -196,7 +196,8 @@ def _prepare(path: Path) -> None:
         connection.execute("PRAGMA journal_mode = WAL")
         for number, migration in enumerate(MIGRATIONS[version:], version + 1):
             stamp = f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {number};"
-            connection.executescript(f"BEGIN IMMEDIATE; {migration.read_text('utf-8')} {stamp} COMMIT;")
+            connection.executescript(f"BEGIN IMMEDIATE; {stamp} {migration.read_text('utf-8')}")
+            connection.commit()  # not in the script, where a comment at the migration's end would swallow it
 
 
 def checked_version(connection: sqlite3.Connection, path: Path, check: str = "quick_check") -> int:

@@ -82,7 +82,7 @@ class TopList:
             connection.execute("PRAGMA synchronous = NORMAL")  # losing the note costs only a rewrite
             with connection:
                 note = json.dumps([newest, *self._stamp(forgotten)])
-                connection.execute("REPLACE INTO notes VALUES ('toplist', ?)", (note,))
+                connection.execute("REPLACE INTO notes (name, value) VALUES ('toplist', ?)", (note,))
 
     def _stamp(self, forgotten: int) -> list[int | None]:
         """What must be unchanged for appending to be safe."""

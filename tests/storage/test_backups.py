@@ -5,7 +5,7 @@ import shutil
 import sqlite3
 import threading
 from contextlib import closing
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
 import pytest
@@ -38,6 +38,23 @@ def labels(folder):
     return sorted(path.name.split(".")[1] for path in folder.glob("twentyfour.*.db*"))
 
 
+def upgrade_copy(config, day):
+    path = config.database.with_name("twentyfour.format-1.db")
+    back_up(config.database, path)
+    written = datetime.combine(day, time(), UTC).timestamp()
+    os.utime(path, (written, written))
+
+
+def mismatch_an_index(path):
+    """Damage that only SQLite's full check finds: every page is sound, but an index disagrees with its table."""
+    with closing(sqlite3.connect(path)) as connection:
+        connection.executescript(
+            "CREATE INDEX by_name ON results (name); PRAGMA writable_schema = ON;"
+            "UPDATE sqlite_master SET sql = replace(sql, '(name)', '(score)') WHERE name = 'by_name'"
+        )
+    assert query(path, "PRAGMA quick_check") == [("ok",)]
+
+
 @pytest.fixture
 async def copy(config, tmp_path):
     """A copy that holds Ann, of a closed database that holds Ann and Bob."""
@@ -53,9 +70,9 @@ async def copy(config, tmp_path):
 
 @pytest.fixture
 def add_migration(monkeypatch, tmp_path_factory):
-    def add():
+    def add(ending=";"):
         path = tmp_path_factory.mktemp("migrations") / "next.sql"
-        path.write_text("UPDATE results SET name = upper(name);")
+        path.write_text("UPDATE results SET name = upper(name)" + ending)
         monkeypatch.setattr(database, "MIGRATIONS", [*MIGRATIONS, path])
 
     return add
@@ -71,6 +88,21 @@ async def test_a_database_is_copied_before_it_is_migrated(config, copy, add_migr
     before = config.database.with_name(f"twentyfour.format-{len(MIGRATIONS)}.db")
     assert (names(before), names(config.database)) == (["Ann", "Bob"], ["ANN", "BOB"])
     assert caplog.text.count(str(before)) == 1
+
+
+@pytest.mark.parametrize("ending", ["; -- shout", "; /* shout", ""])
+async def test_a_migration_may_end_in_a_comment(config, copy, add_migration, ending):
+    add_migration(ending)
+    async with open_database(config.database) as opened:
+        assert await opened.read("PRAGMA user_version") == [(len(MIGRATIONS) + 1,)]
+    assert names(config.database) == ["ANN", "BOB"]
+
+
+async def test_notes_are_saved_whatever_columns_their_table_gains(store, config):
+    await store.database.write("ALTER TABLE notes ADD COLUMN extra")
+    await store.database.set_note("colour", "red")
+    store.toplist.catch_up()
+    assert {("colour",), ("toplist",)} <= set(query(config.database, "SELECT name FROM notes"))
 
 
 async def test_a_copy_that_fails_leaves_no_file_and_no_migration(config, copy, add_migration, monkeypatch):
@@ -133,9 +165,26 @@ async def test_daily_copies_are_taken_once_a_day_and_expire_with_all_who_were_fo
 def test_an_upgrades_copy_outlives_the_daily_ones_from_before_it(config, copy, tmp_path):
     take_daily_copy(config.database, 2, TODAY)
     os.utime(tmp_path / "twentyfour.daily-2027-01-15.db", (0, 0))
-    back_up(config.database, tmp_path / "twentyfour.format-1.db")
-    take_daily_copy(config.database, 2, TODAY + timedelta(1))
+    upgrade_copy(config, TODAY)
+    take_daily_copy(config.database, 2, TODAY + timedelta(30))
     assert "format-1" in labels(tmp_path)
+
+
+def test_an_upgrades_copy_lasts_five_days_however_few_daily_ones_are_kept(config, copy, tmp_path):
+    upgraded = date(2020, 1, 1)
+    upgrade_copy(config, upgraded)
+    for days, remains in ((0, True), (4, True), (5, False)):
+        take_daily_copy(config.database, 1, upgraded + timedelta(days))
+        assert ("format-1" in labels(tmp_path)) == remains
+
+
+def test_copies_dated_in_the_future_are_the_first_to_go(config, copy, tmp_path):
+    take_daily_copy(config.database, 2, date(2037, 1, 1))
+    upgrade_copy(config, date(2037, 1, 1))
+    take_daily_copy(config.database, 3, TODAY)
+    assert labels(tmp_path) == ["daily-2027-01-15", "daily-2037-01-01", "format-1"]
+    take_daily_copy(config.database, 2, TODAY + timedelta(1))
+    assert labels(tmp_path) == ["daily-2027-01-15", "daily-2027-01-16"]
 
 
 @pytest.mark.skipif(os.name == "nt", reason="there are no modes there")
@@ -253,6 +302,7 @@ async def test_an_older_format_replaces_a_damaged_database(config):
         (lambda path: path.write_text("Ann\t3\n" * 100), "copy_damaged"),
         (lambda path: path.write_bytes(path.read_bytes()[:-4096]), "copy_damaged"),
         (lambda path: path.write_bytes(path.read_bytes()[:8192] * 20), "copy_damaged"),
+        (mismatch_an_index, "copy_damaged"),
         (lambda path: path.write_bytes(b""), "copy_foreign"),
         (lambda path: (path.unlink(), query(path, "CREATE TABLE recipes (name)")), "copy_foreign"),
         (lambda path: (path.unlink(), query(path, "PRAGMA user_version = 99")), "copy_foreign"),
