@@ -7,6 +7,7 @@ import os
 import re
 import sys
 import unicodedata
+from typing import TextIO
 
 from bot.words import ENGLISH, Voice, language_for
 from game.refusal import RefusalError
@@ -27,6 +28,19 @@ def survive_any_encoding() -> None:
     for stream, errors in ((sys.stdin, "replace"), (sys.stdout, "lookalike"), (sys.stderr, "lookalike")):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors=errors)
+
+
+def is_terminal(stream: TextIO | None) -> bool:
+    """Whether a person is at the other end. Windows calls `nul` a terminal too, so there the console is asked."""
+    if stream is None or not stream.isatty():
+        return False
+    if sys.platform == "win32":
+        import ctypes
+        import msvcrt
+
+        handle = ctypes.c_void_p(msvcrt.get_osfhandle(stream.fileno()))
+        return bool(ctypes.windll.kernel32.GetConsoleMode(handle, ctypes.byref(ctypes.c_ulong())))
+    return True
 
 
 def mended(text: str) -> str:

@@ -14,7 +14,7 @@ from random import SystemRandom
 from prompt_toolkit import PromptSession
 from prompt_toolkit.patch_stdout import patch_stdout
 
-from bot.cli.console import printable
+from bot.cli.console import is_terminal, printable
 from bot.config import Config
 from bot.display import boards, narration
 from bot.hosting.host import Host
@@ -132,7 +132,7 @@ def _drawn(cards: tuple[Card, ...]) -> str:
 
 async def _take_turns(host: Host, table: Table, screen: _Screen, prefix: str) -> None:
     player = table.match.owner
-    async for line in _typed(table, screen) if sys.stdin.isatty() and sys.stdout.isatty() else _piped():
+    async for line in _typed(table, screen) if is_terminal(sys.stdin) and is_terminal(sys.stdout) else _piped():
         typed = line.strip().removeprefix(prefix).lstrip("!/！")
         words = keywords(typed)
         try:

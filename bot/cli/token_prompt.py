@@ -6,6 +6,7 @@ import sys
 from getpass import getpass
 
 from bot import envfile
+from bot.cli.console import is_terminal
 from bot.config import ENV_FILE, TokenError, read_token
 from bot.words import Voice
 from game.refusal import RefusalError
@@ -14,7 +15,7 @@ _CTRL_V = "\x16"
 
 
 def can_ask() -> bool:
-    return sys.stdin is not None and sys.stdin.isatty()
+    return is_terminal(sys.stdin)
 
 
 def ask(say: Voice) -> str:
