@@ -96,7 +96,11 @@ def test_the_example_holds_the_defaults():
         (b"TOPLIST_PATH=twentyfour.db", "TOPLIST_PATH"),
         (b'LIVES=3\n\nDISCORD_TOKEN="secret\n', "Line 3"),
         (b'DISCORD_TOKEN="secret\nCOMMAND_PREFIX=!"', "Line 1"),
-        (b"DATABASE_PATH=~no-such-user/24.db", "DATABASE_PATH"),
+        pytest.param(
+            b"DATABASE_PATH=~no-such-user/24.db",
+            "DATABASE_PATH",
+            marks=pytest.mark.skipif(os.name == "nt", reason="Windows does not look up the user in ~user"),
+        ),
         (b"REQUESTS_PER_SECOND=0", "REQUESTS_PER_SECOND must be a whole number from 1 to 1000000"),
         (b"DAILY_BACKUPS=-1", "DAILY_BACKUPS"),
         (b"secret", "Line 1"),

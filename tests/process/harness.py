@@ -2,11 +2,12 @@
 
 import asyncio
 import os
-import select
+import queue
 import sqlite3
 import subprocess
 import sys
-from contextlib import closing
+import threading
+from contextlib import closing, suppress
 from pathlib import Path
 
 import pytest
@@ -18,8 +19,15 @@ ROOT = Path(__file__).parents[2]
 
 def environment(**settings):
     """Nothing of the caller's own settings, so no real token can be picked up."""
-    kept = {name: os.environ[name] for name in ("PATH", "SYSTEMROOT") if name in os.environ}
-    return kept | {"PYTHONPATH": str(ROOT), "LANG": "C.UTF-8", "USER": "ann", "TERM": "xterm"} | settings
+    kept = {name: os.environ[name] for name in ("PATH", "SYSTEMROOT", "TEMP") if name in os.environ}
+    utf8 = {"LANG": "C.UTF-8", "PYTHONIOENCODING": "utf-8"}  # Windows would write to a pipe in its code page
+    return kept | utf8 | {"PYTHONPATH": str(ROOT), "USER": "ann", "TERM": "xterm"} | settings
+
+
+def send_signal(process, signal):
+    if os.name == "nt":
+        pytest.skip("Windows has no signal that asks another process to stop")
+    process.send_signal(signal)
 
 
 def command(folder, *arguments, typed="", **settings):
@@ -44,7 +52,9 @@ class Session:
     def __init__(self, folder, *arguments, terminal=False, discord=None, **settings):
         program = ["tests.process.launch", str(discord.port), "bot"] if discord else ["bot"]
         if terminal:
-            self._out, far = pytest.importorskip("pty").openpty()
+            self._out, far = pytest.importorskip(
+                "pty", reason="Windows has no pseudo-terminals", exc_type=ImportError
+            ).openpty()
             self._in, ends = self._out, (far, far)
         else:
             (far_in, self._in), (self._out, far_out) = os.pipe(), os.pipe()
@@ -55,6 +65,15 @@ class Session:
         )  # fmt: skip
         for end in set(ends):
             os.close(end)
+        self._printed = queue.SimpleQueue()
+        self._reader = threading.Thread(target=self._read, daemon=True)  # Windows cannot select on a pipe
+        self._reader.start()
+
+    def _read(self):
+        with suppress(OSError):  # how a terminal ends
+            while more := os.read(self._out, 65536):
+                self._printed.put(more)
+        self._printed.put(b"")
 
     def __enter__(self):
         return self
@@ -62,6 +81,7 @@ class Session:
     def __exit__(self, *_):
         self.process.kill()
         self.process.wait()
+        self._reader.join(20)
         for end in {self._in, self._out}:
             os.close(end)
 
@@ -71,8 +91,9 @@ class Session:
     def expect(self, wanted):
         seen = b""
         while wanted.encode() not in seen:
-            assert select.select([self._out], [], [], 20)[0], seen
-            more = os.read(self._out, 65536)
+            more = b""
+            with suppress(queue.Empty):
+                more = self._printed.get(timeout=60)
             assert more, seen
             seen += more
         return seen.decode(errors="replace")
@@ -109,7 +130,7 @@ class Bot:
 
     async def exit_code(self, signal=None):
         if signal:
-            self.process.send_signal(signal)
+            send_signal(self.process, signal)
         return await asyncio.wait_for(self.process.wait(), 20)
 
     @property

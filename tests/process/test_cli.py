@@ -8,7 +8,7 @@ import pytest
 
 from bot import __version__
 from tests.playing import hand_in, right, wrong
-from tests.process.harness import Session, command
+from tests.process.harness import Session, command, send_signal
 
 
 def test_solve_prints_only_solutions_and_imports_nothing_heavy(tmp_path):
@@ -77,7 +77,7 @@ def test_a_piped_game_outlives_a_kill_and_is_recorded(tmp_path):
         assert hand_in(game.expect("Lives: 2 · Score: 1")) == hand
         game.type(wrong(hand) + "\n")
         assert "That makes" in game.expect("Lives: 1")
-        game.process.send_signal(signal.SIGTERM)
+        send_signal(game.process, signal.SIGTERM)
         game.expect("personal best")
         assert game.process.wait(20) == 0
     assert (tmp_path / "TopList.txt").read_text().split("\t")[1:5] == ["ann", "1", "solo", "terminal"]

@@ -2,6 +2,7 @@
 
 import asyncio
 import shutil
+import signal
 import ssl
 import subprocess
 
@@ -9,7 +10,7 @@ import pytest
 
 from tests.playing import hand_in
 from tests.process.fake_discord import TOKEN
-from tests.process.harness import Bot, Session, command, until
+from tests.process.harness import Bot, Session, command, send_signal, until
 from tests.process.relays import Proxy, Relay
 
 ANN, HERE = 7, 100
@@ -61,6 +62,25 @@ async def test_away_from_a_terminal_a_wrong_token_is_traced_to_its_source(bot, d
     assert "application id" in bot.log
     assert "DISCORD_TOKEN in the environment" in bot.log
     assert discord.requests == []
+
+
+async def test_with_no_token_and_input_from_the_null_device_it_does_not_ask(bot):
+    await bot.start(wait=False, DISCORD_TOKEN="")
+    assert (await bot.exit_code(), "There is no DISCORD_TOKEN" in bot.log) == (1, True)
+
+
+async def test_as_in_a_container_it_writes_only_to_its_volume_and_stops_on_sigterm(discord, tmp_path):
+    folder, volume = tmp_path / "read-only", tmp_path / "volume"
+    folder.mkdir(0o555)
+    quoted = {"DISCORD_TOKEN": TOKEN, "DATABASE_PATH": volume / "24.db", "TOPLIST_PATH": volume / "top.txt"}
+    with Session(folder, discord=discord, **{name: f'"{value}"' for name, value in quoted.items()}) as container:
+        await asyncio.wait_for(discord.identified.wait(), 60)
+        await discord.ask(ANN, HERE, "!play")
+        await discord.ask(ANN, HERE, "!stop")
+        send_signal(container.process, signal.SIGTERM)
+        assert await asyncio.to_thread(container.process.wait, 20) == 0
+    assert list(folder.iterdir()) == []
+    assert len((volume / "top.txt").read_text("utf-8").splitlines()) == 1
 
 
 async def test_a_proxy_carries_requests_replies_and_the_gateway(bot, discord):
