@@ -19,7 +19,7 @@ def solve(cards: Cards, target: int = 24) -> list[Expression]:
     alike: dict[Shape, list[Expression]] = {}
     for spelling in spellings(read_cards(cards, target), target):
         alike.setdefault(shapes.of(spelling), []).append(spelling)
-    return sorted((min(group, key=_clumsiness) for group in alike.values()), key=hardness)
+    return sorted((min(group, key=_clumsiness) for group in alike.values()), key=_listing_order)
 
 
 def _clumsiness(spelling: Expression) -> tuple[object, ...]:
@@ -27,7 +27,7 @@ def _clumsiness(spelling: Expression) -> tuple[object, ...]:
     return spelling.fractional, text.count("("), text.count("/"), text.count("*"), text
 
 
-def hardness(solution: Expression) -> tuple[bool, int]:
+def _listing_order(solution: Expression) -> tuple[bool, int]:
     """Sorts whole-number solutions first, and then by the work in their signs, brackets and large steps."""
     brackets = _BRACKET_WORK * solution.text.count("(")
     return solution.fractional, brackets + _work(solution, max(int(solution.value), 24))
