@@ -14,6 +14,7 @@ _LABELS = {rank: face for face, rank in FACES.items() if face != "T"}
 HAND_SIZES = range(2, 7)
 NUMBERS = range(1, 101)
 TARGETS = range(1, 1000)
+_BEFORE_TARGET = r"=+|(?:--|—)?TARGET[ =:]*|目标|等于"
 
 Ranks = tuple[int, ...]  # always sorted
 Cards = str | Iterable[int | str]  # as the library takes them: [3, 8, 12, 13], ["3", "8", "Q", "K"] or "3 8 Q K"
@@ -83,7 +84,7 @@ def read_puzzle(text: str) -> tuple[tuple[int, ...], int]:
     """
     if odd := next((c for c in text if unicodedata.category(c) == "No"), None):  # NFKC makes 2³ 23
         raise PuzzleError("not_a_card", text=odd)
-    hand, *aim = re.split(r"=+|(?:--|—)?TARGET[ =:]*|目标|等于", plain(text).upper().rstrip("?!.。 "), maxsplit=1)
+    hand, *aim = re.split(_BEFORE_TARGET, plain(text).upper().rstrip("?!.。 "), maxsplit=1)
     target = 24
     if aim:
         if not re.fullmatch(r"\s*[0-9]{1,9}[\s`]*", aim[0]):
@@ -95,6 +96,14 @@ def read_puzzle(text: str) -> tuple[tuple[int, ...], int]:
     numbers = [number for word in words for number in _numbers(word, alone=len(words) == 1)]
     check_puzzle(numbers or (1, 1), target)
     return tuple(numbers), target
+
+
+def may_end_in_target(text: str) -> bool:
+    """Whether a puzzle reads as cards and then a target with no `=`, as `3 8 Q K 24` does. Raises PuzzleError."""
+    numbers, _ = read_puzzle(text)
+    if len(numbers) - 1 not in HAND_SIZES or re.search(_BEFORE_TARGET, plain(text).upper()):
+        return False
+    return max(numbers[:-1]) <= FACES["K"] < numbers[-1]
 
 
 def _numbers(word: str, *, alone: bool) -> list[int]:

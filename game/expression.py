@@ -71,3 +71,14 @@ def join(left: Expression, sign: str, right: Expression, value: Number | None = 
     if (right_family == "+" and sign != "+") or (right_family == "*" and sign == "/"):
         after = f"({after})"
     return Expression(value, before + sign + after, sign, (left, right))
+
+
+def as_printed(expression: Expression) -> Expression:
+    """The same text, grouped as it is read. `11+1+(6+6)` prints as `11+1+6+6`, whose steps go from left to right."""
+    if not expression.sign:
+        return expression
+    left, right = map(as_printed, expression.operands)
+    if FAMILY[right.sign] != expression.sign:  # the right part is one step, or is printed in brackets
+        return join(left, expression.sign, right)
+    rest, last = right.operands
+    return join(as_printed(join(left, expression.sign, rest)), right.sign, last)

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from bot.words import Voice
 from game.cards import Card, Ranks
-from game.expression import Expression, Number
+from game.expression import Expression, Number, as_printed
 from game.solving.difficulty import difficulty, level
-from game.solving.techniques import likeliest, technique
+from game.solving.techniques import is_idle, likeliest, technique
 
 SIGNS = {"+": "+", "-": "−", "*": "×", "/": "÷"}
 
@@ -28,13 +28,20 @@ def heading(say: Voice, numbers: Sequence[int], target: int, count: int, dealt: 
     return say("solve.heading", hand=hand, target=target, count=count, level=grade)
 
 
-def worked(say: Voice, hand: Ranks, target: int, key: str = "game.solution") -> str:
+def worked(say: Voice, hand: Ranks, target: int) -> str:
     """The solution that a person would find, with its technique and its steps."""
     solution = likeliest(hand, target)
     if solution is None:
         return say("game.unsolvable")
-    steps = say.listed(map(equation, solution.steps()))
-    return say(key, answer=f"{solution} = {target}", technique=say(f"technique.{technique(solution)}"), steps=steps)
+    return say("game.solution", answer=f"{solution} = {target}", working=working(say, solution))
+
+
+def working(say: Voice, solution: Expression) -> str:
+    """A solution's technique, and its steps in the order printed. Idle steps, such as `24 × 1`, are left out."""
+    steps = list(as_printed(solution).steps())
+    useful = [step for step in steps if not is_idle(step)] or steps
+    name = say(f"technique.{technique(solution)}")
+    return say("solve.working", technique=name, steps=say.listed(map(equation, useful)))
 
 
 def operation(step: Expression) -> str:

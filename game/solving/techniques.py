@@ -10,6 +10,7 @@ from game.expression import FAMILY, Expression, join
 from game.solving.difficulty import effort
 from game.solving.sameness import Shape, Shapes
 from game.solving.search import routes, spellings
+from game.solving.solver import solve
 
 _MOST_ROUTED = 5  # more cards than this have too many orders of working to weigh them all
 
@@ -113,6 +114,16 @@ def likeliest(ranks: Ranks, target: int) -> Expression | None:
     # A solution is found by any of its routes, so their chances add up.
     easiest = max(solutions.values(), key=lambda ways: sum(exp(-effort(route)) for route in ways))
     return _as_written(min(easiest, key=_awkwardness))
+
+
+def likeliest_first(ranks: Ranks, target: int) -> list[Expression]:
+    """What `solve` gives, but with the likeliest solution first, and spelt as `likeliest` spells it."""
+    first = likeliest(ranks, target)
+    if first is None:
+        return []
+    shapes = Shapes()
+    shape = shapes.of(first)
+    return [first, *(other for other in solve(ranks, target) if shapes.of(other) != shape)]
 
 
 def _awkwardness(route: Expression) -> tuple[float, ...]:

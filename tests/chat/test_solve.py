@@ -1,6 +1,6 @@
 import pytest
 
-from game import solve
+from game.solving.techniques import likeliest_first
 
 
 @pytest.mark.parametrize(("hand", "count"), [("3 8 Q K", 3), ("1 2 3 4", 3), ("2 4 8 10", 11), ("5 5 7 7", 4)])
@@ -35,9 +35,39 @@ async def test_a_hand_in_play_is_declined(club):
 
 
 async def test_a_long_list_is_attached(club):
-    found = solve([1, 2, 3, 4, 5, 6])
+    found = likeliest_first((1, 2, 3, 4, 5, 6), 24)
     assert f"All {len(found)} are in the file" in await club.say(club.ann, "!solve 1 2 3 4 5 6")
     assert (await club.last.attachments[0].read()).decode().splitlines() == [f"{solution} = 24" for solution in found]
     bare = club.channel_without("attach_files")
     assert "Attach Files" in await club.say(club.ann, "!solve 1 2 3 4 5", bare)
     assert club.posts(bare)[-1].attachments == []
+
+
+async def test_the_first_solution_listed_is_the_one_explained(club):
+    assert (await club.say(club.ann, "!solve 3 8 Q K")).splitlines()[1:] == [
+        "```",
+        "3*8*(13-12) = 24",
+        "12*(13-8-3) = 24",
+        "(13+3)*12/8 = 24",
+        "```",
+        "-# The first one · A factor pair: 3 × 8 = 24, 13 − 12 = 1",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("puzzle", "pointer"),
+    [
+        ("3 8 Q K 24", "`!solve 3 8 Q K = 24`"),
+        ("1 4 9 36", "`!solve A 4 9 = 36`"),
+        ("3 8 Q K 24 = 24", None),
+        ("3 8 Q K 2", None),
+        ("3 8 25 50", None),
+        ("1 24", None),
+    ],
+)
+async def test_a_last_number_that_looks_like_a_target_is_solved_as_a_card_with_a_pointer(club, puzzle, pointer):
+    first, *others = (await club.say(club.ann, f"!solve {puzzle}")).splitlines()
+    assert first.startswith("**") == (pointer is None)
+    if pointer:
+        assert pointer in first
+        assert f"{puzzle.split()[-1]}**" in others[0]
