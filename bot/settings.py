@@ -1,9 +1,10 @@
 """A server's settings: for each, its default, how it is read and how it is shown."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime, time, timedelta, timezone, tzinfo
 from functools import cache, partial
 from typing import Annotated, Any
 from zoneinfo import ZoneInfo, available_timezones
@@ -16,6 +17,20 @@ from game.play.options import is_whole
 from game.play.rules import LIVES, SECONDS, Mode, Rules, rules_for
 
 _MOST_CHANNELS = 25
+# Someone who types EST means New York's clocks, which follow summer time. The zone named EST does not.
+_ABBREVIATIONS = {
+    "America/New_York": "et est edt eastern",
+    "America/Chicago": "ct cst cdt central",
+    "America/Denver": "mt mst mdt mountain",
+    "America/Los_Angeles": "pt pst pdt pacific",
+    "America/Anchorage": "akst akdt",
+    "America/Halifax": "ast adt",
+    "Europe/London": "bst",
+    "Europe/Paris": "cest",
+    "Europe/Athens": "eest",
+    "Australia/Sydney": "aest aedt",
+    "Pacific/Auckland": "nzst nzdt",
+}
 
 
 @dataclass(frozen=True)
@@ -30,17 +45,37 @@ class Setting:
 
 @cache
 def zones() -> dict[str, str]:
-    """Each time zone, by its name and by its city, in lower case."""
+    """Each time zone, by the `_zone_key` of its name, of its city, and of any abbreviation."""
     names = sorted(available_timezones() - {"localtime", "Factory"})
-    cities = {name.rpartition("/")[2].lower(): name for name in names if not name.startswith("Etc/")}
-    return cities | {name.lower(): name for name in names}
+    cities = {_zone_key(name.rpartition("/")[2]): name for name in names if not name.startswith("Etc/")}
+    abbreviations = {word: name for name, words in _ABBREVIATIONS.items() for word in words.split()}
+    return cities | {_zone_key(name): name for name in names} | abbreviations
+
+
+def _zone_key(text: str) -> str:
+    """The text without case, accents, spaces or punctuation, so that São Paulo finds Sao_Paulo."""
+    letters = unicodedata.normalize("NFKD", text.lower())
+    return re.sub(r"[\s_.'’\u0300-\u036f]|-(?!\d)", "", letters)
 
 
 def _read_zone(text: str) -> str | None:
-    word = keyword(text)
-    if offset := re.fullmatch(r"(?:utc|gmt)? ?([+-]) ?0?(\d{1,2})(?::?00)?", word):
-        word = f"etc/gmt{'-' if offset[1] == '+' else '+'}{offset[2]}"  # these names count westwards
-    return zones().get(word.replace(" ", "_"))
+    word = keyword(text).replace("−", "-")
+    offset = re.fullmatch(r"(?:utc|gmt)? ?([+-]) ?(\d{1,2})(?:[:.]?(00|30|45))?", word)
+    if offset is None:
+        return zones().get(_zone_key(word))
+    sign, hours, minutes = offset[1], int(offset[2]), offset[3]
+    whole_hours = zones().get(f"etc/gmt{'-' if sign == '+' else '+'}{hours}")  # these names count westwards
+    if whole_hours is None or minutes in (None, "00"):
+        return whole_hours
+    return f"UTC{sign}{hours}:{minutes}"
+
+
+def _tzinfo(zone: str) -> tzinfo:
+    """The time zone database has no names for offsets with minutes, so those are stored as, say, UTC+5:30."""
+    if offset := re.fullmatch(r"UTC([+-])(\d+):(\d+)", zone):
+        east = timedelta(hours=int(offset[2]), minutes=int(offset[3]))
+        return timezone(east if offset[1] == "+" else -east)
+    return ZoneInfo(zone)
 
 
 def _show_zone(zone: str, _: Voice) -> str:
@@ -125,11 +160,11 @@ class Settings:
         return rules_for(mode, Deck(highest=self.highest, fractions=self.fractions), self.lives, self.seconds)
 
     def day(self, now: float) -> date:
-        return datetime.fromtimestamp(now, ZoneInfo(self.timezone)).date()
+        return datetime.fromtimestamp(now, _tzinfo(self.timezone)).date()
 
     def midnight(self, day: date) -> float:
         """When a day begins."""
-        return datetime.combine(day, time(), ZoneInfo(self.timezone)).timestamp()
+        return datetime.combine(day, time(), _tzinfo(self.timezone)).timestamp()
 
     def week_began(self, now: float) -> float:
         today = self.day(now)
@@ -143,3 +178,12 @@ class Settings:
 SETTINGS: dict[str, Setting] = {
     name: hint.__metadata__[0] for name, hint in Settings.__annotations__.items() if hasattr(hint, "__metadata__")
 }
+
+
+def read_stored(name: str, stored: object) -> Any:
+    """The value of a setting as it was stored. None if it is no such value, or no such setting."""
+    if name == "season":
+        return stored if isinstance(stored, int) else None
+    if name == "timezone" and stored in ("EST", "MST"):
+        return stored  # a server that has one of these fixed offsets keeps it, though typing it now names a city
+    return SETTINGS[name].read(str(stored)) if name in SETTINGS else None

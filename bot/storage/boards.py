@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from datetime import date, timedelta
 from itertools import pairwise
 from statistics import median
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from bot.settings import Settings
 from bot.storage.database import Database
@@ -13,14 +13,16 @@ from bot.storage.place import daily_id
 from bot.storage.servers import Servers
 from bot.storage.uptime import Uptime, days_from
 from game.cards import Ranks
+from game.play.records import why_unranked
 from game.play.rules import Mode
-from game.play.state import Player
+from game.play.state import Match, Player
 from game.refusal import MistypedError
 
 BOARD_MODES = (Mode.SOLO, Mode.RACE, Mode.HUNT, Mode.DAILY)
 PERIODS = ("all", "week", "month", "today")
 TOP = 10  # how many a board, or the end of a game, names
 _TYPICAL_GAMES = 100
+_NO_CAREER: tuple[Any, ...] = (0, 0, 0, 0, None, "", 0)
 
 _ON_BOARD = "board = ?1 AND season = ?2 AND mode = ?3 AND period = ?4"
 _OWN = "player = ? AND board = ?"
@@ -107,23 +109,36 @@ class Boards:
         )
         return Standing(*rows[0]) if rows else None
 
-    async def stats(self, board: int, player: int) -> Stats | None:
-        """Over every season and every mode."""
+    async def modes_with_results(self, board: int) -> list[Mode]:
+        """The modes whose all-time leaderboards have anyone on them this season."""
+        sql, season = f"SELECT 1 FROM standings WHERE {_ON_BOARD} LIMIT 1", self._servers[board].season
+        return [mode for mode in BOARD_MODES if await self._database.read(sql, board, season, mode, "all")]
+
+    async def stats(self, board: int, player: int, playing: Iterable[Match] = ()) -> Stats | None:
+        """A player's public figures over every season, with their games in progress. None if they have no games.
+
+        Challenges are left out, and the daily puzzle counts only when solved, so that no private failure shows.
+        """
         read = self._database.read
-        totals = await read(
-            f"SELECT games, best, score, misses, fastest, hardest FROM careers WHERE {_OWN}", player, board
-        )
-        if not totals:
-            return None
-        games, best, right, misses, fastest, hardest = totals[0]
-        times = await read(
-            f"SELECT typical FROM public_results WHERE {_OWN} AND typical NOTNULL "
-            f"ORDER BY id DESC LIMIT {_TYPICAL_GAMES}",
-            player,
-            board,
-        )
-        typical = median(time for (time,) in times) if times else None
-        return Stats(games, best, right, misses, fastest, typical, read_ranks(hardest))
+        columns = "games, best, score, misses, fastest, hardest, hardest_seconds"
+        career = await read(f"SELECT {columns} FROM careers WHERE {_OWN}", player, board)
+        games, best, right, misses, fastest, hardest, hardest_seconds = career[0] if career else _NO_CAREER
+        hardest = read_ranks(hardest)
+        sql = f"SELECT typical FROM public_results WHERE {_OWN} AND typical NOTNULL ORDER BY id DESC LIMIT ?"
+        times = [time for (time,) in await read(sql, player, board, _TYPICAL_GAMES)]
+        for match in playing:
+            tally = next((tally for tally in match.results if tally.player.id == player), None)
+            if tally is None or match.rules.private:
+                continue
+            games, right, misses = games + 1, right + tally.score, misses + tally.misses
+            if match.rules.mode is Mode.SOLO and not why_unranked(match, self._servers[board].rules(Mode.SOLO)):
+                best = max(best, tally.score)
+            if tally.fastest is not None:
+                fastest = tally.fastest if fastest is None else min(fastest, tally.fastest)
+                times.append(median(tally.times))
+            if tally.hardest_seconds > hardest_seconds:
+                hardest, hardest_seconds = tally.hardest, tally.hardest_seconds
+        return Stats(games, best, right, misses, fastest, median(times) if times else None, hardest) if games else None
 
     async def daily_times(self, board: int, day: date) -> list[DailyTime]:
         """Everyone who solved a day's puzzle: the unaided first, and then by time."""
@@ -173,16 +188,24 @@ class Boards:
             sql = "INSERT OR IGNORE INTO excused (board, day) VALUES (?, ?)"
             await connection.executemany(sql, [(board, str(day)) for day in days])
 
-    async def find(self, board: int, who: str) -> list[Player]:
-        """Those on a server's boards who have this id or this name."""
+    async def find(self, board: int, who: str, *, ranked: bool = True) -> list[Player]:
+        """The players with this id or latest name: of those on a server's leaderboards, or of all who have played."""
         rows = await self._database.read(
-            "SELECT player, name FROM careers AS own WHERE board = ?1 "
-            "AND (CAST(player AS TEXT) = ?2 OR name = ?2 COLLATE NOCASE) "
-            "AND EXISTS (SELECT 1 FROM standings WHERE player = own.player AND board = own.board) ORDER BY player",
-            board,
-            who,
+            """SELECT player, name FROM careers AS own
+               WHERE board = ?1 AND (CAST(player AS TEXT) = ?2 OR name = ?2 COLLATE NOCASE)
+               AND (NOT ?3 OR EXISTS (SELECT 1 FROM standings WHERE player = own.player AND board = own.board))
+               ORDER BY player""",
+            *(board, who, ranked),
         )
         return [Player(*row) for row in rows]
+
+    async def note_name(self, board: int, player: Player, now: float) -> None:
+        """Show a player by this name from now on. Nothing is stored about someone who has never played here."""
+        sql = f"SELECT 1 FROM careers WHERE {_OWN} AND name != ?"
+        if await self._database.read(sql, player.id, board, player.name):
+            async with self._database.transaction() as connection:
+                values = {"board": board, "player": player.id, "name": player.name, "named_at": now}
+                await connection.execute(RENAME, values)
 
     async def unrank(self, board: int, player: int) -> None:
         """Take a player off a server's boards. Their results stay, as unranked."""

@@ -46,11 +46,15 @@ class Hands:
         return reduce(learn, await self._played_alone(player, _SKILL_HANDS), Skill())
 
     async def strengths(self, player: int) -> dict[Technique, Strength]:
-        """How they have lately done, by the technique of each hand's likeliest solution."""
+        """How they have lately done, by the technique of each hand's likeliest solution.
+
+        A hand that they chose or were reviewing proves nothing, since they may have seen its solution.
+        """
         strengths = dict.fromkeys(Technique, Strength(0, 0))
         for record in await self._played_alone(player, _TECHNIQUE_HANDS):
             usual = len(record.ranks) <= 4 and record.target == 24  # any other would be slow to look into
-            if usual and record.result is not Result.STOPPED and (solution := likeliest(record.ranks, 24)):
+            is_evidence = not record.known and record.result is not Result.STOPPED
+            if usual and is_evidence and (solution := likeliest(record.ranks, 24)):
                 solved, met = strengths[used := technique(solution)]
                 strengths[used] = Strength(solved + (record.result is Result.SOLVED and not record.hints), met + 1)
         return strengths
@@ -79,16 +83,17 @@ class Hands:
     async def _played_alone(self, player: int, most: int) -> list[Played]:
         """Oldest first."""
         rows = await self._database.read(
-            """SELECT name, number, cards, target, result, seconds, hints, timed
+            """SELECT name, number, cards, target, result, known, seconds, hints, timed
                FROM (SELECT * FROM hands WHERE player = ?1 ORDER BY time DESC, id DESC LIMIT 10 * ?2)
                WHERE alone LIMIT ?2""",
             player,
             most,
         )
-        return [
-            Played(Player(player, name), number, read_ranks(cards), target, Result(result), seconds, hints, timed)
-            for name, number, cards, target, result, seconds, hints, timed in reversed(rows)
-        ]
+        played = []
+        for name, number, cards, target, result, known, seconds, hints, timed in reversed(rows):
+            who, ranks = Player(player, name), read_ranks(cards)
+            played.append(Played(who, number, ranks, target, Result(result), seconds, hints, timed, known=known))
+        return played
 
     async def _typical(self, board: int, player: int, since: float, until: float) -> float | None:
         rows = await self._database.read(

@@ -38,10 +38,10 @@ RECORD_RESULT = """INSERT OR IGNORE INTO results (
 )"""
 _RECORD_HAND = """INSERT INTO hands (
     match, time, board, mode, challenge, alone,
-    player, name, number, cards, target, solvable, result, seconds, timed, hints, answer
+    player, name, number, cards, target, solvable, result, seconds, timed, known, hints, answer
 ) VALUES (
     :match, :time, :board, :mode, :challenge, :alone,
-    :player, :name, :number, :cards, :target, :solvable, :result, :seconds, :timed, :hints, :answer
+    :player, :name, :number, :cards, :target, :solvable, :result, :seconds, :timed, :known, :hints, :answer
 )"""
 _IN_ORDER = (_SAVE, _CLOSE, _RECORD_HAND, _RANK_LONE_RESULT, RECORD_RESULT, RENAME)
 
@@ -187,6 +187,7 @@ def _hand_row(key: str, place: Place, match: Match, record: Played, now: float) 
         "result": record.result,
         "seconds": record.seconds,
         "timed": record.timed,
+        "known": record.known,
         "hints": record.hints,
         "answer": record.answer.text if record.answer else None,
     }

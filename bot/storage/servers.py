@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from bot.config import Config
-from bot.settings import SETTINGS, Settings
+from bot.settings import Settings, read_stored
 from bot.storage.aside import set_aside
 from bot.storage.database import Database
 
@@ -27,7 +27,7 @@ class Servers:
             except (ValueError, TypeError) as error:
                 await set_aside(self._database, "servers", board, stored, error)
                 continue
-            sound = {name: value for name, value in changes.items() if _checked(name, value) is not None}
+            sound = {name: value for name, value in changes.items() if read_stored(name, value) is not None}
             if sound != changes:
                 await set_aside(self._database, "servers", board, stored, ValueError(*changes.keys() - sound.keys()))
                 await self._save(board, sound)
@@ -53,12 +53,5 @@ class Servers:
 
     def _remember(self, board: int, changes: dict[str, Any]) -> None:
         self._changes[board] = changes
-        settings = replace(self._defaults, **{name: _checked(name, value) for name, value in changes.items()})
+        settings = replace(self._defaults, **{name: read_stored(name, value) for name, value in changes.items()})
         self._settings[board] = replace(settings, pictures=settings.pictures and self._defaults.pictures)
-
-
-def _checked(name: str, stored: object) -> Any:
-    """The value of a setting as it was stored. None if it is no such value, or no such setting."""
-    if name == "season":
-        return stored if isinstance(stored, int) else None
-    return SETTINGS[name].read(str(stored)) if name in SETTINGS else None

@@ -1,6 +1,13 @@
 import re
+from dataclasses import replace
 
+from bot.storage.place import Place
 from game import difficulty, judge
+from game.play.dealer import Deck
+from game.play.records import Played, Result
+from game.play.rules import Mode, rules_for
+from game.play.state import Player
+from game.play.turns import start
 from game.solving.techniques import Technique, technique
 from tests.chat.conftest import labels, private
 from tests.playing import hand_in, right, wrong
@@ -69,43 +76,45 @@ async def test_review_replays_misses_oldest_first_until_each_is_solved_unaided(c
         if helped:
             await club.say(club.ann, "hint")
         end = await club.win(club.ann)
-    assert "Hands solved: **3**" in end
+    assert "You solved **3** of 3" in end
     assert "hand 1 of 1" in await club.say(club.ann, "!review")
     assert sorted(club.hand()) == missed[1]
     await club.win(club.ann)
-    assert labels(club.last) == ["Play again"]
+    assert labels(club.last) == ["Practise"]
 
 
-async def test_stats_count_practice_and_show_weaknesses_only_to_their_player(club, monkeypatch):
-    monkeypatch.setattr("bot.chat.throttle.BURST", 100)
-    for _ in range(5):
-        for cards, move in (("1 2 3 4", "1*2*3*4"), ("3 3 8 8", "skip")):
-            await club.say(club.ann, f"!practice {cards}")
-            await club.say(club.ann, move)
-            await club.say(club.ann, "stop")
+async def test_a_reviewed_hand_is_neither_unaided_nor_the_hardest_solved(club):
+    await club.say(club.ann, "!play")
+    for text in ("skip", "stop", "!review"):
+        await club.say(club.ann, text)
+    await club.win(club.ann)
+    sheet = private(await club.ann.slash(club.channel, "stats"))
+    assert "Hardest hand solved: **–**" in sheet
+    assert sorted(re.findall(r"\d+/\d+", sheet)) == ["0/0"] * 5 + ["0/1"]
+    assert "no hands to review" in await club.say(club.ann, "!review")
+
+
+async def test_stats_show_weaknesses_only_to_their_player_with_a_way_to_practise(club):
+    ann, place = Player(club.ann.id, "Ann"), Place(club.guild.id, club.channel.id, "Club #games", "en", True)
+    match = replace(start(rules_for(Mode.PRACTICE, Deck()), ann, 1, 0), over=True)
+    hands = (Played(ann, 1, (1, 2, 3, 4), 24, Result.SOLVED, 9), Played(ann, 2, (3, 3, 8, 8), 24, Result.SKIPPED, 9))
+    for number in range(5):
+        await club.store.matches.save(str(number), place, match, hands, 0)
     public = await club.say(club.ann, "!stats")
-    assert "Games: **10**" in public
-    assert "Fastest: **–**" in public
+    assert "Games: **5**" in public
     assert "Fractions" not in public + (await club.bob.slash(club.channel, "stats", player=club.ann)).response.content
     button = club.posts()[-2]
     own = private(await club.ann.click(button, label="My techniques"))
-    for line in ("`▰▰▰▰▰` A factor pair · 5/5", "`▱▱▱▱▱` Fractions · 0/5", "Most to gain: **Fractions**"):
+    for line in ("`▰▰▰▰▰` A factor pair · 5/5", "`▱▱▱▱▱` Fractions · 0/5", "**Fractions**. Try `!practice fractions`"):
         assert line in own
     assert "Most to gain" not in private(await club.bob.click(button, label="My techniques"))
-    whole = private(await club.ann.slash(club.channel, "stats"))
+    shown = await club.ann.slash(club.channel, "stats")
+    whole = private(shown)
     assert own in whole
     assert len(whole.splitlines()) <= 17
-
-
-async def test_this_weeks_time_stands_against_last_weeks(club, monkeypatch):
-    monkeypatch.setattr("bot.chat.topics.daily._CHECK_SECONDS", 10**6)
-    for seconds, pause in ((30, 7 * 24 * 3600), (12, 0)):
-        await club.say(club.ann, "!play")
-        await club.wait(seconds)
-        await club.win(club.ann)
-        await club.say(club.ann, "stop")
-        await club.wait(pause)
-    assert "This week: **12.0 s** a hand · Last week: **30.0 s**" in await club.say(club.ann, "!stats")
+    assert [(each.label, each.custom_id) for each in shown.response.message.components[0].children] == [
+        ("Practise: Fractions", "again:practice:0:fractions")
+    ]
 
 
 async def test_each_example_of_a_technique_is_one(club):

@@ -1,5 +1,9 @@
+from datetime import UTC, datetime
+
 import pytest
 
+from bot.chat.topics import COMMANDS
+from bot.settings import SETTINGS, Settings
 from bot.words import LANGUAGES, Voice
 from tests.chat.conftest import labels, private
 
@@ -71,7 +75,7 @@ async def test_a_running_game_keeps_its_rules(club):
 async def test_games_stay_in_their_channels(club):
     other = club.guild.create_text_channel("other")
     await club.say(club.boss, f"!settings channels {club.channel.mention}")
-    assert club.channel.mention in await club.say(club.ann, "!play", other)
+    assert club.channel.mention in private(await club.ann.slash(other, "play"))
     assert "Channels: all" in await club.say(club.boss, "!settings channels all", other)
     assert "Lives: 3" in await club.say(club.ann, "!play", other)
 
@@ -79,7 +83,7 @@ async def test_games_stay_in_their_channels(club):
 async def test_chinese_by_setting(club):
     await club.say(club.boss, "！设置 语言 中文")
     assert "生命：3 · 得分：0" in await club.say(club.ann, "!24点 简单")
-    assert labels(club.last) == ["作答", "提示", "跳过", "结束"]
+    assert labels(club.last) == ["点按作答", "作答", "提示", "跳过", "结束"]
     assert "答对了" in await club.win(club.ann)
     assert "时间到" in await club.wait(61)
     assert "最终得分" in await club.say(club.ann, "!结束")
@@ -110,6 +114,10 @@ async def test_a_setting_with_few_values_is_chosen_by_a_button(club):
 
 
 async def test_only_a_change_of_rules_unranks_open_games_and_offers_a_season(club):
+    assert await club.say(club.boss, "!settings lives 4") == "⚙️ Lives: 4."
+    assert labels(club.last) == []
+    await club.say(club.boss, "!settings lives 3")
+    await club.game(club.bob, 1)
     await club.say(club.ann, "!play")
     await club.win(club.ann)
     for change in ("timezone london", "pictures off", "lives 3"):
@@ -117,5 +125,72 @@ async def test_only_a_change_of_rules_unranks_open_games_and_offers_a_season(clu
     assert "Games in progress keep their rules" in await club.say(club.boss, "!settings seconds 30")
     assert "Start season 2?" in private(await club.boss.click(club.last, label="Start a new season"))
     assert "because the settings changed" in await club.say(club.ann, "!stop")
-    assert "No results yet" in await club.say(club.ann, "!top")
-    assert await club.store.database.read("SELECT lives, seconds, highest, fractions FROM results") == [(3, 60, 13, 1)]
+    assert "Ann" not in await club.say(club.ann, "!top")
+    assert (
+        await club.store.database.read("SELECT lives, seconds, highest, fractions FROM results") == [(3, 60, 13, 1)] * 2
+    )
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+async def test_each_setting_and_its_value_are_read_as_the_panel_prints_them(club, language, monkeypatch):
+    monkeypatch.setattr("bot.chat.throttle.BURST", 100)
+    say, defaults = Voice(language), club.store.servers[club.guild.id]
+    for name, setting in SETTINGS.items():
+        label, value = say(f"choice.{name}"), setting.show(getattr(defaults, name), say).strip("`")
+        for text in (f"{label} {value}", f"{label}: {value}" if label.isascii() else f"{label}：{value}"):
+            assert COMMANDS["settings"].typed_options(text) == {"setting": name, "value": value}
+        assert COMMANDS["settings"].typed_options(f"reset {label}") == {"setting": name, "value": "reset"}
+        assert (await club.say(club.boss, f"!settings {text}")).startswith("⚙️")
+    assert club.store.servers[club.guild.id] == defaults
+
+
+@pytest.mark.parametrize(
+    ("typed", "shown", "winter", "summer"),
+    [
+        ("UTC+5:30", "UTC+5:30", 5.5, 5.5),
+        ("gmt +05.45", "UTC+5:45", 5.75, 5.75),
+        ("−0330", "UTC-3:30", -3.5, -3.5),
+        ("+530", "UTC+5:30", 5.5, 5.5),
+        ("utc+08:00", "UTC+8", 8, 8),
+        ("-10", "UTC-10", -10, -10),
+        ("São Paulo", "America/Sao_Paulo", -3, -3),
+        ("ZÜRICH", "Europe/Zurich", 1, 2),
+        ("St. John's", "America/St_Johns", -3.5, -2.5),
+        ("port au prince", "America/Port-au-Prince", -5, -4),
+        ("EST", "America/New_York", -5, -4),
+        ("mst", "America/Denver", -7, -6),
+        ("PST", "America/Los_Angeles", -8, -7),
+        ("CET", "CET", 1, 2),
+    ],
+)
+def test_a_time_zone_is_read_as_people_write_it(typed, shown, winter, summer):
+    setting = SETTINGS["timezone"]
+    zone = setting.read(typed)
+    assert (setting.show(zone, Voice()), setting.read(zone), setting.read(shown)) == (f"`{shown}`", zone, zone)
+    settings = Settings("!", 3, 60, zone)
+    for month, hours in ((1, winter), (7, summer)):
+        utc = datetime(2026, month, 15, tzinfo=UTC)
+        midnight = settings.midnight(utc.date())
+        assert utc.timestamp() - midnight == hours * 3600
+        assert (settings.day(midnight - 1).day, settings.day(midnight).day) == (14, 15)
+
+
+@pytest.mark.parametrize("typed", ["UTC+15", "UTC-13:30", "UTC+5:17", "UTC+5.5", "+5:3", "Springfield", "."])
+def test_what_is_no_time_zone_is_refused(typed):
+    assert SETTINGS["timezone"].read(typed) is None
+
+
+async def test_a_stored_zone_keeps_its_meaning(store):
+    for zone in ("EST", "MST", "PST8PDT", "Etc/GMT-8", "Etc/GMT+8", "Etc/GMT-0", "GB-Eire", "US/Pacific", "UTC+5:30"):
+        await store.servers.change(1, "timezone", zone)
+        await store.servers.load()
+        assert store.servers[1].timezone == zone
+
+
+async def test_a_forum_and_a_slash_are_refused_for_their_true_reasons(club):
+    forum = club.guild.create_forum_channel("questions")
+    assert "is a forum" in await club.say(club.boss, f"!settings daily {forum.mention}")
+    for prefix in ("/", "／", "/24"):
+        assert "Discord's own command menu" in await club.say(club.boss, f"!settings prefix {prefix}")
+    assert "no plain number" in await club.say(club.boss, "!settings prefix 24")
+    assert "Prefix: `:`" in await club.say(club.boss, "!settings prefix :")

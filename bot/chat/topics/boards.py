@@ -1,15 +1,19 @@
 """Leaderboards and statistics."""
 
 import re
+from contextlib import suppress
+
+import discord
 
 from bot.chat.call import Call, InteractionCall
 from bot.chat.commands import Click, Command, Option, OptionType
 from bot.chat.wire.post import Button, Post
 from bot.display import boards
 from bot.storage.boards import BOARD_MODES, PERIODS, read_board
+from bot.storage.database import StorageError
 from bot.words import keywords
-from game.play.state import Player
-from game.refusal import MistypedError
+from game.play.state import Match, Player
+from game.refusal import MistypedError, RefusalError
 
 
 def _read_top(text: str) -> dict[str, str]:
@@ -18,48 +22,83 @@ def _read_top(text: str) -> dict[str, str]:
 
 
 async def _top(call: Call, **options: str) -> None:
-    store, (mode, period) = call.app.store, read_board(options.values())
+    store, say, (mode, period) = call.app.store, call.say, read_board(options.values())
+    await _note_name(call, call.player)
+    others = await store.boards.modes_with_results(call.board)
     if period == "today":
         times = await store.boards.daily_times(call.board, await store.challenges.today(call.board, call.at))
-        await call.reply(Post(boards.today(call.say, times, call.player.id)))
+        await call.reply(Post(boards.today(say, times, call.player.id, others)))
     else:
         standings = await store.boards.top(call.board, mode, period, call.at, call.player.id)
-        await call.reply(Post(boards.top(call.say, mode, period, standings, call.settings.season)))
+        await call.reply(Post(boards.top(say, mode, period, standings, call.settings.season, others)))
 
 
-async def _stats(call: Call, **options: str) -> None:
+async def _note_name(call: Call, player: Player) -> None:
+    with suppress(StorageError):  # a full disk must not keep anyone from reading a leaderboard
+        await call.app.store.boards.note_name(call.board, player, call.at)
+
+
+async def _stats(call: Call, player: str = "") -> None:
     """A player's techniques show their weaknesses, so those appear only where nobody else can see them."""
-    store, say, player = call.app.store, call.say, _named(call, options.get("player", ""))
-    figures = await store.boards.stats(call.board, player.id)
-    streak = await store.boards.streak(call.board, player.id, await store.challenges.today(call.board, call.at))
-    pace = await store.hands.pace(call.board, player.id, call.settings.week_began(call.at))
-    sheet = boards.stats(say, player.name, figures, streak, pace)
-    if figures is None or player.id != call.player.id:
-        await call.reply(Post(sheet))
-    elif call.is_typed and call.server:
-        await call.reply(Post(sheet, [Button(say("button.techniques"), "techniques")]))
+    store, say = call.app.store, call.say
+    await _note_name(call, call.player)
+    whose = await _whose_stats(call, player) if player else call.player
+    has_techniques = whose.id == call.player.id and not await store.hands.is_newcomer(whose.id)
+    is_private = has_techniques and not (call.is_typed and call.server)
+    today = await store.challenges.today(call.board, call.at)
+    streak = await store.boards.streak(call.board, whose.id, today, public=not is_private)
+    sheet = boards.stats(say, whose.name, await store.boards.stats(call.board, whose.id, _open_matches(call)), streak)
+    if is_private:
+        text, buttons = await _techniques(call)
+        await call.reply(Post(f"{sheet}\n\n{text}", buttons), private=True)
     else:
-        await call.reply(Post(f"{sheet}\n\n{await _techniques(call)}"), private=True)
+        await call.reply(Post(sheet, [Button(say("button.techniques"), "techniques")] if has_techniques else []))
 
 
-def _named(call: Call, text: str) -> Player:
-    if not text:
-        return call.player
-    mention = re.fullmatch(r"<@!?(\d{1,19})>", text)
-    player = call.mentioned(int(mention[1])) if mention else None
-    if player is None and text.startswith("@"):
-        raise MistypedError("plain_mention", text=text)
-    if player is None:
-        raise MistypedError("no_player", text=text)
-    return player
+def _open_matches(call: Call) -> list[Match]:
+    return [table.match for table in call.app.host.seats if table.place.board == call.board]
 
 
-async def _techniques(call: Call) -> str:
-    return boards.techniques(call.say, await call.app.store.hands.strengths(call.player.id))
+async def _whose_stats(call: Call, who: str) -> Player:
+    mention = re.fullmatch(r"<@!?(\d{1,19})>", who)
+    if mention and (player := call.mentioned(int(mention[1]))):
+        await _note_name(call, player)
+        return player
+    return await find_player(call, who, ranked=False)
+
+
+async def find_player(call: Call, who: str, *, ranked: bool = True) -> Player:
+    """The player whom a name, a mention or an exported id names, even if they have left the server.
+
+    With `ranked` they must be on a leaderboard. Otherwise any game here will do, finished or not.
+    """
+    by_id = re.fullmatch(r"(?:<@!?|id)(\d{1,20})>?", who)
+    key = by_id[1] if by_id else who.removeprefix("@")
+    found = await call.app.store.boards.find(call.board, key, ranked=ranked)
+    if not (found or ranked):
+        playing = {tally.player.id: tally.player for match in _open_matches(call) for tally in match.results}
+        found = [player for player in playing.values() if key.lower() in (str(player.id), player.name.lower())]
+    if len(found) > 1:
+        raise RefusalError("same_name", text=who, ids=call.say.listed(f"`id{player.id}`" for player in found[:10]))
+    if found:
+        return found[0]
+    if ranked:
+        raise MistypedError("not_on_boards", text=who)
+    raise MistypedError("plain_mention" if who.startswith("@") else "no_player", text=who)
+
+
+async def _techniques(call: Call) -> tuple[str, list[Button]]:
+    """The caller's techniques, and a button that starts practice of the weakest."""
+    say, strengths = call.say, await call.app.store.hands.strengths(call.player.id)
+    buttons = []
+    if weakest := boards.weakest(strengths):
+        label = say("button.practise_weakest", technique=say(f"technique.{weakest}"))
+        buttons.append(Button(label, f"again:practice:0:{weakest}", discord.ButtonStyle.primary))
+    return boards.techniques(say, strengths), buttons
 
 
 async def _show_techniques(call: InteractionCall) -> None:
-    await call.reply(Post(await _techniques(call)), private=True)
+    await call.reply(Post(*await _techniques(call)), private=True)
 
 
 _BOARD = [Option("mode", choices=[mode.value for mode in BOARD_MODES]), Option("period", choices=PERIODS)]

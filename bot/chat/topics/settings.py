@@ -11,7 +11,7 @@ from bot.chat.commands import Click, Command, Option
 from bot.chat.wire.permissions import own_permissions
 from bot.chat.wire.post import Button, Form, Post
 from bot.settings import SETTINGS
-from bot.words import first_word, keyword
+from bot.words import first_word, keyword, normal
 from game.play.rules import Mode
 from game.refusal import MistypedError, RefusalError
 
@@ -19,12 +19,15 @@ _LONGEST_VALUE = 600
 
 
 def _read_command(text: str) -> dict[str, str]:
+    """A setting may be named as the panel prints it: in two words, and with a colon before its value."""
     word, value = first_word(text)
     if keyword(word) == "reset" and value:
-        word, value = value, word
-    if keyword(word) not in SETTINGS:
-        raise MistypedError("bad_word", text=word)
-    return {"setting": keyword(word), "value": value}
+        word, value = first_word(f"{value} reset")
+    second, rest = first_word(value)
+    for typed, after in ((f"{word} {second}", rest), (word, value)):
+        if (name := keyword(typed.rstrip(":："))) in SETTINGS:
+            return {"setting": name, "value": after.removeprefix("：") or after}
+    raise MistypedError("bad_word", text=word)
 
 
 async def _settings(call: Call, setting: str = "", value: str = "") -> None:
@@ -72,10 +75,12 @@ def _read(call: Call, name: str, text: str) -> Any:
     if keyword(text) in ("", "reset", setting.reset_word):
         return None
     value = setting.read(_channel_ids(call, text) if setting.names_channels else text)
+    if name == "prefix" and normal(text).startswith("/"):
+        raise RefusalError("slash_prefix")
     if value is None:
         raise RefusalError("bad_setting", name=say(f"choice.{name}"), text=text, allowed=say(f"allowed.{name}"))
-    if name == "daily" and not _can_post(call, value):
-        raise RefusalError("cannot_post", channel=f"<#{value}>")
+    if name == "daily":
+        _require_can_post(call, value)
     return value
 
 
@@ -88,9 +93,11 @@ def _channel_ids(call: Call, text: str) -> str:
     return " ".join(known[word] for word in words) if words <= known.keys() else ""
 
 
-def _can_post(call: Call, channel: int) -> bool:
-    is_forum = isinstance(call.app.gateway.get_channel(channel), discord.ForumChannel)
-    return own_permissions(call.app.gateway, call.board, channel).send_messages and not is_forum
+def _require_can_post(call: Call, channel: int) -> None:
+    if isinstance(call.app.gateway.get_channel(channel), discord.ForumChannel):
+        raise RefusalError("forum", channel=f"<#{channel}>")
+    if not own_permissions(call.app.gateway, call.board, channel).send_messages:
+        raise RefusalError("cannot_post", channel=f"<#{channel}>")
 
 
 async def _change(call: Call, name: str, text: str) -> None:
@@ -100,14 +107,17 @@ async def _change(call: Call, name: str, text: str) -> None:
     say, after = call.say, call.settings  # in the new language, if that is what changed
     if after.timezone != before.timezone:
         await store.boards.excuse_change_of_zone(call.board, before, call.at)
-    changed = say("settings.changed", label=say(f"choice.{name}"), value=_shown(call, name))
     if name == "pictures" and value and not after.pictures:
         await call.reply(Post(say("settings.host_pictures")))
-    elif before.rules(Mode.SOLO) != after.rules(Mode.SOLO):
-        season = Button(say("records.season_button"), "ask_season")
-        await call.reply(Post(changed + "\n" + say("settings.new_rules"), [season]))
-    else:
-        await call.reply(Post(changed))
+        return
+    lines, buttons = [say("settings.changed", label=say(f"choice.{name}"), value=_shown(call, name))], []
+    if before.rules(Mode.SOLO) != after.rules(Mode.SOLO):
+        if any(table.place.board == call.board and not table.place.challenge for table in call.app.host.seats):
+            lines.append(say("settings.open_games"))
+        if await store.boards.modes_with_results(call.board):
+            lines.append(say("settings.old_scores"))
+            buttons.append(Button(say("records.season_button"), "ask_season"))
+    await call.reply(Post("\n".join(lines), buttons))
 
 
 def _suggest(filled: Mapping[str, Any]) -> Iterable[str]:
