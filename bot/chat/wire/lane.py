@@ -150,10 +150,11 @@ class Lane:
         async def call() -> int:
             if edited := letter.parcels[0].edits:
                 return (await self._channel.get_partial_message(edited).edit(**text_arguments(post))).id
-            with send_arguments(post) as arguments:
-                return (await self._channel.send(nonce=letter.nonce, **arguments)).id
+            return (await self._channel.send(nonce=letter.nonce, **arguments)).id
 
-        return await self._requests.make(call, self._window, patience_for(post))
+        # The files are closed out here, since `call` may go on sleeping in discord.py, and Windows cannot delete them.
+        with send_arguments(post) as arguments:
+            return await self._requests.make(call, self._window, patience_for(post))
 
     def _try_later(self, letter: _Letter, error: OutageError) -> None:
         self._retry_at = loop_time() + error.retry_after

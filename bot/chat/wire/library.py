@@ -76,6 +76,12 @@ def send_arguments(post: Post) -> Iterator[dict[str, Any]]:
         yield arguments
 
 
+def as_edit(arguments: dict[str, Any]) -> dict[str, Any]:
+    """Those of `send_arguments`, for an edit that fills an empty message."""
+    edit = {name: value for name, value in arguments.items() if name not in ("silent", "files")}
+    return edit | {"attachments": arguments.get("files", [])}
+
+
 async def put_commands(client: discord.Client, payload: Any) -> None:
     assert client.application_id is not None
     await client.http.bulk_upsert_global_commands(client.application_id, payload)

@@ -12,7 +12,7 @@ import discord
 
 from bot.chat.wire.clock import TOLERANCE, loop_time, time_of
 from bot.chat.wire.faults import reason
-from bot.chat.wire.library import rewrite_arguments, send_arguments, text_arguments
+from bot.chat.wire.library import as_edit, rewrite_arguments, send_arguments, text_arguments
 from bot.chat.wire.outbox import Outbox, Priority
 from bot.chat.wire.post import Draft, Form, Post, Receipt, written
 from bot.chat.wire.requests import patience_for
@@ -158,7 +158,7 @@ class Responder:
         return await _persist(once, _FIRST_RESPONSE_SECONDS)
 
     async def _send(self, draft: Draft, private: bool, *, first: bool) -> Receipt:
-        """One attempt at a reply, as the first response or as a follow-up."""
+        """One attempt at a reply, as the first response, in place of "thinking…", or as a follow-up."""
         at, asked_at = self._clock.arrival(), loop_time()
         post = written(draft, at)
         try:
@@ -170,7 +170,7 @@ class Responder:
         if message_id and not self._thinking:
             self._clock.made(message_id, asked_at)
             shown_at = time_of(message_id)
-        else:  # a follow-up takes the place of "thinking…", and so has an old id
+        else:  # the reply is an edit of "thinking…", and so has an old id
             shown_at = self._clock.now()
         self._thinking = False
         if abs(shown_at - at) > TOLERANCE and (true := written(draft, shown_at)).text != post.text:
@@ -179,21 +179,24 @@ class Responder:
 
     async def _request(self, post: Post, private: bool, *, first: bool) -> int:
         async def call() -> int:
-            with send_arguments(post) as arguments:
-                if first:
-                    response = await self._interaction.response.send_message(ephemeral=private, **arguments)
-                    return response.message_id or 0
-                message = await self._interaction.followup.send(ephemeral=private, wait=True, **arguments)
-                self._follow_up_id = int(message.id)
-                return self._follow_up_id
+            if first:
+                response = await self._interaction.response.send_message(ephemeral=private, **arguments)
+                return response.message_id or 0
+            if self._thinking:
+                return (await self._interaction.edit_original_response(**as_edit(arguments))).id
+            message = await self._interaction.followup.send(ephemeral=private, wait=True, **arguments)
+            self._follow_up_id = int(message.id)
+            return self._follow_up_id
 
-        return await self._requests.make(call, patience=patience_for(post))
+        with send_arguments(post) as arguments:
+            return await self._requests.make(call, patience=patience_for(post))
 
     async def _edit(self, edit: Callable[..., Awaitable[object]], draft: Draft) -> float:
         """One attempt at a rewrite. An edit makes no id, so when it appeared can only be estimated."""
         at = self._clock.arrival()
         post = written(draft, at)
         await self._requests.make(partial(edit, **rewrite_arguments(post)))
+        self._thinking = False
         now = self._clock.now()
         if now - at <= TOLERANCE:
             return min(at, now)

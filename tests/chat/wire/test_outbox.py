@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from itertools import pairwise
+from unittest.mock import patch
 
 import pytest
 
@@ -186,6 +187,36 @@ async def test_a_file_comes_from_disk_and_is_dropped_if_it_is_refused(tmp_path):
         fake.upload_limit = 4
         await client.outbox.post(HERE, post)
         assert [post.body.get("files") for post in fake.posts] == [{"all.csv": b"1,2,3"}, None]
+
+
+@in_virtual_time
+async def test_the_file_of_a_post_that_uses_up_the_channels_window_can_be_deleted_at_once(tmp_path):
+    async with connected() as (fake, client):
+        for _ in range(4):
+            await client.outbox.post(HERE, Post("hi"))
+        (tmp_path / "all.csv").write_bytes(b"1,2,3")
+        with (tmp_path / "all.csv").open("rb") as file, patch("discord.file.open", return_value=file, create=True):
+            await client.outbox.post(HERE, Post("all", files=[Attachment("all.csv", tmp_path / "all.csv")]))
+            assert file.closed
+            (tmp_path / "all.csv").unlink()
+        assert fake.posts[4].body["files"] == {"all.csv": b"1,2,3"}
+
+
+@pytest.mark.parametrize(
+    "buttons",
+    [
+        [Button("Same", "id")] * 2,
+        [Button("Long", "x" * 101)],
+        [Button("x" * 81, "id")],
+        [Button("Wide", str(number), row=0) for number in range(6)],
+        [Button("Tall", str(number), row=number) for number in range(6)],
+    ],
+)
+@in_virtual_time
+async def test_buttons_beyond_discords_sizes_are_a_refusal(buttons):
+    async with connected() as (_, client):
+        with pytest.raises(UnreachableError, match="Invalid Form Body"):
+            await client.outbox.post(HERE, Post("keys", buttons))
 
 
 @in_virtual_time

@@ -42,7 +42,7 @@ async def test_a_slow_reply_is_acknowledged_in_time(private, lag):
         (post,) = fake.posts
         assert (interaction.response["type"], post.private) == (THINKING, private)
         assert receipt == (post.id, pytest.approx(post.at, abs=0.2))
-        assert any(method == "DELETE" for method, _ in fake.requests) != private
+        assert [method for method, path in fake.requests if "webhooks" in path] == ["PATCH" if private else "DELETE"]
         with pytest.raises(UnreachableError):
             await responder.ask(FORM)
 
