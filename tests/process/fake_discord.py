@@ -4,27 +4,28 @@ import asyncio
 import json
 from collections import deque
 from contextlib import asynccontextmanager
-from email.utils import formatdate
 
 from aiohttp import web
 
-from tests.process.fake_channels import FakeChannels, Sent
+from tests.process.fake_channels import FakeChannels, User
 from tests.process.fake_gateway import BOT, GUILD, user_of
-from tests.process.fake_limits import Limits, refuse, respond
+from tests.process.fake_limits import Limits, is_well_formed, refuse, respond
 
-__all__ = ["BOT", "GUILD", "TOKEN", "FakeDiscord"]
+__all__ = ["BOT", "GUILD", "TOKEN", "FakeDiscord", "User"]
 
 TOKEN = "a.secret.token"
 
 
 class FakeDiscord(FakeChannels):
-    def __init__(self, channels=range(100, 110), *, servers=None, limits=False):
-        super().__init__(channels, servers or {})
+    def __init__(self, channels=range(100, 110), *, servers=None, limits=False, shards=1):
+        super().__init__(channels, servers or {}, shards)
         self.limits = Limits(self.now, limits)
         self.reactions = []  # the message's id and the emoji of each
         self.faults = deque()  # for the next posts: a status, "reset", or "reset after posting"
         self.before_reply = None  # awaited between a post and its HTTP response
-        self.down = False
+        self.down = False  # the API, whatever the gateway does
+        self.unreadable = set()  # channels whose history is refused, as a voice channel's is without Connect
+        self.malformed = []  # the bodies that were refused for breaking Discord's rules
         self.acknowledged = asyncio.Queue()
         self._nonces = {}
 
@@ -38,8 +39,8 @@ class FakeDiscord(FakeChannels):
         return self
 
     async def __aexit__(self, *_):
-        if self._courier:
-            self._courier.cancel()
+        for courier in self._couriers.values():
+            courier.cancel()
         await self._runner.cleanup()
 
     @asynccontextmanager
@@ -50,13 +51,20 @@ class FakeDiscord(FakeChannels):
         yield
         self.down = self.gateway_down = False
 
+    @asynccontextmanager
+    async def api_outage(self):
+        """Every request gets 503 until the block ends, while the gateway goes on delivering."""
+        self.down = True
+        yield
+        self.down = False
+
     async def _rest(self, request):
         path = request.match_info["path"].split("/")
         self.requests.append((request.method, "/".join(path)))
         body = await _body(request)
         await self._travel()
         response = await self._answer(request, path, body)
-        response.headers["Date"] = formatdate(self.now(), usegmt=True)
+        response.headers["Date"] = self._date()
         await self._travel()
         return response
 
@@ -82,7 +90,8 @@ class FakeDiscord(FakeChannels):
         return response
 
     def _check(self, body):
-        if len(body.get("content") or "") > 2000:
+        if not is_well_formed(body):
+            self.malformed.append(body)
             return refuse(400, 50035, "Invalid Form Body")
         if any(len(content) > self.upload_limit for content in body.get("files", {}).values()):
             return refuse(413, 40005, "Request entity too large")
@@ -93,7 +102,11 @@ class FakeDiscord(FakeChannels):
             return refuse(404, 10003, "Unknown Channel")
         if path[0] == "channels" and not self.is_present(int(path[1])):
             return refuse(403, 50001, "Missing Access")
+        if path[0] == "channels" and self.server_of(int(path[1])) in self.unavailable:
+            return refuse(503, 0, "unavailable")
         match request.method, *path:
+            case "GET", "channels", channel, "messages" if int(channel) in self.unreadable:
+                return refuse(403, 50001, "Missing Access")
             case "POST", "channels", _, "messages" if not self.permissions.send_messages:
                 return refuse(403, 50013, "Missing Permissions")
             case "GET", "channels", _, "messages" if not self.permissions.read_message_history:
@@ -114,7 +127,8 @@ class FakeDiscord(FakeChannels):
                 blank = ("name", "description", "icon", "bot_public", "bot_require_code_grant", "verify_key")
                 return respond({"id": str(BOT), "owner": user_of(1), "flags": 0, **dict.fromkeys(blank, "")})
             case "GET", "gateway", "bot":
-                return respond({"url": f"ws://127.0.0.1:{self.port}/", "shards": 1, "session_start_limit": {}})
+                url = f"ws://127.0.0.1:{self.port}/"
+                return respond({"url": url, "shards": len(self._shards), "session_start_limit": {}})
         return respond([])
 
     async def _post(self, request, channel, body):
@@ -136,20 +150,24 @@ class FakeDiscord(FakeChannels):
             return await self._callback(interaction, body)
         if interaction.response is None or self.now() > interaction.at + 15 * 60:
             return refuse(404, 10015, "Unknown Webhook")
-        thinking, interaction.thinking = interaction.thinking, False
+        if method == "POST":
+            interaction.replies.append(await self._show(interaction.channel, body))
+            return respond(self._messages[interaction.replies[-1].id])
+        is_original = path[4] == "@original"
+        if is_original and interaction.message is None:
+            return refuse(404, 10008, "Unknown Message")
+        message_id = int(interaction.message["id"] if is_original else path[4])
+        was_thinking = interaction.thinking and is_original
+        if was_thinking:
+            interaction.thinking = False
         if method == "DELETE":
+            self.versions.pop(message_id, None)
             return web.Response(status=204)
-        if method == "PATCH":
-            edited = interaction.message["id"] if path[4] == "@original" else path[4]
-            return respond(await self._change(self._messages[int(edited)], body))
-        if thinking:  # the follow-up takes the place, and the id, of "thinking…"
-            sent = Sent(int(interaction.message["id"]), interaction.channel, self.now(), body)
-            self._messages[sent.id] = interaction.message | {"content": sent.text}
-            self.posts.append(sent)
-        else:
-            sent = await self._show(interaction.channel, body)
-        interaction.replies.append(sent)
-        return respond(self._messages[sent.id])
+        changed = await self._change(self._messages[message_id], body)
+        if was_thinking:  # to its reader, this edit is the reply
+            self.posts.append(self.edits.pop())
+            interaction.replies.append(self.posts[-1])
+        return respond(changed)
 
     async def _callback(self, interaction, body):
         if interaction.response:

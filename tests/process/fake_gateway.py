@@ -2,8 +2,10 @@
 
 import asyncio
 import itertools
-from collections import deque
-from contextlib import suppress
+import time
+from collections import defaultdict, deque
+from contextlib import asynccontextmanager, suppress
+from email.utils import formatdate
 from functools import cache
 
 from aiohttp import WSMsgType, web
@@ -11,7 +13,9 @@ from discord import Permissions
 
 BOT, GUILD = 24, 1 << 40
 EVERYDAY_PERMISSIONS = 274878024704 + 64
+MANAGERS, MANAGING = 25, Permissions(manage_guild=True)  # a role in every server, and what it adds
 _MESSAGE_CONTENT = 1 << 15
+_RESUMABLE_SECONDS = 180
 _LONG_AGO = "2020-01-01T00:00:00+00:00"
 
 
@@ -25,34 +29,77 @@ def member_of(number):
     return {"user": user_of(number), "roles": [], "joined_at": _LONG_AGO, "flags": 0}
 
 
+class _Shard:
+    def __init__(self):
+        self.socket = None
+        self.holding = False
+        self.held = []
+        self._sequence = itertools.count(1)
+
+    async def arrive(self, name, data):
+        if self.holding:
+            self.held.append((name, data))
+        else:
+            await self.deliver(name, data)
+
+    async def release(self, count=None):
+        for name, data in self.held[:count]:
+            await self.deliver(name, data)
+        del self.held[:count]
+        self.holding = count is not None
+
+    async def deliver(self, name, data):
+        if self.socket is not None:
+            with suppress(ConnectionError):
+                await self.socket.send_json({"op": 0, "t": name, "s": next(self._sequence), "d": data})
+
+
 class FakeGateway:
-    def __init__(self, channels, servers):
+    def __init__(self, channels, servers, shards):
         self.channels = channels  # of GUILD
         self.servers = servers  # any others: the channels of each, by its id
         self.threads = {}  # the private ones, in GUILD's first channel: whether the bot has joined each, by its id
+        self.dms = {}  # the user of each, by the channel's id
+        self.unavailable = set()  # servers
         self.absent = set()  # servers that have the bot's commands, but not the bot
         self.permissions = Permissions(EVERYDAY_PERMISSIONS)  # the bot's, everywhere
         self.port = None
         self.requests = []  # the method and path of each
         self.latency = 0  # seconds there and back
         self.gateway_lag = 0  # seconds that events take, on top of that
-        self.gateway_down = self.holding = False
+        self.server_lag = {}  # and on top of that, by server
+        self.clock_offset = 0  # how far Discord's clock is ahead of the host's. Set it before anything is said.
+        self.slept = 0  # seconds that have passed on both those clocks, but not on the loop's
+        self.gateway_down = False
         self.content_intent = True
         self.resume_seconds = 0
         self.identified = asyncio.Event()
         self.logins = 0
         self._server_of = {channel: server for server, channels in servers.items() for channel in channels}
-        self._socket = None
-        self._held = []
-        self._lagging = deque()
-        self._courier = None
-        self._sequence = itertools.count(1)
+        self._began = time.time() - asyncio.get_running_loop().time()
+        self._shards = [_Shard() for _ in range(shards)]
+        self._lagging = defaultdict(deque)  # by server
+        self._couriers = {}
+
+    def now(self):
+        """Discord's time, from which ids are made."""
+        return self._began + asyncio.get_running_loop().time() + self.clock_offset + self.slept
+
+    @property
+    def holding(self):
+        """Whether events are kept back, on a connection that looks open."""
+        return any(shard.holding for shard in self._shards)
+
+    @holding.setter
+    def holding(self, holding):
+        for shard in self._shards:
+            shard.holding = holding
 
     def server_of(self, channel):
-        return self._server_of.get(channel, GUILD)
+        return None if channel in self.dms else self._server_of.get(channel, GUILD)
 
     def has_channel(self, channel):
-        return channel in self.channels or channel in self._server_of or channel in self.threads
+        return any(channel in known for known in (self.channels, self._server_of, self.threads, self.dms))
 
     def is_present(self, channel):
         """Whether the bot hears what is typed there, and may make requests there."""
@@ -71,56 +118,75 @@ class FakeGateway:
         self.threads[thread] = True
         await self._dispatch("THREAD_CREATE", self._joined(thread))
 
-    async def drop(self):
-        """Close the gateway. Events wait until the bot resumes."""
-        self.holding = True
-        await self._socket.close(code=4000)
+    async def drop(self, shard=None):
+        """Close one shard's connection, or all. Events wait until the bot resumes."""
+        for each in self._shards if shard is None else [self._shards[shard]]:
+            each.holding = True
+            await each.socket.close(code=4000)
 
     async def invalidate(self):
-        """End the session. Events are lost until the bot begins another."""
-        self.holding = True
-        await self._socket.send_json({"op": 9, "d": False})
+        """End every session. Events are lost until the bot begins another."""
+        for shard in self._shards:
+            shard.holding = True
+            await shard.socket.send_json({"op": 9, "d": False})
 
     async def release(self, count=None):
         """Deliver the first few events that are held, or all, which ends the holding."""
-        for name, data in self._held[:count]:
-            await self._deliver(name, data)
-        del self._held[:count]
-        self.holding = count is not None
+        for shard in self._shards:
+            await shard.release(count)
 
-    async def _dispatch(self, name, data):
-        delay = self.gateway_lag + self.latency / 2
-        if not delay and not self._lagging:
-            await self._arrive(name, data)
+    async def go_silent(self, seconds, shard=None):
+        """A connection brings nothing for this long, and then drops. The bot resumes it."""
+        for each in self._shards if shard is None else [self._shards[shard]]:
+            each.holding = True
+        await asyncio.sleep(seconds)
+        await self.drop(shard)
+
+    async def suspend(self, seconds, noticed_after=40):
+        """The host sleeps, with its timers standing still. It wakes to a dead connection, and is slow to notice."""
+        self.slept += seconds
+        self.holding = True
+        await asyncio.sleep(noticed_after)
+        await (self.drop() if seconds < _RESUMABLE_SECONDS else self.invalidate())
+
+    @asynccontextmanager
+    async def server_outage(self, server=GUILD):
+        """One server is unavailable until the block ends. Its events are lost, and its channels give 503."""
+        await self._dispatch("GUILD_DELETE", {"id": str(server), "unavailable": True}, server)
+        self.unavailable.add(server)
+        yield
+        self.unavailable.remove(server)
+        await self._dispatch("GUILD_CREATE", self._guild(server), server)
+
+    def _shard_of(self, server):
+        return self._shards[((server or 0) >> 22) % len(self._shards)]
+
+    async def _dispatch(self, name, data, server=GUILD):
+        """Events keep their order within a server, and no further. The server of a DM is None."""
+        if server in self.unavailable:
             return
-        self._lagging.append((asyncio.get_running_loop().time() + delay, name, data))
-        if len(self._lagging) == 1:
-            self._courier = asyncio.create_task(self._carry())
+        delay, lagging = self.gateway_lag + self.server_lag.get(server, 0) + self.latency / 2, self._lagging[server]
+        if not delay and not lagging:
+            await self._shard_of(server).arrive(name, data)
+            return
+        lagging.append((asyncio.get_running_loop().time() + delay, name, data))
+        if len(lagging) == 1:
+            self._couriers[server] = asyncio.create_task(self._carry(server))
 
-    async def _carry(self):
-        """Late, but in order."""
-        while self._lagging:
-            due, name, data = self._lagging[0]
+    async def _carry(self, server):
+        lagging = self._lagging[server]
+        while lagging:
+            due, name, data = lagging[0]
             await asyncio.sleep(due - asyncio.get_running_loop().time())
-            await self._arrive(name, data)
-            self._lagging.popleft()
-
-    async def _arrive(self, name, data):
-        if self.holding:
-            self._held.append((name, data))
-        else:
-            await self._deliver(name, data)
-
-    async def _deliver(self, name, data):
-        if self._socket is not None:
-            with suppress(ConnectionError):
-                await self._socket.send_json({"op": 0, "t": name, "s": next(self._sequence), "d": data})
+            await self._shard_of(server).arrive(name, data)
+            lagging.popleft()
 
     async def _gateway(self, request):
         self.requests.append(("GET", "the gateway"))
         if self.gateway_down:
-            return web.Response(status=503)
+            return web.Response(status=503, headers={"Date": self._date()})
         socket = web.WebSocketResponse(compress=False)
+        socket.headers["Date"] = self._date()
         await socket.prepare(request)
         await socket.send_json({"op": 10, "d": {"heartbeat_interval": 41250}})
         async for frame in socket:
@@ -130,37 +196,49 @@ class FakeGateway:
             elif sent["op"] == 2 and sent["d"]["intents"] & _MESSAGE_CONTENT and not self.content_intent:
                 await socket.close(code=4014)
             elif sent["op"] == 2:
-                self._socket, self.holding, self._held = socket, False, []
-                await self._identify()
+                await self._identify(sent["d"].get("shard", [0])[0], socket)
             elif sent["op"] == 6:
                 await asyncio.sleep(self.resume_seconds)
-                self._socket = socket
-                await self.release()
-                await self._deliver("RESUMED", {})
+                shard = self._shards[int(sent["d"]["session_id"])]
+                shard.socket = socket
+                await shard.release()
+                await shard.deliver("RESUMED", {})
         return socket
 
-    async def _identify(self):
+    async def _identify(self, number, socket):
         self.logins += 1
-        everywhere = {GUILD: self.channels} | self.servers
-        servers = {server: channels for server, channels in everywhere.items() if server not in self.absent}
-        threads = [self._joined(thread) for thread, joined in self.threads.items() if joined]
-        await self._deliver("READY", {
+        shard = self._shards[number]
+        shard.socket, shard.holding, shard.held = socket, False, []
+        servers = [each for each in (GUILD, *self.servers) if each not in self.absent and self._shard_of(each) is shard]
+        await shard.deliver("READY", {
             "user": user_of(BOT), "guilds": [{"id": str(server), "unavailable": True} for server in servers],
-            "session_id": "s", "shard": [0, 1], "application": {"id": str(BOT), "flags": 0},
-            "resume_gateway_url": f"ws://127.0.0.1:{self.port}/",
+            "session_id": str(number), "shard": [number, len(self._shards)],
+            "application": {"id": str(BOT), "flags": 0}, "resume_gateway_url": f"ws://127.0.0.1:{self.port}/",
         })  # fmt: skip
-        for server, channels in servers.items():
-            await self._deliver("GUILD_CREATE", {
-                "id": str(server), "name": "Club", "owner_id": "1", "members": [member_of(BOT)], "member_count": 1,
-                "roles": [self._everyone(server)], "channels": [self._channel(number) for number in channels],
-                "threads": threads if server == GUILD else [],
-            })  # fmt: skip
+        for server in servers:
+            if server not in self.unavailable:
+                await shard.deliver("GUILD_CREATE", self._guild(server))
         self.identified.set()
+
+    def _date(self):
+        return formatdate(self.now(), usegmt=True)
+
+    def _guild(self, server):
+        channels = self.channels if server == GUILD else self.servers[server]
+        threads = [self._joined(thread) for thread, joined in self.threads.items() if joined and server == GUILD]
+        managers = {"id": str(MANAGERS), "name": "Managers", "permissions": str(MANAGING.value)}
+        return {
+            "id": str(server), "name": "Club", "owner_id": "1", "members": [member_of(BOT)], "member_count": 1,
+            "roles": [self._everyone(server), managers], "channels": [self._channel(number) for number in channels],
+            "threads": threads, "unavailable": False,
+        }  # fmt: skip
 
     def _everyone(self, server):
         return {"id": str(server), "name": "@everyone", "permissions": str(self.permissions.value)}
 
     def _channel(self, number):
+        if number in self.dms:
+            return {"id": str(number), "type": 1, "recipients": [user_of(self.dms[number])]}
         channel = {"id": str(number), "type": 0, "name": f"c{number}", "position": 0}
         if number not in self.threads:
             return channel

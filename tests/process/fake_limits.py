@@ -1,4 +1,4 @@
-"""The loopback Discord's rate limits, with the headers and the 429s of the real one."""
+"""The loopback Discord's limits: on what a message holds, and on rates, with the real one's headers and 429s."""
 
 import json
 import math
@@ -17,6 +17,22 @@ def respond(body, status=200):
 
 def refuse(status, code, message):
     return respond({"message": message, "code": code}, status)
+
+
+def is_well_formed(body):
+    """Whether a message or a modal is within Discord's sizes."""
+    rows = body.get("components") or []
+    items = [item for row in rows for item in row.get("components") or [row.get("component")]]
+    if len(body.get("content") or "") > 2000 or len(rows) > 5 or None in items:
+        return False
+    ids = [item["custom_id"] for item in items]
+    if len(set(ids)) < len(ids) or not all(1 <= len(each) <= 100 for each in ids):
+        return False
+    if "title" in body:
+        labels = [body["title"], *(row["label"] for row in rows)]
+        hints = [body["custom_id"], *(item.get("placeholder") or "" for item in items)]
+        return bool(rows) and all(1 <= len(label) <= 45 for label in labels) and max(map(len, hints)) <= 100
+    return all(len(row["components"]) <= 5 for row in rows) and all(1 <= len(item["label"]) <= 80 for item in items)
 
 
 @dataclass
