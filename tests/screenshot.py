@@ -19,8 +19,9 @@ from playwright.async_api import async_playwright
 
 from bot.config import Config
 from bot.storage import open_store
-from game.solving.techniques import likeliest
+from game import solve
 from tests.chat.conftest import Club, new_client
+from tests.playing import keys_for
 
 PHONE_WIDTH = 390
 
@@ -63,9 +64,11 @@ async def photograph(club, member, picture, width=PHONE_WIDTH, height=844):
 async def take_the_readmes(picture):
     async with scene() as club:
         await club.say(club.ann, "!play")
-        await club.wait(9.4)
-        await club.say(club.ann, likeliest(tuple(sorted(club.hand())), 24).text.replace("*", "x") + " = 24")
-        await photograph(club, club.ann, picture)
+        hand = club.hand()
+        keypad = await club.keypad(club.ann)
+        await club.wait(9)
+        await club.tap(club.ann, keypad, *keys_for(hand, solve(hand)[0])[:4])
+        await photograph(club, club.ann, picture, height=880)
 
 
 if __name__ == "__main__":

@@ -24,7 +24,7 @@ from bot.storage import Store, open_store
 from bot.storage.database import StorageError, claim
 from bot.storage.place import TERMINAL, Place
 from bot.words import Voice, keywords
-from bot.words.moves import bare_move
+from bot.words.moves import bare_move, bare_plea
 from game.cards import Card, label
 from game.play.events import Action, Phase, Rejected, Verb
 from game.play.options import with_chosen_hand, with_options
@@ -136,7 +136,7 @@ async def _take_turns(host: Host, table: Table, screen: _Screen, prefix: str) ->
         typed = line.strip().removeprefix(prefix).lstrip("!/！")
         words = keywords(typed)
         try:
-            if words == ["help"]:
+            if bare_plea(typed):
                 print(screen.say("terminal.welcome"))
             elif words in (["techniques"], ["help", "techniques"]):
                 print(screen.say("help.techniques"))

@@ -52,9 +52,9 @@ class Session:
     def __init__(self, folder, *arguments, terminal=False, discord=None, **settings):
         program = ["tests.process.launch", str(discord.port), "bot"] if discord else ["bot"]
         if terminal:
-            self._out, far = pytest.importorskip(
-                "pty", reason="Windows has no pseudo-terminals", exc_type=ImportError
-            ).openpty()
+            if os.name == "nt":
+                pytest.skip("Windows has no pseudo-terminals")
+            self._out, far = os.openpty()
             self._in, ends = self._out, (far, far)
         else:
             (far_in, self._in), (self._out, far_out) = os.pipe(), os.pipe()

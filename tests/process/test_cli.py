@@ -94,6 +94,10 @@ def test_with_no_token_it_offers_a_game_whose_clock_fires_while_typing(tmp_path)
         assert game.process.wait(20) == 0
 
 
+def test_a_plea_for_help_lists_the_moves(tmp_path):
+    assert command(tmp_path, "play", typed="?\ni give up\nstop\n").stdout.count("hint, skip, stop") == 3
+
+
 def test_a_step_shows_the_numbers_that_are_left_without_markup(tmp_path):
     told = command(tmp_path, "practice", "2", "3", "5", "9", typed="9-5=4\nstop\n").stdout
     assert ("Left to use: 2, 3, 4" in told, "`" in told) == (True, False)

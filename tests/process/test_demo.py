@@ -9,7 +9,9 @@ import signal
 import pytest
 from playwright.async_api import expect
 
-from tests.playing import hand_in, right
+from bot.display.solutions import SIGNS
+from game import solve
+from tests.playing import hand_in, keys_for, right
 from tests.process.harness import ROOT, Session, command
 from tests.screenshot import browsing
 
@@ -30,6 +32,18 @@ class Visitor:
         await self.page.locator("#channel-composer-input").fill(text)
         await self.page.locator("#send-message").click()
 
+    async def presses(self, label):
+        await self.last.get_by_role("button", name=label, exact=True).click()
+
+    async def taps(self, key):
+        """A sign, or the place of a number in the keypad's first row."""
+        before = await self.last.inner_text()
+        if key in SIGNS:
+            await self.presses(SIGNS[key])
+        else:
+            await self.last.get_by_role("button", name=re.compile(r"^-?[\d/]+$")).nth(int(key)).click()
+        await expect(self.last).not_to_have_text(before, use_inner_text=True, timeout=PATIENCE)
+
     async def becomes(self, name):
         await self.page.get_by_label("Viewing as").select_option(label=name)
         await self.page.wait_for_function("() => window.simcordPreview.ready")
@@ -49,11 +63,16 @@ async def test_a_visitor_plays_in_the_browser_and_nothing_is_left(tmp_path):
             await ann.sees("Press Play")
             await ann.types("!play")
             await ann.types(right(hand_in(await ann.sees("Score: 0"))))
-            await ann.sees("Score: 1")
+            hand = hand_in(await ann.sees("Score: 1"))
+            await ann.presses("Keypad")
+            await ann.sees("Undo")
+            for key in keys_for(hand, solve(hand)[0]):
+                await ann.taps(key)
+            await ann.sees("Score: 2")
             await ann.types("!stop")
-            await ann.sees("Final score: 1")
+            await ann.sees("Final score: 2")
             await ann.types("!top")
-            await ann.sees("Ann · 1")
+            await ann.sees("Ann · 2")
 
             await ann.types("!challenge @bob")
             await ann.sees("@Bob")
