@@ -87,9 +87,9 @@ async def stats(config: Config, say: Voice, name: str) -> None:
         print(say("stats.none", name=say.name(name)))
         return
     async with open_store(config) as store:
-        player, week_began = _player(name).id, store.servers[TERMINAL].week_began(time.time())
+        player = _player(name).id
         figures = await store.boards.stats(TERMINAL, player)
-        print(boards.stats(say, name, figures, 0, await store.hands.pace(TERMINAL, player, week_began)))
+        print(boards.stats(say, name, figures))
         if figures:
             print(boards.techniques(say, await store.hands.strengths(player)))
 
