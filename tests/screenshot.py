@@ -19,7 +19,7 @@ from playwright.async_api import async_playwright
 
 from bot.config import Config
 from bot.storage import open_store
-from game import solve
+from game.solving.techniques import likeliest
 from tests.chat.conftest import Club, new_client
 from tests.playing import keys_for
 
@@ -67,8 +67,8 @@ async def take_the_readmes(picture):
         hand = club.hand()
         keypad = await club.keypad(club.ann)
         await club.wait(9)
-        await club.tap(club.ann, keypad, *keys_for(hand, solve(hand)[0])[:4])
-        await photograph(club, club.ann, picture, height=880)
+        await club.tap(club.ann, keypad, *keys_for(hand, likeliest(tuple(sorted(hand)), 24))[:4])
+        await photograph(club, club.ann, picture, width=450, height=820)
 
 
 if __name__ == "__main__":
