@@ -33,7 +33,7 @@ _SETTLE_SECONDS = 20  # how long the bot may work on one action, such as dealing
 async def run_demo(say: Voice) -> None:
     """Runs until it is cancelled, or ended from the page's menu. What it stores goes with it."""
     quieten_library()
-    async with _simulated_discord() as env:
+    async with simulated_discord() as env:
         guild = env.create_guild("twentyfour", preferred_locale=say("demo.locale"))
         channel = guild.create_text_channel(say("demo.channel"))
         managers = guild.create_role(say("demo.manager"), permissions=discord.Permissions(manage_guild=True))
@@ -54,7 +54,7 @@ async def run_demo(say: Voice) -> None:
 
 
 @asynccontextmanager
-async def _simulated_discord() -> AsyncIterator[simcord.Env]:
+async def simulated_discord() -> AsyncIterator[simcord.Env]:
     """The bot, logged in to a Discord whose date is today's."""
     # simcord would wait for any timer that is nearly due, so nobody could act in the last seconds of a hand.
     with TemporaryDirectory() as folder, patch("simcord.env._callback_is_parked", _is_not_due):

@@ -5,12 +5,15 @@ import os
 import re
 import shutil
 import signal
+import time
 
 import pytest
 from playwright.async_api import expect
 
+from bot.chat.demo import simulated_discord
 from bot.display.solutions import SIGNS
 from game import solve
+from tests.chat.conftest import Club
 from tests.playing import hand_in, keys_for, right
 from tests.process.harness import ROOT, Session, command
 from tests.screenshot import browsing
@@ -84,6 +87,16 @@ async def test_a_visitor_plays_in_the_browser_and_nothing_is_left(tmp_path):
         demo.process.send_signal(signal.SIGINT)
         assert await asyncio.to_thread(demo.process.wait, 20) == 0
     assert [*folder.iterdir(), *scratch.iterdir()] == []
+
+
+async def test_the_date_is_todays_and_a_clock_that_is_nearly_out_holds_nobody_up():
+    before = time.time()
+    async with simulated_discord() as env:
+        club = Club(env, None, None)
+        await club.say(club.boss, "!settings seconds 15")
+        assert "Time's up" not in await club.say(club.ann, "!play")
+        assert "Score: 1" in await club.win(club.ann)
+        assert club.last.created_at.timestamp() > before - 1
 
 
 def test_without_its_extra_the_demo_says_what_to_install(tmp_path):
