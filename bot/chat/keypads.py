@@ -16,6 +16,7 @@ from bot.hosting.table import News, Table
 from bot.words import Voice
 from game.play.events import Hinted, Late, Phase, Rejected, Stepped
 from game.play.keypad import Keypad, keypad_after
+from game.play.state import Hand
 
 _TOKEN_SECONDS = 15 * 60
 
@@ -30,16 +31,17 @@ class OpenKeypad:
     responder: Responder
     is_posted: bool = False  # if not, the first thing that it shows is a new ephemeral message
     used_at: float = 0  # by the loop's clock
-    hand: int = 0  # the number of the hand that `taps` and `told` belong to
-    taps: str = ""
+    hand: int = 0  # the number of the hand that `state` and `told` belong to
+    state: Keypad = Keypad(())  # noqa: RUF009 (it is immutable)
     told: str = ""  # the latest verdict, which stays until the player makes or undoes a step
     ending: Post | None = None  # kept, so that a double tap cannot wipe it out
 
-    def go_to(self, hand: int, keypad: Keypad | None = None) -> None:
-        """Take the state that a tap has led to, or with None a hand's first state."""
-        if hand != self.hand or (keypad and len(keypad.steps) != len(self.taps) // 3):
+    def go_to(self, hand: Hand, state: Keypad | None = None) -> None:
+        """Take the state that a tap has led to, or with None the hand's first state."""
+        state = state or keypad_after(hand.order)
+        if (hand.number, len(state.steps)) != (self.hand, len(self.state.steps)):
             self.told = ""
-        self.hand, self.taps = hand, keypad.taps if keypad else ""
+        self.hand, self.state = hand.number, state
 
     async def redraw(self, notice: str = "") -> None:
         """Show the open hand. Raises UnreachableError."""
@@ -60,7 +62,7 @@ class OpenKeypad:
         if news.match.over:
             return await self._show(self.ending or Post(text))
         if self.hand != news.match.hand.number or not isinstance(event, Hinted | Late | Rejected | Stepped | None):
-            self.go_to(news.match.hand.number)
+            self.go_to(news.match.hand)
         # Hints are drawn from the hand itself, and a late tap must not push out the verdict that it came after.
         if not (isinstance(event, Hinted) or (isinstance(event, Late) and self.told)):
             self.told = text
@@ -69,9 +71,8 @@ class OpenKeypad:
     def _post(self, deadline: float | None, notice: str = "") -> Post:
         hand = self.table.match.hand
         if self.hand != hand.number:
-            self.go_to(hand.number)
-        keypad = keypad_after(hand.order, self.taps)
-        return keypad_post(self.say, self.table, self.player, keypad, deadline, self.told, notice)
+            self.go_to(hand)
+        return keypad_post(self.say, self.table, self.player, self.state, deadline, self.told, notice)
 
     async def _show(self, draft: Draft) -> float:
         if self.is_posted:

@@ -4,8 +4,8 @@ A key is one character: a number's place in its row, a sign, or UNDO. `Keypad.ta
 leads to the same state, at most 14 for five cards. Button ids hold it, so what each key means is a stored format.
 """
 
-from collections.abc import Iterable
 from contextlib import suppress
+from functools import lru_cache
 from typing import NamedTuple
 
 from game.expression import Expression, join, number
@@ -64,10 +64,12 @@ class Keypad(NamedTuple):
         return self.before or self._replace(selected=None)
 
 
-def keypad_after(ranks: Iterable[int], taps: str = "") -> Keypad:
-    """The keypad of cards in this order, after these taps. Any text is safe to give it."""
-    keypad = Keypad(tuple(map(number, ranks)))
-    for key in taps:
-        with suppress(ZeroDivisionError):
-            keypad = keypad.tap(key)
+@lru_cache(maxsize=4096)  # each tap repeats the taps before it
+def keypad_after(ranks: tuple[int, ...], taps: str = "") -> Keypad:
+    """The keypad of cards in this order, after these taps. Any text that fits in a button id is safe to give it."""
+    if not taps:
+        return Keypad(tuple(map(number, ranks)))
+    keypad = keypad_after(ranks, taps[:-1])
+    with suppress(ZeroDivisionError):
+        return keypad.tap(taps[-1])
     return keypad

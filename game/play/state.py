@@ -71,9 +71,9 @@ class Hand:
         return ranks(self.cards)
 
     @property
-    def order(self) -> list[int]:
+    def order(self) -> tuple[int, ...]:
         """The ranks as the cards lie."""
-        return [card.rank for card in self.cards]
+        return tuple(card.rank for card in self.cards)
 
     @property
     def began(self) -> float:

@@ -8,7 +8,7 @@ from bot.chat.wire.post import Post
 from bot.hosting.table import Table
 from bot.words.moves import MOVES
 from game.play.events import Action, Verb
-from game.play.keypad import SIGNS, keypad_after
+from game.play.keypad import SIGNS, Keypad, keypad_after
 from game.play.state import Hand
 from game.refusal import RefusalError
 
@@ -31,15 +31,16 @@ async def _key(call: InteractionCall, table_id: str, hand: str, taps: str, key: 
     match = table.match
     if hand != str(match.hand.number) or match.over:
         if match.rules.shared and match.previous and hand == str(match.previous.number):
-            await _answer_if_made(call, table, match.previous, taps + key)  # it still shows that they took part
+            # It comes too late to score, but an answer still shows that they took part.
+            await _answer_if_made(call, table, match.previous, keypad_after(match.previous.order, taps + key))
     elif key == TYPE:
         await open_form(call, table, f"keyform:{table.id}:{hand}")
     elif key == NO_SOLUTION:
         await play(call, table, Action(Verb.ANSWER, call.player, call.at, int(hand), "none"))
     elif key in MOVES:
-        call.keypad_at(table).go_to(int(hand), keypad_after(match.hand.order, taps))
+        call.keypad_at(table).go_to(match.hand, keypad_after(match.hand.order, taps))
         await act(call, table, Verb(key), int(hand))
-    elif not await _answer_if_made(call, table, match.hand, taps + key):
+    else:
         await _tap(call, table, taps, key)
     if not call.responder.has_replied:
         await _until_shown(table)
@@ -55,17 +56,17 @@ async def _tap(call: InteractionCall, table: Table, taps: str, key: str) -> None
         notice = call.say_at(table)("keypad.zero")
     if key in SIGNS and state.selected is None:
         notice = call.say_at(table)("keypad.number_first")
-    keypad = call.keypad_at(table)
-    keypad.go_to(hand.number, state)
-    await keypad.redraw(notice)
+    if not await _answer_if_made(call, table, hand, state):
+        keypad = call.keypad_at(table)
+        keypad.go_to(hand, state)
+        await keypad.redraw(notice)
 
 
-async def _answer_if_made(call: InteractionCall, table: Table, hand: Hand, taps: str) -> bool:
-    """Send the sum to the judge, if these taps make the target from every card."""
-    made = keypad_after(hand.order, taps).result
-    if made is None or made.value != hand.target:
+async def _answer_if_made(call: InteractionCall, table: Table, hand: Hand, state: Keypad) -> bool:
+    """Send the sum to the judge, if it makes the target from every card."""
+    if state.result is None or state.result.value != hand.target:
         return False
-    await play(call, table, Action(Verb.ANSWER, call.player, call.at, hand.number, made.text))
+    await play(call, table, Action(Verb.ANSWER, call.player, call.at, hand.number, state.result.text))
     return True
 
 

@@ -40,7 +40,8 @@ def evaluate(hand, keys):
 
 
 @given(
-    st.lists(st.integers(1, 13), min_size=3, max_size=5), st.lists(st.sampled_from("000111223+-*/+-*/4u"), min_size=25)
+    st.lists(st.integers(1, 13), min_size=3, max_size=5).map(tuple),
+    st.lists(st.sampled_from("000111223+-*/+-*/4u"), min_size=25),
 )
 def test_random_taps_agree_with_an_independent_evaluator(hand, keys):
     keypad = keypad_after(hand)
@@ -64,14 +65,14 @@ def test_every_solution_can_be_tapped_in_with_seven_to_nine_taps():
 
 
 def test_fractions_and_negative_numbers():
-    assert values(keypad_after([8, 3, 3, 8], "0/1")) == [Fraction(8, 3), 3, 8]
-    assert values(keypad_after([5, 9, 2], "0-1")) == [-4, 2]
+    assert values(keypad_after((8, 3, 3, 8), "0/1")) == [Fraction(8, 3), 3, 8]
+    assert values(keypad_after((5, 9, 2), "0-1")) == [-4, 2]
 
 
 def test_dividing_by_zero_is_refused():
     with pytest.raises(ZeroDivisionError):
-        keypad_after([5, 5, 7], "0-11/").tap("0")
+        keypad_after((5, 5, 7), "0-11/").tap("0")
 
 
 def test_text_that_is_no_key_changes_nothing():
-    assert keypad_after([1, 2, 3, 4], "x9²:٣ ") == keypad_after([1, 2, 3, 4])
+    assert keypad_after((1, 2, 3, 4), "x9²:٣ ") == keypad_after((1, 2, 3, 4))
