@@ -10,14 +10,14 @@ from random import Random
 
 from game.cards import SUITS, Card, Ranks
 from game.refusal import RefusalError
-from game.solving.difficulty import FLOOR_SECONDS, Level, level, rate
-from game.solving.search import spellings
+from game.solving.difficulty import FLOOR_SECONDS, Level, is_easier_than, level, rate
+from game.solving.search import routes_soonest_first
 from game.solving.solver import solve
 from game.solving.techniques import Technique, likeliest, technique
 
 _DRAWS = 64  # hands drawn as from a shuffled deck, before going through the rest one by one
 _CHOICES = 32  # allowed hands looked at for one of the right difficulty
-_FIVE_CARD_LOOKS = 400  # rating all 6,175 five-card hands would take too long for an answer "at once"
+_FIVE_CARD_LOOKS = 400  # finding the level or technique of all 6,175 five-card hands would delay a refusal too long
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,8 @@ class Deck:
         return (self.size, self.target) == (4, 24)
 
     def allows(self, hand: Ranks) -> bool:
+        if self.size > 4 and self.level in (Level.MEDIUM, Level.HARD) and is_easier_than(self.level, hand, self.target):
+            return False  # most five-card hands are, and rating one in full is slow
         if self.technique and not _calls_for(self.technique, hand, self.target):
             return False
         seconds = rate(hand, self.target)
@@ -59,9 +61,8 @@ class Deck:
 
 
 def _calls_for(wanted: Technique, hand: Ranks, target: int) -> bool:
-    # Few hands need fractions, and listing a hand's spellings is much quicker than finding its likeliest solution.
-    if wanted is Technique.FRACTIONS and not all(spelling.fractional for spelling in spellings(hand, target)):
-        return False
+    if wanted is Technique.FRACTIONS and not all(route.fractional for route in routes_soonest_first(hand, target)):
+        return False  # few hands need fractions, and one route without them is much quicker to find than the likeliest
     solution = likeliest(hand, target)
     return solution is not None and technique(solution) is wanted
 
@@ -118,7 +119,7 @@ def _shuffled(deck: Deck, rng: Random) -> Iterator[int]:
     for _ in range(_DRAWS // 8):
         yield from rng.choices(places, cum_weights=weights, k=8)
     looks = len(hands)
-    if deck.size > 4 and (deck.level or deck.technique):
+    if deck.size > 4 and (deck.level or deck.technique not in (None, Technique.FRACTIONS)):
         looks = _FIVE_CARD_LOOKS
     yield from rng.sample(places, looks)
 

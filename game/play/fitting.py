@@ -7,7 +7,7 @@ from random import Random
 from statistics import median
 
 from game.cards import Card
-from game.play.dealer import Deck, deal, every_hand, with_suits
+from game.play.dealer import Deck, every_hand, with_suits
 from game.play.skill import Skill, hardness
 
 _SECONDS = 60
@@ -19,12 +19,10 @@ _LEAST_CHANCE = 0.68  # four cards are the real game, and worth a few more misse
 def deal_for(skill: Skill, deck: Deck, seen: int, rng: Random) -> tuple[tuple[Card, ...], int]:
     """A hand that this player solves within a minute three times in four, and `seen` with its bit set.
 
-    Takes a deck of four cards with the target 24 and no level. If even its easiest hands are too
+    Takes a deck of four cards with the target 24 and no level or technique. If even its easiest hands are too
     hard, the hand has three cards, and its bit lies above those of the four-card hands. No hand
     comes twice until nearly all of its size have come.
     """
-    if deck.technique:  # some techniques have too few hands to choose among
-        return deal(deck, seen, None, rng)
     first_bit = 0
     if skill.hands >= _HANDS_TO_TELL and skill.reach(_LEAST_CHANCE, _SECONDS) < _easy_end(deck):
         first_bit = len(every_hand(deck.size, deck.highest)[0])

@@ -7,11 +7,12 @@ exponentially from a floor. tests/benchmarks/fit_difficulty.py fits the weights.
 
 from enum import StrEnum
 from functools import lru_cache
+from itertools import accumulate
 from math import exp, inf, log
 
 from game.cards import Cards, Ranks, read_cards
 from game.expression import Expression, Number
-from game.solving.search import routes
+from game.solving.search import routes, routes_soonest_first
 
 FLOOR_SECONDS = 4.98
 STEEPNESS = 0.672
@@ -65,7 +66,20 @@ def level(seconds: float) -> Level:
 def rate(ranks: Ranks, target: int) -> float:
     """`difficulty`, for ranks that are known to be sorted and within the limits."""
     ease = sum(exp(-effort(route)) for route in routes(ranks, target))
-    return FLOOR_SECONDS + exp(STEEPNESS * (_weigh(hand_features(ranks)) - log(ease))) if ease else inf
+    return _seconds(_weigh(hand_features(ranks)), ease) if ease else inf
+
+
+@lru_cache(maxsize=8192)
+def is_easier_than(wanted: Level, ranks: Ranks, target: int) -> bool:
+    """Whether a hand's level is below this one. Each route only makes it easier, so a few usually tell."""
+    least, _ = SPANS[wanted]
+    hand_effort = _weigh(hand_features(ranks))
+    eases = accumulate(exp(-effort(route)) for route in routes_soonest_first(ranks, target))
+    return any(_seconds(hand_effort, ease) <= least for ease in eases)
+
+
+def _seconds(hand_effort: float, ease: float) -> float:
+    return FLOOR_SECONDS + exp(STEEPNESS * (hand_effort - log(ease)))
 
 
 def effort(route: Expression, *, last: bool = True) -> float:

@@ -16,6 +16,7 @@ from game.cards import Ranks
 from game.expression import FAMILY, Expression, join, number
 
 Ratio = tuple[int, int]
+Splits = list[tuple[Ranks, Ranks]]  # ways to part some cards in two
 
 _ZERO = (0, 1)
 _TABLED = 3  # up to this many cards, listing all that they make beats searching them
@@ -27,30 +28,37 @@ def spellings(ranks: Ranks, target: int) -> list[Expression]:
     A tidy sum adds before it subtracts and a tidy product multiplies before it divides, larger
     parts first. That needs the fewest brackets, and keeps every step whole that can be.
     """
-    return _build(ranks, (target, 1), True)
+    return list(_build(ranks, (target, 1), True, _splits(ranks)))
 
 
-def routes(ranks: Ranks, target: int) -> list[Expression]:
-    """The solutions in every order of working: `(a+b)+c` and `a+(b+c)` are two routes."""
-    return _build(ranks, (target, 1), False)
+def routes(ranks: Ranks, target: int) -> Iterator[Expression]:
+    """The solutions in every order of working, as they are found: `(a+b)+c` and `a+(b+c)` are two routes."""
+    return _build(ranks, (target, 1), False, _splits(ranks))
 
 
-def _build(ranks: Ranks, target: Ratio, tidy: bool) -> list[Expression]:
+def routes_soonest_first(ranks: Ranks, target: int) -> Iterator[Expression]:
+    """The same routes, for a caller that may stop early. The most even splits come first: their parts are tabled."""
+    return _build(ranks, (target, 1), False, _splits(ranks)[::-1])
+
+
+def _build(ranks: Ranks, target: Ratio, tidy: bool, splits: Splits) -> Iterator[Expression]:
     if len(ranks) == 1:
-        return [number(ranks[0])] if target == (ranks[0], 1) else []
+        if target == (ranks[0], 1):
+            yield number(ranks[0])
+        return
     value = target[0] if target[1] == 1 else Fraction(*target)
-    found = []
-    for left, sign, right in _last_steps(ranks, target):
+    for left, sign, right in _last_steps(splits, target):
         lefts = _part(*left, tidy)
         for b in _part(*right, tidy):
             if not tidy:
-                found += [join(a, sign, b, value) for a in lefts if left != right or a.text >= b.text]
+                yield from [join(a, sign, b, value) for a in lefts if left != right or a.text >= b.text]
             elif FAMILY[b.sign] != FAMILY[sign]:
-                found += [join(a, sign, b, value) for a in lefts if _may_follow(a, sign, b)]
-    return found
+                yield from [join(a, sign, b, value) for a in lefts if _may_follow(a, sign, b)]
 
 
-_part = lru_cache(maxsize=8192)(_build)
+@lru_cache(maxsize=8192)
+def _part(ranks: Ranks, target: Ratio, tidy: bool) -> list[Expression]:
+    return list(_build(ranks, target, tidy, _splits(ranks)))
 
 
 def _may_follow(left: Expression, sign: str, right: Expression) -> bool:
@@ -64,9 +72,9 @@ def _may_follow(left: Expression, sign: str, right: Expression) -> bool:
     return (left.value, left.text) >= (right.value, right.text)
 
 
-def _last_steps(ranks: Ranks, target: Ratio) -> Iterator[tuple[tuple[Ranks, Ratio], str, tuple[Ranks, Ratio]]]:
+def _last_steps(splits: Splits, target: Ratio) -> Iterator[tuple[tuple[Ranks, Ratio], str, tuple[Ranks, Ratio]]]:
     """Each last step that gives the target: the cards and value on either side, and its sign."""
-    for few, rest in _splits(ranks):
+    for few, rest in splits:
         made = _values(rest) if len(rest) <= _TABLED else None
         for x in _values(few):
             # Zero times anything is zero, so there the target says nothing about the partner.
@@ -83,7 +91,7 @@ def _last_steps(ranks: Ranks, target: Ratio) -> Iterator[tuple[tuple[Ranks, Rati
 
 @lru_cache(maxsize=8192)
 def _reaches(ranks: Ranks, target: Ratio) -> bool:
-    return any(_last_steps(ranks, target))
+    return any(_last_steps(_splits(ranks), target))
 
 
 @lru_cache(maxsize=8192)
@@ -124,7 +132,7 @@ def _values(ranks: Ranks) -> frozenset[Ratio]:
 
 
 @lru_cache(maxsize=1024)
-def _splits(ranks: Ranks) -> list[tuple[Ranks, Ranks]]:
+def _splits(ranks: Ranks) -> Splits:
     """Each way to part the cards in two, once, the smaller part first."""
     splits = {}
     for size in range(1, len(ranks) // 2 + 1):

@@ -102,8 +102,7 @@ def _cards(part: Expression) -> list[Expression]:
 @lru_cache(maxsize=2048)
 def likeliest(ranks: Ranks, target: int) -> Expression | None:
     """The solution that a person would find, as they would write it. None if there is no solution."""
-    search = routes if len(ranks) <= _MOST_ROUTED else spellings
-    found = search(ranks, target)
+    found = list(routes(ranks, target)) if len(ranks) <= _MOST_ROUTED else spellings(ranks, target)
     if not found:
         return None
     whole = [route for route in found if not route.fractional]

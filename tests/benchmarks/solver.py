@@ -25,6 +25,17 @@ for hand in {hands}:
         print(solution, file=out)
 print(time.perf_counter() - began)
 """
+HARD_DEAL = """
+import time
+from random import Random
+from game.play.dealer import Deck
+from game.play.rules import Mode, Rules
+from game.play.turns import deal_series
+from game.solving.difficulty import Level
+began = time.process_time()
+deal_series(Rules(Mode.CHALLENGE, Deck(size=5, level=Level.HARD), seconds=60, hands=50), Random({seed}))
+print(time.process_time() - began)
+"""
 SIX_CARDS = [
     (1, 2, 3, 4, 5, 6),
     (2, 3, 5, 7, 11, 13),
@@ -34,10 +45,14 @@ SIX_CARDS = [
 ]
 
 
+def in_a_new_process(program):
+    """The seconds that it prints."""
+    return float(subprocess.check_output([sys.executable, "-c", program], env=environment()))
+
+
 def cold(hands):
     """The median of five new processes."""
-    arguments = [sys.executable, "-c", COLD.format(hands=hands)]
-    return median(float(subprocess.check_output(arguments, env=environment())) for _ in range(5))
+    return median(in_a_new_process(COLD.format(hands=hands)) for _ in range(5))
 
 
 def seconds(work):
@@ -54,6 +69,8 @@ async def solver(folder):
     print(f"  textbook: {textbook:.1f} s, which is {textbook / ours:.0f} times as long")
     for hand in SIX_CARDS:
         print(f"  {hand}: {cold([hand]):.3f} s")
+    deals = [in_a_new_process(HARD_DEAL.format(seed=seed)) for seed in range(5)]
+    print(f"  dealing 50 hard five-card hands: {median(deals):.1f} s of CPU, at most {max(deals):.1f} s in five seeds")
 
 
 async def small_things(folder):

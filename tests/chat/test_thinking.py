@@ -147,7 +147,7 @@ async def test_a_skip_in_practice_is_throttled_and_a_private_answer_is_not(club)
         ("！开始游戏", "生命：3"),
         ("!24", "Lives: 3"),
         ("!start hard", "Hard"),
-        ("!rules", "Make 24."),
+        ("!rules", "**Make 24** using"),
     ],
 )
 async def test_commands_as_people_type_them(club, typed, reply):

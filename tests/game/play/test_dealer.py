@@ -10,7 +10,7 @@ from game.cards import ranks
 from game.play.dealer import Deck, deal, every_hand
 from game.play.fitting import deal_for
 from game.refusal import RefusalError
-from game.solving.difficulty import Level, level
+from game.solving.difficulty import Level, level, rate
 from game.solving.techniques import Technique, likeliest, technique
 
 
@@ -52,6 +52,20 @@ def test_a_deck_deals_only_what_it_allows(deck, holds):
     assert all(map(holds, run(deck, 60)))
 
 
+def test_the_quick_check_of_a_five_card_level_agrees_with_the_full_rating():
+    hands = Random(1).sample(every_hand(5, 13)[0], 60)
+    levels = [level(difficulty(hand)) if solve(hand) else None for hand in hands]
+    for wanted in Level:
+        assert wanted in levels
+        assert [Deck(size=5, level=wanted).allows(hand) for hand in hands] == [found is wanted for found in levels]
+
+
+def test_a_hard_five_card_deal_rates_few_hands_in_full():
+    rated = rate.cache_info().misses
+    assert all(level(difficulty(hand)) is Level.HARD for hand in run(Deck(size=5, level=Level.HARD), 5, seed=2))
+    assert rate.cache_info().misses - rated < 15
+
+
 def test_classic_deals_hands_with_and_without_solutions():
     assert {bool(solve(hand)) for hand in run(Deck(classic=True), 60)} == {True, False}
 
@@ -68,7 +82,6 @@ def test_a_deck_of_one_technique_deals_each_of_its_hands_once(wanted):
     expected = [hand for hand, solution in solutions.items() if solution and technique(solution) is wanted]
     deck = Deck(highest=9, technique=wanted)
     assert sorted(run(deck, len(expected), lambda number: number)) == expected
-    assert sorted(practise(STRUGGLING, deck, len(expected))) == expected
 
 
 def test_a_technique_that_the_deck_forbids_is_refused():
