@@ -18,7 +18,7 @@ ENV_FILE = Path(".env")
 
 
 class TokenError(RefusalError):
-    """The token is wrong, and another may do."""
+    """The token is wrong, so the host may be asked for another."""
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Config:
     toplist: Path = Path("TopList.txt")
     requests_per_second: int = 50
     daily_backups: int = 5
-    # As written, since a proxy that was set for other programs must not stop a game in the terminal.
+    # Checked only when the bot connects, so a proxy that was set for other programs stops no terminal game.
     https_proxy: str = field(default="", repr=False)
     no_proxy: str = ""
 
@@ -65,7 +65,7 @@ def is_prefix(text: str) -> bool:
 
 
 def switch(text: str) -> bool | None:
-    """None for text that says neither on nor off."""
+    """True for on, False for off, and None for any other text."""
     on, off = ("on", "yes", "true", "1"), ("off", "no", "false", "0")
     return text.lower() in on if text.lower() in on + off else None
 
@@ -74,7 +74,7 @@ def switch(text: str) -> bool | None:
 
 
 def read_token(name: str, text: str) -> str:
-    """It is checked only when it is needed, so that a bad one can be asked for again and stops nothing else."""
+    """Strip what is often pasted with a token. It is not checked here, so a bad one stops no terminal game."""
     return re.sub(r"(?i)^bot\s+", "", text.strip().strip("\"'“”‘’<>")).strip() or text
 
 

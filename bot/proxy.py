@@ -19,7 +19,7 @@ class Proxy:
 
 
 def choose_proxy(https_proxy: str, no_proxy: str) -> Proxy | None:
-    """What those two variables ask for. A refusal never quotes them, since a password may be anywhere in a typo."""
+    """The proxy that HTTPS_PROXY and NO_PROXY ask for. A refusal never quotes them, as they may hold a password."""
     if not https_proxy or any(_COVERS_DISCORD.fullmatch(host) for host in re.split(r"[,;\s]+", no_proxy)):
         return None
     scheme, rest = "http", https_proxy
@@ -42,5 +42,5 @@ def _is_address(text: str) -> bool:
 
 
 def _decoded(text: str) -> str:
-    """One character for each byte, which is how HTTP sends credentials."""
+    """Undo percent-encoding, giving one character for each byte, because aiohttp sends credentials as Latin-1."""
     return unquote_to_bytes(text.encode(errors="surrogateescape")).decode("latin-1")

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from bot import __version__
 from bot.cli import subcommands
-from bot.cli.console import explain, mended, survive_any_encoding, system_language
+from bot.cli.console import explain, storable, survive_any_encoding, system_language
 from bot.words import LANGUAGES, Voice, language_for
 from game.refusal import RefusalError
 
@@ -27,7 +27,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
                 raise RefusalError("language", text=chosen.language, choices=", ".join(LANGUAGES))
             say = Voice(language)
         options = _parser(say).parse_args(rest)
-        _mend(options)
+        _make_storable(options)
         options.run(say, options)
         sys.stdout.flush()
     except RefusalError as error:
@@ -78,10 +78,10 @@ def _parser(say: Voice) -> argparse.ArgumentParser:
     return parser
 
 
-def _mend(options: argparse.Namespace) -> None:
+def _make_storable(options: argparse.Namespace) -> None:
     """Make every argument text that can be stored. A path keeps its bytes, or it would name another file."""
     for name, value in vars(options).items():
         if isinstance(value, str):
-            setattr(options, name, mended(value))
+            setattr(options, name, storable(value))
         elif isinstance(value, list):
-            setattr(options, name, [mended(word) for word in value])
+            setattr(options, name, [storable(word) for word in value])

@@ -23,7 +23,7 @@ def _lookalike(error: UnicodeError) -> tuple[str, int]:
 
 
 def survive_any_encoding() -> None:
-    """Whatever the console cannot show is replaced, where it would otherwise raise."""
+    """Print a look-alike for any character that the console's encoding lacks, instead of raising."""
     codecs.register_error("lookalike", _lookalike)
     for stream, errors in ((sys.stdin, "replace"), (sys.stdout, "lookalike"), (sys.stderr, "lookalike")):
         if isinstance(stream, io.TextIOWrapper):
@@ -43,8 +43,8 @@ def is_terminal(stream: TextIO | None) -> bool:
     return True
 
 
-def mended(text: str) -> str:
-    """Text from the system, with each byte that could not be decoded spelled out, so that two names stay two."""
+def storable(text: str) -> str:
+    """Spell out each undecodable byte in text from the system, so that SQLite takes it and names stay distinct."""
     return re.sub("[\ud800-\udfff]", lambda byte: f"\\x{ord(byte[0]) & 0xFF:02x}", text)
 
 

@@ -8,7 +8,7 @@ from collections.abc import Coroutine
 from contextlib import suppress
 
 import game
-from bot.cli.console import explain, mended
+from bot.cli.console import explain, storable
 from bot.display import solutions
 from bot.words import Voice, keywords
 from game.cards import Card, ranks, read_puzzle
@@ -42,7 +42,7 @@ def solve(say: Voice, options: argparse.Namespace) -> None:
     elif not found:
         print(solutions.heading(say, numbers, target, 0), file=sys.stderr)
     else:
-        if dealt or sys.stdout.isatty():  # for a person; standard output holds only the solutions
+        if dealt or sys.stdout.isatty():  # a person is reading. Standard output holds only solutions, for scripts
             print(solutions.heading(say, numbers, target, len(found), dealt), file=sys.stderr)
         print(solutions.listing(found, target))
 
@@ -104,10 +104,10 @@ def restore(say: Voice, options: argparse.Namespace) -> None:
     from bot.storage import backups
 
     settings = config.load()
-    aside = backups.restore(settings.database, settings.toplist, options.file)
+    replaced = backups.restore(settings.database, settings.toplist, options.file)
     print(say("terminal.restored", path=options.file))
-    if aside:
-        print(say("terminal.kept_aside", path=aside))
+    if replaced:
+        print(say("terminal.kept_aside", path=replaced))
 
 
 def run_bot(say: Voice, options: argparse.Namespace) -> None:
@@ -139,6 +139,7 @@ def run_bot(say: Voice, options: argparse.Namespace) -> None:
 
 
 def _connect(say: Voice, token: str, *, save: bool) -> None:
+    """Run the bot with this token, and with `save` write it to .env once Discord has accepted it."""
     import logging
     from dataclasses import replace
 
@@ -159,13 +160,13 @@ def _user() -> str:
     from getpass import getuser
 
     try:
-        return mended(getuser())
+        return storable(getuser())
     except (KeyError, OSError):  # an account with no name
         return "player"
 
 
 def _until_stopped(work: Coroutine[None, None, None]) -> None:
-    """Run it to its end. Ctrl-C and SIGTERM cancel it, which lets it close what it has open."""
+    """Run a coroutine to its end. Ctrl-C and SIGTERM cancel it, which lets it close what it has open."""
     import asyncio
 
     async def run() -> None:

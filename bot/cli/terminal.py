@@ -1,4 +1,4 @@
-"""The same matches at a keyboard."""
+"""Playing in the terminal, through the same host and rules as on Discord."""
 
 import asyncio
 import sys
@@ -52,7 +52,7 @@ async def review(config: Config, say: Voice, name: str) -> None:
 
 
 async def _play(store: Store, config: Config, say: Voice, player: Player, rules: Rules) -> None:
-    """One game, or the rest of one that a crash cut short. Leaving it in any way records the score."""
+    """Play a game, or resume one that a crash cut short. Ctrl-C and the end of input record the score too."""
     # Each terminal takes the first free channel, so it never takes up a game that another is playing.
     channel, lock = next((n, lock) for n in count() if (lock := claim(config.database, f"terminal-{n}")))
     screen = _Screen(say)
@@ -95,7 +95,7 @@ async def stats(config: Config, say: Voice, name: str) -> None:
 
 
 class _Screen:
-    """The host's stage."""
+    """Prints what the host announces."""
 
     def __init__(self, say: Voice) -> None:
         self.say = say
@@ -109,7 +109,7 @@ class _Screen:
             return None
         lines, self._greeting = [self._greeting, narration.tell(say, news)], ""
         if phase in (Phase.NEW_HAND, Phase.SHOWN_AGAIN):
-            if self.session:  # what was half typed belongs to the hand before
+            if self.session:  # clear a half-typed answer, which was meant for the last hand
                 self.session.default_buffer.reset()
             status = narration.named(say, match, narration.status(say, match))
             hand = [_drawn(match.hand.cards), narration.cards(match.hand), status]

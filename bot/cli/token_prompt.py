@@ -19,7 +19,7 @@ def can_ask() -> bool:
 
 
 def ask(say: Voice) -> str:
-    """A token, or nothing if they would rather play. Raises EOFError if they leave."""
+    """What is typed at the prompt: a token, "demo", or nothing to play here. Raises EOFError on Ctrl-D."""
     typed = getpass(say("terminal.ask_token"))
     if _CTRL_V in typed:  # the classic Windows console pastes only where typing shows
         typed = input(say("terminal.paste_again"))
@@ -39,7 +39,7 @@ def check_shape(token: str) -> None:
 
 
 def save(say: Voice, token: str) -> None:
-    """A failure is told, and the bot runs all the same."""
+    """Write the token to .env. If that fails, say so and let the bot run anyway."""
     try:
         envfile.save_token(ENV_FILE, token)
     except RefusalError as error:

@@ -15,10 +15,10 @@ from tempfile import TemporaryDirectory
 from bot.storage.database import (
     StorageError,
     back_up,
-    beside,
     checked_version,
     claim,
     connect,
+    copy_path,
     explained,
     file_lock,
     write_copy,
@@ -30,12 +30,12 @@ log = logging.getLogger(__name__)
 
 _LOOK_SECONDS = 3600
 _DAYS_TO_GO_BACK = 5  # after an upgrade, however few daily copies are kept
-_COMPANIONS = ("-wal", "-shm", "-journal")  # SQLite's files beside a database, which belong to that one alone
+_COMPANIONS = ("-wal", "-shm", "-journal")  # SQLite's side files, which must move with their database
 _DAILY = "daily-????-??-??"
 
 
 async def keep_daily_copies(database: Path, kept: int) -> None:
-    """Runs until it is cancelled, unless none are to be kept. A failure is logged, and tried again."""
+    """Take each day's copy until cancelled, or none if `kept` is 0. A failure is logged, and tried again."""
     while kept:
         try:
             await asyncio.to_thread(take_daily_copy, database, kept, datetime.now(UTC).date())
@@ -46,10 +46,10 @@ async def keep_daily_copies(database: Path, kept: int) -> None:
 
 def take_daily_copy(database: Path, kept: int, today: date) -> None:
     """Old copies are removed only once today's is whole, so a damaged database never costs a good one."""
-    copy = beside(database, f"daily-{today}")
+    copy = copy_path(database, f"daily-{today}")
     with explained(database):
-        for draft in _named(database, _DAILY, ".part*"):  # of a copy that was cut short
-            draft.unlink()
+        for unfinished in _copies(database, _DAILY, ".part*"):  # left by a copy that a crash cut short
+            unfinished.unlink()
         if not copy.exists():
             if _is_unused(database):
                 return
@@ -66,8 +66,8 @@ def _is_unused(database: Path) -> bool:
 
 def _expire(database: Path, kept: int, today: date) -> None:
     """Keep the newest daily copies. One that a wrong clock dated in the future counts as older than any other."""
-    todays = beside(database, f"daily-{today}")
-    copies = sorted(_named(database, _DAILY), key=lambda copy: (copy <= todays, copy), reverse=True)
+    todays = copy_path(database, f"daily-{today}")
+    copies = sorted(_copies(database, _DAILY), key=lambda copy: (copy <= todays, copy), reverse=True)
     for copy in copies[kept:]:
         copy.unlink()
     if len(copies) >= kept:
@@ -76,7 +76,7 @@ def _expire(database: Path, kept: int, today: date) -> None:
 
 def _expire_upgrade_copies(database: Path, oldest_daily: float, today: date) -> None:
     """A copy from before an upgrade goes with the daily copies of its age, once the host has had time to go back."""
-    for copy in _named(database, "format-[0-9]") + _named(database, "format-[0-9][0-9]"):
+    for copy in _copies(database, "format-[0-9]") + _copies(database, "format-[0-9][0-9]"):
         written = copy.stat().st_mtime
         days_old = (today - datetime.fromtimestamp(written, UTC).date()).days
         is_outlived = days_old >= _DAYS_TO_GO_BACK and written < oldest_daily
@@ -85,8 +85,8 @@ def _expire_upgrade_copies(database: Path, oldest_daily: float, today: date) -> 
             copy.unlink()
 
 
-def _named(database: Path, label: str, ending: str = "") -> list[Path]:
-    """The files that `beside` names, for a label with wildcards."""
+def _copies(database: Path, label: str, ending: str = "") -> list[Path]:
+    """The files beside the database that `copy_path` would name for a label, which may hold wildcards."""
     pattern = f"{glob.escape(database.stem)}.{label}{glob.escape(database.suffix)}{ending}"
     return list(database.parent.glob(pattern))
 
@@ -102,18 +102,18 @@ def restore(database: Path, toplist: Path, copy: Path) -> Path | None:
             raise StorageError("copy_is_database", path=copy)
         place = database.resolve()
         place.parent.mkdir(parents=True, exist_ok=True)
-        with _alone(place), TemporaryDirectory(prefix=f"{place.name}-restoring-", dir=place.parent) as folder:
+        with _exclusive_use(place), TemporaryDirectory(prefix=f"{place.name}-restoring-", dir=place.parent) as folder:
             checked = _checked_copy(copy, Path(folder))
-            aside = _swap(place, checked)
+            replaced = _swap(place, checked)
     try:
         TopList(toplist, database).catch_up()
     except (OSError, sqlite3.Error) as error:
         log.warning("Cannot write %s (%s). It will catch up when the bot starts.", toplist, error)
-    return aside
+    return replaced
 
 
 @contextmanager
-def _alone(database: Path) -> Iterator[None]:
+def _exclusive_use(database: Path) -> Iterator[None]:
     """Refuse while a bot or a terminal game has the database, and keep both out meanwhile."""
     with file_lock(database, "open"), ExitStack() as locks:
         taken = database.parent.glob(f"{glob.escape(database.name)}.*.lock")
@@ -127,12 +127,12 @@ def _alone(database: Path) -> Iterator[None]:
 
 
 def _checked_copy(copy: Path, folder: Path) -> Path:
-    """A sound database in one file, made in this folder. Opening the copy where it lies could change it."""
+    """Check a duplicate of the copy in `folder`, and return it as one file. Opening the original could change it."""
     source, checked = folder / "source", folder / "checked"
     for ending in ("", "-wal", "-journal"):  # a copy that was made by hand may have its newest results in these
         part = Path(f"{copy.resolve()}{ending}")
         if part.exists():
-            _fetch(part, Path(f"{source}{ending}"))
+            _copy_file(part, Path(f"{source}{ending}"))
     try:
         with explained(copy), closing(connect(source)) as connection:
             if checked_version(connection, copy, "integrity_check") == 0:
@@ -147,7 +147,7 @@ def _checked_copy(copy: Path, folder: Path) -> Path:
     return checked
 
 
-def _fetch(original: Path, duplicate: Path) -> None:
+def _copy_file(original: Path, duplicate: Path) -> None:
     try:
         shutil.copyfile(original, duplicate)
     except OSError as error:
@@ -155,17 +155,17 @@ def _fetch(original: Path, duplicate: Path) -> None:
 
 
 def _swap(database: Path, new: Path) -> Path | None:
-    """Move the database and its companions aside, and the new file in. After a failure they are back."""
-    names = (beside(database, f"replaced-{number}") for number in count(1))
-    aside = next(name for name in names if not any(Path(f"{name}{end}").exists() for end in ("", *_COMPANIONS)))
+    """Move the database and its companions aside, and the new file in. A failure moves everything back."""
+    names = (copy_path(database, f"replaced-{number}") for number in count(1))
+    replaced = next(name for name in names if not any(Path(f"{name}{end}").exists() for end in ("", *_COMPANIONS)))
     if database.exists():
         new.chmod(database.stat().st_mode | 0o600)
     with ExitStack() as undo:
         for ending in (*_COMPANIONS, ""):
-            old, moved = Path(f"{database}{ending}"), Path(f"{aside}{ending}")
+            old, moved = Path(f"{database}{ending}"), Path(f"{replaced}{ending}")
             if old.exists():
                 old.rename(moved)
                 undo.callback(moved.rename, old)
         new.rename(database)
         undo.pop_all()
-    return aside if aside.exists() else None
+    return replaced if replaced.exists() else None

@@ -41,7 +41,7 @@ def explained(path: Path) -> Iterator[None]:
         yield
     except sqlite3.Error as error:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-        if code == sqlite3.SQLITE_IOERR and _is_full(path):  # how a full disk fails the log's index
+        if code == sqlite3.SQLITE_IOERR and _is_full(path):  # on a full disk, growing the -shm file gives IOERR
             code = sqlite3.SQLITE_FULL
         raise StorageError(_CAUSES.get(code, "database"), path=path, reason=error) from error
     except OSError as error:
@@ -60,7 +60,7 @@ def file_lock(database: Path, purpose: str) -> FileLock:
 
 
 def claim(database: Path, role: str) -> FileLock | None:
-    """Take a role that one process at most may have on a database. None if another has it."""
+    """Take the lock for a role, such as "bot", that only one process may have. None if another process has it."""
     lock = file_lock(database, role)
     with explained(database):
         try:
@@ -107,13 +107,13 @@ class Database:
         await self.write("REPLACE INTO notes (name, value) VALUES (?, ?)", name, value)
 
     async def check_writable(self) -> None:
-        """SQLite opens a read-only file without a word, and complains only at the first write."""
+        """Raise StorageError now if the file is read-only. SQLite itself complains only at the first write."""
         await self.write("DELETE FROM notes WHERE 0")
 
     async def scrub(self) -> None:
         """Clear old pages, which hold deleted rows, out of the write-ahead log.
 
-        A reader, such as a backup, may still need them. Nobody waits for it: this then goes on in the background.
+        If a reader, such as a backup, still needs those pages, this returns at once and retries in the background.
         """
         cleared = await self._clear_log()
         self.stop_scrubbing()
@@ -131,7 +131,7 @@ class Database:
                 return
 
     async def _clear_log(self) -> bool:
-        # The copying is done beside the writes. Only emptying the file, which is quick, takes a turn.
+        # PASSIVE copies the pages while writes go on. Only TRUNCATE, which is then quick, has to hold writes up.
         if not await asyncio.to_thread(_checkpoint, self.path, "PASSIVE"):
             return False
         async with self._turn:
@@ -139,7 +139,7 @@ class Database:
 
 
 def _checkpoint(path: Path, mode: str) -> bool:
-    """Whether the whole log could be moved into the database, without waiting for anyone."""
+    """Move the write-ahead log into the database without waiting for a lock, and say whether all of it moved."""
     try:
         with closing(connect(path)) as connection:
             connection.execute("PRAGMA busy_timeout = 0")
@@ -180,7 +180,7 @@ def uri(path: PurePath) -> str:
     return text.replace("file://", "file:////", 1)
 
 
-def beside(database: Path, label: str) -> Path:
+def copy_path(database: Path, label: str) -> Path:
     """The name of a copy in the database's folder, such as twentyfour.format-1.db."""
     return database.with_name(f"{database.stem}.{label}{database.suffix}")
 
@@ -190,7 +190,7 @@ def _prepare(path: Path) -> None:
     with file_lock(path, "open"), closing(connect(path, "rwc")) as connection:
         version = checked_version(connection, path)
         if 0 < version < len(MIGRATIONS):
-            copy = beside(path, f"format-{version}")
+            copy = copy_path(path, f"format-{version}")
             write_copy(connection, path, copy)
             log.info("Upgrading the database to format %d. A copy of it as it was is %s", len(MIGRATIONS), copy)
         connection.execute("PRAGMA journal_mode = WAL")
@@ -228,17 +228,17 @@ def back_up(path: Path, copy: Path) -> None:
 
 
 def write_copy(connection: sqlite3.Connection, path: Path, copy: Path) -> None:
-    """The copy appears whole or not at all, and nobody can read it who cannot read the database at `path`."""
-    draft = copy.with_name(copy.name + ".part")
+    """Copy the database at `path`, with its file permissions. The copy appears whole or not at all."""
+    unfinished = copy.with_name(copy.name + ".part")
     with explained(copy):
-        draft.unlink(missing_ok=True)
+        unfinished.unlink(missing_ok=True)
         try:
-            draft.touch(mode=path.stat().st_mode | 0o600)
-            connection.execute("VACUUM INTO ?", (uri(draft.resolve()),))
-            with draft.open("r+b") as file:
+            unfinished.touch(mode=path.stat().st_mode | 0o600)
+            connection.execute("VACUUM INTO ?", (uri(unfinished.resolve()),))
+            with unfinished.open("r+b") as file:
                 os.fsync(file.fileno())
-            draft.replace(copy)
+            unfinished.replace(copy)
         except OSError as error:
             raise StorageError("file", path=copy, reason=error.strerror) from error
         finally:
-            draft.unlink(missing_ok=True)
+            unfinished.unlink(missing_ok=True)

@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 
 _WATCH_SECONDS = 2
 _LINE = "SELECT time, name, score, mode, place, options, id FROM results"
-# Every encoding here gives back, unchanged, whatever bytes it has read.
+# With these error handlers, even invalid bytes are written back exactly as they were read.
 _ERRORS = {"utf-8": "surrogateescape", "utf-16": "surrogatepass"}
 
 
@@ -35,14 +35,14 @@ class TopList:
         self._task: asyncio.Task[None] | None = None
 
     def update(self) -> asyncio.Task[None]:
-        """Catch up in the background. A failure is logged, and mended by a later call."""
+        """Bring the file up to date in the background. A failure is logged, and a later call tries again."""
         self._wanted = True
         if self._task is None or self._task.done():
             self._task = asyncio.create_task(self._update())
         return self._task
 
     async def watch(self) -> None:
-        """Keep catching up, for ever."""
+        """Update the file every few seconds until cancelled, so that one which was edited or deleted is mended."""
         while True:
             self.update()
             await asyncio.sleep(_WATCH_SECONDS)
@@ -72,7 +72,7 @@ class TopList:
                 return
             if not intact:
                 self._path.parent.mkdir(parents=True, exist_ok=True)
-                self._keep_aside(connection)
+                self._save_unknown_lines(connection)
             with self._path.open("a" if intact else "w", encoding="utf-8", newline="") as file:
                 rows = connection.execute(f"{_LINE} WHERE id > ? ORDER BY id", (written if intact else 0,))
                 file.writelines(_line(row) + "\n" for row in rows)
@@ -85,14 +85,14 @@ class TopList:
                 connection.execute("REPLACE INTO notes (name, value) VALUES ('toplist', ?)", (note,))
 
     def _stamp(self, forgotten: int) -> list[int | None]:
-        """What must be unchanged for appending to be safe."""
+        """The file's size and time, and the number of erased results. Appending is safe while none has changed."""
         try:
             status = self._path.stat()
         except FileNotFoundError:
             return [None]
         return [status.st_size, status.st_mtime_ns, forgotten]
 
-    def _keep_aside(self, connection: sqlite3.Connection) -> None:
+    def _save_unknown_lines(self, connection: sqlite3.Connection) -> None:
         """Save the lines that the database does not know to a file of their own, in their own encoding."""
         try:
             with self._path.open("r+b") as file:  # a file that cannot be rewritten is left alone
@@ -104,12 +104,12 @@ class TopList:
             unknown = "".join(_unknown(lines, _ERRORS[encoding], connection))
         if unknown.strip("\ufeff\r\n\t "):
             content = unknown.encode(encoding, _ERRORS[encoding])
-            aside = self._path.with_stem(f"{self._path.stem}.kept-{hashlib.sha256(content).hexdigest()[:8]}")
-            with aside.open("wb") as kept:
+            kept_path = self._path.with_stem(f"{self._path.stem}.kept-{hashlib.sha256(content).hexdigest()[:8]}")
+            with kept_path.open("wb") as kept:
                 kept.write(content)
                 kept.flush()
                 os.fsync(kept.fileno())
-            log.warning("%s held lines that are not in the database. They are kept in %s.", self._path, aside)
+            log.warning("%s held lines that are not in the database. They are kept in %s.", self._path, kept_path)
 
 
 def _line(row: tuple[object, ...]) -> str:
@@ -118,6 +118,7 @@ def _line(row: tuple[object, ...]) -> str:
 
 
 def _unknown(lines: Iterator[str], errors: str, connection: sqlite3.Connection) -> Iterator[str]:
+    """The lines that are not a stored result, an erased result, or a result that a crash left half written."""
     latest = 0
     for raw in lines:
         line = raw.strip("\ufeff\r\n")
