@@ -28,6 +28,13 @@ def public_data():
     return read
 
 
+@pytest.fixture(autouse=True)
+def _no_lag_under_simcord(request, monkeypatch):
+    """simcord's events are never late, and it would spend real seconds waiting for one."""
+    if "simcord_env" in request.fixturenames:
+        monkeypatch.setattr("bot.chat.hearing._SUDDEN_LAG", 0)
+
+
 @pytest.fixture
 def config(tmp_path):
     return Config(database=tmp_path / "twentyfour.db", toplist=tmp_path / "TopList.txt")

@@ -18,12 +18,15 @@ from bot.chat.topics import COMMANDS
 from bot.chat.topics.daily import keep_posting
 from bot.chat.topics.help import welcome
 from bot.chat.topics.results import post_results
+from bot.chat.wire.clock import time_of
 from bot.chat.wire.faults import reason
 from bot.chat.wire.gateway import Gateway
+from bot.chat.wire.responder import response_failed
 from bot.hosting.challenges import Organiser
 from bot.hosting.host import Host
 from bot.hosting.seats import Seats
 from bot.hosting.table import Table, UnreachableError
+from bot.hosting.uptime import keep_noting_uptime
 from bot.storage import Store
 from bot.storage.database import StorageError
 from bot.storage.place import Place
@@ -57,6 +60,7 @@ class Client(Gateway):
         except (UnreachableError, StorageError) as error:
             log.warning("The slash commands could not be updated (%s). The next start will try again.", reason(error))
         self.host.tasks.spawn(keep_posting(self.app))
+        self.host.tasks.spawn(keep_noting_uptime(self.app.store, self.host.now))
 
     async def _sync_commands(self) -> None:
         database, payload = self.app.store.database, [command.payload() for command in COMMANDS.values()]
@@ -71,8 +75,12 @@ class Client(Gateway):
         await super().close()
 
     def wants(self, message: discord.Message) -> bool:
-        self.hearing.note_message(message.guild.shard_id if message.guild else 0, message.id)
+        self.hearing.note_event(message.guild.id if message.guild else None, message.channel.id, message.id)
         return routing.concerns(self.app, message)
+
+    def wants_update(self, message: discord.Message) -> bool:
+        """Discord also sends an update for a pin or a link's preview, and sometimes for no reason."""
+        return self.hearing.was_just_edited(message) and routing.concerns(self.app, message)
 
     def _found(self, message: discord.Message) -> None:
         """A message that was read from a channel, and that the gateway may be holding back."""
@@ -83,13 +91,18 @@ class Client(Gateway):
         await routing.on_message(self.app, message)
 
     async def on_raw_message_edit(self, edit: discord.RawMessageUpdateEvent) -> None:
-        # A link's preview is an update too, but no edit.
-        if edit.message.edited_at and routing.concerns(self.app, edit.message):
-            await routing.on_message(self.app, edit.message)
+        await routing.on_message(self.app, edit.message)
 
     async def on_interaction(self, interaction: discord.Interaction) -> None:
-        self.clock.heard(interaction.id)
+        channel_id = interaction.channel_id or 0
+        tables = self.host.seats.played_by(channel_id, interaction.user.id)
+        self.hearing.note_event(interaction.guild_id, channel_id, interaction.id)
+        self.hearing.note_interaction(tables)
+        await self.host.attend(tables, time_of(interaction.id), self._respond(interaction))
+
+    async def _respond(self, interaction: discord.Interaction) -> bool:
         await routing.on_interaction(self.app, interaction)
+        return not response_failed(interaction)
 
     async def on_shard_disconnect(self, shard: int) -> None:
         self.hearing.note_dropped(shard)
@@ -101,6 +114,7 @@ class Client(Gateway):
 
     async def on_shard_connect(self, shard: int) -> None:
         """A new session: whatever was said since the last one will never arrive."""
+        self.hearing.note_session(shard)
         self.host.pause(self._on_shard(shard))
 
     async def on_shard_ready(self, shard: int) -> None:
@@ -112,6 +126,9 @@ class Client(Gateway):
 
     async def on_guild_join(self, guild: discord.Guild) -> None:
         await welcome(self.app, guild)
+
+    async def on_guild_unavailable(self, guild: discord.Guild) -> None:
+        self.host.interrupt(table for table in self.host.seats if table.place.board == guild.id)
 
     async def on_guild_remove(self, guild: discord.Guild) -> None:
         await self._abandon(lambda place: place.board == guild.id)
@@ -127,4 +144,4 @@ class Client(Gateway):
         await self.host.abandon(table for table in self.host.seats if gone(table.place) and not table.place.challenge)
 
     def _on_shard(self, shard: int) -> list[Table]:
-        return [table for table in self.host.seats if self.hearing.shard_of(table.place) == shard]
+        return [table for table in self.host.seats if self.hearing.shard_of(table.guild_id) == shard]

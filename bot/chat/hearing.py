@@ -1,33 +1,47 @@
-"""What has been heard from Discord, by message id: how far it has come, and what is yet to arrive."""
+"""What has been heard from Discord, and so whether a player could have been heard before a timeout.
+
+Events keep their order within one guild or DM, and no further. So only an event from a table's own guild or DM shows
+that all which was sent there before it has arrived.
+"""
 
 import asyncio
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, WeakSet
 
 import discord
 
-from bot.chat.wire.clock import loop_time, time_of
+from bot.chat.wire.clock import loop_time, snowflake_at, time_of
 from bot.chat.wire.gateway import Gateway
-from bot.hosting.table import OutageError, Table
-from bot.storage.place import Place
+from bot.hosting.table import OutageError, Table, UnreachableError
 
 _NOTICEABLE_LAG = 0.5
-_SUDDEN_LAG = 6  # allowed for when messages have just stopped coming, in a channel that cannot be read
+_SUDDEN_LAG = 5  # waited for in a silent guild, when a move may be on its way that reading the channel cannot find
 _LONGEST_LAG = 15
 _LOOK_AGAIN_SECONDS = 0.25
+_OLDEST_EDIT = 60  # seconds by which an edit may be older than its shard's latest event
+_MOST_STREAMS = 50_000
+
+
+@dataclass(slots=True)
+class _Stream:
+    """The events of one guild, or of one DM."""
+
+    latest: int = 0  # a snowflake
+    heard_at: float = 0  # by the loop's clock, since our idea of Discord's may yet be corrected
+
+    def has_passed(self, moment: float | None) -> bool:
+        return moment is not None and time_of(self.latest) >= moment
 
 
 @dataclass(slots=True)
 class _Shard:
-    latest: int = 0  # events come in order, so all before this message have been heard
-    heard_at: float = 0  # by the loop's clock, like the next, since our idea of Discord's may yet be corrected
-    dropped_at: float | None = None
-
-    def has_passed(self, moment: float | None) -> bool:
-        return moment is not None and time_of(self.latest) >= moment
+    latest: int = 0  # the snowflake of its latest event
+    session_began: float = 0
+    away_since: float | None = None  # None while it is connected
 
 
 class _HandPost(NamedTuple):
@@ -39,36 +53,58 @@ class _HandPost(NamedTuple):
 class _Reading(NamedTuple):
     began: float
     after: int
-    done: asyncio.Task[bool]
+    done: asyncio.Task[None]
 
 
 class Hearing:
     def __init__(self, gateway: Gateway, deliver: Callable[[discord.Message], None]) -> None:
         """`deliver` takes a message that was found by reading a channel."""
         self._gateway = gateway
+        self._clock = gateway.clock
         self._deliver = deliver
         self._shards: defaultdict[int, _Shard] = defaultdict(_Shard)
+        self._stream = lru_cache(_MOST_STREAMS)(lambda _guild_or_dm: _Stream())
         self._hand_posts: WeakKeyDictionary[Table, _HandPost] = WeakKeyDictionary()
+        self._unreadable: WeakSet[Table] = WeakSet()  # tables whose moves may not be in their channel's history
         self._readings: dict[int, _Reading] = {}  # those under way, by channel
 
-    def shard_of(self, place: Place) -> int:
-        return (place.board >> 22) % (self._gateway.shard_count or 1) if place.server else 0
+    def shard_of(self, guild_id: int | None) -> int:
+        """DMs, which have no guild, all come on the first shard."""
+        return ((guild_id or 0) >> 22) % (self._gateway.shard_count or 1)
 
-    def note_message(self, shard_id: int, message_id: int) -> None:
-        """Any message that the gateway delivers, whoever it is for."""
-        self._gateway.clock.heard(message_id)
-        shard = self._shards[shard_id]
-        shard.latest, shard.heard_at = message_id, loop_time()
+    def note_event(self, guild_id: int | None, channel_id: int, snowflake: int) -> None:
+        """Note any message or interaction that the gateway delivers, whoever it is for."""
+        self._clock.heard(snowflake)
+        stream = self._stream(guild_id or channel_id)
+        stream.latest, stream.heard_at = snowflake, loop_time()
+        self._shards[self.shard_of(guild_id)].latest = snowflake
+
+    def note_interaction(self, tables: list[Table]) -> None:
+        """Someone at these tables uses buttons or slash commands, which leave nothing in a channel's history."""
+        self._unreadable.update(tables)
+
+    def note_session(self, shard_id: int) -> None:
+        self._shards[shard_id].session_began = self._clock.now()
 
     def note_dropped(self, shard_id: int) -> None:
+        """A connection can be dead long before it drops, so the shard has been away since its latest event."""
         shard = self._shards[shard_id]
-        shard.dropped_at = shard.dropped_at or loop_time()
+        shard.away_since = shard.away_since or time_of(shard.latest)
 
     def note_back(self, shard_id: int) -> float:
-        """Gives the seconds for which the shard was away."""
-        shard, now = self._shards[shard_id], loop_time()
-        away, shard.dropped_at = now - (shard.dropped_at or now), None
+        """Note that a shard is connected again, and give the seconds for which it was away."""
+        shard, now = self._shards[shard_id], self._clock.now()
+        away, shard.away_since = now - (shard.away_since or now), None
         return away
+
+    def was_just_edited(self, message: discord.Message) -> bool:
+        """Whether an edit caused this update. A pin, say, repeats the time of an edit that was made long ago.
+
+        An edit's age is measured against its shard's events, since a resumed connection replays them all late.
+        """
+        shard = self._shards[message.guild.shard_id if message.guild else 0]
+        earliest = max(shard.session_began, time_of(shard.latest) - _OLDEST_EDIT)
+        return message.edited_at is not None and message.edited_at.timestamp() >= earliest
 
     def note_hand(self, table: Table, message_id: int) -> None:
         """The open hand has appeared in this message, perhaps not for the first time."""
@@ -86,59 +122,68 @@ class Hearing:
         return post is None or post.hand != table.match.hand.number or message_id < post.message
 
     async def catch_up(self, table: Table, *, can_read: bool) -> bool:
-        """Deliver all that was sent to a table before its deadline. False if that is not possible just now.
+        """Deliver every move that was sent to a table before its deadline. False if some may have gone unheard.
 
-        A connection can lag, or be dead for a minute before anyone knows. So unless it has already
-        brought something later, wait out its lag, and then read the channel. Raises UnreachableError.
+        A connection can lag, or be dead for a minute before anyone knows. So unless the table's guild has already
+        sent something later, wait out its lag, and then read the channel. Even where the history cannot hold the
+        moves, Discord's response shows that its API is up, and what time it is.
         """
-        shard, deadline = self._shards[self.shard_of(table.place)], table.deadline
+        place, guild_id, deadline = table.place, table.guild_id, table.deadline
+        stream = self._stream(guild_id or place.channel)
+        can_read = can_read and table not in self._unreadable
         if deadline:
-            await self._wait_out_lag(shard, deadline, can_read=can_read)
-        post = self._hand_posts.get(table)
-        if post and post.message and can_read and shard.dropped_at is None and not shard.has_passed(deadline):
-            # While the clock is stopped there may have been a new session, which skips what the old one missed.
-            heard = shard.latest if deadline else 0
-            if post.latest_try:  # an edit of it may be held back too
-                heard = min(heard, post.latest_try - 1)
-            after = max(post.message, heard)
-            if not await self._read(table.place.channel, after, deadline or 0):
+            await self._wait_out_lag(stream, deadline, least=0 if can_read else _SUDDEN_LAG)
+        is_resuming_unseen = can_read and not deadline and table not in self._hand_posts  # there is nothing to find
+        if self._is_connected(guild_id) and not stream.has_passed(deadline) and not is_resuming_unseen:
+            try:
+                await self._read(place.channel, self._heard_up_to(table, stream), deadline or 0)
+            except OutageError:
                 return False
+            except UnreachableError:
+                self._unreadable.add(table)
+                if can_read:  # the lag was not waited out, and the bot may even have been removed
+                    return False
         await asyncio.sleep(0)  # so that what has been delivered takes its turn first
-        return shard.dropped_at is None
+        return self._is_connected(guild_id)
 
-    async def _wait_out_lag(self, shard: _Shard, deadline: float, *, can_read: bool) -> None:
-        began = loop_time()
-        while not shard.has_passed(deadline):
-            lag = self._lag(shard)
-            if not can_read and shard.has_passed(deadline - _SUDDEN_LAG):
-                lag = max(lag, _SUDDEN_LAG)
-            if lag <= _NOTICEABLE_LAG or loop_time() - began >= min(lag, _LONGEST_LAG):
+    def _is_connected(self, guild_id: int | None) -> bool:
+        guild = self._gateway.get_guild(guild_id or 0)
+        return self._shards[self.shard_of(guild_id)].away_since is None and not (guild and guild.unavailable)
+
+    async def _wait_out_lag(self, stream: _Stream, deadline: float, least: float) -> None:
+        """Wait for an event from after the deadline, for as long as the latest one was late, or `least` seconds."""
+        while not stream.has_passed(deadline):
+            now = self._clock.now()
+            lag = now - time_of(stream.latest) - (loop_time() - stream.heard_at) if stream.latest else 0
+            patience = min(max(lag, least), _LONGEST_LAG)
+            if patience <= _NOTICEABLE_LAG or now >= deadline + patience:
                 return
             await asyncio.sleep(_LOOK_AGAIN_SECONDS)
 
-    def _lag(self, shard: _Shard) -> float:
-        """How late its latest message came."""
-        if not shard.latest:
-            return 0
-        age = self._gateway.clock.now() - time_of(shard.latest)
-        return age - (loop_time() - shard.heard_at)
+    def _heard_up_to(self, table: Table, stream: _Stream) -> int:
+        """The snowflake after which a table's channel may hold moves that have not been heard."""
+        post = self._hand_posts.get(table)
+        if not (post and post.message):
+            return snowflake_at(self._clock.now())
+        # While the clock is stopped there may have been a new session, which skips what the old one missed.
+        heard = stream.latest if table.deadline else 0
+        if post.latest_try:  # an edit of it may be held back too
+            heard = min(heard, post.latest_try - 1)
+        return max(post.message, heard)
 
-    async def _read(self, channel: int, after: int, until: float) -> bool:
-        """One reading of a channel serves every table that it covers."""
+    async def _read(self, channel: int, after: int, until: float) -> None:
+        """Deliver a channel's messages. One reading serves every table that it covers. Raises UnreachableError."""
         while reading := self._readings.get(channel):
-            read = await asyncio.shield(reading.done)
-            if not read or (reading.after <= after and reading.began >= until):
-                return read
+            await asyncio.shield(reading.done)
+            if reading.after <= after and reading.began >= until:
+                return
         done = asyncio.create_task(self._deliver_history(channel, after))
-        self._readings[channel] = _Reading(self._gateway.clock.now(), after, done)
-        return await done
+        self._readings[channel] = _Reading(self._clock.now(), after, done)
+        await done
 
-    async def _deliver_history(self, channel: int, after: int) -> bool:
+    async def _deliver_history(self, channel: int, after: int) -> None:
         try:
             for message in await self._gateway.outbox.history(channel, after):
                 self._deliver(message)
-        except OutageError:
-            return False
         finally:
             del self._readings[channel]
-        return True

@@ -22,10 +22,10 @@ class Clocks:
             self._arm(table, max(deadline - self._now(), 0) + GRACE_SECONDS, Verb.TIMEOUT)
             table.deadline = deadline
 
-    def interrupt(self, table: Table) -> None:
-        """Nobody loses a life to our faults: stop the clock, and soon try to start a fresh one."""
+    def interrupt(self, table: Table, seconds: float = RETRY_SECONDS) -> None:
+        """Stop a clock whose player cannot be heard or answered, and after `seconds` try to start a fresh one."""
         if table.match.rules.clock is not Clock.CAP:
-            self._arm(table, RETRY_SECONDS, Verb.RESUME)
+            self._arm(table, seconds, Verb.RESUME)
 
     def stop(self, table: Table) -> None:
         if table.timer:

@@ -1,8 +1,12 @@
-"""Plays the open matches. Each change is committed, and only then announced."""
+"""Plays the open matches. Each change is committed, and only then announced.
+
+A timeout stands only if its players could have been heard, and answered, for as long as its clock ran. Whatever puts
+that in doubt stops the clock. Once the stage has caught up, the hand is shown again, and a fresh clock runs from then.
+"""
 
 import asyncio
 import logging
-from collections.abc import Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable
 from contextlib import AsyncExitStack, suppress
 from dataclasses import replace
 from functools import partial
@@ -27,7 +31,8 @@ from game.play.turns import start
 
 log = logging.getLogger(__name__)
 
-ABANDONED_SECONDS = 3600  # past its deadline, for a match found at start-up
+ABANDONED_SECONDS = 3600  # past its deadline, after which a stopped match is closed instead of resumed
+_OVERSLEPT_SECONDS = 30  # a timeout that comes later than this shows that the host was asleep
 _LONGEST_SLEEP = 60
 
 
@@ -115,15 +120,33 @@ class Host:
         for table in tables:
             self._clocks.stop(table)
 
+    def interrupt(self, tables: Iterable[Table]) -> None:
+        """Stop these clocks until their players can be heard again."""
+        for table in tables:
+            self._clocks.interrupt(table)
+
+    async def attend(self, tables: list[Table], asked_at: float, responding: Awaitable[bool]) -> None:
+        """Hold back timeouts at a player's tables while `responding` answers them. If it fails, stop their clocks."""
+        running = {table: table.deadline for table in tables if table.deadline and asked_at < table.deadline}
+        for table in running:
+            table.replies_owed += 1
+        try:
+            responded = await responding
+        finally:
+            for table in running:
+                table.replies_owed -= 1
+        if not responded:
+            # A table with a new deadline has reached its player some other way.
+            self.interrupt(table for table, deadline in running.items() if table.deadline == deadline)
+            return
+        for table in tables:
+            if table.match.rules.private and table.timer and table.deadline is None:  # it can be shown again at last
+                self.tasks.spawn(self._ring(table, table.timer, Verb.RESUME))
+
     async def resume(self, tables: Iterable[Table]) -> None:
         """Show each stopped hand again with a fresh clock, or close its match if long abandoned."""
-
-        async def resume_one(table: Table) -> None:
-            abandoned = self.now() > table.touched + table.match.rules.seconds + ABANDONED_SECONDS
-            await self._ring(table, None, Verb.CLOSE if abandoned else Verb.RESUME)
-
         stopped = (table for table in tables if table.timer is None and table.match.rules.clock is not Clock.CAP)
-        await asyncio.gather(*map(resume_one, stopped))
+        await asyncio.gather(*(self._ring(table, None, Verb.RESUME) for table in stopped))
 
     async def abandon(self, tables: Iterable[Table]) -> None:
         """Close matches that cannot go on, keeping their scores."""
@@ -201,23 +224,28 @@ class Host:
         table = news.table
         self._clocks.stop(table)
         try:
-            shown_at = await (announce or self._stage.announce)(news) or self.now()
+            shown_at = await (announce or self._stage.announce)(news)
         except Exception:
             self._clocks.interrupt(table)
             raise
+        if shown_at is None and news.match.rules.private and news.outcome.phase is Phase.SHOWN_AGAIN:
+            # Only a response to its player can show a private hand, so it waits for them, or until it is abandoned.
+            self._clocks.interrupt(table, news.match.rules.seconds + ABANDONED_SECONDS)
+            return
+        shown_at = shown_at or self.now()
         table.match = table.match.shown(shown_at)
         self._clocks.run(table, news.deadline(shown_at))
 
     async def _remark(self, news: News, announce: Announce | None) -> None:
         """Say something about the open hand. A lone player gets back the time that they waited for it."""
         table, holds_clock = news.table, not news.match.rules.shared
-        table.remarks += holds_clock
+        table.replies_owed += holds_clock
         try:
             shown_at = await (announce or self._stage.announce)(news)
         except UnreachableError:
             return  # the match does not depend on it
         finally:
-            table.remarks -= holds_clock
+            table.replies_owed -= holds_clock
         same_hand = table.match.hand.number == news.match.hand.number
         if shown_at and same_hand and news.due and table.deadline and news.deadline(shown_at) > table.deadline:
             self._clocks.run(table, news.deadline(shown_at))
@@ -238,12 +266,14 @@ class Host:
         async with table.turn:
             if table.timer is not timer or table.match.over:
                 return
-            if not caught_up:
-                self._clocks.interrupt(table)
-                return
-            if table.remarks and table.deadline:
+            if caught_up and table.replies_owed and table.deadline:
                 self._clocks.run(table, table.deadline)
                 return
+            if not caught_up or (table.deadline and self.now() > table.deadline + _OVERSLEPT_SECONDS):
+                self._clocks.interrupt(table)
+                return
+        if verb is Verb.RESUME and self.now() >= table.touched + table.match.rules.seconds + ABANDONED_SECONDS:
+            verb = Verb.CLOSE
         await self._unasked(table, verb)
 
     async def _unasked(self, table: Table, verb: Verb) -> None:

@@ -27,6 +27,11 @@ class Seats:
         tables = self._channels.get(channel)
         return (tables.get(player) or tables.get(_EVERYONE)) if tables else None
 
+    def played_by(self, channel: int, player: int) -> list[Table]:
+        """The table that a player is at in a channel, and their attempts at challenges anywhere."""
+        table, attempts = self.find(channel, player), self._attempts.get(player, {}).values()
+        return [table, *attempts] if table else [*attempts]
+
     def just_ended(self, channel: int, player: int, now: float) -> list[Table]:
         """The player's own game in a channel, and the channel's, if they ended within the last minute."""
         tables = (self._ended.get((channel, player)), self._ended.get((channel, _EVERYONE)))

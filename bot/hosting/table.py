@@ -22,8 +22,12 @@ class Table:
     touched: float
     deadline: float | None = None  # None while the clock is not running
     timer: asyncio.TimerHandle | None = None
-    remarks: int = 0  # on their way to its one player, who cannot be timed out meanwhile
+    replies_owed: int = 0  # while its players are waiting for a reply, they cannot be timed out
     turn: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+    @property
+    def guild_id(self) -> int | None:
+        return self.place.board if self.place.server else None
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,4 +76,4 @@ class Stage(Protocol):
         """An `Announce`, for news that nobody asked for. Raises UnreachableError."""
 
     async def catch_up(self, table: Table) -> bool:
-        """Pass on every answer sent to this table so far. False if it cannot yet. Raises UnreachableError."""
+        """Pass on every move sent to this table so far. False if some may be unheard. Raises UnreachableError."""

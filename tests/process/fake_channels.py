@@ -40,6 +40,12 @@ class Sent:
         rows = self.body.get("components", ())
         return {button["label"]: button["custom_id"] for row in rows for button in row["components"]}
 
+    def key(self, name):
+        """The id of a keypad's key. Its label will not do, since two cards may share one."""
+        ids = (button["custom_id"] for row in self.body["components"] for button in row["components"])
+        (found,) = (each for each in ids if each.endswith(f":{name}"))
+        return found
+
     @property
     def private(self):
         return bool(self.body.get("flags", 0) & _PRIVATE)
@@ -111,8 +117,11 @@ class FakeChannels(FakeGateway):
         return await self._interact(user, channel, 4 if focused else 2, data, locale)
 
     async def press(self, user, post, label, locale="en-US"):
-        data = {"component_type": 2, "custom_id": post.buttons[label]}
-        return await self._interact(user, post.channel, 3, data, locale, self._messages[post.id])
+        return await self._click(user, post, post.buttons[label], locale)
+
+    async def tap(self, user, keypad, key, locale="en-US"):
+        """Tap a key, such as "0", "+" or "hint", on a keypad as it now stands."""
+        return await self._click(user, keypad, self.versions[keypad.id].key(key), locale)
 
     async def submit(self, user, opened, text, locale="en-US", **menus):
         """Fill in the form with which the bot answered the interaction `opened`. A menu is given a list of ids."""
@@ -123,6 +132,10 @@ class FakeChannels(FakeGateway):
         ]
         data = {"custom_id": opened.response["data"]["custom_id"], "components": [typed, *picked]}
         return await self._interact(user, opened.channel, 5, data, locale, opened.message)
+
+    async def _click(self, user, post, custom_id, locale):
+        data = {"component_type": 2, "custom_id": custom_id}
+        return await self._interact(user, post.channel, 3, data, locale, self._messages[post.id])
 
     async def _interact(self, user, channel, kind, data, locale, message=None):
         interaction = Interaction(self._new_id(), channel, self.now(), message)

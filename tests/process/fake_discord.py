@@ -22,7 +22,7 @@ class FakeDiscord(FakeChannels):
         self.limits = Limits(self.now, limits)
         self.reactions = []  # the message's id and the emoji of each
         self.faults = deque()  # for the next posts: a status, "reset", or "reset after posting"
-        self.before_reply = None  # awaited between a post and its HTTP response
+        self.before_reply = None  # awaited once, between a post or a history read and its HTTP response
         self.down = False  # the API, whatever the gateway does
         self.unreadable = set()  # channels whose history is refused, as a voice channel's is without Connect
         self.malformed = []  # the bodies that were refused for breaking Discord's rules
@@ -114,7 +114,9 @@ class FakeDiscord(FakeChannels):
             case "POST", "channels", channel, "messages":
                 return await self._post(request, int(channel), body)
             case "GET", "channels", channel, "messages":
-                return respond(self._page(int(channel), request.query))
+                page = self._page(int(channel), request.query)
+                await self._run_hook(None)
+                return respond(page)
             case "PATCH", "channels", _, "messages", message:
                 return respond(await self._change(self._messages[int(message)], body))
             case "PUT", "channels", _, "messages", message, "reactions", emoji, "@me":
@@ -139,10 +141,13 @@ class FakeDiscord(FakeChannels):
             self._nonces[body["nonce"]] = (await self._show(channel, body)).id
         if fault:
             request.transport.abort()
+        await self._run_hook(body["content"])
+        return respond(self._messages.get(self._nonces.get(body["nonce"])))
+
+    async def _run_hook(self, text):
         if self.before_reply:
             hook, self.before_reply = self.before_reply, None
-            await hook(body["content"])
-        return respond(self._messages.get(self._nonces.get(body["nonce"])))
+            await hook(text)
 
     async def _interaction_route(self, method, path, body):
         interaction = self._interactions[path[2]]

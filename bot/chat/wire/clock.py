@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import deque
+from datetime import UTC, datetime
 from functools import cached_property
 
 import discord
@@ -17,8 +18,13 @@ def time_of(snowflake: int) -> float:
     return ((snowflake >> 22) + discord.utils.DISCORD_EPOCH) / 1000
 
 
+def snowflake_at(moment: float) -> int:
+    """The first id that Discord can make at a moment, given in seconds since 1970."""
+    return discord.utils.time_snowflake(datetime.fromtimestamp(moment, UTC))
+
+
 def loop_time() -> float:
-    """The clock that rings timers. It never jumps."""
+    """The clock that rings timers. It never jumps, and it may stand still while the host sleeps."""
     return asyncio.get_running_loop().time()
 
 
@@ -42,8 +48,12 @@ class DiscordClock:
         return self.now() + min(*self._journeys, _LONGEST_JOURNEY)
 
     def dated(self, moment: float) -> None:
-        """A response bore this date. Until there is an id to go by, that beats a host's clock which is far out."""
-        if not self._has_heard and abs(moment - self.now()) > _DATE_ERROR:
+        """Note a response's Date header, which shows if the host has slept, or began with a clock that is far out.
+
+        A response may be slow, so once there is an id to go by, a date never sets the clock back.
+        """
+        behind = moment - self.now()
+        if behind > _DATE_ERROR or (behind < -_DATE_ERROR and not self._has_heard):
             self._offset = moment - loop_time()
 
     def heard(self, snowflake: int) -> None:

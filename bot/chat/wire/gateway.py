@@ -46,7 +46,7 @@ class Gateway(PatchedClient):
         await super().close()
 
     async def _note_date(self, _session: object, _context: object, ended: aiohttp.TraceRequestEndParams) -> None:
-        """Logging in sets the clock, so that even the first deadline is true."""
-        if ended.method == "GET" and ended.response.status == 200:
+        """Set the clock from each login, reconnection and history read. Other requests bring snowflakes for that."""
+        if ended.method == "GET":
             with suppress(ValueError):
                 self.clock.dated(parsedate_to_datetime(ended.response.headers.get("Date", "")).timestamp())

@@ -105,9 +105,16 @@ class PatchedClient(discord.AutoShardedClient):
         """Called at once for every new message, the bot's own too. Only one that is wanted reaches `on_message`."""
         return True
 
+    def wants_update(self, message: discord.Message) -> bool:
+        """Called at once for every updated message. Only one that is wanted reaches `on_raw_message_edit`."""
+        return True
+
     def dispatch(self, event: str, /, *args: Any, **kwargs: Any) -> None:
-        if event != "message" or self.wants(args[0]):
-            super().dispatch(event, *args, **kwargs)
+        if event == "message" and not self.wants(args[0]):
+            return
+        if event == "raw_message_edit" and not self.wants_update(args[0].message):
+            return
+        super().dispatch(event, *args, **kwargs)
 
     async def launch_shard(self, gateway: yarl.URL, shard_id: int, *, initial: bool = False) -> None:
         # discord.py would try again every five seconds for ever. The caller backs off instead.

@@ -14,4 +14,6 @@ def own_permissions(client: discord.Client, board: int, channel_id: int) -> disc
     permissions = channel.permissions_for(guild.me)
     if isinstance(channel, discord.Thread):
         permissions.send_messages = permissions.send_messages_in_threads
+    if isinstance(channel, discord.VoiceChannel | discord.StageChannel) and not permissions.connect:
+        permissions.read_message_history = False
     return permissions

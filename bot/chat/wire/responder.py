@@ -30,6 +30,7 @@ _FOLLOW_UP_SECONDS = 60
 _EXPIRED = 10062
 _ALREADY_ACKNOWLEDGED = 40060
 _MOST_SUGGESTIONS = 25
+_FAILED = "failed"  # a key of Interaction.extras
 _TEXT_CHANNELS = [discord.ChannelType[name] for name in ("text", "news", "public_thread", "private_thread")]
 _MENUS: dict[str, Callable[..., discord.ui.Item[discord.ui.Modal]]] = {
     "user": discord.ui.UserSelect,
@@ -72,7 +73,7 @@ class Responder:
                         raise
                 await self._defer()
             if private:
-                return await _persist(partial(self._send, draft, private, first=False), _FOLLOW_UP_SECONDS)
+                return await self._persist(partial(self._send, draft, private, first=False), _FOLLOW_UP_SECONDS)
             if self._thinking:
                 self._thinking = False
                 await self._tidy(self._interaction.delete_original_response)
@@ -96,7 +97,7 @@ class Responder:
         self.has_replied = True
         async with self._turn:
             if self._responded:
-                return await _persist(partial(self._edit, self._edit_reply, draft), _FOLLOW_UP_SECONDS)
+                return await self._persist(partial(self._edit, self._edit_reply, draft), _FOLLOW_UP_SECONDS)
             shown_at = await self._first(partial(self._edit, self._interaction.response.edit_message, draft))
             return shown_at or self._clock.now()
 
@@ -106,7 +107,7 @@ class Responder:
         show = partial(self._interaction.response.send_modal, _modal(form))
         async with self._turn:
             if self._responded:
-                raise UnreachableError("it is too late to open a form")
+                raise self._failure(UnreachableError("it is too late to open a form"))
             await self._first(partial(self._requests.make, show))
 
     async def suggest(self, values: list[str]) -> None:
@@ -155,7 +156,7 @@ class Responder:
                 raise
 
         self._timer.cancel()
-        return await _persist(once, _FIRST_RESPONSE_SECONDS)
+        return await self._persist(once, _FIRST_RESPONSE_SECONDS)
 
     async def _send(self, draft: Draft, private: bool, *, first: bool) -> Receipt:
         """One attempt at a reply, as the first response, in place of "thinking…", or as a follow-up."""
@@ -216,22 +217,30 @@ class Responder:
     async def _tidy(self, call: Callable[[], Awaitable[object]]) -> None:
         """A request that nothing depends on."""
         with suppress(UnreachableError):
-            await _persist(partial(self._requests.make, call), _FIRST_RESPONSE_SECONDS)
+            await self._persist(partial(self._requests.make, call), _FIRST_RESPONSE_SECONDS)
+
+    async def _persist(self, attempt: Callable[[], Awaitable[T]], longest_pause: float) -> T:
+        """Try a few times through passing faults. Raises UnreachableError."""
+        pauses = list(_PAUSES)
+        while True:
+            try:
+                return await attempt()
+            except discord.HTTPException as error:
+                raise self._failure(UnreachableError(reason(error))) from error
+            except OutageError as error:
+                if not pauses or error.retry_after > longest_pause:
+                    raise self._failure(error) from None
+                await asyncio.sleep(max(pauses.pop(0), error.retry_after))
+
+    def _failure(self, error: UnreachableError) -> UnreachableError:
+        log.info("An interaction could not be answered (%s).", error)
+        self._interaction.extras[_FAILED] = True
+        return error
 
 
-async def _persist(attempt: Callable[[], Awaitable[T]], longest_pause: float) -> T:
-    """Try a few times through passing faults. Raises UnreachableError."""
-    pauses = list(_PAUSES)
-    while True:
-        try:
-            return await attempt()
-        except (OutageError, discord.HTTPException) as error:
-            if not isinstance(error, OutageError) or not pauses or error.retry_after > longest_pause:
-                log.info("An interaction could not be answered (%s).", reason(error))
-                if isinstance(error, OutageError):
-                    raise
-                raise UnreachableError(reason(error)) from error
-            await asyncio.sleep(max(pauses.pop(0), error.retry_after))
+def response_failed(interaction: discord.Interaction) -> bool:
+    """Whether its Responder had to give up on any response."""
+    return _FAILED in interaction.extras
 
 
 def _modal(form: Form) -> discord.ui.Modal:

@@ -127,7 +127,7 @@ async def test_games_that_time_out_together_share_their_requests(config, stalled
         assert all("Time's up" in part.text and "Lives: 2" in part.text for part in verdicts)
         assert all(verdict.post.at > shown.deadline - 0.5 for shown, verdict in zip(hands, verdicts, strict=True))
         reads = fake.requests.count(("GET", f"channels/{HERE}/messages"))
-        assert reads <= len({part.post.id for part in hands}) <= 8
+        assert reads <= len({part.post.id for part in hands}) <= 10
         assert fake.limits.refused == 0
 
 
@@ -136,9 +136,10 @@ async def test_a_challenge_for_a_hundred_people_costs_the_channel_no_posts(confi
     async def attempt(player):
         shown = await reply_to(await fake.press(player, offer, "Play"))
         for _ in range(2):
-            form = await fake.press(player, shown, "Answer")
+            form = await fake.tap(player, shown, "type")
             await asyncio.sleep(1)
-            shown = await reply_to(await fake.submit(player, form, right(hand_in(shown.text))))
+            await fake.submit(player, form, right(hand_in(fake.versions[shown.id].text)))
+            await asyncio.sleep(1)
 
     async with running(config) as (fake, bot):
         await fake.ask(7, HERE, "!challenge 2")

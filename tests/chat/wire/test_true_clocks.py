@@ -38,14 +38,15 @@ async def test_an_answer_sent_in_time_counts_though_the_gateway_is_late(config, 
         assert await bot.query("SELECT seconds FROM hands") == [(pytest.approx(59.5, abs=0.02),)]
 
 
-@pytest.mark.parametrize("may_read", [True, False])
-@pytest.mark.parametrize("talk_every", [1, 1000])
+@pytest.mark.parametrize(
+    ("may_read", "talk_every", "delay"), [(True, 1, 0), (True, 1000, 0), (False, 1, 0), (False, 1000, 5)]
+)
 @in_virtual_time
-async def test_a_prompt_gateway_holds_up_no_timeout(config, may_read, talk_every):
+async def test_a_timeout_waits_only_where_nothing_shows_that_all_was_heard(config, may_read, talk_every, delay):
     async with running(config) as (fake, _), chatter(fake, THERE, talk_every):
         await fake.permit(read_message_history=may_read)
         ann, shown = await playing(fake)
-        assert (await ann.read()).post.at == pytest.approx(shown.post.at + 60, abs=1.5)
+        assert (await ann.read()).post.at == pytest.approx(shown.post.at + 60 + delay, abs=1.5)
 
 
 @pytest.mark.parametrize("begins", [0.5, 4.5, 10])

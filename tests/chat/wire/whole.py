@@ -25,12 +25,13 @@ class _AtOnce:
 class Bot:
     def __init__(self, store):
         self.store = store
+        self.client = None
         self._rng = Random(24)
         self._running = AsyncExitStack()
 
     async def start(self):
-        client = Client(self.store, rng=self._rng, heartbeat_timeout=NO_HEARTBEAT)
-        await self._running.enter_async_context(logged_in(client))
+        self.client = Client(self.store, rng=self._rng, heartbeat_timeout=NO_HEARTBEAT)
+        await self._running.enter_async_context(logged_in(self.client))
 
     async def stop(self):
         await self._running.aclose()

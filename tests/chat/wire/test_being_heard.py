@@ -1,0 +1,252 @@
+"""A timeout stands only if that player could have been heard, whether they type, tap, or play the daily."""
+
+import asyncio
+import re
+from dataclasses import replace
+
+import pytest
+
+from game import solve
+from tests.chat.wire.virtual import HERE, in_virtual_time
+from tests.chat.wire.whole import chatter, reply_to, running, wait_until
+from tests.playing import hand_in, keys_for, right
+from tests.process.fake_discord import GUILD
+
+ANN, DM = 1000, 900
+OTHER_GUILD, ELSEWHERE = GUILD + (1 << 22), 600  # on the second shard, if there are two
+SERVERS = {OTHER_GUILD: [ELSEWHERE]}
+every_way = pytest.mark.parametrize("way", ["typed", "keypad", "daily"])
+
+
+class Game:
+    """Ann's game, as she sees it."""
+
+    def __init__(self, fake, way, channel):
+        self.fake, self.way, self.channel = fake, way, channel
+        self.keypad = None
+
+    @property
+    def shown(self):
+        """The message that showed a hand last."""
+        messages = (sent for sent in self.fake.versions.values() if sent.channel == self.channel)
+        return max((sent for sent in messages if hand_in(sent.text)), key=lambda sent: sent.at)
+
+    @property
+    def deadline(self):
+        return int(re.findall(r"<t:(\d+):R>", self.shown.text)[-1])
+
+    async def tap(self, key):
+        await self.fake.tap(ANN, self.keypad, key)
+
+    async def prepare(self):
+        """Do all but the last tap, and give what sends the answer."""
+        hand = hand_in(self.shown.text)
+        if self.way == "typed":
+            return lambda: self.fake.say(ANN, self.channel, right(hand))
+        *keys, last = keys_for(hand, solve(hand)[0])
+        for key in keys:
+            await self.tap(key)
+            await asyncio.sleep(0.3)
+        return lambda: self.tap(last)
+
+
+async def begin(fake, way, channel=HERE):
+    game = Game(fake, way, channel)
+    await fake.ask(ANN, channel, "!daily" if way == "daily" else "!play")
+    if way != "typed":
+        post = fake.posts[-1]
+        game.keypad = await reply_to(await fake.press(ANN, post, next(iter(post.buttons))))
+    await asyncio.sleep(1)
+    return game
+
+
+async def results(bot):
+    return [result for (result,) in await bot.query("SELECT result FROM hands")]
+
+
+async def assert_a_fresh_clock_runs_out(fake, bot, game, since, seconds=60):
+    """The hand has been shown again with all its time, and that time is all that it gets."""
+    assert game.deadline >= since + (300 if game.way == "daily" else seconds) - 1
+    deadline = game.deadline
+    await wait_until(fake, deadline - 1)
+    assert await results(bot) == []
+    await wait_until(fake, deadline + 17)
+    assert await results(bot) == ["timeout"]
+
+
+@every_way
+@pytest.mark.parametrize("in_dm", [False, True])
+@in_virtual_time
+async def test_an_answer_that_is_late_while_another_server_talks_counts(config, way, in_dm):
+    async with running(config, servers=SERVERS) as (fake, bot), chatter(fake, ELSEWHERE, 2):
+        fake.dms[DM] = ANN
+        game = await begin(fake, way, DM if in_dm else HERE)
+        answer = await game.prepare()
+        await wait_until(fake, game.deadline - 1)
+        fake.server_lag[None if in_dm else GUILD] = 4
+        await answer()
+        await asyncio.sleep(15)
+        assert await results(bot) == ["solved"]
+
+
+@every_way
+@in_virtual_time
+async def test_a_hand_waits_for_its_unavailable_server_and_no_other_does(config, way):
+    async with running(config, servers=SERVERS) as (fake, bot):
+        game = await begin(fake, way)
+        await fake.ask(7, ELSEWHERE, "!play")
+        async with fake.server_outage(GUILD):
+            assert "Time's up" in await fake.heard(ELSEWHERE, 62)
+            await fake.ask(7, ELSEWHERE, "!forgetme")
+            await fake.press(7, fake.posts[-1], next(iter(fake.posts[-1].buttons)))
+            await asyncio.sleep(300)
+        back_at = fake.now()
+        await asyncio.sleep(8)
+        await assert_a_fresh_clock_runs_out(fake, bot, game, back_at)
+
+
+@every_way
+@in_virtual_time
+async def test_a_server_that_is_back_before_the_deadline_still_earns_a_fresh_clock(config, way):
+    async with running(config) as (fake, bot):
+        game = await begin(fake, way)
+        async with fake.server_outage(GUILD):
+            await asyncio.sleep(40)
+        back_at = fake.now()
+        await asyncio.sleep(8)
+        await assert_a_fresh_clock_runs_out(fake, bot, game, back_at)
+
+
+@every_way
+@pytest.mark.parametrize("before_deadline", [30, 0.6])
+@in_virtual_time
+async def test_a_response_that_we_failed_to_give_stops_the_clock(config, way, before_deadline):
+    async with running(config) as (fake, bot):
+        game = await begin(fake, way)
+        (table,) = bot.client.host.seats
+        await wait_until(fake, table.deadline - before_deadline + 0.3)
+        async with fake.api_outage(), chatter(fake, HERE, 0.1):
+            await (fake.press(ANN, game.shown, "Keypad") if way == "typed" else game.tap(0))
+            await asyncio.sleep(20)
+        back_at = fake.now()
+        if way == "daily":  # the token of a tap that was never answered is no use, so the hand waits for another
+            await asyncio.sleep(600)
+            back_at = fake.now()
+            await game.tap(0)
+        await asyncio.sleep(12)
+        await assert_a_fresh_clock_runs_out(fake, bot, game, back_at)
+
+
+@in_virtual_time
+async def test_a_failed_response_stops_nobody_elses_clock(config):
+    async with running(config) as (fake, bot):
+        game = await begin(fake, "typed")
+        async with fake.api_outage():
+            await fake.slash(7, HERE, "top")
+            await asyncio.sleep(5)
+        await wait_until(fake, game.shown.at + 61)
+        assert await results(bot) == ["timeout"]
+
+
+@in_virtual_time
+async def test_a_daily_that_cannot_be_shown_again_is_closed_at_last_and_not_used_up(config):
+    async with running(config) as (fake, bot):
+        await begin(fake, "daily")
+        await bot.stop()
+        await bot.start()
+        await asyncio.sleep(4000)
+        assert await bot.query("SELECT id FROM matches UNION SELECT id FROM results") == []
+
+
+@every_way
+@in_virtual_time
+async def test_time_away_is_counted_from_the_last_thing_heard(config, way):
+    async with running(replace(config, seconds=20)) as (fake, bot):
+        game = await begin(fake, way)
+        await fake.go_silent(15)
+        back_at = fake.now()
+        await asyncio.sleep(2)
+        await assert_a_fresh_clock_runs_out(fake, bot, game, back_at, seconds=20)
+
+
+@in_virtual_time
+async def test_a_reconnection_in_the_blink_of_an_eye_changes_nothing(config):
+    async with running(config) as (fake, _), chatter(fake, HERE):
+        deadline = (game := await begin(fake, "typed")).deadline
+        await asyncio.sleep(20)
+        await fake.drop()
+        await asyncio.sleep(20)
+        assert game.deadline == deadline
+
+
+@in_virtual_time
+async def test_only_the_games_of_the_shard_that_was_away_get_a_fresh_clock(config):
+    async with running(config, servers=SERVERS, shards=2) as (fake, _):
+        games = [await begin(fake, "typed", channel) for channel in (HERE, ELSEWHERE)]
+        deadlines = [game.deadline for game in games]
+        await fake.go_silent(15, shard=1)
+        await asyncio.sleep(2)
+        assert [game.deadline for game in games] == [deadlines[0], pytest.approx(fake.now() + 58, abs=1)]
+
+
+@pytest.mark.parametrize("way", ["typed", "keypad"])
+@in_virtual_time
+async def test_a_refused_history_read_neither_ends_the_game_nor_stops_its_timeouts(config, way):
+    async with running(config) as (fake, bot):
+        fake.unreadable.add(HERE)
+        game = await begin(fake, way)
+        await asyncio.sleep(140 if way == "typed" else 70)  # a refusal that comes as a surprise earns one fresh clock
+        await (await game.prepare())()
+        await asyncio.sleep(1)
+        assert await results(bot) == ["timeout", "solved"]
+
+
+@in_virtual_time
+async def test_a_reading_that_began_before_the_deadline_is_not_trusted(config):
+    async with running(config) as (fake, bot):
+        await fake.ask(7, HERE, "!play")
+        await asyncio.sleep(2)
+        game = await begin(fake, "typed")
+        answer, deadline = await game.prepare(), game.shown.at + 60
+        fake.holding = True
+        await wait_until(fake, deadline - 4)
+        fake.before_reply = lambda _: asyncio.sleep(4)  # to the reading for the first game
+        await wait_until(fake, deadline - 0.5)
+        await answer()
+        await asyncio.sleep(10)
+        assert sorted(await results(bot)) == ["solved", "timeout"]
+
+
+@every_way
+@pytest.mark.parametrize("noticed_after", [1, 100])
+@in_virtual_time
+async def test_a_game_that_the_host_slept_on_for_a_night_is_closed_with_nothing_lost(config, way, noticed_after):
+    async with running(config) as (fake, bot):
+        game = await begin(fake, way)
+        await wait_until(fake, game.deadline - 10)
+        await fake.suspend(8 * 3600, noticed_after)
+        await asyncio.sleep(30)
+        assert bot.client.clock.now() == pytest.approx(fake.now(), abs=1.5)
+        assert (await results(bot), await bot.query("SELECT * FROM matches")) == ([], [])
+
+
+@every_way
+@in_virtual_time
+async def test_a_hand_that_the_host_dozed_through_gets_a_fresh_clock(config, way):
+    async with running(config) as (fake, bot):
+        game = await begin(fake, way)
+        await wait_until(fake, game.deadline - 10)
+        await fake.suspend(120)
+        await asyncio.sleep(2)
+        await assert_a_fresh_clock_runs_out(fake, bot, game, fake.now() - 3)
+
+
+@in_virtual_time
+async def test_a_stored_time_is_kept_by_discords_clock_after_a_sleep_in_which_nobody_spoke(config):
+    async with running(config) as (fake, bot):
+        await fake.ask(ANN, HERE, "!help")
+        sleeping = asyncio.create_task(bot.client.host.sleep_until(fake.now() + 7200))
+        await asyncio.sleep(3500)
+        assert not sleeping.done()
+        await fake.suspend(8 * 3600)
+        await asyncio.wait_for(sleeping, 70)
