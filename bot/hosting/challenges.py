@@ -131,6 +131,10 @@ class Organiser:
         unfinished = [table.match for table in self._host.seats.attempts_at(challenge.id)]
         return await report(self._store, challenge, unfinished, marks_of)
 
+    def held_hands(self, board: int) -> set[Ranks]:
+        """The hands of a guild's open challenges, whose solutions no post may give."""
+        return {hand for challenge in self.open_on(board) for hand in challenge.hands}
+
     async def secret_hands(self, board: int, player: int) -> set[Ranks]:
         """The hands that must not be solved for this player here."""
         return await self.seen_dailies(board, player) | await self.open_hands(board, player)

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import date, timedelta
 
 from bot.storage import Store
-from bot.storage.boards import Standing
+from bot.storage.boards import DailyTime, Standing
 from bot.storage.challenges import Entry, Mark
-from bot.storage.place import Place, day_of
+from bot.storage.place import Place, daily_id, day_of
 from bot.storage.terms import Challenge
 from game.play.records import Result, Unranked, why_unranked
 from game.play.rules import Mode
@@ -34,19 +35,36 @@ class Report:
 
 
 @dataclass(frozen=True, slots=True)
+class DailyResult:
+    """Where one player stands once their attempt at a daily puzzle is over."""
+
+    day: date
+    mark: Mark | None  # None if they have been forgotten since
+    rank: int | None  # among those who solved it
+    times: list[DailyTime]  # of everyone who solved it
+    streak: int
+    best_streak: int
+    next_at: float  # when the next puzzle comes
+
+
+@dataclass(frozen=True, slots=True)
 class Summary:
     unranked: Unranked | None = None
     standing: Standing | None = None
     can_review: bool = False
-    streak: int = 0  # after a daily puzzle
-    report: Report | None = None  # after any other challenge, with this player's marks
+    daily: DailyResult | None = None
+    report: Report | None = None  # after a set challenge, with this player's marks
+
+    @property
+    def streak(self) -> int:
+        return self.daily.streak if self.daily else 0
 
 
 async def summarise(store: Store, place: Place, match: Match, now: float, rivals: Iterable[Match]) -> Summary:
     """`rivals` are the open attempts at the same challenge. Raises StorageError."""
     rules, player = match.rules, match.owner.id
     if place.challenge and rules.mode is Mode.DAILY:
-        return Summary(streak=await store.boards.streak(place.board, player, day_of(place.challenge)))
+        return Summary(daily=await daily_result(store, place.board, day_of(place.challenge), player))
     if place.challenge and (challenge := await store.challenges.get(place.challenge)):
         return Summary(report=await report(store, challenge, rivals, player))
     unranked = why_unranked(match, store.servers[place.board].rules(rules.mode))
@@ -54,6 +72,20 @@ async def summarise(store: Store, place: Place, match: Match, now: float, rivals
         return Summary(unranked)
     standing = None if unranked else await store.boards.standing(place.board, rules.mode, "all", now, player)
     return Summary(unranked, standing, await store.hands.any_to_review(player))
+
+
+async def daily_result(store: Store, board: int, day: date, player: int) -> DailyResult:
+    times = await store.boards.daily_times(board, day)
+    marks = await store.challenges.marks(daily_id(board, day), player)
+    return DailyResult(
+        day,
+        mark=marks.get(player, {}).get(1),
+        rank=next((time.rank for time in times if time.player == player), None),
+        times=times,
+        streak=await store.boards.streak(board, player, day),
+        best_streak=await store.boards.best_streak(board, player),
+        next_at=store.servers[board].midnight(day + timedelta(1)),
+    )
 
 
 async def report(store: Store, challenge: Challenge, unfinished: Iterable[Match], marks_of: int | None) -> Report:

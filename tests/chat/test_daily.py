@@ -3,6 +3,7 @@ from datetime import timedelta
 import pytest
 
 from bot.chat.topics import daily
+from game import Kind, judge
 from tests.chat.conftest import private
 from tests.playing import hand_in, right, wrong
 
@@ -17,7 +18,7 @@ def fewer_checks(monkeypatch):
 
 async def reveal(club, member):
     await club.say(member, "!daily")
-    return await member.click(club.last, label="Show my hand")
+    return await member.click(club.last, custom_id="daily")
 
 
 async def wait_until(club, hour, minute):
@@ -46,7 +47,7 @@ async def test_one_private_attempt_each_at_the_same_hand(club):
     assert hand_in(private(await reveal(club, club.ann))) == hand
     assert "Correct" in private(await club.fill(club.ann, retry.response.message, right(hand)))
     assert "**Ann** solved the daily puzzle in **20.0 s**. Streak: 1 day." in club.last.content
-    assert "had today's attempt" in private(await reveal(club, club.ann))
+    assert "You are **#1** of 1 today" in private(await reveal(club, club.ann))
 
     assert hand_in(private(await reveal(club, club.bob))) == hand
     assert await club.wait(301) == ""
@@ -87,7 +88,7 @@ async def test_the_day_turns_in_the_servers_time_zone_and_never_turns_back(club)
     assert "Streak: 2 days" in club.last.content
     await solve_daily(club, club.bob)
     await club.say(club.boss, "!settings timezone reset")
-    assert "had today's attempt" in private(await reveal(club, club.bob))
+    assert "#2** of 2" in private(await reveal(club, club.bob))
 
 
 async def test_a_failed_daily_says_so_when_asked_and_stays_secret_in_a_dm(club):
@@ -145,7 +146,7 @@ async def test_each_new_day_is_posted_once_with_yesterdays_fastest_and_solutions
     _, post = club.posts(board)
     assert "Fastest: **Bob** (10.0 s), **Ann** (30.0 s)" in post.content
     assert f"{right(hand)} = 24" in post.content
-    assert hand_in(private(await club.cy.click(post, label="Show my hand")))
+    assert hand_in(private(await club.cy.click(post, custom_id="daily")))
 
 
 async def test_the_post_waits_for_an_attempt_that_began_before_midnight(club):
@@ -163,7 +164,7 @@ async def test_an_attempt_that_was_never_shown_or_that_an_outage_cut_short_is_no
     await reveal(club, club.ann)
     assert await club.wait(400) == ""
     await club.say(club.ann, "!daily")
-    assert hand_in(private(await club.ann.click(club.last, label="Show my hand")))
+    assert hand_in(private(await club.ann.click(club.last, custom_id="daily")))
     await club.env.bot.host.close()
     await club.wait(2 * 3600)
     await club.restart()
@@ -186,6 +187,32 @@ async def test_being_forgotten_earns_no_second_attempt(club, play):
     await club.say(club.ann, "!forgetme")
     await club.ann.click(club.last, label="Forget me")
     assert "had today's attempt" in private(await reveal(club, club.ann))
+
+
+async def test_pressing_again_shows_rank_streaks_a_line_to_paste_and_the_standings(club):
+    for wait in (DAY, 2 * DAY):
+        await solve_daily(club, club.ann)
+        await club.wait(wait)
+    await solve_daily(club, club.bob, 10)
+    await solve_daily(club, club.ann, 30)
+    told = private(await reveal(club, club.ann))
+    assert "**#2** of 2 today.\nStreak: **1 day** · Best: **2**" in told
+    assert f"`24 Daily {club.env.now().date()} 🟩 30.0 s 🔥1`" in told
+    assert "`#1` Bob · **10.0 s**\n`#2` Ann · **30.0 s**" in told
+
+
+async def test_the_command_shows_yesterdays_hand_once_nobody_is_playing_it(club):
+    await wait_until(club, 23, 58)
+    hand = hand_in(private(await reveal(club, club.ann)))
+    await club.wait(180)
+    assert "Yesterday" not in await club.say(club.bob, "!daily")
+    await club.wait(180)
+    told = await club.say(club.bob, "!daily")
+    assert hand_in(told) == hand
+    assert judge(told.split("`")[-2], hand).kind is Kind.CORRECT
+    await club.say(club.cy, "!challenge choose")
+    await club.fill(club.cy, club.last, " ".join(map(str, hand)), "Choose the hands")
+    assert "Yesterday" not in await club.say(club.bob, "!daily")
 
 
 async def test_a_daily_channel_must_be_one_where_the_bot_can_post(club):

@@ -11,7 +11,10 @@ from bot.chat.layout import daily_button
 from bot.chat.wire.outbox import Priority
 from bot.chat.wire.permissions import own_permissions
 from bot.chat.wire.post import Post
-from bot.display import solutions
+from bot.display import boards
+from bot.display import daily as words
+from bot.hosting.summary import daily_result
+from bot.storage.terms import Daily
 from bot.hosting.table import UnreachableError
 from bot.storage.database import StorageError
 from bot.storage.place import daily_id
@@ -24,25 +27,40 @@ log = logging.getLogger(__name__)
 
 _CHECK_SECONDS = 60
 _RETRY_SECONDS = 3600  # after a refusal: Discord bans a bot that collects too many
-_PODIUM = 3
 _AT_ONCE = 50  # posts being prepared, so that midnight does not hold up the games' own commits
 
 
 async def _offer(call: Call) -> None:
     call.require_game_channel(call.settings.daily)
     day = await call.app.store.challenges.today(call.board, call.at)
-    await call.reply(Post(call.say("daily.offer", day=day), [daily_button(call.say)]))
+    text = call.say("daily.offer", day=day)
+    if yesterday := await _safe_to_solve(call.app, call.board, day - timedelta(1)):
+        text += "\n\n" + words.yesterday_briefly(call.say, yesterday)
+    await call.reply(Post(text, [daily_button(call.say)]))
 
 
-async def _reveal(call: InteractionCall) -> None:
-    app, settings = call.app, call.settings
-    call.require_game_channel(settings.daily)
+async def _safe_to_solve(app: App, board: int, day: date) -> Daily | None:
+    """A past day's puzzle, unless an attempt from before midnight or an open challenge still holds its hand."""
+    daily = await app.store.challenges.daily(board, day)
+    if daily is None or app.host.seats.attempts_at(daily.id) or daily.hands & app.organiser.held_hands(board):
+        return None
+    return daily
+
+
+async def _play(call: InteractionCall, show_only: str = "") -> None:
+    """Start the caller's attempt, or show its hand or its result. A "Show my hand" button starts none."""
+    app, say, player = call.app, call.say, call.player.id
+    call.require_game_channel(call.settings.daily)
     day = await app.store.challenges.today(call.board, call.at)
-    if app.host.seats.attempt(daily_id(call.board, day - timedelta(1)), call.player.id):
+    if app.host.seats.attempt(daily_id(call.board, day - timedelta(1)), player):
         day -= timedelta(1)  # it began before midnight
     daily = await app.organiser.daily(call.board, day)
-    if not await app.organiser.play(daily, call.place, call.player, call.announce):
-        raise RefusalError("played_today", when=f"<t:{settings.midnight(day + timedelta(1)):.0f}:R>")
+    if show_only and not (app.host.seats.attempt(daily.id, player) or await app.organiser.has_played(daily.id, player)):
+        await call.reply(Post(say("daily.offer", day=day), [daily_button(say)]), private=True)
+    elif not await app.organiser.play(daily, call.place, call.player, call.announce):
+        result = await daily_result(app.store, call.board, day, player)
+        text = words.own_result(say, result) + "\n\n" + boards.today(say, result.times, player)
+        await call.reply(Post(text), private=True)
 
 
 async def keep_posting(app: App) -> None:
@@ -85,7 +103,9 @@ async def _post_day(app: App, board: int, channel: int) -> bool:
         return False  # the solutions would spoil an attempt that began before midnight
     daily = await app.organiser.daily(board, day)
     say = app.stage.voice(board, server_language(guild), in_server=True)
-    text = "\n".join([say("daily.offer", day=day), *await _looking_back(app, say, board, yesterday)])
+    text = say("daily.offer", day=day)
+    if past := await _safe_to_solve(app, board, yesterday):
+        text += "\n\n" + words.yesterday_in_full(say, past, await app.store.boards.daily_times(board, yesterday))
     # If the bot dies before it has noted this post, the nonce makes Discord drop the repeat.
     await app.gateway.outbox.post(
         channel, Post(text, [daily_button(say)]), Priority.BACKGROUND, f"{board:x}{day:%y%m%d}"
@@ -94,27 +114,5 @@ async def _post_day(app: App, board: int, channel: int) -> bool:
     return True
 
 
-async def _looking_back(app: App, say: Voice, board: int, day: date) -> list[str]:
-    """A past day's hand, its solutions and its fastest players."""
-    daily = await app.store.challenges.daily(board, day)
-    if daily is None:
-        return []
-    ((cards, target),) = daily.series
-    times = [
-        say(
-            "daily.hinted_time" if time.hints else "daily.time",
-            name=say.name(time.name),
-            seconds=say.seconds(time.seconds),
-        )
-        for time in (await app.store.boards.daily_times(board, day))[:_PODIUM]
-    ]
-    return [
-        "",
-        say("daily.yesterday", cards=" ".join(map(str, cards))),
-        solutions.block(solve(ranks(cards), target), target),
-        say("daily.fastest", players=say.listed(times)) if times else say("daily.unsolved"),
-    ]
-
-
 COMMANDS = [Command("daily", _offer)]
-CLICKS = [Click("daily", _reveal)]
+CLICKS = [Click("daily", _play)]
