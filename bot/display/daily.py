@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from bot.display import solutions
+from bot.display.challenges import relative
 from bot.hosting.summary import DailyResult
 from bot.hosting.table import News
 from bot.storage.boards import DailyTime
@@ -21,7 +22,7 @@ def own_result(say: Voice, result: DailyResult) -> str:
     """For its player alone. The line to paste names no card."""
     mark, lines = result.mark, []
     streaks = say("daily.streaks", count=result.streak, best=result.best_streak)
-    tomorrow = say("daily.tomorrow", when=f"<t:{result.next_at:.0f}:R>")
+    tomorrow = say("daily.tomorrow", when=relative(result.next_at))
     if mark is None or mark.result is not Result.SOLVED:
         return "\n".join([say("daily.used"), streaks, tomorrow])
     if result.rank:

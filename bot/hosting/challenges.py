@@ -2,25 +2,27 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
-from dataclasses import replace
+from collections import OrderedDict
+from collections.abc import Awaitable, Callable, Hashable
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
+from functools import partial
 
 from bot.hosting.host import BusyError, Host
-from bot.hosting.summary import Report, report
-from bot.hosting.table import Announce, UnreachableError
+from bot.hosting.summary import Report, Solutions, report, wins_of_pair
+from bot.hosting.table import Announce, OutageError, Table, UnreachableError
 from bot.storage import Store
 from bot.storage.database import StorageError
 from bot.storage.place import Place, daily_id
-from bot.storage.terms import Challenge, Daily
-from game.cards import Ranks
+from bot.storage.terms import Challenge, Daily, original_of
+from game.cards import Ranks, ranks
 from game.play.dealer import deal
 from game.play.events import Action, Verb
-from game.play.rules import Mode, Puzzle
+from game.play.rules import Mode, Puzzle, Rules
 from game.play.state import Player
 from game.refusal import RefusalError
 from game.solving.difficulty import Level
+from game.solving.techniques import likeliest
 
 log = logging.getLogger(__name__)
 
@@ -29,26 +31,38 @@ MOST_FROM_A_STARTER = 5  # in one server
 _RETRY_SECONDS = 60
 
 
+@dataclass(frozen=True)
+class Plan:
+    """A challenge that has been asked for, and has no hands yet."""
+
+    rules: Rules
+    seconds: float
+    title: str = ""
+    invited: tuple[Player, ...] = ()
+    roles: tuple[int, ...] = ()
+    typed_hands: str = ""  # what was last sent in the modal for chosen hands
+
+
 class Organiser:
     """Opens and closes challenges. The host plays their attempts."""
 
-    def __init__(self, store: Store, host: Host, post_results: Callable[[Report], Awaitable[None]]) -> None:
+    def __init__(self, store: Store, host: Host, post_results: Callable[[Report, Solutions], Awaitable[None]]) -> None:
+        self.awaiting_hands: OrderedDict[int, Plan] = OrderedDict()  # by the snowflake of the command, oldest first
         self._store = store
         self._stored = store.challenges
         self._host = host
         self._post_results = post_results
         self._open: dict[str, Challenge] = {}
-        self._timers: dict[str, asyncio.TimerHandle] = {}
-        # Being forgotten earns no second attempt. This is held in memory alone, so that no file has it.
-        self._spent: dict[int, set[str]] = {}
+        self._timers: dict[str, asyncio.Task[None]] = {}  # one for each open challenge
+        self._amending = asyncio.Lock()  # so that no change to stored terms overwrites another
 
     async def load(self) -> None:
         for challenge in await self._stored.running():
             if challenge.closed:
-                self._host.tasks.spawn(self._wind_up(challenge))
+                self._host.tasks.spawn(self._wind_up(challenge.id))
             else:
                 self._open[challenge.id] = challenge
-                await self._watch(challenge.id)
+                self._watch(challenge.id)
 
     def stop_timers(self) -> None:
         for timer in self._timers.values():
@@ -76,7 +90,7 @@ class Organiser:
             self._open.pop(challenge.id, None)
             await self._stored.remove(challenge.id)
             raise
-        await self._watch(challenge.id)
+        self._watch(challenge.id)
 
     async def daily(self, board: int, day: date) -> Daily:
         """A day's puzzle, which is drawn when it is first needed."""
@@ -86,50 +100,72 @@ class Organiser:
             await self._stored.add_daily(board, Daily(daily_id(board, day), deck, (Puzzle(cards),), day))
         return daily
 
-    async def has_played(self, key: str, player: int) -> bool:
-        return key in self._spent.get(player, ()) or await self._stored.has_finished(key, player)
-
     async def play(self, challenge: Challenge | Daily, place: Place, player: Player, announce: Announce) -> bool:
         """Begin a player's attempt, or show them its hand again. False if they have had it. Raises RefusalError."""
-        table = self._host.seats.attempt(challenge.id, player.id)
+        find_table = partial(self._open_attempt, challenge.original, place.board, player.id)
+        if find_table() is None and await self._stored.has_played(challenge.id, player.id):
+            return False
+        if isinstance(challenge, Challenge):
+            self._require_open(challenge.id)
+        table = find_table()  # again, since another press may have begun one meanwhile
         if table is None:
-            if await self.has_played(challenge.id, player.id):
-                return False
-            if isinstance(challenge, Challenge) and challenge.id not in self._open:
-                raise RefusalError("challenge_over")
             try:
                 await self._host.open(challenge.rules, replace(place, challenge=challenge.id), player, announce)
                 return True
-            except BusyError as busy:  # they pressed twice
+            except BusyError as busy:
                 table = busy.table
         table.touched = self._host.now()
         await self._host.act(table, Action(Verb.SHOW, player, table.touched), announce)
         return True
 
     async def note_finished(self, key: str) -> None:
-        """An attempt is over, and with it perhaps a duel."""
-        challenge = self._open.get(key)
-        if challenge and await self._is_decided(challenge):
-            await self._expire(challenge)
+        """An attempt is over. Close its challenge if nobody else is awaited, or if its time is up."""
+        try:
+            challenge = self._open.get(key)
+            if challenge and (self._host.now() >= challenge.ends or await self._have_all_finished(challenge)):
+                await self.close(challenge)
+        except StorageError as error:
+            _log_waiting(error)
+
+    async def may_yet_compete(self, challenge: Challenge, player: int) -> bool:
+        """Whether seeing its hands could still help a player, here or wherever else they are set."""
+        competes = any(each.competes(player) for each in self._open_with_hands_of(challenge))
+        return competes and not await self._stored.has_played(challenge.id, player)
 
     async def note_spoiled(self, challenge: Challenge, player: int) -> None:
-        """They have seen its hands without playing, so any attempt of theirs stays out of the standings."""
-        if challenge.id in self._open and challenge.competes(player):
-            current = self._open[challenge.id]
-            self._open[challenge.id] = replace(current, spoiled=(*current.spoiled, player))
-            await self._stored.amend(self._open[challenge.id])
+        """A player has asked to see the hands. An attempt that they finish later stays out of the standings."""
+        if not await self.may_yet_compete(challenge, player):
+            return
+        async with self._amending:
+            for each in self._open_with_hands_of(challenge):
+                await self._amend(replace(each, spoiled=(*each.spoiled, player)))
 
-    async def close(self, challenge: Challenge) -> None:
+    async def extend(self, challenge: Challenge, ends: float) -> None:
+        """Move the end of an open challenge. Raises RefusalError."""
+        async with self._amending:
+            self._require_open(challenge.id)
+            await self._amend(replace(self._open[challenge.id], ends=ends))
+
+    async def close(self, challenge: Challenge, *, early: bool = False) -> None:
         """Take no more players, and go on to end every attempt and post the results. Raises StorageError."""
-        await self._stored.mark_closed(challenge.id)
-        if latest := self._open.pop(challenge.id, None):
-            self._cancel_timer(challenge.id)
-            self._host.tasks.spawn(self._wind_up(replace(latest, closed=True)))
+        async with self._amending:
+            if challenge.id in self._open:
+                await self._stored.amend(replace(self._open[challenge.id], closed=True, closed_early=early))
+                del self._open[challenge.id]
+                self._host.tasks.spawn(self._wind_up(challenge.id))
+                if timer := self._timers.pop(challenge.id, None):
+                    timer.cancel()
 
     async def report(self, challenge: Challenge, marks_of: int | None = None) -> Report:
         """With everyone's marks, or with one player's."""
         unfinished = [table.match for table in self._host.seats.attempts_at(challenge.id)]
         return await report(self._store, challenge, unfinished, marks_of)
+
+    async def solutions(self, challenge: Challenge, asker: Hashable) -> Solutions:
+        """One for each hand of a closed challenge, but for those that an open one holds. `asker` is as for Workers."""
+        found = await self._host.workers.deal(asker, challenge.deck, partial(_solve_all, challenge.series))
+        held = self.held_hands(challenge.place.board)
+        return {number: found[number] for number in found if ranks(challenge.series[number - 1].cards) not in held}
 
     def held_hands(self, board: int) -> set[Ranks]:
         """The hands of a guild's open challenges, whose solutions no post may give."""
@@ -144,7 +180,7 @@ class Organiser:
         secret: set[Ranks] = set()
         played = await self._stored.finished_by(player) if self._open else set()
         for key, challenge in self._open.items():
-            if challenge.place.board == board or key in played or self._host.seats.attempt(key, player):
+            if challenge.place.board == board or challenge.original in played or self._host.seats.attempt(key, player):
                 secret |= challenge.hands
         return secret
 
@@ -158,62 +194,86 @@ class Organiser:
         lately = self._store.servers[board].day(now) - timedelta(2)  # zones differ by two dates at most
         for server in {board, *await self._stored.boards_of_dailies(player, lately)}:
             daily = await self._stored.daily(server, await self._stored.today(server, now))
-            if daily and await self.has_played(daily.id, player):
+            if daily and await self._stored.has_played(daily.id, player):
                 hands |= daily.hands
         return hands
 
     async def forget(self, player: int) -> None:
-        """As `Host.forget`, but their attempts stay used up."""
-        begun = {table.place.challenge for table in self._host.seats if table.match.owner.id == player}
-        self._spent.setdefault(player, set()).update(filter(None, begun), await self._stored.finished_by(player))
-        await self._host.forget(player)
-        for key, challenge in list(self._open.items()):
-            if player in (challenge.starter.id, *challenge.invited, *challenge.spoiled):
-                changed = await self._stored.get(key)
-                if changed and key in self._open:
-                    self._open[key] = changed
-                    await self.note_finished(key)
+        """Remove a player from the store and from memory. After a StorageError, nothing has changed."""
+        async with self._amending:
+            await self._host.forget(player)
+            awaiting = [key for key, challenge in self._open.items() if player in challenge.awaited]
+            self._open = {key: challenge.without(player) for key, challenge in self._open.items()}
+        for key in awaiting:
+            await self.note_finished(key)
 
-    async def _is_decided(self, challenge: Challenge) -> bool:
-        if not challenge.duellists:
+    def _require_open(self, key: str) -> None:
+        """The end is held against Discord's clock, since a timer rings late after the machine has slept."""
+        if key not in self._open or self._host.now() >= self._open[key].ends:
+            raise RefusalError("challenge_over")
+
+    def _open_attempt(self, original: str, board: int, player: int) -> Table | None:
+        """A player's unfinished attempt at some hands, wherever they were set."""
+        attempts = self._host.seats.attempts(board, player)
+        return next((table for table in attempts if original_of(table.place.challenge or "") == original), None)
+
+    def _open_with_hands_of(self, challenge: Challenge) -> list[Challenge]:
+        return [each for each in self._open.values() if each.original == challenge.original]
+
+    async def _amend(self, challenge: Challenge) -> None:
+        await self._stored.amend(challenge)
+        self._open[challenge.id] = challenge
+
+    async def _have_all_finished(self, challenge: Challenge) -> bool:
+        if not challenge.awaited:
             return False
-        return challenge.duellists <= {entry.player.id for entry in await self._stored.entries(challenge.id)}
+        return challenge.awaited <= {entry.player.id for entry in await self._stored.entries(challenge.id)}
 
-    async def _watch(self, key: str) -> None:
-        """Have an open challenge close at its time, or now if it is a duel that is already decided."""
+    def _watch(self, key: str) -> None:
+        if key in self._open:
+            self._timers[key] = asyncio.create_task(self._close_when_due(key))
+            self._host.tasks.adopt(self._timers[key])
+
+    async def _close_when_due(self, key: str) -> None:
+        """It looks again if the end has moved, or if closing could not be saved."""
         await self.note_finished(key)
-        if challenge := self._open.get(key):
-            self._expire_in(challenge, challenge.ends - self._host.now())
+        while challenge := self._open.get(key):
+            now = self._host.now()
+            await self._host.sleep_until(challenge.ends if now < challenge.ends else now + _RETRY_SECONDS)
+            await self.note_finished(key)
 
-    def _expire_in(self, challenge: Challenge, seconds: float) -> None:
-        self._cancel_timer(challenge.id)
-        self._timers[challenge.id] = asyncio.get_running_loop().call_later(
-            seconds, lambda: self._host.tasks.spawn(self._expire(challenge))
-        )
-
-    def _cancel_timer(self, key: str) -> None:
-        if timer := self._timers.pop(key, None):
-            timer.cancel()
-
-    async def _expire(self, challenge: Challenge) -> None:
-        try:
-            await self.close(challenge)
-        except StorageError as error:
-            _log_waiting(error)
-            self._expire_in(challenge, _RETRY_SECONDS)
-
-    async def _wind_up(self, challenge: Challenge) -> None:
-        """Each part can be repeated, so a crash at any point is made good at the next start."""
+    async def _wind_up(self, key: str) -> None:
+        """End every attempt and post the results. Each part can be repeated, so the next start makes good a crash."""
         while True:
             try:
-                await self._host.stop(self._host.seats.attempts_at(challenge.id))
-                with suppress(UnreachableError):  # its report has all that the post would
-                    await self._post_results(await self.report(challenge))
-                await self._stored.mark_posted(challenge.id)
+                await self._host.stop(self._host.seats.attempts_at(key))
+                await self._post(key)
+                await self._stored.mark_posted(key)
                 return
             except StorageError as error:
                 _log_waiting(error)
-                await asyncio.sleep(_RETRY_SECONDS)
+            except OutageError:
+                log.warning("A challenge's results are waiting, because Discord cannot be reached.")
+            await asyncio.sleep(_RETRY_SECONDS)
+
+    async def _post(self, key: str) -> None:
+        """If Discord refuses the post, it is given up: the report has all that it would say."""
+        challenge = await self._stored.get(key)
+        if challenge is None:
+            return
+        final = await self.report(challenge)
+        if challenge.is_duel:
+            final = replace(final, wins=await wins_of_pair(self._store, challenge))
+        try:
+            await self._post_results(final, await self.solutions(challenge, key))
+        except OutageError:
+            raise
+        except UnreachableError as error:
+            log.info("A challenge's results could not be posted (%s).", error)
+
+
+def _solve_all(series: tuple[Puzzle, ...]) -> Solutions:
+    return {number: likeliest(ranks(puzzle.cards), puzzle.target) for number, puzzle in enumerate(series, 1)}
 
 
 def _log_waiting(error: StorageError) -> None:

@@ -1,7 +1,8 @@
 """Where a finished match leaves its player, and how a challenge stands."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from datetime import date, timedelta
 
 from bot.storage import Store
@@ -9,9 +10,14 @@ from bot.storage.boards import DailyTime, Standing
 from bot.storage.challenges import Entry, Mark
 from bot.storage.place import Place, daily_id, day_of
 from bot.storage.terms import Challenge
+from game.expression import Expression
 from game.play.records import Result, Unranked, why_unranked
 from game.play.rules import Mode
-from game.play.state import Match
+from game.play.state import Match, Player
+
+_CROWD = 3  # players
+
+Solutions = dict[int, Expression | None]  # by the hand's number; None for a hand that has none
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +25,19 @@ class Report:
     challenge: Challenge
     entries: list[Entry]  # by hands solved, then fewer hints, then time
     marks: dict[int, dict[int, Mark]]  # by player, and then by the hand's number
+    wins: Counter[int] = field(default_factory=Counter)  # after a duel: each player's, over all duels of the pair
+
+    @property
+    def numbers(self) -> range:
+        return range(1, len(self.challenge.series) + 1)
+
+    @property
+    def is_crowd(self) -> bool:
+        """Whether totals may be posted. Of a few players, or of named ones, they would show who failed what."""
+        return len(self.entries) >= _CROWD and not self.challenge.invited
+
+    def marks_of(self, player: int) -> list[Mark | None]:
+        return [self.marks.get(player, {}).get(number) for number in self.numbers]
 
     def marks_on(self, number: int) -> list[Mark]:
         """Of the competitors who have reached the end of this hand."""
@@ -51,9 +70,13 @@ class DailyResult:
 class Summary:
     unranked: Unranked | None = None
     standing: Standing | None = None
-    can_review: bool = False
+    to_review: int = 0  # hands on their review list
     daily: DailyResult | None = None
     report: Report | None = None  # after a set challenge, with this player's marks
+
+    @property
+    def can_review(self) -> bool:
+        return self.to_review > 0
 
     @property
     def streak(self) -> int:
@@ -71,7 +94,7 @@ async def summarise(store: Store, place: Place, match: Match, now: float, rivals
     if rules.shared:
         return Summary(unranked)
     standing = None if unranked else await store.boards.standing(place.board, rules.mode, "all", now, player)
-    return Summary(unranked, standing, await store.hands.any_to_review(player))
+    return Summary(unranked, standing, await store.hands.count_to_review(player))
 
 
 async def daily_result(store: Store, board: int, day: date, player: int) -> DailyResult:
@@ -95,5 +118,24 @@ async def report(store: Store, challenge: Challenge, unfinished: Iterable[Match]
     for tally in tallies:
         entries.setdefault(tally.player.id, Entry(tally.player, tally.score, tally.hints, tally.spent, playing=True))
     competing = [entry for entry in entries.values() if challenge.competes(entry.player.id)]
-    competing.sort(key=lambda entry: (-entry.score, entry.hints, entry.seconds))
+    competing.sort(key=_rank_key)
     return Report(challenge, competing, await store.challenges.marks(challenge.id, marks_of))
+
+
+def winner(duel: Challenge, entries: Sequence[Entry]) -> Player | None:
+    """There is none if the duel was closed early, if either did not play, if neither scored, or if they are level."""
+    if duel.closed_early or len(entries) != 2:
+        return None
+    best, other = sorted(entries, key=_rank_key)
+    return best.player if best.score and _rank_key(best) != _rank_key(other) else None
+
+
+async def wins_of_pair(store: Store, duel: Challenge) -> Counter[int]:
+    """How many duels each of its two players has won against the other."""
+    duels = await store.challenges.duels_of(duel)
+    winners = [winner(each, await store.challenges.entries(each.id)) for each in duels]
+    return Counter(player.id for player in winners if player)
+
+
+def _rank_key(entry: Entry) -> tuple[int, int, float]:
+    return -entry.score, entry.hints, entry.seconds

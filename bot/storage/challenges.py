@@ -1,8 +1,10 @@
 """The stored challenges and daily puzzles, and how each player's attempt at them went."""
 
+import json
 from collections.abc import Callable, Iterable
-from dataclasses import replace
+from contextlib import suppress
 from datetime import date, timedelta
+from hashlib import sha256
 from typing import Any, NamedTuple, TypeVar
 
 import aiosqlite
@@ -12,13 +14,29 @@ from bot.storage.aside import set_aside
 from bot.storage.database import Database
 from bot.storage.place import daily_id
 from bot.storage.servers import Servers
-from bot.storage.terms import Challenge, Daily, decode_challenge, decode_daily, encode_challenge, encode_daily
+from bot.storage.terms import (
+    Challenge,
+    Daily,
+    decode_challenge,
+    decode_daily,
+    encode_challenge,
+    encode_daily,
+    original_of,
+)
 from game.play.records import Result
-from game.play.state import NOBODY, Player
+from game.play.state import Player
 
 T = TypeVar("T")
 
 SELECT_CHALLENGES = "SELECT id, CAST(terms AS BLOB), closed FROM challenges WHERE day IS NULL"
+_AMEND = "UPDATE challenges SET terms = ?, closed = ? WHERE id = ?"
+# The range of ids holds a challenge and those that set its hands again. A daily is live until the next is drawn.
+_DROP_NEEDLESS_DIGESTS = """
+    DELETE FROM used_attempts WHERE NOT EXISTS (
+        SELECT 1 FROM challenges AS live WHERE id BETWEEN challenge AND challenge || '~' AND NOT closed
+        AND (day IS NULL OR day = (SELECT max(day) FROM challenges WHERE board = live.board))
+    )
+"""
 
 
 class Mark(NamedTuple):
@@ -58,15 +76,19 @@ class Challenges:
     async def add_daily(self, board: int, daily: Daily) -> None:
         """Store a day's puzzle, unless another draw for that day got there first."""
         sql = "INSERT OR IGNORE INTO challenges (id, board, day, terms) VALUES (?, ?, ?, ?)"
-        await self._database.write(sql, daily.id, board, str(daily.day), encode_daily(daily))
+        async with self._database.transaction() as connection:
+            await connection.execute(sql, (daily.id, board, str(daily.day), encode_daily(daily)))
+            await connection.execute(_DROP_NEEDLESS_DIGESTS)
 
     async def daily(self, board: int, day: date) -> Daily | None:
         sql = "SELECT id, CAST(terms AS BLOB), day FROM challenges WHERE id = ?"
         return next(iter(await self._decoded(await self._database.read(sql, daily_id(board, day)), decode_daily)), None)
 
     async def amend(self, challenge: Challenge) -> None:
-        sql = "UPDATE challenges SET terms = ? WHERE id = ?"
-        await self._database.write(sql, encode_challenge(challenge), challenge.id)
+        """Store its new terms, and whether it is closed."""
+        async with self._database.transaction() as connection:
+            await connection.execute(_AMEND, (encode_challenge(challenge), challenge.closed, challenge.id))
+            await connection.execute(_DROP_NEEDLESS_DIGESTS)
 
     async def remove(self, key: str) -> None:
         await self._database.write("DELETE FROM challenges WHERE id = ?", key)
@@ -82,8 +104,11 @@ class Challenges:
         """A server's last few, the newest first."""
         return await self._select("board = ? ORDER BY rowid DESC LIMIT 25", board)
 
-    async def mark_closed(self, key: str) -> None:
-        await self._database.write("UPDATE challenges SET closed = 1 WHERE id = ?", key)
+    async def duels_of(self, duel: Challenge) -> list[Challenge]:
+        """The closed duels between the same two people, in the same guild."""
+        condition = "board = ? AND closed AND instr(terms, ?) AND instr(terms, ?)"
+        found = await self._select(condition, duel.place.board, str(duel.starter.id), str(duel.invited[0].id))
+        return [each for each in found if each.is_duel and each.awaited == duel.awaited]
 
     async def mark_posted(self, key: str) -> None:
         await self._database.write("UPDATE challenges SET posted = 1 WHERE id = ?", key)
@@ -92,8 +117,9 @@ class Challenges:
         return bool(await self._database.read("SELECT 1 FROM challenges WHERE id = ? AND posted", key))
 
     async def finished_by(self, player: int) -> set[str]:
+        """The original ids of all that a player has finished."""
         rows = await self._database.read("SELECT challenge FROM results WHERE player = ? AND challenge NOTNULL", player)
-        return {key for (key,) in rows}
+        return {original_of(key) for (key,) in rows}
 
     async def played_in(self, match: str, player: int) -> Attempted | None:
         rows = await self._database.read(
@@ -108,8 +134,15 @@ class Challenges:
         sql = "SELECT DISTINCT board FROM results WHERE player = ? AND day >= ?"
         return [board for (board,) in await self._database.read(sql, player, str(since))]
 
-    async def has_finished(self, key: str, player: int) -> bool:
-        return bool(await self._database.read("SELECT 1 FROM results WHERE challenge = ? AND player = ?", key, player))
+    async def has_played(self, key: str, player: int) -> bool:
+        """Whether their one attempt at these hands is over, wherever they were set, even if since forgotten."""
+        original = original_of(key)
+        rows = await self._database.read(
+            """SELECT 1 FROM results WHERE challenge BETWEEN ?1 AND ?1 || '~' AND player = ?2
+               UNION ALL SELECT 1 FROM used_attempts WHERE challenge = ?1 AND digest = ?3""",
+            *(original, player, _digest(original, player)),
+        )
+        return bool(rows)
 
     async def entries(self, key: str) -> list[Entry]:
         """The attempts that are over, the earliest first."""
@@ -130,16 +163,28 @@ class Challenges:
         return marks
 
     async def forget(self, connection: aiosqlite.Connection, player: int) -> None:
-        """Take a player out of the terms of every challenge, within the caller's transaction."""
-        for row in await connection.execute_fetchall(f"{SELECT_CHALLENGES} AND instr(terms, ?)", (str(player),)):
-            challenge = decode_challenge(*row)
-            starter = NOBODY if challenge.starter.id == player else challenge.starter
-            invited = tuple(NOBODY.id if other == player else other for other in challenge.invited)
-            spoiled = tuple(other for other in challenge.spoiled if other != player)
-            challenge = replace(challenge, starter=starter, invited=invited, spoiled=spoiled)
-            await connection.execute(
-                "UPDATE challenges SET terms = ? WHERE id = ?", (encode_challenge(challenge), challenge.id)
-            )
+        """Take a player out of every challenge, in the caller's transaction and before their matches are deleted.
+
+        Where they know hands that can still be played, a one-way digest stays, so that they get no new attempt.
+        """
+        known = await _attempted(connection, player)
+        for key, terms, closed in await connection.execute_fetchall(
+            f"{SELECT_CHALLENGES} AND instr(terms, ?)", (str(player),)
+        ):
+            try:
+                challenge = decode_challenge(key, terms, closed)
+            except codec.UNREADABLE:  # it cannot be played, and they cannot be picked out of it
+                await connection.execute("DELETE FROM challenges WHERE id = ?", (key,))
+                continue
+            if player in challenge.spoiled:
+                known.add(challenge.original)
+            await connection.execute(_AMEND, (encode_challenge(challenge.without(player)), closed, key))
+        await connection.execute("DELETE FROM set_aside WHERE kind = 'challenges' AND instr(content, ?)", (player,))
+        await connection.executemany(
+            "INSERT OR IGNORE INTO used_attempts (challenge, digest) VALUES (?, ?)",
+            [(original, _digest(original, player)) for original in known],
+        )
+        await connection.execute(_DROP_NEEDLESS_DIGESTS)
 
     async def today(self, board: int, now: float) -> date:
         """The server's date. A change of time zone or of the clock never reopens an earlier day."""
@@ -163,3 +208,19 @@ class Challenges:
             except codec.UNREADABLE as error:
                 await set_aside(self._database, "challenges", key, terms, error)
         return found
+
+
+async def _attempted(connection: aiosqlite.Connection, player: int) -> set[str]:
+    """The original ids of all that a player has begun. Their DMs' dailies are left out, as those ids hold theirs."""
+    sql = "SELECT challenge FROM results WHERE player = ?1 AND board != ?1"
+    keys = [key for (key,) in await connection.execute_fetchall(sql, (player,))]
+    sql = "SELECT CAST(place AS BLOB) FROM matches WHERE board != ?1 AND instr(state, '\"id\":' || ?1 || ',')"
+    for (place,) in await connection.execute_fetchall(sql, (player,)):
+        with suppress(*codec.UNREADABLE):
+            keys.append(codec.decode_place(json.loads(place)).challenge)
+    return {original_of(key) for key in keys if key}
+
+
+def _digest(key: str, player: int) -> str:
+    """It recognises a player who comes back, and their id cannot be read from it."""
+    return sha256(f"{key}:{player}".encode()).hexdigest()[:8]

@@ -1,16 +1,21 @@
-"""A board's results and hands as files for a spreadsheet. They are streamed, so their size costs no memory."""
+"""A guild's results, hands and marks as files for a spreadsheet. The first two are streamed, as they may be huge."""
 
 import csv
 import io
 import sqlite3
-from collections.abc import Iterable
-from contextlib import closing
-from itertools import chain, count
+from collections.abc import Iterable, Iterator
+from contextlib import closing, suppress
+from datetime import datetime
+from itertools import chain, count, islice
 from pathlib import Path
 from typing import NamedTuple
 from zipfile import ZIP_DEFLATED, ZipFile
+from zoneinfo import ZoneInfo
 
+from bot.storage.challenges import SELECT_CHALLENGES
+from bot.storage.codec import UNREADABLE
 from bot.storage.database import connect, explained
+from bot.storage.terms import Challenge, decode_challenge
 from bot.text import cell
 
 MOST_PARTS = 10  # of each table
@@ -33,6 +38,11 @@ _HANDS = """
         SELECT id FROM challenges WHERE board = :board AND (day >= :today OR (day IS NULL AND NOT closed))
     ) ORDER BY id
 """
+# Counted from hands, so that an unfinished attempt has its mark so far. Oldest first, so that the latest name wins.
+_SOLVED = """
+    SELECT challenge, player, name, sum(result = 'solved'), max(id) AS latest FROM hands
+    WHERE board = ? AND mode = 'challenge' GROUP BY challenge, player ORDER BY latest
+"""
 
 
 class Sheet(NamedTuple):
@@ -47,8 +57,34 @@ def export(database: Path, board: int, today: str, folder: Path) -> tuple[Sheet,
     """The results and the hands, written into a folder. Slow for a large board: use a thread."""
     with explained(database), closing(connect(database)) as connection:
         values = {"board": board, "today": today}
-        results = _write(connection.execute(_RESULTS, values), folder, "results")
-        return results, _write(connection.execute(_HANDS, values), folder, "hands")
+        results = _write(_with_header(connection.execute(_RESULTS, values)), folder, "results")
+        return results, _write(_with_header(connection.execute(_HANDS, values)), folder, "hands")
+
+
+def export_marks(database: Path, board: int, zone: ZoneInfo, folder: Path) -> Sheet | None:
+    """A row for each person and a column for each challenge that is no duel. None if there is no such challenge."""
+    challenges: dict[str, Challenge] = {}
+    with explained(database), closing(connect(database)) as connection:
+        for row in connection.execute(f"{SELECT_CHALLENGES} AND board = ? ORDER BY rowid", (board,)):
+            with suppress(*UNREADABLE):
+                if not (challenge := decode_challenge(*row)).is_duel:
+                    challenges[challenge.id] = challenge
+        solved = connection.execute(_SOLVED, (board,)).fetchall()
+    columns: dict[str, str] = {}  # a challenge that was set again shares the column of its original
+    names: dict[int, str] = {}
+    for challenge in challenges.values():
+        title = challenge.title or f"{datetime.fromtimestamp(challenge.began, zone):%Y-%m-%d %H:%M}"
+        columns.setdefault(challenge.original, f"{title} (out of {len(challenge.series)})")
+        names |= {player.id: player.name for player in challenge.invited if challenge.competes(player.id)}
+    marks = {}
+    for key, player, name, score, _ in solved:
+        if key in challenges and challenges[key].competes(player):
+            names[player], marks[player, challenges[key].original] = name, score
+    rows = (
+        [names[player], f"id{player}", *(marks.get((player, column), "") for column in columns)]
+        for player in sorted(names, key=lambda player: names[player].casefold())
+    )
+    return _write(chain([["player", "player_id", *columns.values()]], rows), folder, "marks") if columns else None
 
 
 def as_text(row: Iterable[object]) -> list[object]:
@@ -56,24 +92,28 @@ def as_text(row: Iterable[object]) -> list[object]:
     return [cell(value) if isinstance(value, str) else value for value in row]
 
 
-def _write(cursor: sqlite3.Cursor, folder: Path, name: str) -> Sheet:
-    """One CSV file if that is small enough. Otherwise zipped parts, each a whole CSV file with its own header."""
-    header = [column[0] for column in cursor.description]
-    files, rows, waiting = [], 0, cursor.fetchmany(1)
+def _with_header(cursor: sqlite3.Cursor) -> Iterator[Iterable[object]]:
+    return chain([[column[0] for column in cursor.description]], cursor)
+
+
+def _write(table: Iterator[Iterable[object]], folder: Path, name: str) -> Sheet:
+    """One CSV file if that is small enough. Otherwise zipped parts, each of which repeats the header, the first row."""
+    header = as_text(next(table))
+    files, rows, waiting = [], 0, list(islice(table, 1))
     for part in count(1):
         files.append(folder / (f"{name}.zip" if part == 1 else f"{name}-{part}.zip"))
-        rows += _write_part(files[-1], header, chain(waiting, cursor))
-        waiting = cursor.fetchmany(1)
+        rows += _write_part(files[-1], header, chain(waiting, table))
+        waiting = list(islice(table, 1))
         if not waiting or part == MOST_PARTS:
             break
     with ZipFile(files[0]) as archive:
-        (table,) = archive.infolist()
-        if len(files) == 1 and table.file_size <= _PART_BYTES:
-            files = [Path(archive.extract(table, folder))]
+        (member,) = archive.infolist()
+        if len(files) == 1 and member.file_size <= _PART_BYTES:
+            files = [Path(archive.extract(member, folder))]
     return Sheet(files, rows, whole=not waiting)
 
 
-def _write_part(path: Path, header: list[str], rows: Iterable[Iterable[object]]) -> int:
+def _write_part(path: Path, header: list[object], rows: Iterable[Iterable[object]]) -> int:
     """Write rows until the file is full, and give their number."""
     written = 0
     with (

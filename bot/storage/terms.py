@@ -1,7 +1,8 @@
 """The two kinds of challenge, a daily puzzle and one that somebody has set, and their terms as stored JSON."""
 
 import json
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from datetime import date
 
 from bot.storage import codec
@@ -10,6 +11,13 @@ from game.cards import Ranks, ranks
 from game.play.dealer import Deck
 from game.play.rules import Mode, Puzzle, Rules, rules_for
 from game.play.state import NOBODY, Player
+
+_FORMAT_2_SECONDS = 24 * 3600  # it did not store when a challenge began, so it is taken to have lasted the usual day
+
+
+def original_of(key: str) -> str:
+    """The id under which some hands were first set. Setting them again adds "+" and a suffix to that id."""
+    return key.partition("+")[0]
 
 
 @dataclass(frozen=True)
@@ -23,6 +31,10 @@ class SharedHands:
     @property
     def hands(self) -> set[Ranks]:
         return {ranks(puzzle.cards) for puzzle in self.series}
+
+    @property
+    def original(self) -> str:
+        return original_of(self.id)
 
 
 @dataclass(frozen=True)
@@ -38,24 +50,41 @@ class Daily(SharedHands):
 class Challenge(SharedHands):
     place: Place
     starter: Player
+    began: float
     ends: float
-    invited: tuple[int, ...] = ()  # none means everyone
-    spoiled: tuple[int, ...] = ()  # who chose the hands, or saw them in a report, and so does not compete
+    title: str = ""
+    invited: tuple[Player, ...] = ()  # with no people and no roles, it is for everyone
+    roles: tuple[int, ...] = ()
+    spoiled: tuple[int, ...] = ()  # who chose the hands, or asked to see them, and so does not compete
+    is_duel: bool = False
     closed: bool = False
+    closed_early: bool = False  # by a person, before its time
 
     @property
     def rules(self) -> Rules:
         return rules_for(Mode.CHALLENGE, self.deck).over(self.series)
 
     @property
-    def duellists(self) -> set[int]:
-        """Those whose finishing ends it. Nobody, if it is open to all."""
-        if not self.invited:
+    def awaited(self) -> set[int]:
+        """The players whose finishing closes it. There are none unless it is only for named people."""
+        if self.roles or not self.invited:
             return set()
-        return {player for player in (*self.invited, self.starter.id) if self.competes(player)}
+        return {player.id for player in (self.starter, *self.invited) if self.competes(player.id)}
 
-    def admits(self, player: int) -> bool:
-        return not self.invited or player in (*self.invited, self.starter.id)
+    def admits(self, player: int, roles: Iterable[int]) -> bool:
+        if not self.invited and not self.roles:
+            return True
+        is_named = any(each.id == player for each in (self.starter, *self.invited))
+        return is_named or any(role in self.roles for role in roles)
+
+    def without(self, player: int) -> "Challenge":
+        """The same challenge, with no trace of one player."""
+        return replace(
+            self,
+            starter=NOBODY if self.starter.id == player else self.starter,
+            invited=tuple(NOBODY if each.id == player else each for each in self.invited),
+            spoiled=tuple(each for each in self.spoiled if each != player),
+        )
 
     def competes(self, player: int) -> bool:
         return player not in (NOBODY.id, *self.spoiled)
@@ -75,24 +104,39 @@ def encode_challenge(challenge: Challenge) -> str:
             **_encode_hands(challenge),
             "place": codec.encode_place(challenge.place),
             "starter": codec.encode_player(challenge.starter),
+            "began": challenge.began,
             "ends": challenge.ends,
-            "invited": challenge.invited,
+            "title": challenge.title,
+            "invited": [player.id for player in challenge.invited],
+            "names": [player.name for player in challenge.invited],
+            "roles": challenge.roles,
             "spoiled": challenge.spoiled,
+            "duel": challenge.is_duel,
+            "closed_early": challenge.closed_early,
         }
     )
 
 
 def decode_challenge(key: str, stored: bytes, closed: int) -> Challenge:
+    """Format 2 has no "began", "title", "names", "roles", "duel" or "closed_early". Raises one of codec.UNREADABLE."""
     terms = json.loads(stored)
+    starter, ends, invited = codec.decode_player(terms["starter"]), float(terms["ends"]), terms["invited"]
+    names = terms.get("names", [""] * len(invited))
+    starter_competes = starter.id not in (NOBODY.id, *terms["spoiled"])
     return Challenge(
         key,
         *_decode_hands(terms),
         place=codec.decode_place(terms["place"]),
-        starter=codec.decode_player(terms["starter"]),
-        ends=float(terms["ends"]),
-        invited=tuple(terms["invited"]),
+        starter=starter,
+        began=float(terms.get("began", ends - _FORMAT_2_SECONDS)),
+        ends=ends,
+        title=str(terms.get("title", "")),
+        invited=tuple(Player(int(player), str(name)) for player, name in zip(invited, names, strict=True)),
+        roles=tuple(terms.get("roles", ())),
         spoiled=tuple(terms["spoiled"]),
+        is_duel=bool(terms.get("duel", len(invited) == 1 and starter_competes)),
         closed=bool(closed),
+        closed_early=bool(terms.get("closed_early")),
     )
 
 

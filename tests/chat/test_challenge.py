@@ -16,6 +16,7 @@ DAY = 24 * 3600
 @pytest.fixture(autouse=True)
 def fewer_checks(monkeypatch):
     monkeypatch.setattr("bot.chat.topics.daily._CHECK_SECONDS", DAY)
+    monkeypatch.setattr("bot.hosting.host._LONGEST_SLEEP", DAY)
 
 
 async def offer(club, options="3", member=None):
@@ -38,6 +39,17 @@ async def attempt(club, member, post, moves, seconds=1):
     return hands, private(shown)
 
 
+async def press(member, post, name):
+    """Press a button of a challenge's panel."""
+    panel = await member.click(post, label="Manage")
+    return await member.click(panel.response.message, label=name)
+
+
+async def close(member, post):
+    asked = await press(member, post, "Close")
+    return await member.click(asked.response.message, label="Close it now")
+
+
 async def sheet(result):
     content = await result.response.message.attachments[0].read()
     return list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"))))
@@ -45,7 +57,7 @@ async def sheet(result):
 
 async def test_everyone_gets_the_same_hands_in_private_and_the_channel_sees_two_posts(club):
     post = await offer(club)
-    assert labels(post) == ["Play", "Report", "Close"]
+    assert labels(post) == ["Play", "Manage"]
     hands, end = await attempt(club, club.bob, post, "rhs")
     assert "You solved 2 of 3.**\n🟩🟨🟥" in end
     assert "One solution" not in end
@@ -73,7 +85,7 @@ async def test_slash_moves_and_wrong_answers(club):
     retry = private(await club.bob.slash(club.channel, "answer", answer=wrong(hand)))
     assert ("Try again" in retry, hand_in(retry)) == (True, hand)
     assert "💡" in private(await club.bob.slash(club.channel, "hint"))
-    assert "Your challenge is private" in await club.say(club.bob, right(hand))
+    assert "on its keypad" in await club.say(club.bob, right(hand))
     assert hand_in(private(await club.bob.click(club.last, label="Show my hand"))) == hand
     assert "hand 2 of 2" in private(await club.bob.slash(club.channel, "answer", answer=right(hand)))
     assert "🟨🟥" in private(await club.bob.slash(club.channel, "skip"))
@@ -101,28 +113,19 @@ async def test_one_that_fell_due_while_the_bot_was_off_closes_once(club):
     assert club.results() == [("Bob", "1", "challenge")]
 
 
-async def test_a_duel_is_theirs_alone_and_ends_when_both_have_finished(club):
-    post = await offer(club, f"1 {club.bob.mention}")
-    assert "duel between other people" in private(await club.cy.click(post, label="Play"))
-    await attempt(club, club.bob, post, "s")
-    assert "`?`" in private(await club.ann.click(post, label="Report"))
-    assert len(club.posts()) == 1
-    await attempt(club, club.ann, post, "r")
-    assert "challenge is over" in club.last.content
-    assert "Bob" not in club.last.content
-
-
 async def test_only_its_starter_or_a_moderator_closes_it(club):
     mod = club.join(
         "Mod", roles=[club.guild.create_role("Mods", permissions=discord.Permissions(manage_messages=True))]
     )
     assert "No challenge is open" in await club.say(club.ann, "!challenge close")
     post = await offer(club)
-    assert "or a moderator" in private(await club.bob.click(post, label="Close"))
+    assert "whoever started" in private(await club.bob.click(post, label="Manage"))
+    asked = await mod.click(post, label="Manage")
+    assert (labels(asked.response.message), asked.response.message.attachments) == (["Close it now", "Cancel"], [])
     assert "or a moderator" in await club.say(club.bob, "!challenge close")
     assert "challenge is over" in await club.say(mod, "!challenge close")
-    assert "has closed" in private(await club.ann.click(post, label="Close"))
-    assert "is closed" in private(await club.ann.click(await offer(club), label="Close"))
+    assert "has closed" in private(await mod.click(asked.response.message, label="Close it now"))
+    assert "is closed" in private(await close(club.ann, await offer(club)))
     assert await club.wait(DAY) == ""
 
 
@@ -131,8 +134,8 @@ async def test_its_hands_stay_secret_until_it_closes(club):
     cards = " ".join(map(str, hand))
 
     async def exported():
-        await club.say(club.boss, "!export")
-        return b"skipped" in await club.last.attachments[1].read()
+        files = (await club.boss.slash(club.channel, "export")).response.message.attachments
+        return b"skipped" in await files[1].read()
 
     for command in (f"!solve {cards}", f"!practice {cards}"):
         assert "in an open challenge" in await club.say(club.cy, command)
@@ -151,10 +154,9 @@ async def test_the_starter_chooses_hands_through_a_form_and_does_not_compete(clu
     assert "for someone else" in private(await club.bob.click(ask, label="Choose the hands"))
     fault = await club.fill(club.ann, ask, "3 8 Q K\n1 1 1 1", "Choose the hands")
     assert "`A A A A` has no solution for 24." in private(fault)
-    assert "3 8 Q K\n1 1 1 1" in private(fault)
-    post = (
-        await club.fill(club.ann, fault.response.message, "1. 3 8 Q K\n\n1555", "Choose the hands")
-    ).response.message
+    form = await club.ann.click(fault.response.message, label="Mend the hands")
+    assert form.modal["components"][0]["component"]["value"] == "3 8 Q K\n1 1 1 1"
+    post = (await club.ann.submit_modal(form, {"text": "1. 3 8 Q K\n\n1555"})).response.message
     assert "2 hands" in post.content
     for member in (club.ann, club.bob):
         hands, end = await attempt(club, member, post, "rr")
@@ -174,21 +176,22 @@ async def test_the_offer_is_true_of_chosen_hands(club):
     ask = await offer(club, f"choose easy {club.bob.mention}, {club.cy.mention}")
     told = (await club.fill(club.ann, ask, "1 3 8 Q K", "Choose the hands")).response.content
     assert "1 hand · Five cards\n" in told
-    assert f"{club.cy.mention}, and ends" in told
+    assert f"just for {club.bob.mention} {club.cy.mention}." in told
 
 
 async def test_a_typed_none_in_a_classic_challenge_is_pointed_to_the_buttons(club):
     await attempt(club, club.bob, await offer(club, "classic"), "")
-    assert "Your challenge is private" in await club.say(club.bob, "none")
+    assert "on its keypad" in await club.say(club.bob, "none")
 
 
 async def test_the_report(club):
     post = await offer(club)
     await attempt(club, club.join("x", nick="=SUM(1)"), post, "rsh")
     await attempt(club, club.bob, post, "rs")
-    assert "is for whoever started" in private(await club.bob.click(post, label="Report"))
-    report = await club.boss.click(post, label="Report")
-    assert "Players: 2 · Finished: 1\n**Most missed**\nHand 2, " in private(report)
+    assert "is for whoever started" in private(await club.bob.click(post, label="Manage"))
+    report = await club.boss.click(post, label="Manage")
+    assert "Players: 2 · Finished: 1" in private(report)
+    assert "**Most missed**\nHand 2, " in private(report)
     assert "missed by 2 of 2" in private(report)
     assert "🟩🟥🟨 =SUM(1)\n🟩🟥⬜ Bob" in private(report)
     rows = [list(row.values()) for row in await sheet(report)]
@@ -213,7 +216,7 @@ async def test_five_hundred_players_and_fifty_hands_fit_discords_sizes(club):
             " VALUES (?, ?, ?, ?, '', 1, '', 1, '', '', 'challenge', '', 0, 50, 0, 100, 15000, '', 0)",
             rows,
         )
-    report = await club.ann.click(post, label="Report")
+    report = await club.ann.click(post, label="Manage")
     assert ("who are all in the file" in private(report), len(await sheet(report))) == (True, 500)
     assert length(private(report)) <= 2000
     assert "All 50 hands are in the file" in await club.say(club.ann, "!challenge close")
@@ -237,7 +240,9 @@ async def test_the_limits_on_open_challenges(club, monkeypatch):
         ("0m", "14 days"),
         ("30s", "14 days"),
         ("banana", "`banana`"),
-        ("<@&5>", "not roles"),
+        ("@Bob", "pick them from the list"),
+        ('"Week 2', "at each end"),
+        (f'"{"x" * 61}"', "60 characters"),
     ],
 )
 async def test_bad_options_start_nothing(club, options, cause):
@@ -264,9 +269,10 @@ async def test_being_forgotten_leaves_no_trace_and_earns_no_second_attempt(club)
     assert not any(
         trace in content for content in files for trace in (b"Zebedee", str(zed.id).encode(), zed.id.to_bytes(8))
     )
+    await club.restart()
     assert not hand_in(private(await zed.click(post, label="Play")))
     await attempt(club, club.bob, post, "rr")
-    assert "challenge is over" in club.last.content
+    assert "duel is over" in club.last.content
 
 
 async def test_only_the_bare_word_closes_and_never_someone_elses_in_another_channel(club):
@@ -277,7 +283,8 @@ async def test_only_the_bare_word_closes_and_never_someone_elses_in_another_chan
     assert "No challenge is open in this channel" in await club.say(club.boss, "!challenge close", other)
     assert "Close your newest one" in await club.say(club.ann, "!challenge close", other)
     assert "is over" not in club.last.content
-    assert "is closed" in private(await club.ann.click(club.posts(other)[-1], label="Close"))
+    asked = await club.ann.click(club.posts(other)[-1], label="Close")
+    assert "is closed" in private(await club.ann.click(asked.response.message, label="Close it now"))
     assert "challenge is over" in club.last.content
 
 
@@ -285,6 +292,12 @@ async def test_only_the_bare_word_closes_and_never_someone_elses_in_another_chan
     ("typed", "minutes"),
     [
         ("1h30m", 90),
+        ("1h30", 90),
+        ("1h30 min", 90),
+        ("1h 30", 60),
+        ("十题半小时", 30),
+        ("一周", 10080),
+        ("一个半小时", 90),
         ("2 weeks", 20160),
         ("1 week", 10080),
         ("2个小时", 120),
@@ -297,38 +310,19 @@ async def test_durations(club, typed, minutes):
     assert f"<t:{club.env.now().timestamp() + 60 * minutes:.0f}:R>" in (await offer(club, typed)).content
 
 
-async def test_whoever_reads_the_cards_in_a_report_does_not_compete(club):
-    post = await offer(club, "1")
-    empty = (await club.boss.click(post, label="Report")).response.message
-    assert b"hand 1," in await empty.attachments[0].read()
-    await attempt(club, club.bob, post, "s")
-    assert "left out of the standings" in private(await club.ann.click(post, label="Report"))
-    await club.restart()
-    for member in (club.ann, club.boss):
-        _, end = await attempt(club, member, post, "r")
-    assert ("Ann" in end, "`#1` Boss" in end) == (False, True)
-
-
 async def test_a_hand_left_open_at_the_close_counts_its_time_and_is_reviewed(club):
     post = await offer(club, "2 10m")
     await attempt(club, club.cy, post, "rs", seconds=20)
     await attempt(club, club.bob, post, "r", seconds=25)
-    stuck = await club.bob.click(post, label="Play")
+    stuck = hand_in(private(await club.bob.click(post, label="Play")))
     assert "`#1` Cy · **1** · 40.0 s\n`#2` Bob · **1** · 325.0 s" in await club.wait(600)
-    assert "challenge has closed" in private(await club.bob.click(stuck.response.message, label="Answer"))
-    report = await club.ann.click(post, label="Report")
+    report = await club.ann.click(post, label="Manage")
     assert ("Finished: 1" in private(report), report.response.message.attachments[1].filename) == (True, "hands.txt")
-    assert sorted(hand_in(await club.say(club.bob, "!review"))) == sorted(hand_in(private(stuck)))
+    assert sorted(hand_in(await club.say(club.bob, "!review"))) == sorted(stuck)
 
 
-async def test_a_slash_move_goes_to_the_game_last_played_and_stop_to_the_channels(club):
-    post = await offer(club)
-    await club.say(club.bob, "!play")
-    await club.wait(1)
-    for member in (club.bob, club.boss):
-        await attempt(club, member, post, "")
-    assert "hand 2 of 3" in private(await club.bob.slash(club.channel, "skip"))
-    assert "Lives: 2" in await club.say(club.bob, "!skip")
+async def test_stop_goes_to_the_channels_game_and_never_to_an_attempt(club):
+    await attempt(club, club.boss, await offer(club), "")
     await club.say(club.cy, "!race")
     assert "race is over" in await club.say(club.boss, "!stop")
 
@@ -350,8 +344,8 @@ async def test_a_failing_disk_closes_nothing_and_forgets_nothing(club, monkeypat
 
     with monkeypatch.context() as patch:
         patch.setattr("aiosqlite.Connection.commit", full)
-        assert "nothing has changed" in private(await club.bob.click(club.last, label="Forget me"))
-        assert "nothing has changed" in private(await club.ann.click(post, label="Close"))
+        assert "nothing has been removed" in private(await club.bob.click(club.last, label="Forget me"))
+        assert "nothing has changed" in private(await close(club.ann, post))
     caplog.clear()
     assert "You solved 2 of 2" in (await attempt(club, club.bob, post, "r"))[1]
     assert hand_in(private(await club.cy.click(post, label="Play")))

@@ -30,8 +30,9 @@ async def wait_until(club, hour, minute):
 async def solve_daily(club, member, seconds=10):
     shown = await reveal(club, member)
     await club.wait(seconds)
-    await club.fill(member, shown.response.message, right(hand_in(private(shown))))
-    return hand_in(private(shown))
+    hand = hand_in(private(shown))
+    await club.fill(member, shown.response.message, right(hand))
+    return hand
 
 
 async def test_one_private_attempt_each_at_the_same_hand(club):
@@ -39,7 +40,7 @@ async def test_one_private_attempt_each_at_the_same_hand(club):
     hand = hand_in(private(shown))
     await club.wait(20)
     for typed in (right(hand), "!answer 1+1", "!hint", "!stop"):
-        assert "Use the buttons under your hand, or `/answer`" in await club.say(club.ann, typed)
+        assert "on its keypad" in await club.say(club.ann, typed)
     assert await club.say(club.ann, "nice day") == ""
     retry = await club.fill(club.ann, shown.response.message, wrong(hand))
     assert "Try again" in private(retry)
@@ -91,11 +92,11 @@ async def test_the_day_turns_in_the_servers_time_zone_and_never_turns_back(club)
     assert "#2** of 2" in private(await reveal(club, club.bob))
 
 
-async def test_a_failed_daily_says_so_when_asked_and_stays_secret_in_a_dm(club):
+async def test_a_failed_daily_says_so_in_private_and_stays_secret_in_a_dm(club):
     shown = await reveal(club, club.ann)
-    assert "Use the buttons" in await club.say(club.ann, "hint")
+    assert "on its keypad" in await club.say(club.ann, "hint")
     await club.wait(301)
-    assert "after five minutes" in private(await club.ann.click(shown.response.message, label="Answer"))
+    assert "Time's up" in club.now(shown.response.message).content
     await club.ann.send_dm("!review")
     assert "no hands to review" in club.ann.user.dm_channel.last_message.content
 
@@ -111,7 +112,7 @@ async def test_a_time_zone_that_skips_or_shortens_a_day_breaks_no_streak(club, h
 
 
 async def test_a_hint_keeps_the_streak_and_ranks_behind_unaided_times(club):
-    assert "Only a solved daily" in await club.say(club.ann, "!top daily today")
+    assert "No results yet" in await club.say(club.ann, "!top daily today")
     shown = await reveal(club, club.ann)
     assert "💡 Make" in private(await club.ann.click(shown.response.message, label="Hint"))
     await club.wait(5)
@@ -127,8 +128,8 @@ async def test_a_hint_keeps_the_streak_and_ranks_behind_unaided_times(club):
 async def test_an_export_holds_a_daily_hand_only_from_the_next_day(club):
     await solve_daily(club, club.ann)
     for exported in (False, True):
-        await club.say(club.boss, "!export")
-        assert (b"daily" in await club.last.attachments[1].read()) is exported
+        files = (await club.boss.slash(club.channel, "export")).response.message.attachments
+        assert (b"daily" in await files[1].read()) is exported
         await club.wait(DAY)
 
 
@@ -186,6 +187,7 @@ async def test_being_forgotten_earns_no_second_attempt(club, play):
     await play(club, club.ann)
     await club.say(club.ann, "!forgetme")
     await club.ann.click(club.last, label="Forget me")
+    await club.restart()
     assert "had today's attempt" in private(await reveal(club, club.ann))
 
 

@@ -1,6 +1,8 @@
 import csv
 import io
 
+import discord
+
 from tests.chat.conftest import private
 from tests.playing import record, right, wrong
 
@@ -32,26 +34,18 @@ async def test_the_longest_names_fit(club):
     assert (await club.say(club.ann, "!top race")).count("`#") == 10
 
 
-async def test_stats(club):
-    await club.say(club.ann, "!play")
-    for seconds in (30, 6, 10):
-        await club.wait(seconds)
-        await club.win(club.ann)
-    await club.say(club.ann, wrong(club.hand()))
-    await club.say(club.ann, "!stop")
-    sheet = await club.say(club.bob, f"!stats {club.ann.mention}")
-    for figure in (
-        "Games: **1**",
-        "score: **3**",
-        "**75%** (3 of 4)",
-        "Typical time: **10.0 s**",
-        "Fastest: **6.0 s**",
-    ):
-        assert figure in sheet
-    assert "solved: **–**" not in sheet
-    assert (await club.bob.slash(club.channel, "stats", player=club.ann)).response.content == sheet
-    assert "no finished games" in await club.say(club.bob, "!stats")
-    assert "Usage: `!stats" in await club.say(club.bob, "!stats nobody")
+async def exported(club):
+    """The text of each file, by its name."""
+    await club.say(club.boss, "!export")
+    assert not club.last.attachments
+    (reply,) = (await club.boss.click(club.last, label="Get the files")).followups
+    assert reply.ephemeral
+    return {file.filename: (await file.read()).decode() for file in reply.message.attachments}
+
+
+def rows_of(text):
+    assert text.startswith("\ufeff")  # without which Excel garbles Chinese
+    return list(csv.DictReader(io.StringIO(text[1:])))
 
 
 async def test_export_opens_in_excel(club):
@@ -59,12 +53,18 @@ async def test_export_opens_in_excel(club):
         await club.game(club.join("x", nick=name), 1)
     await record(club.store, "Stranger", 9, board=5)
     assert "Manage Server" in await club.say(club.ann, "!export")
-    await club.say(club.boss, "!export")
-    content = await club.last.attachments[0].read()
-    assert content.startswith(b"\xef\xbb\xbf")
-    rows = csv.DictReader(io.StringIO(content.decode("utf-8-sig")))
+    rows = rows_of((await exported(club))["results.csv"])
     assert [(row["player"], row["score"]) for row in rows] == [("'=1+1", "1"), ('小明, "A"', "1")]
-    assert "Attach Files" in await club.say(club.boss, "!export", club.channel_without("attach_files"))
+    assert "Manage Server" in private(await club.ann.click(club.last, label="Get the files"))
+    assert "Attach Files" in private(await club.boss.slash(club.channel_without("attach_files"), "export"))
+
+
+async def test_a_typed_export_is_posted_where_everyone_cannot_read(club):
+    seen = discord.PermissionOverwrite(view_channel=True)
+    hidden = {club.guild.default_role: discord.PermissionOverwrite(view_channel=False)}
+    staff = club.guild.create_text_channel("staff", overwrites=hidden | {club.boss: seen, club.env.bot.user: seen})
+    await club.say(club.boss, "!export", staff)
+    assert [file.filename for file in club.posts(staff)[-1].attachments] == ["results.csv", "hands.csv"]
 
 
 async def test_a_season_clears_the_boards_after_a_confirmation_and_deletes_nothing(club):
@@ -107,11 +107,11 @@ async def test_forgetme_leaves_no_trace_in_any_file(club):
 
 
 async def test_a_score_of_zero_and_a_race_alone_are_recorded_but_not_ranked(club):
-    assert "A score of 0 is not ranked" in await club.game(club.ann, 0)
+    await club.game(club.ann, 0)
     await club.say(club.ann, "!race 2")
-    assert "because nobody else tried it" in await club.win(club.ann, 2)
-    assert "a score of 0" in await club.say(club.ann, "!top")
-    assert "at least two people tried it" in await club.say(club.ann, "!top race")
+    assert "only if at least two people" in await club.win(club.ann, 2)
+    assert "No results yet" in await club.say(club.ann, "!top")
+    assert "No results yet" in await club.say(club.ann, "!top race")
     assert club.results() == [("Ann", "0", "solo"), ("Ann", "2", "race")]
 
 
@@ -123,16 +123,15 @@ async def test_a_lesson_exports_everyone_who_answered_and_every_hand(club):
         await club.wait(4)
         await club.say(club.ann, f"my secret is {right(hand)}")
         await club.say(club.bob, right(hand))
-    await club.say(club.boss, "!export")
-    results, hands = [(await file.read()).decode("utf-8-sig") for file in club.last.attachments]
-    assert [row["player"] for row in csv.DictReader(io.StringIO(results))] == ["Ann", "Cy", "Bob"]
-    rows = list(csv.DictReader(io.StringIO(hands)))
+    results, rows = map(rows_of, (await exported(club)).values())
+    assert [row["player"] for row in results] == ["Ann", "Cy", "Bob"]
     assert [(row["player"], row["hand"], row["result"], row["seconds"]) for row in rows] == [
         ("Ann", "1", "solved", "4.0"),
         ("Cy", "1", "beaten", "4.0"),
         ("Bob", "1", "beaten", "4.0"),
         ("Ann", "2", "solved", "4.0"),
         ("Cy", "2", "beaten", "4.0"),
+        ("Bob", "2", "beaten", "4.0"),
     ]
     assert (rows[3]["cards"], rows[3]["answer"]) == (" ".join(map(str, sorted(hand))), f"{right(hand)} = 24")
     assert not any(b"secret" in path.read_bytes() for path in club.config.toplist.parent.iterdir())

@@ -14,14 +14,10 @@ from bot.chat.wire.post import Post
 from bot.display import boards
 from bot.display import daily as words
 from bot.hosting.summary import daily_result
-from bot.storage.terms import Daily
-from bot.hosting.table import UnreachableError
+from bot.hosting.table import OutageError, UnreachableError
 from bot.storage.database import StorageError
 from bot.storage.place import daily_id
-from bot.words import Voice
-from game.cards import ranks
-from game.refusal import RefusalError
-from game.solving.solver import solve
+from bot.storage.terms import Daily
 
 log = logging.getLogger(__name__)
 
@@ -55,7 +51,8 @@ async def _play(call: InteractionCall, show_only: str = "") -> None:
     if app.host.seats.attempt(daily_id(call.board, day - timedelta(1)), player):
         day -= timedelta(1)  # it began before midnight
     daily = await app.organiser.daily(call.board, day)
-    if show_only and not (app.host.seats.attempt(daily.id, player) or await app.organiser.has_played(daily.id, player)):
+    has_begun = app.host.seats.attempt(daily.id, player) or await app.store.challenges.has_played(daily.id, player)
+    if show_only and not has_begun:
         await call.reply(Post(say("daily.offer", day=day), [daily_button(say)]), private=True)
     elif not await app.organiser.play(daily, call.place, call.player, call.announce):
         result = await daily_result(app.store, call.board, day, player)
@@ -74,6 +71,8 @@ async def keep_posting(app: App) -> None:
             async with turns:
                 if await _post_day(app, board, channel):
                     settled[board] = channel, day
+        except OutageError:
+            log.warning("The daily post is waiting, because Discord cannot be reached.")
         except UnreachableError:
             await asyncio.sleep(_RETRY_SECONDS)
         except StorageError as error:

@@ -1,37 +1,56 @@
 """Looking after the records: exporting them, new seasons, taking someone off the boards, and being forgotten."""
 
-import re
+import logging
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from zoneinfo import ZoneInfo
 
-from bot.chat.call import Call, InteractionCall
+from bot.chat.call import Call, InteractionCall, MessageCall
 from bot.chat.commands import Click, Command, Option
-from bot.chat.layout import DANGER
+from bot.chat.layout import DANGER, PRIMARY
+from bot.chat.topics.boards import find_player
 from bot.chat.wire.post import Attachment, Button, Post
-from bot.storage.export import export
+from bot.storage.database import StorageError
+from bot.storage.export import export, export_marks
 from game.refusal import MistypedError, RefusalError
 
+log = logging.getLogger(__name__)
+
 _EXPORT_COST = 5
-_FILES_A_POST = 2  # Discord takes 25 MiB in one request
+_FILES_A_POST = 3  # each is about 8 MiB at most, and Discord takes 25 MiB in one request
 
 
 async def _export(call: Call) -> None:
     call.require_manager()
+    store, say = call.app.store, call.say
+    if _reply_would_be_public(call):
+        await call.reply(Post(say("records.export_offer"), [Button(say("button.export"), "export", PRIMARY)]))
+        return
     if not call.own_permissions.attach_files:
         raise RefusalError("cannot_attach")
-    store, say = call.app.store, call.say
-    today = await store.challenges.today(call.board, call.at)
+    path, today = store.database.path, await store.challenges.today(call.board, call.at)
     with TemporaryDirectory() as folder:
-        results, hands = await call.work(partial(export, store.database.path, call.board, str(today), Path(folder)))
+        results, hands = await call.work(partial(export, path, call.board, str(today), Path(folder)))
+        marks = await call.work(partial(export_marks, path, call.board, ZoneInfo(call.settings.timezone), Path(folder)))
+        sheets = [results, hands, marks] if marks else [results, hands]
         text = say("records.exported", count=results.rows, hands=hands.rows)
-        if not (results.whole and hands.whole):
+        if marks:
+            text += "\n" + say("records.marks")
+        if not all(sheet.whole for sheet in sheets):
             text += "\n" + say("records.too_many")
-        files = [Attachment(path.name, path) for path in results.files + hands.files]
+        files = [Attachment(file.name, file) for sheet in sheets for file in sheet.files]
         parts = [files[at : at + _FILES_A_POST] for at in range(0, len(files), _FILES_A_POST)]
         for number, part in enumerate(parts, 1):
             await call.reply(Post(text, files=part), private=True)
             text = say("records.part", number=number + 1, parts=len(parts))
+
+
+def _reply_would_be_public(call: Call) -> bool:
+    """Whether this was typed where @everyone can read."""
+    if not isinstance(call, MessageCall) or call.guild is None:
+        return False
+    return call.message.channel.permissions_for(call.guild.default_role).view_channel
 
 
 async def _confirm(call: Call, action: str, question: str, *arguments: int) -> None:
@@ -68,13 +87,7 @@ async def _ask_unrank(call: Call, who: str = "") -> None:
     call.require_manager()
     if not who:
         raise MistypedError("nobody_named")
-    by_id = re.fullmatch(r"(?:<@!?|id)(\d{1,20})>?", who)
-    found = await call.app.store.boards.find(call.board, by_id[1] if by_id else who.removeprefix("@"))
-    if not found:
-        raise MistypedError("not_on_boards", text=who)
-    if len(found) > 1:
-        raise RefusalError("same_name", text=who, ids=call.say.listed(f"`id{player.id}`" for player in found[:10]))
-    (player,) = found
+    player = await find_player(call, who, ranked=True)
     await _confirm(call, "unrank", call.say("records.unrank_ask", name=call.say.name(player.name)), player.id)
 
 
@@ -91,7 +104,11 @@ async def _ask_forget(call: Call) -> None:
 
 async def _forget(call: InteractionCall, asker: str) -> None:
     _require_asker(call, asker)
-    await call.app.organiser.forget(call.player.id)
+    try:
+        await call.app.organiser.forget(call.player.id)
+    except StorageError as error:
+        log.error("A player could not be forgotten: %s", error.details["reason"])
+        raise RefusalError("not_forgotten") from error
     await call.responder.replace(Post(call.say("records.forget_done")))
 
 
@@ -107,6 +124,7 @@ COMMANDS = [
     Command("forgetme", _ask_forget),
 ]
 CLICKS = [
+    Click("export", _export, cost=_EXPORT_COST),
     Click("ask_season", _ask_season),
     Click("season", _season),
     Click("unrank", _unrank),

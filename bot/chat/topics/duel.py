@@ -1,0 +1,62 @@
+"""A duel: a challenge of dealt hands for one other person, and its rematch."""
+
+from dataclasses import replace
+from typing import Any
+
+from bot.chat.call import Call, InteractionCall
+from bot.chat.commands import Click, Command, Option, OptionType
+from bot.chat.topics import offers
+from bot.chat.topics.play import DECK_OPTIONS
+from bot.chat.topics.results import find
+from bot.chat.wire.post import Post
+from bot.hosting.challenges import Plan
+from bot.words.challenges import MOST_MINUTES, read_challenge, read_mentions
+from game.play.rules import HANDS
+from game.refusal import MistypedError, RefusalError
+
+_USUAL_HANDS = 5
+
+
+def _read(text: str) -> dict[str, Any]:
+    options = read_challenge(text)
+    if "choose" in options or "action" in options:
+        raise MistypedError("one_opponent")
+    options["opponent"] = options.pop("people", "")
+    options["length"] = options.pop("hands", _USUAL_HANDS)
+    return options
+
+
+async def _duel(call: Call, opponent: str = "", length: int = _USUAL_HANDS, **options: Any) -> None:
+    offers.require_can_set(call)
+    users, roles = read_mentions(opponent)
+    if roles or len(set(users) - {call.player.id}) != 1:
+        raise MistypedError("one_opponent")
+    await offers.deal_and_offer(call, offers.make_plan(call, users, hands=length, **options))
+
+
+async def _rematch(call: InteractionCall, key: str) -> None:
+    """New hands on the same terms. If the other player has pressed it first, this leads to their duel."""
+    duel, say = await find(call, key), call.say
+    if call.player.id not in duel.awaited:
+        raise RefusalError("not_your_duel")
+    if len(duel.awaited) < 2:  # the other has been forgotten
+        raise RefusalError("used_button")
+    for other in call.app.organiser.open_on(call.board):
+        if other.is_duel and other.awaited == duel.awaited:
+            await call.reply(Post(say("duel.already"), [offers.play_button(say, other.id)]), private=True)
+            return
+    offers.require_can_set(call)
+    opponents = tuple(player for player in (duel.starter, *duel.invited) if player.id != call.player.id)
+    seconds = min(duel.ends - duel.began, 60 * MOST_MINUTES)
+    await offers.deal_and_offer(call, Plan(replace(duel.rules, series=()), seconds, duel.title, opponents))
+
+
+_OPTIONS = [
+    Option("opponent", OptionType.user, required=True),
+    Option("length", OptionType.integer, limits=HANDS),  # not "hands", whose description says ten
+    *DECK_OPTIONS,
+    Option("duration"),
+    Option("title"),
+]
+COMMANDS = [Command("duel", _duel, _OPTIONS, _read)]
+CLICKS = [Click("rematch", _rematch)]

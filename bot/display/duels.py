@@ -1,0 +1,29 @@
+"""The result of a duel, in words."""
+
+from bot.display.challenges import grid, heading, totals
+from bot.hosting.summary import Report, winner
+from bot.words import Voice
+
+
+def result(say: Voice, report: Report) -> str:
+    """The winner, one player's grid above the other's, and the pair's tally of wins."""
+    duel, entries = report.challenge, {entry.player.id: entry for entry in report.entries}
+    players = [player for player in (duel.starter, *duel.invited) if player.id in duel.awaited]
+    lines = [say("duel.over", heading=heading(say, duel), verdict=_verdict(say, report))]
+    for player in players:
+        entry = entries.get(player.id)
+        figures = [f"**{entry.score}**", *totals(say, entry)] if entry else [say("duel.absent")]
+        lines.append(" · ".join([f"{grid(report, player.id)} <@{player.id}>", *figures]))
+    if len(players) == 2:
+        first, second = (player.id for player in players)
+        wins = f"{report.wins[first]} – {report.wins[second]}"
+        lines.append(say("duel.tally", first=f"<@{first}>", wins=wins, second=f"<@{second}>"))
+    return "\n".join(lines)
+
+
+def _verdict(say: Voice, report: Report) -> str:
+    if best := winner(report.challenge, report.entries):
+        return say("duel.won", name=say.name(best.name))
+    if report.challenge.closed_early:
+        return say("duel.closed_early")
+    return say("duel.drawn" if len(report.entries) == 2 else "duel.unplayed")

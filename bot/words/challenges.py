@@ -1,0 +1,77 @@
+"""Reading what is typed after `!challenge`: its title, who it is for, how long it lasts, and the rest."""
+
+import re
+from typing import Any
+
+from bot.words import keywords, normal
+from game.play.options import read_options
+from game.refusal import MistypedError
+
+_MINUTES = {"minutes": 1, "hours": 60, "days": 24 * 60, "weeks": 7 * 24 * 60, "week": 7 * 24 * 60}
+_OTHER_UNITS = ("s", "sec", "secs", "seconds", "month", "months")
+MOST_MINUTES = 14 * _MINUTES["days"]
+
+_ACTIONS = {"report": "report", "close": "close", "stop": "close", "off": "close"}  # 结束 is "stop", and 关闭 is "off"
+_QUOTE = "[\"'＂＇`“”„‘’‚«»‹›「」『』《》]"
+_TITLE = re.compile(f"(?s){_QUOTE}(.*){_QUOTE}")  # from the first quote to the last, so it may hold an apostrophe
+_PERSON = re.compile(r"<@!?(\d{1,19})>")
+_ROLE = re.compile(r"<@&(\d{1,19})>")
+_MENTION = re.compile(r"<@[!&]?\d{1,19}>|[@＠][^\s<]*")
+_SEPARATORS = re.compile(r"(?i)[,，、]|\band\b|和")
+_DIGITS_MEET_LETTERS = re.compile(r"(?i)(?<=\d)(?=[a-z])|(?<=[a-z])(?=\d)")  # as in 1h30m
+_MINUTES_WITH_NO_UNIT = re.compile(r"(?i)\d(?:h|hrs?|小时)\d\d?(?!\S|\s+(?:m\b|min|分))")  # as in 1h30
+
+
+def read_challenge(text: str) -> dict[str, Any]:
+    """The options of `/challenge` in typed words, in any order. Raises MistypedError."""
+    if action := _ACTIONS.get(" ".join(keywords(text))):
+        return {"action": action}
+    options: dict[str, Any] = {}
+    if title := _TITLE.search(text):
+        options["title"] = title[1]
+        text = text.replace(title[0], " ")
+    elif re.search(_QUOTE, text):
+        raise MistypedError("open_quote")
+    if mentions := _MENTION.findall(text):
+        options["people"] = " ".join(mentions)
+    minutes, words = _split_duration(_MENTION.sub(" ", text))
+    if minutes is not None or "duration" in words:
+        options["duration"] = f"{minutes or 0}m"
+    if "choose" in words:
+        options["choose"] = True
+    return options | read_options((word for word in words if word not in ("choose", "duration")), has_length=True)
+
+
+def read_minutes(duration: str) -> int:
+    """The length of `20m`, `1h30` or `半小时`. Raises MistypedError."""
+    minutes, other_words = _split_duration(duration)
+    if other_words or not minutes or minutes > MOST_MINUTES:
+        raise MistypedError("duration")
+    return minutes
+
+
+def read_mentions(people: str) -> tuple[list[int], list[int]]:
+    """The ids of the users and of the roles that are mentioned. Raises MistypedError for a name in plain text."""
+    rest = _SEPARATORS.sub(" ", _ROLE.sub(" ", _PERSON.sub(" ", people)))
+    if names := [word for word in rest.split() if word not in ("@everyone", "@here")]:
+        raise MistypedError("plain_mention", text=names[0])
+    return list(map(int, _PERSON.findall(people))), list(map(int, _ROLE.findall(people)))
+
+
+def _split_duration(text: str) -> tuple[int | None, list[str]]:
+    """The minutes that a text names, if any, and its other keywords."""
+    text = _SEPARATORS.sub(" ", normal(text)).replace("个半小时", "小时半小时")  # 1个半小时 is an hour and a half
+    text = _DIGITS_MEET_LETTERS.sub(" ", _MINUTES_WITH_NO_UNIT.sub(r"\g<0>m", text))
+    words: list[str] = []
+    spans = []
+    for word in keywords(text):
+        if word in _MINUTES and words and words[-1].isdecimal():
+            spans.append(int(words.pop()[:9]) * _MINUTES[word])
+        elif word in _MINUTES and words[-1:] == ["half"]:
+            words.pop()
+            spans.append(_MINUTES[word] // 2)
+        elif word in _OTHER_UNITS:
+            raise MistypedError("duration")
+        else:
+            words.append(word)
+    return sum(spans) if spans else None, words
