@@ -68,7 +68,7 @@ def read_cards(cards: Cards, target: int) -> Ranks:
 
 def _rank(card: int | str) -> int:
     if not isinstance(card, str):
-        return int(card) if card in NUMBERS else card  # an equal number of another type would get into the caches
+        return int(card) if card in NUMBERS else card  # 3.0 becomes 3, to keep floats out of the caches
     name = plain(card).upper().strip(SUITS + " ")
     if name in FACES:
         return FACES[name]
@@ -107,7 +107,7 @@ def may_end_in_target(text: str) -> bool:
 
 
 def _numbers(word: str, *, alone: bool) -> list[int]:
-    """One number, or cards run together: the only way to cut them apart, or the only way into four."""
+    """One number, or cards run together. Those must cut apart in only one way, or in only one way into four."""
     if re.fullmatch(r"[0-9]{1,2}" if alone else r"[0-9]{1,9}", word):
         return [int(word)]
     cuts = _cuts(word) if len(word) <= 2 * HAND_SIZES[-1] else []

@@ -37,7 +37,7 @@ class Expression(NamedTuple):
             yield self
 
 
-# What a negated expression is taken from, so that the tree needs no second kind of node.
+# `-x` is stored as this unprinted zero minus x, so that the tree needs no second kind of node.
 _NOTHING = Expression(0, "")
 
 

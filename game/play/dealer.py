@@ -35,12 +35,12 @@ class Deck:
 
     @property
     def usual(self) -> bool:
-        """Dealing from any other deck can take long enough to be noticed."""
+        """Whether it has four cards and the target 24. Dealing from any other deck can be slow."""
         return (self.size, self.target) == (4, 24)
 
     def allows(self, hand: Ranks) -> bool:
         if self.size > 4 and self.level in (Level.MEDIUM, Level.HARD) and is_easier_than(self.level, hand, self.target):
-            return False  # most five-card hands are, and rating one in full is slow
+            return False  # most five-card hands are too easy, and rating one in full is slow
         if self.technique and not _calls_for(self.technique, hand, self.target):
             return False
         seconds = rate(hand, self.target)
@@ -100,13 +100,13 @@ def with_suits(hand: Ranks, rng: Random) -> tuple[Card, ...]:
 
 
 def rate_usual_hands() -> None:
-    """Fill the cache that dealing draws on."""
+    """Rate every four-card hand now, so that no deal waits for that later."""
     for hand in every_hand(4, 13)[0]:
         rate(hand, 24)
 
 
 def _span(deck: Deck, progress: int | None) -> tuple[float, float]:
-    """The seconds that a hand should take."""
+    """The least and the most seconds that a hand should take at this point in a match."""
     if progress is None or deck.level or deck.classic or deck.technique:
         return 0, inf
     above = 1.5 * 1.15 ** min(progress, 50)
@@ -132,5 +132,5 @@ def every_hand(size: int, highest: int) -> tuple[list[Ranks], list[int]]:
 
 
 def _ways_to_draw(hand: Ranks) -> int:
-    """There are none for five of a kind."""
+    """How many sets of suited cards have these ranks; 0 for five of a kind."""
     return prod(comb(len(SUITS), count) for count in Counter(hand).values())

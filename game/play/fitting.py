@@ -12,8 +12,8 @@ from game.play.skill import Skill, hardness
 
 _SECONDS = 60
 _CHANCE = 0.75
-_HANDS_TO_TELL = 3  # nobody is stepped down for one bad hand
-_LEAST_CHANCE = 0.68  # four cards are the real game, and worth a few more misses
+_HANDS_TO_TELL = 3  # hands played before three cards may be dealt, so that one bad hand is not enough
+_LEAST_CHANCE = 0.68  # below this on easy hands, deal three cards. Four are worth a few more misses
 
 
 def deal_for(skill: Skill, deck: Deck, seen: int, rng: Random) -> tuple[tuple[Card, ...], int]:
@@ -44,7 +44,7 @@ def deal_for(skill: Skill, deck: Deck, seen: int, rng: Random) -> tuple[tuple[Ca
 
 
 def _variety(deck: Deck) -> int:
-    """A hand is drawn from this many that fit best."""
+    """How many of the best-suited hands a deal chooses among."""
     return max(len(_ladder(deck)) // 30, 15)
 
 

@@ -6,23 +6,23 @@ from functools import cache
 from game.cards import plain
 from game.reading.vocabulary import LETTERS, any_of, merged, words
 
-Rules = tuple[tuple[str, str], ...]  # each a pattern and its replacement, applied in order
+Rewrites = tuple[tuple[str, str], ...]  # each a pattern and its replacement, applied in order
 
-# Most answers are a bare sum, perhaps as code or a spoiler, which needs next to none of the rules.
+# Most answers are a bare sum, perhaps as code or a spoiler, which needs almost no rewriting.
 _TERM = r"\(*(?:[0-9]+|[ajqk])\)*"
 _BARE_SUM = rf"(?!.\)){_TERM}(?: ?[-+*/x×÷=] ?{_TERM})+"
 
 _MENTION = r"<@[!&]?\d+>|[@＠]\w"
 
 # Before NFKC, which would turn 2³ into 23, 2½ into 21⁄2 and ①9 into 19.
-_BEFORE_NFKC: Rules = (
+_BEFORE_NFKC: Rewrites = (
     (r"[⁰¹²³⁴-⁹]+", "^2"),
     (r"[¼-¾⅐-⅞]", r"(\g<0>)"),
     (r"[①-⒛]", "\n"),
     (r"[\ufdfa\ufdfb]", ";"),  # each would become a whole phrase, and slow to read
 )
 
-_LATEX: Rules = (
+_LATEX: Rewrites = (
     (r"\\(?:left|right|bigg?[lr]?|boxed|displaystyle)(?![a-z])|\\[,;!]", ""),
     (r"\\\((.+?)\\\)|\\\[(.+?)\\\](?!\S)", r"\1\2"),
     (r"\\[dtc]?frac ?(\d)(\d)", r"(\1/\2)"),
@@ -33,7 +33,7 @@ _LATEX: Rules = (
 )
 _INNERMOST_FRACTION = r"\\[dtc]?frac *\{([^{}]*)\} *\{([^{}]*)\}"
 
-_MARKUP: Rules = (
+_MARKUP: Rewrites = (
     (r"\\(?=[^\w\s(])", ""),  # an escaped sign
     (r"<a?:\w+:\d+>|<[@#][!&]?\d+>|<t:-?\d+(?::\w)?>|</[\w -]+:\d+>", ";"),  # emoji, mentions, times
     (r"(?:https?://|www\.)\S+|:[a-z_]{2}\w*:|(?<!\S):[+-]?\d+:(?!\S)|@\w+", ";"),  # links, emoji by name, names
@@ -50,7 +50,7 @@ _MARKUP: Rules = (
 )
 
 # One spelling for each sign. Arrows only lead the eye from one step to the next.
-_SIGNS: Rules = (
+_SIGNS: Rewrites = (
     (r"[-=]+>|[→⇒➡]", ";"),
     (r"=/=| !=", "≠"),
     (rf"[—―]+|[‐-–−➖ー]|(?<=[\d)]){any_of(words(lambda language: language.minus_look_alikes))}(?=[\d(])", "-"),
@@ -66,15 +66,15 @@ _SIGNS: Rules = (
     (r"\.(?<=[-+*/=(]\.)(?=\d)", "0."),
 )
 
-# What parts steps on one line, though it could be arithmetic: `9-5=4 / 2*3=6` and `(1) 9-5=4 (2) 2*3=6`.
+# Marks that separate steps on one line, though they look like arithmetic: `9-5=4 / 2*3=6` and `(1) 9-5=4 (2) 2*3=6`.
 _RESULT = r"(= *-?\w+(?:[./]\d+)?)"
-_PARTINGS: Rules = (
+_PARTINGS: Rewrites = (
     (rf"{_RESULT} +(?://?|\\) +(?=[-(]*[\w.]+\)? *[-+*/x])", r"\1;"),
     (rf"{_RESULT} - (?=[-(]*[\w.]+\)?[-+*/x])", r"\1;"),
     (r"(?<![\w(+*/-])\(?[1a]\)(?= *[-\w(][^=]*=[^=]*[\s(][2b]\))", ";"),
     (rf"{_RESULT}(?:[\s,;.。]*\([2-5b-e]\)|[\s,;]+[2-5b-e](?:\)|\. ))(?= *[-\w(])", r"\1;"),
 )
-_LESS_LIKELY: Rules = (
+_LESS_LIKELY: Rewrites = (
     (r"(=\d+)[/.](?=\d+[-+*/x]\d)", r"\1;"),  # steps parted by a slash or a full stop, with no spaces
     (r"(?<=\d),(?=\d)", "."),  # a decimal comma
 )
@@ -101,7 +101,7 @@ def clean(text: str) -> str:
     return text
 
 
-def spellings(cleaned: str) -> list[str]:
+def interpretations(cleaned: str) -> list[str]:
     """What cleaned text may mean, the likeliest first: some marks part steps, or else belong to a sum."""
     if "," not in cleaned and cleaned.count("=") < 2:
         return [cleaned]
@@ -115,15 +115,15 @@ def mentions_someone(text: str) -> bool:
     return re.search(_MENTION, text) is not None
 
 
-def _apply(rules: Rules, text: str) -> str:
-    for pattern, replacement in _compiled(rules):
+def _apply(rewrites: Rewrites, text: str) -> str:
+    for pattern, replacement in _compiled(rewrites):
         text = pattern.sub(replacement, text)
     return text
 
 
 @cache  # on first use, so that a program that only solves does not wait for it
-def _compiled(rules: Rules) -> list[tuple[re.Pattern[str], str]]:
-    return [(re.compile(pattern), replacement) for pattern, replacement in rules]
+def _compiled(rewrites: Rewrites) -> list[tuple[re.Pattern[str], str]]:
+    return [(re.compile(pattern), replacement) for pattern, replacement in rewrites]
 
 
 def _without_latex(text: str) -> str:
@@ -151,19 +151,19 @@ def _recited() -> re.Pattern[str]:
 
 
 @cache
-def _phrases() -> Rules:
-    """A phrase opens a step: after a result, `add 3 and 6` may add both to it."""
+def _phrases() -> Rewrites:
+    """Rewrites for phrases such as `add 3 and 6`. None applies after a result, where it may add both to that."""
     operand = r"\d+(?:\.\d+)?|[ajqk]"
-    rules = []
+    rewrites = []
     for phrase, step in _PHRASES.items():
         pattern = phrase.format(a=f"(?P<a>{operand})", b=f"(?P<b>{operand})")
         whole = rf"(?<![{LETTERS}])(?<![\d)] ){pattern}(?![{LETTERS}\d]| ?[-+*/(])"
-        rules.append((whole, step.format(a=r"\g<a>", b=r"\g<b>")))
-    return tuple(rules)
+        rewrites.append((whole, step.format(a=r"\g<a>", b=r"\g<b>")))
+    return tuple(rewrites)
 
 
 def _without_list_marks(text: str) -> str:
-    """It is a list if every line of working has a bullet, or the next number. A running total's first has neither."""
+    """Remove bullets and line numbers, but only if every line of working has one: `- 3` may be a subtraction."""
     lines = text.split("\n")
     working = [at for at, line in enumerate(lines) if re.search(r"\d", line)]
     if len(working) < 2:

@@ -9,8 +9,8 @@ The grammar, over tokens:
     product = factor { ["*" | "/"] factor }     the sign may be left out beside a bracket
     factor  = ["-" | "+"] ( number | "(" sum ")" )
 
-A number is written in digits, as a decimal, as a face letter or as a word. An earlier result may
-also be written as `-4` or `1/3`, which is then one number and not an operation.
+A number is written in digits, as a decimal or mixed number, as a face letter or as a word. An
+earlier result may also be written as `-4` or `1/3`, which is then one number and not an operation.
 """
 
 import re
@@ -49,12 +49,12 @@ class Chain(NamedTuple):
 
     @property
     def states_two_results(self) -> bool:
-        """As in `2*3=6 x 9-5=4 = 24`, where the 4 is worked out on the side."""
+        """Whether it ends in two different results, as `2*3=6 x 9-5=4 = 24` does."""
         results = {side[0].value for side in self.sides[-2:] if len(side) == 1}
         return len(self.sides) > 2 and len(results) == 2
 
     def remarks_on(self, value: Number) -> bool:
-        """As in `... is only 19`, and `I got 19 with ...`."""
+        """Whether the talk around it names this value: `... is only 19`, or `I got 19 with ...`."""
         talk = self.opening + self.remark
         return any(token.value == value for token in talk if token.value or token.kind == NUMBER)
 
@@ -130,7 +130,7 @@ def _opens_a_sum(token: Token, after: Token) -> bool:
 
 
 def _sides(run: list[Token]) -> tuple[Side, ...]:
-    """Numbers merely in a row are not a side: they quote the hand, as in `2 3 5 9 = ...`."""
+    """A run cut at each `=`. A mere row of numbers is dropped, since it quotes the hand: `2 3 5 9 = ...`."""
     sides = (tuple(side) for equals, side in groupby(run, lambda token: token.kind == "=") if not equals)
     return tuple(side for side in sides if len(side) == 1 or any(token.kind != NUMBER for token in side))
 
@@ -145,7 +145,7 @@ def _unfinished(run: list[Token]) -> bool:
 
 
 def _ends_in_result(run: list[Token]) -> bool:
-    """As in `...=4`, `...=-4` and `...=1/3`."""
+    """Whether a run ends in a stated result: `...=4`, `...=-4` or `...=1/3`."""
     ending = "".join(token.kind for token in run[-6:])
     return "=" in ending and re.search(_RESULT, ending) is not None
 

@@ -1,11 +1,11 @@
-"""A message and a hand give a verdict. When in doubt a message costs nothing."""
+"""The way into the reader: judge a message against a hand, within limits on its size."""
 
 import re
 from dataclasses import replace
 
 from game.cards import Cards, read_cards
 from game.expression import Expression
-from game.reading.cleaning import clean, mentions_someone, spellings
+from game.reading.cleaning import clean, interpretations, mentions_someone
 from game.reading.grammar import Chain, chains
 from game.reading.lists import parted, without_item_numbers
 from game.reading.progress import answers
@@ -27,14 +27,14 @@ _NONE = rf"\W*({_BEFORE_NONE} ?){{0,2}}{any_of(words(lambda language: language.n
 def judge(text: str, cards: Cards, target: int = 24, *, earlier: tuple[Expression, ...] = ()) -> Verdict:
     """Whether the text makes the target from each card exactly once.
 
-    `earlier` is the `kept` of this player's last verdict on this hand that had any, so that working
-    may run over several messages. Raises PuzzleError for bad cards, but never for any text.
+    `earlier` holds the results of this player's earlier steps on this hand: pass the latest `Verdict.kept`
+    that was not empty. Raises PuzzleError for bad cards, but never for any text.
     """
     hand = read_cards(cards, target)
     if len(text) > MAX_LENGTH:
         arithmetic = len(re.findall(r"[-+*/×÷()\d]", text[:MAX_LENGTH]))
         return fault(Cause.TOO_LONG) if arithmetic > MAX_LENGTH // 3 else CHATTER
-    likeliest, *others = spellings(clean(text))
+    likeliest, *others = interpretations(clean(text))
     tokens = tokenise(likeliest)
     working = chains(tokens)
     if not working:
@@ -62,8 +62,8 @@ def answers_in(text: str, cards: Cards, target: int, *, earlier: tuple[Expressio
         return []
     cleaned = clean(text)
     readings: list[list[Chain]] = []
-    for spelling in dict.fromkeys([*spellings(cleaned), without_item_numbers(cleaned)]):
-        tokens = tokenise(spelling)
+    for meant in dict.fromkeys([*interpretations(cleaned), without_item_numbers(cleaned)]):
+        tokens = tokenise(meant)
         if sum(token.kind == NUMBER for token in tokens) > _MAX_NUMBERS_IN_A_LIST:
             return []
         for variant in (tokens, loosened(tokens), with_mixed_numbers(tokens)):
@@ -85,7 +85,7 @@ def says_none(text: str) -> bool:
 
 def numbers_in(text: str) -> list[int]:
     """The whole numbers and faces that a message holds, in order. In a sentence, `a` and `one` count only in a sum."""
-    tokens = tokenise(spellings(clean(text[:MAX_LENGTH]))[0])
+    tokens = tokenise(interpretations(clean(text[:MAX_LENGTH]))[0])
     is_sentence = any(token.kind == WORD and not token.value for token in tokens)
     numbers = [token.value for token in tokens if token.kind == NUMBER or (token.value and not is_sentence)]
     return [int(number) for number in numbers if number.denominator == 1]

@@ -25,22 +25,22 @@ from game.reading.grammar import (
     numbers_of,
     value_of,
 )
-from game.reading.tracing import Table
+from game.reading.tracing import Pool
 
 MAX_KEPT = 12
-_LONGEST_KEPT = 100  # characters: only negating a result over and over makes one longer
+_LONGEST_KEPT = 100  # characters in a kept result, which would grow for ever if it were negated again and again
 
 _Ways = dict[Ranks, Expression]  # parts of one value, by their cards
 
 
 class Progress(NamedTuple):
     answer: Expression | None
-    table: Table  # what the working leaves; empty unless it is all true, and all made from the cards
+    pool: Pool  # what the working leaves; empty unless it is all true, and all made from the cards
     kept: tuple[Expression, ...]  # the newest unfinished parts, the oldest first
 
 
 class _Total(NamedTuple):
-    """Where a chain has got to, if it is true."""
+    """The running total of a true chain."""
 
     value: Number
     ways: _Ways  # empty if it is not made from the cards
@@ -60,7 +60,7 @@ def follow(working: Sequence[Chain], cards: Ranks, target: int, earlier: Sequenc
             strayed = True
         if total is not None and total.value == target and cards in total.ways:
             answer = total.ways[cards]
-            parts.add(answer.steps())  # which the player may go on to explain
+            parts.add(answer.steps())  # the player may repeat these steps to explain the answer
         elif _is_wrong(chain, total, cards, target):
             spoiled = True
         elif _goes_on_from(target, chain):
@@ -76,7 +76,7 @@ def follow(working: Sequence[Chain], cards: Ranks, target: int, earlier: Sequenc
         return Progress(answer, (), parts.kept())
     if totals[0].ways.keys() == {cards}:
         return Progress(answer, (totals[0].ways[cards],), parts.kept())
-    return Progress(answer, parts.table(), parts.kept())
+    return Progress(answer, parts.pool(), parts.kept())
 
 
 def answers(working: Sequence[Chain], cards: Ranks, target: int, earlier: Sequence[Expression]) -> list[Expression]:
@@ -99,9 +99,9 @@ def answers(working: Sequence[Chain], cards: Ranks, target: int, earlier: Sequen
     return list({answer.text: answer for answer in found}.values())
 
 
-def table_after(earlier: Sequence[Expression], cards: Ranks) -> Table:
-    """What a player most likely has before them, after these results."""
-    return _Parts(cards, earlier).table()
+def pool_after(earlier: Sequence[Expression], cards: Ranks) -> Pool:
+    """The cards and results that a player most likely still has to join, after these results."""
+    return _Parts(cards, earlier).pool()
 
 
 def _is_wrong(chain: Chain, total: _Total | None, cards: Ranks, target: int) -> bool:
@@ -121,7 +121,7 @@ def _goes_on_from(value: Number, chain: Chain) -> bool:
 def _cards_in(expression: Expression) -> Ranks:
     if expression.operands:
         return tuple(sorted(card for operand in expression.operands for card in _cards_in(operand)))
-    if expression.value == 0:  # what a negated result is taken from
+    if expression.value == 0:  # the zero in `0 - x`, which is how `-x` is stored, is no card
         return ()
     return (int(expression.value),)
 
@@ -136,7 +136,7 @@ class _Parts:
         self.add(earlier[-MAX_KEPT:])
 
     def add(self, results: Iterable[Expression]) -> None:
-        """Make each the newest part in turn, unless it is not made from these cards."""
+        """Remember each result as the newest part. One that is not made from these cards is ignored."""
         for result in results:
             used = _cards_in(result)
             if used in self._selections:
@@ -147,14 +147,14 @@ class _Parts:
         unfinished = [part for (_, used), part in self._made.items() if used != self._cards]
         return tuple(part for part in unfinished if len(part.text) <= _LONGEST_KEPT)[-MAX_KEPT:]
 
-    def table(self) -> Table:
+    def pool(self) -> Pool:
         """The newest unfinished parts that do not share a card, and the cards that they leave."""
-        table, spare = [], Counter(self._cards)
+        pool, spare = [], Counter(self._cards)
         for (_, used), part in reversed(self._made.items()):
             if used != self._cards and Counter(used) <= spare:
-                table.append(part)
+                pool.append(part)
                 spare -= Counter(used)
-        return *table, *map(number, spare.elements())
+        return *pool, *map(number, spare.elements())
 
     def totals(self) -> list[_Total]:
         """Each value that has been made, the newest first."""
@@ -166,7 +166,7 @@ class _Parts:
         first, *others = chain.sides
         ends = []
         if chain.carries_on:
-            # Only a stated result can show that an older total was meant.
+            # A leading sign carries on from the newest total, unless a stated result shows an older one.
             for total in totals if others else totals[:1]:
                 for written, value in self._sums(carried_on(total.value, first), chain, total):
                     ends.append(_Total(value, self._ways(written, total.ways)))
@@ -197,7 +197,7 @@ class _Parts:
                     ways |= self._ways(written, total.ways)
                 if restates or carries_on:
                     ends.append(_Total(value, ways, (*total.passed, total.ways)))
-        # Equal totals from the same cards go on alike, which keeps their number small.
+        # Keep one of each total made from the same cards, or their number could double at every `=`.
         return list({(end.value, *end.ways): end for end in ends}.values())
 
     def _sums(self, side: Side, chain: Chain, total: _Total | None = None) -> list[tuple[Written, Number]]:

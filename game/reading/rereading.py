@@ -1,4 +1,4 @@
-"""The verdict on a message whose working is not simply right: a second look, and else its fault and its cost."""
+"""Judge a message that strict tracing did not accept: try its other readings, or else name its fault and cost."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -9,7 +9,7 @@ from game.cards import Ranks
 from game.expression import Expression, Number, calculate
 from game.reading.cost import offers_an_answer
 from game.reading.grammar import Chain, chains, numbers_of, standing
-from game.reading.progress import Progress, follow, table_after
+from game.reading.progress import Progress, follow, pool_after
 from game.reading.talk import is_range, is_talk
 from game.reading.tokens import BANG, HIGHEST_CARD, SIGNS, Token, count_words, loosened, tokenise, with_mixed_numbers
 from game.reading.tracing import conclude, trace
@@ -25,12 +25,12 @@ class Rereading(NamedTuple):
     target: int
     earlier: tuple[Expression, ...]
 
-    def verdict(self, other_spellings: list[str]) -> Verdict:
-        """Right if any reading is, or else true working if any reading is, or else at fault."""
+    def verdict(self, other_texts: list[str]) -> Verdict:
+        """A right answer in any reading wins, then true working in any reading, and only then a fault."""
         readings = [self.working]
         mixed_tokens = with_mixed_numbers(self.tokens)
         mixed = chains(mixed_tokens)
-        for reading in (chains(loosened(self.tokens)), *(chains(tokenise(text)) for text in other_spellings), mixed):
+        for reading in (chains(loosened(self.tokens)), *(chains(tokenise(text)) for text in other_texts), mixed):
             if reading not in readings:
                 readings.append(reading)
         followed = [self._follow(reading) for reading in readings]
@@ -41,7 +41,7 @@ class Rereading(NamedTuple):
             if (verdict := trace(rearranged, self.cards, self.target)).kind is Kind.CORRECT:
                 return verdict
         for progress in followed:
-            if progress.table:
+            if progress.pool:
                 return self._keeping(progress, self._of_true_working(progress))
         # A dropped sign looks like a mixed number, so a fault is read with one only if the working has made its value.
         with_mixed = followed[readings.index(mixed)]
@@ -61,12 +61,12 @@ class Rereading(NamedTuple):
         return follow(working, self.cards, self.target, self.earlier)
 
     def _of_true_working(self, progress: Progress) -> Verdict:
-        verdict = conclude(progress.table, self.target)
+        verdict = conclude(progress.pool, self.target)
         if self._is_talk(verdict):
             verdict = CHATTER
-        if len(progress.table) == 1:
+        if len(progress.pool) == 1:
             return verdict
-        return replace(verdict, left=tuple(sorted(part.value for part in progress.table)))
+        return replace(verdict, left=tuple(sorted(part.value for part in progress.pool)))
 
     def _of_fault(self) -> Verdict:
         verdict = trace(standing(self.working) or self.working, self.cards, self.target)
@@ -93,16 +93,16 @@ class Rereading(NamedTuple):
         verdict = trace([first], self.cards, self.target)
         if not rest or verdict.cause is not Cause.MISSES or verdict.expression is None:
             return None
-        left = follow(rest, self.cards, self.target, tuple(verdict.expression.steps())).table
+        left = follow(rest, self.cards, self.target, tuple(verdict.expression.steps())).pool
         return verdict if [part.value for part in left] == [verdict.expression.value] else None
 
     def _after_earlier_steps(self, alone: Verdict) -> Verdict:
-        """The fault of working that uses earlier results, unless it starts afresh with cards that they hold."""
-        table = table_after(self.earlier, self.cards)
-        verdict = trace(self.working, self.cards, self.target, table)
+        """The fault, given the earlier results. Working that reuses their cards has begun again, and keeps `alone`."""
+        pool = pool_after(self.earlier, self.cards)
+        verdict = trace(self.working, self.cards, self.target, pool)
         if verdict.cause in (None, Cause.OVERUSED):
             return alone
-        if verdict.cause is Cause.NOT_A_CARD and any(part.value in verdict.numbers for part in table):
+        if verdict.cause is Cause.NOT_A_CARD and any(part.value in verdict.numbers for part in pool):
             return fault(Cause.OVERUSED, *verdict.numbers)
         return verdict
 
@@ -113,7 +113,7 @@ class Rereading(NamedTuple):
         return is_talk(self.working, words, self.cards, self.target)
 
     def _is_bare_step(self) -> bool:
-        """Whether talk such as `9-5=4`, `24/3` or `6x4` is surely about the hand, and so deserves its cause."""
+        """Whether a lone step such as `9-5=4`, `24/3` or `6x4` is surely about the hand, so that its fault is told."""
         if count_words(self.tokens) > 0 or len(self.working) > 1:
             return False
         (chain,) = self.working
@@ -142,17 +142,17 @@ def _result_on_the_side(working: list[Chain]) -> Iterator[list[Chain]]:
     *before, last = working
     if not last.states_two_results:
         return
-    *lead, step, aside, result = last.sides
+    *lead, step, side_result, result = last.sides
     if lead:
         before.append(Chain((*lead, step[:1])))
     elif before and last.carries_on:
         step = before[-1].sides[-1] + step
     if len(step) > 4 and step[1].kind in SIGNS:
-        yield [*before, Chain((step[2:], aside)), Chain((step[:2] + aside, result))]
+        yield [*before, Chain((step[2:], side_result)), Chain((step[:2] + side_result, result))]
 
 
 def _with_factorial(expression: Expression) -> Iterator[Number]:
-    """What it would make if a closing `!` were a factorial, and not excitement."""
+    """The values that the expression would make if a closing `!` were a factorial, and not excitement."""
     if expression.value in range(1, 7):
         yield factorial(int(expression.value))
     if expression.sign:

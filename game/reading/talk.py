@@ -9,7 +9,7 @@ from game.reading.tokens import HIGHEST_CARD, NUMBER
 
 _FEW_WORDS = 12
 _IN_RANGES = {"-", "/", ":", "~"}
-_IN_DATES = _IN_RANGES | {"x", "_", "#", "&", "$"}  # and in times, sizes, smileys and the names of files
+_IN_DATES = _IN_RANGES | {"x", "_", "#", "&", "$"}  # also the marks in times, sizes, smileys and file names
 
 
 def is_talk(working: Sequence[Chain], words: int, cards: Ranks, target: int) -> bool:

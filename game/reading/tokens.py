@@ -88,7 +88,7 @@ def tokenise(text: str) -> list[Token]:
     if any(token.text[0].isalpha() or token.kind == "=" for token in tokens):
         tokens = _revised(tokens, _numeral_in_talk)
         tokens = _revised(tokens, _sign_in_talk)
-        tokens = _without_asides(tokens)
+        tokens = _with_brackets_as_talk(tokens)
     return tokens
 
 
@@ -158,7 +158,7 @@ def _stands_apart(before: Token, number: Token, after: Token) -> bool:
 
 
 def _numeral_in_talk(before: Token, token: Token, after: Token) -> str | None:
-    """As in `it's a ...` and `this one is ...`."""
+    """A number word that joins no sum is only a word, as in `it's a ...` and `this one is ...`."""
     if token.text not in _NUMERALS:
         return None
     leads_a_sum = after.kind in (*SIGNS, "=", FORBIDDEN) or (after.kind == "(" and not after.spaced)
@@ -172,7 +172,7 @@ def _numeral_in_talk(before: Token, token: Token, after: Token) -> str | None:
 
 
 def _sign_in_talk(before: Token, token: Token, after: Token) -> str | None:
-    """As in `answer:6`, `easy - ...`, `game over` and `3 times`."""
+    """A sign in a sentence is a break or a word, as in `answer:6`, `easy - ...`, `game over` and `3 times`."""
     if token.text == ":" and before.kind == WORD:
         return BREAK
     if token.text == "-" and after.spaced and WORD in (before.kind, after.kind):
@@ -186,16 +186,16 @@ def _sign_in_talk(before: Token, token: Token, after: Token) -> str | None:
     return None
 
 
-def _without_asides(tokens: list[Token]) -> list[Token]:
+def _with_brackets_as_talk(tokens: list[Token]) -> list[Token]:
     """Brackets that hold a word, or open with `=`, belong to the sentence."""
     opened: list[int] = []
-    asides = set()
+    in_talk = set()
     for at, token in enumerate(tokens):
         if token.kind == "(":
             opened.append(at)
         elif opened and token.kind == ")":
-            if opened.pop() in asides:
-                asides.add(at)
+            if opened.pop() in in_talk:
+                in_talk.add(at)
         elif opened and (token.kind == WORD or (token.kind == "=" and opened[-1] == at - 1)):
-            asides.add(opened[-1])
-    return [token._replace(kind=BREAK) if at in asides else token for at, token in enumerate(tokens)]
+            in_talk.add(opened[-1])
+    return [token._replace(kind=BREAK) if at in in_talk else token for at, token in enumerate(tokens)]

@@ -13,16 +13,16 @@ from game.reading.grammar import Chain, Operation, Side, TypoError, Written, bui
 from game.reading.tokens import SIGNS
 from game.reading.verdict import Cause, Kind, Verdict, fault
 
-_PLACES = 6
+_PLACES = 6  # a fraction that needs more decimal places than this is one that people round
 
-Table = tuple[Expression, ...]  # the cards and results that are still to be joined, the newest first
+Pool = tuple[Expression, ...]  # the cards and results that are still to be joined, the newest first
 
 
 class _Reading(NamedTuple):
-    unused: Table
+    unused: Pool
     stated: Expression | None = None  # what the next side of the chain must equal
     worked: bool = False  # whether some side with that value has been made from the cards
-    flaw: Verdict | None = None  # why none has
+    flaw: Verdict | None = None  # why no side with that value could be made from the cards
 
 
 class _FaultError(Exception):
@@ -30,9 +30,9 @@ class _FaultError(Exception):
         self.verdict = verdict
 
 
-def trace(working: Sequence[Chain], cards: Sequence[int], target: int, table: Table = ()) -> Verdict:
-    """The verdict on working that starts from the table, or else from the bare cards."""
-    readings = [_Reading(table or tuple(map(number, cards)))]
+def trace(working: Sequence[Chain], cards: Sequence[int], target: int, pool: Pool = ()) -> Verdict:
+    """The verdict on working that starts from the pool, or else from the bare cards."""
+    readings = [_Reading(pool or tuple(map(number, cards)))]
     try:
         for chain in working:
             readings = _after_chain(readings, chain, cards)
@@ -44,13 +44,13 @@ def trace(working: Sequence[Chain], cards: Sequence[int], target: int, table: Ta
     return min(verdicts, key=lambda verdict: (verdict.kind is not Kind.CORRECT, len(verdict.numbers)))
 
 
-def conclude(table: Table, target: int) -> Verdict:
-    """The verdict on true working that leaves this table."""
-    answer, *spare = table
-    if cards := sorted(part.value for part in table if not part.sign):
+def conclude(pool: Pool, target: int) -> Verdict:
+    """The verdict on true working that leaves this pool."""
+    answer, *spare = pool
+    if cards := sorted(part.value for part in pool if not part.sign):
         return fault(Cause.UNUSED, *cards)
     if spare:
-        return fault(Cause.NOT_JOINED, *(part.value for part in reversed(table)))
+        return fault(Cause.NOT_JOINED, *(part.value for part in reversed(pool)))
     if answer.value != target:
         return fault(Cause.MISSES, answer.value, expression=answer)
     return Verdict(Kind.CORRECT, expression=answer)
@@ -65,7 +65,7 @@ def _after_chain(readings: list[_Reading], chain: Chain, cards: Sequence[int]) -
             for written in _meanings(side, reading)
             for outcome in _follow(reading, written, cards)
         ]
-        # Readings that leave the same values go on alike, which keeps their number small.
+        # Keep one of the readings that leave the same values, or their number could double at every `=`.
         alive = {_essence(outcome): outcome for outcome in outcomes if isinstance(outcome, _Reading)}
         if not alive:
             raise _FaultError(next(outcome for outcome in outcomes if isinstance(outcome, Verdict)))
@@ -96,10 +96,10 @@ def _meanings(side: Side, reading: _Reading) -> list[Written]:
 
 
 def _follow(reading: _Reading, written: Written, cards: Sequence[int]) -> Iterator[_Reading | Verdict]:
-    """What one more side can make of a reading: each way on, or the fault that bars it."""
-    table, flaw = None, None
+    """Each reading that can follow from one more side of a chain, or else the fault that stops this one."""
+    pool, flaw = None, None
     try:
-        table = _work(reading.unused, written, cards)
+        pool = _work(reading.unused, written, cards)
     except _FaultError as error:
         flaw = error.verdict
     try:
@@ -110,8 +110,8 @@ def _follow(reading: _Reading, written: Written, cards: Sequence[int]) -> Iterat
     stated = reading.stated
     equal = stated is None or shown.value == stated.value
     carries_on = stated is not None and reading.worked and first_number(written) == stated.value
-    if table and (carries_on or (equal and not reading.worked)):
-        yield _Reading(table, shown, worked=True)
+    if pool and (carries_on or (equal and not reading.worked)):
+        yield _Reading(pool, shown, worked=True)
     if equal and not reading.worked:  # a later side may be the one that uses the cards: 24 = 4*6 = (9-5)*6
         yield _Reading(reading.unused, shown, flaw=reading.flaw or flaw)
     elif equal and shown.sign:
@@ -127,7 +127,7 @@ def _follow(reading: _Reading, written: Written, cards: Sequence[int]) -> Iterat
 
 
 def _false_step(step: Expression, claim: Expression) -> Verdict:
-    """`8/3 = 2.67` is not true, but it is a slip of notation and not of thought."""
+    """The fault of two unequal sides. A rounded decimal, as in `8/3 = 2.67`, has a milder cause of its own."""
     if not step.sign:
         step, claim = claim, step
     if step.text.lstrip("-").isdigit():  # `+3 = 24` or `-3 = 24`, with no total before it
@@ -139,11 +139,11 @@ def _false_step(step: Expression, claim: Expression) -> Verdict:
     return fault(Cause.FALSE_STEP, step.value, claim.value, expression=step)
 
 
-def _work(table: Table, written: Written, cards: Sequence[int]) -> Table | None:
+def _work(pool: Pool, written: Written, cards: Sequence[int]) -> Pool | None:
     """What is left after doing this step; None if it is only a number. Raises why it cannot be done."""
     if not isinstance(written, Operation):
         return None
-    left = list(table)
+    left = list(pool)
 
     def take(value: Number) -> Expression:
         for at, part in enumerate(left):

@@ -51,7 +51,7 @@ class Verdict:
     cause: Cause | None = None
     numbers: tuple[Number, ...] = ()  # the value made, the cards at fault, or a false step's true and claimed values
     expression: Expression | None = None  # the answer as one sum, or the false step
-    costs_life: bool = False  # see cost.py
+    costs_life: bool = False  # by the rule in cost.py
     kept: tuple[Expression, ...] = ()  # the next message's `earlier`; empty if this one adds nothing
     left: tuple[Number, ...] = ()  # after true, unfinished working: the numbers still to be joined
 

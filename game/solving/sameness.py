@@ -63,7 +63,7 @@ class Shapes:
             return
         if family == "+" and part.value < 0:
             down = not down
-        if shape[1] == family:  # it lost its idle cards, and so flattens again
+        if shape[1] == family:  # without its idle cards it is of this family too, so merge its parts in
             sides[down].extend(shape[2])
             sides[not down].extend(shape[3])
         else:

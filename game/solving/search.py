@@ -77,7 +77,7 @@ def _last_steps(splits: Splits, target: Ratio) -> Iterator[tuple[tuple[Ranks, Ra
     for few, rest in splits:
         made = _values(rest) if len(rest) <= _TABLED else None
         for x in _values(few):
-            # Zero times anything is zero, so there the target says nothing about the partner.
+            # Zero times anything is zero, so when x and the target are both zero, every y must be tried.
             for y in _values(rest) if x == target == _ZERO else _partners(x, target):
                 if (y in made if made else _reaches(rest, y)) and (few != rest or x >= y):
                     a, b = (few, x), (rest, y)

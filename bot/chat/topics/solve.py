@@ -13,7 +13,7 @@ from game.refusal import RefusalError
 from game.solving.techniques import likeliest_first
 
 _SHOWN = 15
-_SIX_CARD_COST = 3  # in commands, on top of its own
+_SIX_CARD_COST = 3  # extra commands that a slow puzzle counts as in the player's rate limit
 
 
 async def _solve(call: Call, cards: str = "", target: int | None = None) -> None:
