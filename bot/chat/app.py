@@ -1,6 +1,5 @@
 """What a handler may use."""
 
-from collections import OrderedDict
 from dataclasses import dataclass, field
 from weakref import WeakKeyDictionary
 
@@ -27,4 +26,3 @@ class App:
     handled: Handled = field(default_factory=Handled)
     # What was typed in the answer modal and was not right, by table, and then by player and hand.
     failed_answers: WeakKeyDictionary[Table, dict[tuple[int, int], str]] = field(default_factory=WeakKeyDictionary)
-    drafts: OrderedDict[int, str] = field(default_factory=OrderedDict)  # commands that wait for a form, by their ids

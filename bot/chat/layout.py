@@ -107,7 +107,7 @@ def play_button(label: str, rules: Rules, *, on_keypad: bool = False) -> Button:
 
 
 def daily_button(say: Voice) -> Button:
-    return Button(say("button.show"), "daily", PRIMARY)
+    return Button(say("button.daily"), "daily", PRIMARY)
 
 
 def deadline_note(say: Voice, rules: Rules, deadline: float | None) -> str:

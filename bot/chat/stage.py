@@ -13,7 +13,7 @@ from bot.chat.wire.gateway import Gateway
 from bot.chat.wire.outbox import Priority
 from bot.chat.wire.permissions import own_permissions
 from bot.chat.wire.post import Draft, Post, Receipt
-from bot.display import endings
+from bot.display import daily
 from bot.hosting.seats import Seats
 from bot.hosting.table import News, Table, UnreachableError
 from bot.storage.place import Place
@@ -148,7 +148,7 @@ class Stage:
     async def _tell_channel_of_daily(self, news: News) -> None:
         place = news.table.place
         say = self.voice_at(place)
-        if text := endings.daily_news(say, news):
+        if text := daily.news(say, news):
             post = Post(text, [daily_button(say)])
             with suppress(UnreachableError):
                 await self._outbox.post(place.channel, Post(text, post.buttons, brief=post), Priority.BACKGROUND)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from bot.display import challenges
+from bot.display import challenges, daily
 from bot.hosting.table import News
 from bot.storage.boards import TOP
 from bot.words import Voice
@@ -19,6 +19,8 @@ def ending(say: Voice, news: News) -> Iterator[str]:
     if rules.private:
         if how is Ending.CLOSED:
             yield say("end.cut_short")
+        elif summary.daily:
+            yield daily.own_result(say, summary.daily)
         return
     if how is Ending.CLOSED:
         yield say("end.closed")
@@ -27,8 +29,7 @@ def ending(say: Voice, news: News) -> Iterator[str]:
     name = say.name(match.owner.name)
     if rules.is_review:
         yield say("end.reviewed", name=name, score=match.score, hands=rules.hands)
-        if not summary.can_review:
-            yield say("end.all_reviewed")
+        yield say("end.left_to_review", count=summary.to_review) if summary.to_review else say("end.all_reviewed")
         return
     yield say(f"end.{rules.mode}", name=name, score=match.score)
     if rules.collects:
@@ -40,18 +41,6 @@ def ending(say: Voice, news: News) -> Iterator[str]:
         yield say(key, rank=standing.rank, best=standing.points)
     elif summary.unranked and match.score:
         yield say(f"unranked.{summary.unranked}")
-
-
-def daily_news(say: Voice, news: News) -> str | None:
-    """What the channel hears of a finished daily puzzle. Nobody is named for failing."""
-    match = news.match
-    name, tally = say.name(match.owner.name), match.tally(match.owner)
-    if news.outcome.ending is Ending.CLOSED:
-        return say("daily.closed", name=name)
-    if not tally.score:
-        return None
-    solved = say("daily.hinted" if tally.hints else "daily.solved", name=name, seconds=say.seconds(tally.spent))
-    return say("daily.streak", solved=solved, count=news.summary.streak)
 
 
 def _finders(say: Voice, match: Match) -> Iterator[str]:

@@ -9,7 +9,7 @@ import discord
 
 from bot.chat.call import Call, MessageCall
 from bot.chat.commands import Command, Option
-from bot.chat.layout import PRIMARY, daily_button, move_buttons
+from bot.chat.layout import PRIMARY, move_buttons
 from bot.chat.topics.moves import act, play
 from bot.chat.wire.clock import time_of
 from bot.chat.wire.post import Button, Post
@@ -122,11 +122,8 @@ async def _point_to_attempt(call: Call, attempt: Table, *, spoils: bool = False)
     call.spend()
     say = call.say
     text = say("game.delete_it" if spoils and call.server else "game.use_keypad", name=say.name(call.player.name))
-    if attempt.match.rules.mode is Mode.DAILY:
-        button = daily_button(say)
-    else:
-        button = Button(say("button.show"), f"challenge:{attempt.place.challenge}", PRIMARY)
-    await call.reply(Post(text, [button]), private=True)
+    shows_it = "daily:show" if attempt.match.rules.mode is Mode.DAILY else f"challenge:{attempt.place.challenge}"
+    await call.reply(Post(text, [Button(say("button.show"), shows_it, PRIMARY)]), private=True)
 
 
 async def _answer_command(call: Call, answer: str = "") -> bool:
