@@ -1,16 +1,23 @@
 import ast
-import re
 from pathlib import Path
 from string import Formatter
 
 import pytest
 
+from bot.chat.keypad_layout import NO_SOLUTION, TYPE
+from bot.chat.throttle import SlowDownError
 from bot.chat.topics import COMMANDS
 from bot.settings import SETTINGS
+from bot.storage.boards import BOARD_MODES, PERIODS
+from bot.storage.database import _CAUSES as SQLITE_CAUSES
 from bot.words import ENGLISH, LANGUAGES, Voice, catalogue, keyword, language_for
-from game.play.records import Unranked
+from bot.words.moves import MOVES
+from game.play.events import Verb
+from game.play.records import Result, Unranked
 from game.play.rules import Mode
 from game.reading.verdict import Cause
+from game.solving.difficulty import Level
+from game.solving.sameness import Likeness
 from game.solving.techniques import Technique
 
 ROOT = Path(__file__).parents[1]
@@ -39,10 +46,10 @@ def test_entries_fit_discords_limits(language):
         assert len(entry) <= limits.get(key.partition(".")[0], 1500), key
 
 
-def calls_in_source():
+def nodes_in_source():
     for package in ("bot", "game"):
         for path in (ROOT / package).rglob("*.py"):
-            yield from (node for node in ast.walk(ast.parse(path.read_text("utf-8"))) if isinstance(node, ast.Call))
+            yield from ast.walk(ast.parse(path.read_text("utf-8")))
 
 
 def literals(node):
@@ -54,7 +61,7 @@ def literals(node):
 
 def test_every_refusal_and_sentence_in_the_source_exists_and_is_given_what_it_needs():
     english, checked = catalogue(ENGLISH), 0
-    for call in calls_in_source():
+    for call in (node for node in nodes_in_source() if isinstance(node, ast.Call)):
         name = ast.unparse(call.func).rpartition(".")[2]
         if name in (*REFUSALS, "say") and call.args:
             given = {keyword.arg for keyword in call.keywords} | {"p"}
@@ -66,32 +73,55 @@ def test_every_refusal_and_sentence_in_the_source_exists_and_is_given_what_it_ne
     assert checked > 200
 
 
-def test_every_sentence_is_used():
-    source = "".join(path.read_text("utf-8") for package in ("bot", "game") for path in (ROOT / package).rglob("*.py"))
-    unused = []
-    for key in sentences(ENGLISH):
-        section, _, name = key.partition(".")
-        by_name = section == "refusal" and f'"{name}"' in source
-        if not (by_name or f'"{key}"' in source or (section != "refusal" and re.search(rf"f.{section}\.{{", source))):
-            unused.append(key)
-    assert unused == []
+OPTIONS = [option for command in COMMANDS.values() for option in command.options]
+CHOICES = {f"{option.labels}.{choice}" for option in OPTIONS for choice in option.choices}
+
+# Each key that the source puts together, and every value that it can put there.
+BUILT = {
+    "reason.{}": Cause,
+    "technique.{}": Technique,
+    "advice.{}": Technique,
+    "same.{}": Likeness,
+    "unranked.{}": set(Unranked) - {Unranked.NO_SCORE},
+    "level.{}": [*Level, "classic", "five"],
+    "status.{}": [*Mode, "review"],
+    "end.{}": [Mode.SOLO, Mode.PRACTICE, Mode.RACE, Mode.HUNT],
+    "game.{}": [Result.TIMEOUT, Result.SKIPPED, Result.STOPPED],
+    "which.{}": [Mode.DAILY, Mode.CHALLENGE],
+    "top.{}": BOARD_MODES,
+    "button.{}": [*MOVES, Verb.ANSWER, TYPE, NO_SOLUTION],
+    "records.{}_button": ["season", "unrank", "forget"],
+    "choice.{}": [*SETTINGS, *BOARD_MODES, *PERIODS],
+    "allowed.{}": SETTINGS,
+    "command.{}": COMMANDS,
+    "option.{}": [option.name for option in OPTIONS],
+    "usage.{}": ["plain", *(name for name, command in COMMANDS.items() if command.options)],
+    "about.{}": {*COMMANDS, "options"} - {*MOVES, "help"},
+}
 
 
-@pytest.mark.parametrize(
-    ("section", "names"),
-    [
-        ("reason", Cause),
-        ("technique", Technique),
-        ("advice", Technique),
-        ("unranked", set(Unranked) - {Unranked.NO_SCORE}),
-        ("status", Mode),
-        ("choice", SETTINGS),
-        ("allowed", SETTINGS),
-        ("usage", [name for name, command in COMMANDS.items() if command.options]),
-    ],
-)
-def test_every_value_that_names_a_sentence_has_one(section, names):
-    assert {f"{section}.{name}" for name in names} <= set(catalogue(ENGLISH))
+def test_every_sentence_is_used_and_every_key_that_is_built_has_one():
+    nodes = list(nodes_in_source())
+    strings = {node.value for node in nodes if isinstance(node, ast.Constant)}
+    patterns = {
+        "".join(part.value if isinstance(part, ast.Constant) else "{}" for part in node.values)
+        for node in nodes
+        if isinstance(node, ast.JoinedStr)
+    }
+    assert set(BUILT) <= patterns
+    built = CHOICES | {pattern.format(value) for pattern, values in BUILT.items() for value in values}
+    assert built - set(sentences(ENGLISH)) == set()
+    assert set(sentences(ENGLISH)) - built - strings - {f"refusal.{cause}" for cause in causes(nodes)} == set()
+
+
+def causes(nodes):
+    """The first arguments of the refusals in the source, and the causes that are chosen before one is raised."""
+    for node in nodes:
+        if isinstance(node, ast.Call) and ast.unparse(node.func).endswith(REFUSALS) and node.args:
+            yield from literals(node.args[0])
+        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef) and node.name == "why_over":
+            yield from (each.value for each in ast.walk(node) if isinstance(each, ast.Constant))
+    yield from (*SQLITE_CAUSES.values(), SlowDownError(1, repeated=False).cause)
 
 
 def test_no_alias_means_two_things():
