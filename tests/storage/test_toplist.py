@@ -21,7 +21,7 @@ def kept(path):
 
 
 async def test_results_are_appended_without_reading_the_file(store, path, monkeypatch):
-    monkeypatch.delattr(TopList, "_keep_aside")
+    monkeypatch.delattr(TopList, "_save_unknown_lines")
     await record(store, "Ann", 3, target=36)
     await store.toplist.update()
     assert path.read_bytes().decode() == ANN + MING + ANN.replace("\t\t1", "\t=36\t3").replace("\t=", "\t'=")
