@@ -166,10 +166,6 @@ class Settings:
         """When a day begins."""
         return datetime.combine(day, time(), _tzinfo(self.timezone)).timestamp()
 
-    def week_began(self, now: float) -> float:
-        today = self.day(now)
-        return self.midnight(today - timedelta(today.weekday()))
-
     def period(self, name: str, now: float) -> str:
         """The key of this "week" or "month", or "all"."""
         return self.day(now).strftime({"week": "%G-W%V", "month": "%Y-%m", "all": "all"}[name])

@@ -50,7 +50,7 @@ def _board(say: Voice, mode: Mode, period: str, rows: Mapping[int, str], note: s
     return "\n".join(lines)
 
 
-def stats(say: Voice, name: str, figures: Stats | None, streak: int = 0, _pace: object = None) -> str:
+def stats(say: Voice, name: str, figures: Stats | None, streak: int = 0) -> str:
     if figures is None:
         return say("stats.none", name=say.name(name))
     right, tries = figures.right, figures.right + figures.misses

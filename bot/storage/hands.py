@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 from functools import reduce
-from statistics import median
 from typing import NamedTuple
 
 from bot.storage.database import Database
@@ -16,20 +15,11 @@ from game.solving.techniques import Technique, likeliest, technique
 
 _SKILL_HANDS = 100
 _TECHNIQUE_HANDS = 200
-_WEEK_HANDS = 200
-_WEEK_SECONDS = 7 * 24 * 3600
 
 
 class Strength(NamedTuple):
     solved: int  # unaided
     met: int
-
-
-class Pace(NamedTuple):
-    """Typical seconds for a hand that was solved unaided."""
-
-    this_week: float | None
-    last_week: float | None
 
 
 class Hands:
@@ -58,12 +48,6 @@ class Hands:
                 solved, met = strengths[used := technique(solution)]
                 strengths[used] = Strength(solved + (record.result is Result.SOLVED and not record.hints), met + 1)
         return strengths
-
-    async def pace(self, board: int, player: int, week_began: float) -> Pace:
-        return Pace(
-            await self._typical(board, player, week_began, week_began + 2 * _WEEK_SECONDS),
-            await self._typical(board, player, week_began - _WEEK_SECONDS, week_began),
-        )
 
     async def to_review(self, player: int, secret: Collection[Ranks] = ()) -> tuple[Puzzle, ...]:
         """The hands that they have yet to solve unaided, oldest first, but for those that are `secret`."""
@@ -94,15 +78,6 @@ class Hands:
             who, ranks = Player(player, name), read_ranks(cards)
             played.append(Played(who, number, ranks, target, Result(result), seconds, hints, timed, known=known))
         return played
-
-    async def _typical(self, board: int, player: int, since: float, until: float) -> float | None:
-        rows = await self._database.read(
-            """SELECT seconds
-               FROM (SELECT * FROM hands WHERE player = ? AND time >= ? AND time < ? ORDER BY time DESC LIMIT ?)
-               WHERE board = ? AND result = 'solved' AND timed AND NOT hints AND cards LIKE '% % % %'""",
-            *(player, since, until, _WEEK_HANDS, board),
-        )
-        return median(seconds for (seconds,) in rows) if rows else None
 
 
 def read_ranks(stored: str) -> Ranks:

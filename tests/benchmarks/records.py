@@ -77,8 +77,11 @@ def fill_hands(database, count):
         connection.executemany("INSERT INTO deck VALUES (?, ?)", enumerate(hands))
         connection.execute(
             f"""WITH RECURSIVE n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n LIMIT {count})
-            INSERT INTO hands
-            SELECT NULL, printf('%016x', i / 10), {time.time()} - 20.0 * 86400 * ({count} - i) / {count},
+            INSERT INTO hands (
+                match, time, board, mode, challenge, alone, player, name, number, cards, target, solvable,
+                result, seconds, timed, hints, answer
+            )
+            SELECT printf('%016x', i / 10), {time.time()} - 20.0 * 86400 * ({count} - i) / {count},
                    CASE WHEN i % 10 THEN 1 + i % 499 ELSE {GUILD} END, 'solo', NULL, 1,
                    CASE WHEN i % 100 THEN 1000 + i * 7919 % 20011 ELSE {REGULAR} END, 'user', 1 + i % 10,
                    (SELECT cards FROM deck WHERE at = i * 31 % {len(hands)}), 24, 1,

@@ -10,10 +10,12 @@ from game.play.turns import start
 from tests.chat.conftest import labels, private
 from tests.playing import record, wrong
 
+DAY = 24 * 3600
+
 
 async def play_in_private(club, member, mode, score, days_ago=0, over=True):
     """Store an attempt at a daily puzzle or a challenge, with three misses."""
-    board, now = club.guild.id, club.env.now().timestamp() - days_ago * 24 * 3600
+    board, now = club.guild.id, club.env.now().timestamp() - days_ago * DAY
     day = club.store.servers[board].day(now)
     key = (await club.env.bot.app.organiser.daily(board, day)).id if mode is Mode.DAILY else f"homework {over}"
     player = Player(member.id, member.name)
@@ -77,6 +79,18 @@ async def test_stats_are_the_same_after_a_failure_in_private_as_before_it(club):
     assert [await club.say(member, "!stats") for member in (club.ann, club.bob)] == before
     assert labels(club.last) == ["My techniques"]
     assert "streak: **0**" in private(await club.ann.slash(club.channel, "stats"))
+
+
+async def test_a_day_when_the_bot_was_off_breaks_no_streak_and_one_when_it_ran_does(club, monkeypatch):
+    monkeypatch.setattr("bot.chat.topics.daily._CHECK_SECONDS", DAY)
+    await club.restart()
+    await play_in_private(club, club.ann, Mode.DAILY, 1)
+    await club.env.bot.host.close()
+    await club.wait(3 * DAY)
+    await club.restart()
+    assert "streak: **1**" in await club.say(club.ann, "!stats")
+    await club.wait(DAY)
+    assert "streak: **0**" in await club.say(club.ann, "!stats")
 
 
 async def test_every_board_shows_the_latest_known_name_until_it_is_forgotten(club, monkeypatch):

@@ -1,23 +1,11 @@
-"""How the files beside this one were written. It runs only in a checkout of ac6dd87:
+"""How format_1.sqlite3 and format_1.json were written. It runs only in a checkout of ac6dd87:
 
 PYTHONPATH=. python PATH/TO/write_format_1.py FOLDER
 """
 
-import asyncio
-import hashlib
-import json
-import shutil
-import sys
-import tempfile
-from pathlib import Path
+from writing import write
 
-import simcord
-
-from bot.chat.topics import COMMANDS
-from bot.config import Config
-from bot.storage import open_store
 from game import dealer, solve
-from tests.chat.conftest import Club, new_client
 from tests.playing import hand_in, right, wrong
 
 
@@ -60,31 +48,7 @@ async def play(club):
         ming, ", ".join(f"{s.operands[0].value}{s.sign}{s.operands[1].value}={s.value}" for s in steps), hunts
     )
     await club.say(boss, "!settings prefix ?")
-    messages = [shown, *(post for channel in (club.channel, races, hunts) for post in club.posts(channel))]
-    return sorted({button.custom_id for message in messages for row in message.components for button in row.children})
+    return [shown, *(post for channel in (club.channel, races, hunts) for post in club.posts(channel))]
 
 
-async def write(scratch, folder):
-    config = Config(database=scratch / "twentyfour.db", toplist=scratch / "TopList.txt")
-    async with open_store(config) as store, simcord.run(new_client(store)) as env:
-        club = Club(env, store, config)
-        await env.settle()
-        buttons = await play(club)
-        await env.bot.host.close()
-    shutil.copy(config.database, folder / "format_1.sqlite3")
-    orders = {
-        f"{size} {highest}": hashlib.sha256(repr(dealer._hands(size, highest)[0]).encode()).hexdigest()
-        for size in (4, 5)
-        for highest in (9, 10, 13)
-    }
-    offered = {
-        "buttons": buttons,
-        "hand_orders": orders,
-        "toplist": config.toplist.read_text("utf-8").splitlines(),
-        "commands": [command.payload() for command in COMMANDS.values()],
-    }
-    (folder / "format_1.json").write_text(json.dumps(offered, ensure_ascii=False, indent=1) + "\n", "utf-8")
-
-
-with tempfile.TemporaryDirectory() as temporary:
-    asyncio.run(write(Path(temporary), Path(sys.argv[1])))
+write(1, play, dealer._hands)

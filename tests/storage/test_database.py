@@ -1,5 +1,6 @@
 import asyncio
 import json
+import re
 import sqlite3
 from contextlib import closing
 from dataclasses import replace
@@ -8,6 +9,7 @@ from types import SimpleNamespace
 
 import pytest
 
+import bot
 from bot.settings import SETTINGS
 from bot.storage import open_store
 from bot.storage.database import StorageError, back_up, explained
@@ -185,3 +187,34 @@ def test_a_setting_reads_back_each_value_as_it_is_stored(setting):
     values = [value for text in (*setting.suggestions(), "123", "UTC+8") if (value := setting.read(text)) is not None]
     assert values
     assert [setting.read(str(json.loads(json.dumps(value)))) for value in values] == values
+
+
+async def test_saving_still_works_after_a_column_is_added_to_every_table(config):
+    async with open_store(config) as store:
+        tables = await store.database.read(
+            "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'"
+        )
+    run_sql(config.database, "".join(f"ALTER TABLE {table} ADD COLUMN added TEXT;" for (table,) in tables))
+    async with open_store(config) as store:
+        match = start(rules_for(Mode.SOLO, Deck()), Player(7, "Zed"), 1, NOON)
+        for action in (Action(Verb.SKIP, match.owner, NOON + 1), Action(Verb.STOP, match.owner, NOON + 2)):
+            outcome = step(match, action)
+            await store.matches.save("key", Place(1, 9, "Club #games", "en", True), outcome.match, outcome.played, NOON)
+        await record(store, "Ann", 3)
+        await store.servers.change(1, "lives", "unreadable")
+        await store.servers.load()
+        await store.uptime.note(NOON)
+        await store.boards.excuse_change_of_zone(1, store.servers[1], NOON)
+        await store.database.set_note("name", "value")
+        assert await store.hands.count_to_review(7) == 1
+        await store.forget(7)
+        assert [standing.name for standing in await store.boards.top(1, Mode.SOLO, "all", NOON, 0)] == ["Ann"]
+    assert len(config.toplist.read_text("utf-8").splitlines()) == 1
+
+
+async def test_every_insert_in_the_source_and_in_a_trigger_names_its_columns(store):
+    texts = [path.read_text("utf-8") for path in Path(bot.__file__).parent.rglob("*.py")]
+    texts += [sql for (sql,) in await store.database.read("SELECT sql FROM sqlite_master WHERE type = 'trigger'")]
+    inserts = [found for text in texts for found in re.findall(r"(?:INSERT|REPLACE|IGNORE) INTO \w+[\s\"]*.", text)]
+    assert len(inserts) > 10
+    assert [insert for insert in inserts if not insert.endswith("(")] == []

@@ -1,0 +1,86 @@
+"""What each release stored and offered. It wrote the files named after its format, which are never edited."""
+
+import json
+import logging
+import shutil
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+
+from bot.chat.topics import COMMANDS
+from bot.storage import open_store
+from tests.chat.conftest import Club, new_client
+from tests.playing import right
+
+
+class Release(NamedTuple):
+    format: int
+    guild: int
+    seconds: int  # how long its script had been running when it stopped
+
+    @property
+    def database(self):
+        return Path(__file__).with_name(f"format_{self.format}.sqlite3")
+
+    @property
+    def offered(self):
+        return json.loads(self.database.with_suffix(".json").read_text("utf-8"))
+
+
+FORMAT_1 = Release(1, 1456074443980800019, 60)  # ac6dd87
+FORMAT_2 = Release(2, 1456074443980800022, 24 * 3600 + 60)  # 38e7f27
+NEW_YEAR = 1767225660
+
+
+class OldClub(Club):
+    """The server of a write_format script, with a way to press the buttons that the release left there."""
+
+    def __init__(self, env, store, config, release):
+        super().__init__(env, store, config)
+        self.buttons = release.offered["buttons"]
+        self.ming = self.join("小明")
+        self.races, self.hunts = (self.guild.create_text_channel(name) for name in ("races", "hunts"))
+
+    async def press(self, member, button, channel=None):
+        assert button in self.buttons
+        row = {"type": 1, "components": [{"type": 2, "style": 2, "label": "Old", "custom_id": button}]}
+        self.env.backend.create_message((channel or self.channel).id, self.env.bot.user.id, "Old", components=[row])
+        return await member.click(self.posts(channel)[-1], label="Old")
+
+    async def answer(self, member, button, hand, channel=None):
+        form = await self.press(member, button, channel)
+        return (await member.submit_modal(form, {"text": right(hand)})).response.content
+
+
+@pytest.fixture
+async def store(release, config):
+    shutil.copy(release.database, config.database)
+    async with open_store(config) as opened:
+        yield opened
+
+
+@pytest.fixture
+async def simcord_bot(release, config, monkeypatch):
+    """A bot on an empty database, with as many commands as the release had, so that simcord gives the same ids."""
+    commands = {old["name"]: COMMANDS[old["name"]] for old in release.offered["commands"]}
+    monkeypatch.setattr("bot.chat.client.COMMANDS", commands)
+    monkeypatch.setattr("bot.chat.throttle.BURST", 100)
+    monkeypatch.setattr("bot.chat.topics.daily._CHECK_SECONDS", 24 * 3600)
+    folder = config.database.parent
+    async with open_store(replace(config, database=folder / "empty.db", toplist=folder / "empty.txt")) as empty:
+        yield new_client(empty)
+
+
+@pytest.fixture
+async def club(release, store, simcord_env, config, caplog):
+    """The server as it was, with today's bot on the released database. Afterwards it checks that no error is logged."""
+    club = OldClub(simcord_env, store, config, release)
+    await simcord_env.settle()
+    assert club.guild.id == release.guild
+    await club.wait(release.seconds)
+    await club.restart()
+    yield club
+    await simcord_env.bot.host.close()
+    assert [record.getMessage() for record in caplog.get_records("call") if record.levelno >= logging.ERROR] == []
