@@ -116,15 +116,16 @@ def with_mixed_numbers(tokens: list[Token]) -> list[Token]:
     mixed = list(tokens)
     for found in reversed(list(re.finditer(r"(?<!n)n&?(?:n/n|\(n/n\))(?!n)", outline))):
         pieces = tokens[found.start() : found.end()]
-        whole, above, below = (piece.value for piece in pieces if piece.kind == NUMBER)
-        if 0 < above < below:
-            mixed[found.start() : found.end()] = [pieces[0]._replace(value=whole + Fraction(above, below))]
+        whole, above, below = numbers = [piece for piece in pieces if piece.kind == NUMBER]
+        if all(number.text.isdigit() for number in numbers) and 0 < above.value < below.value:
+            value = whole.value + Fraction(above.value, below.value)
+            mixed[found.start() : found.end()] = [whole._replace(value=value)]
     return mixed
 
 
 def _in_outline(token: Token) -> str:
     """One character for a token, so that a pattern can find the pieces of a mixed number."""
-    if token.kind == NUMBER and token.text.isdigit():
+    if token.kind == NUMBER:
         return "n"
     if token.text in _IN_MIXED_NUMBERS:
         return "&"
