@@ -15,7 +15,7 @@ _LONGEST_JOURNEY = 1.0  # that is ever expected, so that a stall which has ended
 
 def time_of(snowflake: int) -> float:
     """When Discord made this id, in seconds since 1970."""
-    return ((snowflake >> 22) + discord.utils.DISCORD_EPOCH) / 1000
+    return discord.utils.snowflake_time(snowflake).timestamp()
 
 
 def snowflake_at(moment: float) -> int:

@@ -12,7 +12,6 @@ _MOST_OVERTAKEN = 4  # times in a row, and then whoever has waited longest goes 
 # Background work goes in small bursts, and leaves a fifth of the limit free for players.
 _BACKGROUND_SHARE = 0.8
 _BURSTS_A_SECOND = 5
-_FOR_EVER = 10**9
 
 
 class Priority(IntEnum):
@@ -23,8 +22,7 @@ class Priority(IntEnum):
 
 class _Waiter(NamedTuple):
     since: float
-    # Cancelled to wake the waiter. A future would do, but simcord cannot tell waiting for one from hanging.
-    sleep: asyncio.Task[None]
+    admitted: asyncio.Event
 
 
 class Pacer:
@@ -42,15 +40,14 @@ class Pacer:
         if not any(self._queues.values()) and self._opens_at(priority) <= loop_time():
             self._depart()
             return
-        waiter = _Waiter(loop_time(), asyncio.create_task(asyncio.sleep(_FOR_EVER)))
+        waiter = _Waiter(loop_time(), asyncio.Event())
         if who is None:
             who = waiter
         self._queues[priority][who] = waiter
         try:
             self._release()
-            await asyncio.wait([waiter.sleep])
+            await waiter.admitted.wait()
         finally:
-            waiter.sleep.cancel()
             for queue in self._queues.values():
                 queue.pop(who, None)
 
@@ -80,7 +77,7 @@ class Pacer:
                 return
             self._overtaken = 0 if chosen is oldest else self._overtaken + 1
             _, waiter = self._queues[chosen].popitem(last=False)
-            waiter.sleep.cancel()
+            waiter.admitted.set()
             self._depart()
 
     def _waiting_since(self, priority: Priority) -> float:

@@ -167,6 +167,19 @@ async def test_it_gives_up_after_a_quarter_of_an_hour_or_a_refusal(caplog):
 
 
 @in_virtual_time
+async def test_a_merged_post_is_not_given_up_while_any_part_has_time_left():
+    async with connected() as (fake, client):
+        client.outbox.requests.pacer.hold(600)
+        older = start(client, Post("older"))
+        await asyncio.sleep(599)
+        newer = start(client, Post("newer"))
+        async with fake.api_outage():
+            await asyncio.sleep(400)
+        assert await older == await newer
+        assert texts(fake) == ["older\n\nnewer"]
+
+
+@in_virtual_time
 async def test_one_refused_part_does_not_take_the_others_with_it():
     async with connected() as (fake, client):
         fake.faults.extend([400, 400])

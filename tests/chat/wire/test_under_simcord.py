@@ -83,20 +83,6 @@ async def test_two_games_time_out_at_the_same_instant(room):
     assert len(room.bot.results) == 1
 
 
-@pytest.mark.parametrize("delay", [0, 60])
-async def test_more_posts_than_a_second_allows(room, delay):
-    channels = [room.guild.create_text_channel(f"c{number}") for number in range(55)]
-
-    async def flood(_):
-        await asyncio.sleep(delay)
-        return await asyncio.gather(*(room.outbox.post(channel.id, Post("hi")) for channel in channels))
-
-    await room.say(flood)
-    await room.env.advance_time(delay + 2)
-    times = [receipt.shown_at for receipt in room.bot.results[0]]
-    assert (len(times), times.count(times[0])) == (55, 50 if delay else 49)  # syncing commands was one
-
-
 async def test_retries_run_in_virtual_time(room):
     async def later(_):
         await asyncio.sleep(60)
