@@ -11,7 +11,7 @@ log = logging.getLogger(__name__)
 
 _MOST_BUTTONS = 25
 _MOST_MENTIONS = 100
-_FRESH_SECONDS = 0.1  # a post that leaves this soon after it was written is not written twice
+_FRESH_SECONDS = 0.5  # a post that leaves this soon is not written twice, since its deadline is in whole seconds
 
 
 @dataclass(eq=False, slots=True)
@@ -66,6 +66,9 @@ def choose(waiting: Sequence[Parcel], at: float, *, oldest_first: bool) -> list[
 
     Room goes by priority, and within a priority by age. Nothing overtakes an earlier parcel for the same person.
     """
+    if len(waiting) == 1:
+        waiting[0].write(at)
+        return [*waiting]
     by_priority = sorted(waiting, key=lambda parcel: parcel.priority)
     if oldest_first:
         by_priority.insert(0, waiting[0])

@@ -72,15 +72,18 @@ class Requests:
         """
         if self._closed:
             raise asyncio.CancelledError
-        exchange = _Exchange(asyncio.get_running_loop().create_future(), window)
+        loop = asyncio.get_running_loop()
+        exchange = _Exchange(loop.create_future(), window)
         self._start(self._in_flight, _fly(call, exchange))
+        timer = loop.call_later(patience, exchange.fail, TimeoutError())
         try:
-            async with asyncio.timeout(patience):
-                result: T = await exchange.answer
+            result: T = await exchange.answer
         except Exception as error:
             if is_passing(error):
                 raise OutageError(reason(error)) from error
             raise
+        finally:
+            timer.cancel()
         return result
 
     def spawn(self, chore: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
