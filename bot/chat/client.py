@@ -70,7 +70,6 @@ class Client(Gateway):
             await database.set_note("commands", digest)
 
     async def close(self) -> None:
-        self.app.organiser.stop_timers()
         await self.host.close()
         await super().close()
 

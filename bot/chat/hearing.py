@@ -42,6 +42,8 @@ class _Shard:
     latest: int = 0  # the snowflake of its latest event
     session_began: float = 0
     away_since: float | None = None  # None while it is connected
+    heartbeat: asyncio.Task[bool] | None = None  # the latest test of its websocket
+    heartbeat_at: float = 0
 
 
 class _HandPost(NamedTuple):
@@ -126,7 +128,7 @@ class Hearing:
 
         A connection can lag, or be dead for a minute before anyone knows. So unless the table's guild has already
         sent something later, wait out its lag, and then read the channel. Even where the history cannot hold the
-        moves, Discord's response shows that its API is up, and what time it is.
+        moves, Discord's response shows that its API is up, and what time it is. There the websocket must also be alive.
         """
         place, guild_id, deadline = table.place, table.guild_id, table.deadline
         stream = self._stream(guild_id or place.channel)
@@ -143,12 +145,25 @@ class Hearing:
                 self._unreadable.add(table)
                 if can_read:  # the lag was not waited out, and the bot may even have been removed
                     return False
+        if deadline and not can_read and not await self._was_alive(guild_id, deadline):
+            return False
         await asyncio.sleep(0)  # so that what has been delivered takes its turn first
         return self._is_connected(guild_id)
 
     def _is_connected(self, guild_id: int | None) -> bool:
         guild = self._gateway.get_guild(guild_id or 0)
         return self._shards[self.shard_of(guild_id)].away_since is None and not (guild and guild.unavailable)
+
+    async def _was_alive(self, guild_id: int | None, deadline: float) -> bool:
+        """Whether a shard's websocket has worked since a deadline. One heartbeat serves all the deadlines before it."""
+        shard_id = self.shard_of(guild_id)
+        shard = self._shards[shard_id]
+        if time_of(shard.latest) >= deadline:
+            return True
+        if shard.heartbeat is None or shard.heartbeat_at < deadline:
+            shard.heartbeat = asyncio.create_task(self._gateway.answers_heartbeat(shard_id))
+            shard.heartbeat_at = self._clock.now()
+        return await asyncio.shield(shard.heartbeat)
 
     async def _wait_out_lag(self, stream: _Stream, deadline: float, least: float) -> None:
         """Wait for an event from after the deadline, for as long as the latest one was late, or `least` seconds."""

@@ -123,7 +123,7 @@ class FakeChannels(FakeGateway):
         """Tap a key, such as "0", "+" or "hint", on a keypad as it now stands."""
         return await self._click(user, keypad, self.versions[keypad.id].key(key), locale)
 
-    async def submit(self, user, opened, text, locale="en-US", **menus):
+    async def submit(self, user, opened, text, /, locale="en-US", **menus):
         """Fill in the form with which the bot answered the interaction `opened`. A menu is given a list of ids."""
         typed = {"type": 18, "id": 1, "component": {"type": 4, "id": 2, "custom_id": "text", "value": text}}
         picked = [

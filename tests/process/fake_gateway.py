@@ -191,7 +191,7 @@ class FakeGateway:
         await socket.send_json({"op": 10, "d": {"heartbeat_interval": 41250}})
         async for frame in socket:
             sent = frame.json() if frame.type is WSMsgType.TEXT else {"op": None}
-            if sent["op"] == 1:
+            if sent["op"] == 1 and not any(shard.socket is socket and shard.holding for shard in self._shards):
                 await socket.send_json({"op": 11})
             elif sent["op"] == 2 and sent["d"]["intents"] & _MESSAGE_CONTENT and not self.content_intent:
                 await socket.close(code=4014)

@@ -1,10 +1,11 @@
 """Every use of a name that discord.py does not document. Check this file when its version changes."""
 
+import asyncio
 import io
 import logging
 import random
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,10 +14,12 @@ import aiohttp
 import discord
 import yarl
 
+from bot.chat.wire.faults import NETWORK_ERRORS
 from bot.chat.wire.post import Attachment, Button, Post, clipped
 
 _BUTTONS_IN_A_ROW = 5
 _RECONNECT_SECONDS = (2, 8)
+_HEARTBEAT_LOOKS, _LOOK_AGAIN_SECONDS = 20, 0.25
 # A request on a dead connection must end by itself, since discord.py may hold its channel's others behind it.
 _TIMEOUT = aiohttp.ClientTimeout(total=300, sock_connect=10, sock_read=20)
 _NOBODY = discord.AllowedMentions.none()
@@ -116,6 +119,23 @@ class PatchedClient(discord.AutoShardedClient):
             return
         super().dispatch(event, *args, **kwargs)
 
+    async def answers_heartbeat(self, shard_id: int) -> bool:
+        """Whether a shard's websocket is alive. Left to itself, discord.py takes over a minute to notice a dead one."""
+        shard: Any = self.get_shard(shard_id)
+        if shard is None:
+            return True  # there is no websocket, as under simcord
+        socket = shard._parent.ws
+        if (heart := socket._keep_alive) is None:
+            return False
+        last_ack = heart._last_ack
+        with suppress(discord.ConnectionClosed, *NETWORK_ERRORS):
+            await socket.send_heartbeat(heart.beat())
+        for _ in range(_HEARTBEAT_LOOKS):
+            await asyncio.sleep(_LOOK_AGAIN_SECONDS)
+            if heart._last_ack != last_ack:
+                return True
+        return False
+
     async def launch_shard(self, gateway: yarl.URL, shard_id: int, *, initial: bool = False) -> None:
         # discord.py would try again every five seconds for ever. The caller backs off instead.
         if shard_id in self._launched:
@@ -127,12 +147,13 @@ class PatchedClient(discord.AutoShardedClient):
 
 
 def quieten_library() -> None:
-    """discord.py logs a traceback for each lost connection, and warns about voice, which is not used."""
+    """discord.py logs an error and a traceback for each lost connection, and warns about voice, which is not used."""
     logging.getLogger("discord").setLevel(logging.WARNING)
-    logging.getLogger("discord.shard").addFilter(_without_traceback)
+    logging.getLogger("discord.shard").addFilter(_as_plain_warning)
     discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
 
 
-def _without_traceback(record: logging.LogRecord) -> bool:
+def _as_plain_warning(record: logging.LogRecord) -> bool:
+    record.levelno, record.levelname = logging.WARNING, "WARNING"
     record.exc_info = None
     return not record.getMessage().startswith("Failed to connect")

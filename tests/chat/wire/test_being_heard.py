@@ -169,6 +169,20 @@ async def test_time_away_is_counted_from_the_last_thing_heard(config, way):
         await assert_a_fresh_clock_runs_out(fake, bot, game, back_at, seconds=20)
 
 
+@every_way
+@in_virtual_time
+async def test_an_answer_that_a_dead_connection_holds_long_past_the_deadline_counts(config, way):
+    async with running(config) as (fake, bot):
+        game = await begin(fake, way)
+        answer = await game.prepare()
+        await wait_until(fake, game.deadline - 3)
+        fake.holding = True
+        await answer()
+        await fake.go_silent(50)
+        await asyncio.sleep(5)
+        assert await results(bot) == ["solved"]
+
+
 @in_virtual_time
 async def test_a_reconnection_in_the_blink_of_an_eye_changes_nothing(config):
     async with running(config) as (fake, _), chatter(fake, HERE):

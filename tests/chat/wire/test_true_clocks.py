@@ -39,7 +39,7 @@ async def test_an_answer_sent_in_time_counts_though_the_gateway_is_late(config, 
 
 
 @pytest.mark.parametrize(
-    ("may_read", "talk_every", "delay"), [(True, 1, 0), (True, 1000, 0), (False, 1, 0), (False, 1000, 5)]
+    ("may_read", "talk_every", "delay"), [(True, 1, 0), (True, 1000, 0), (False, 1, 0), (False, 1000, 5.5)]
 )
 @in_virtual_time
 async def test_a_timeout_waits_only_where_nothing_shows_that_all_was_heard(config, may_read, talk_every, delay):
