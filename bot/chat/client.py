@@ -33,7 +33,7 @@ from bot.storage.place import Place
 
 log = logging.getLogger(__name__)
 
-_BLINK_SECONDS = 3  # Discord often asks for a reconnection, and one this short costs nobody their hand
+_BLINK_SECONDS = 3  # Discord often asks for a reconnection, and one this short leaves the clocks running
 
 
 class Client(Gateway):
@@ -82,7 +82,7 @@ class Client(Gateway):
         return self.hearing.was_just_edited(message) and routing.concerns(self.app, message)
 
     def _found(self, message: discord.Message) -> None:
-        """A message that was read from a channel, and that the gateway may be holding back."""
+        """Handle a message from a channel's history, which the gateway may be holding back."""
         if self.host.seats.find(message.channel.id, message.author.id) and routing.concerns(self.app, message):
             self.host.tasks.spawn(routing.on_message(self.app, message))
 
@@ -112,7 +112,7 @@ class Client(Gateway):
             self.host.tasks.spawn(self.host.resume(self._on_shard(shard)))
 
     async def on_shard_connect(self, shard: int) -> None:
-        """A new session: whatever was said since the last one will never arrive."""
+        """Stop the shard's clocks, since a new session never brings what was said after the last one ended."""
         self.hearing.note_session(shard)
         self.host.pause(self._on_shard(shard))
 
@@ -139,7 +139,7 @@ class Client(Gateway):
         await self._abandon(lambda place: place.channel == deleted.thread_id)
 
     async def _abandon(self, gone: Callable[[Place], bool]) -> None:
-        """An attempt at a challenge goes on, since it needs no channel."""
+        """Close the games in places that are gone. An attempt at a challenge goes on, since it needs no channel."""
         await self.host.abandon(table for table in self.host.seats if gone(table.place) and not table.place.challenge)
 
     def _on_shard(self, shard: int) -> list[Table]:

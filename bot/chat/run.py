@@ -35,8 +35,8 @@ PERMISSIONS = discord.Permissions(
     read_message_history=True,
     add_reactions=True,
 )
-_LONGEST_PAUSE = 10  # only a try that gets as far as logging in may wait longer, for its turn at `Logins`
-_STEADY_SECONDS = 300  # what ends a connection as old as this is a new outage
+_LONGEST_PAUSE = 10  # seconds between tries. A try that reaches the gateway may also wait for `Logins`.
+_STEADY_SECONDS = 300  # if a connection lasted this long, its end counts as a new outage
 _ANSWER_SECONDS = 15  # for Discord to say whether it accepts the token
 _PROXY_PASSWORD_REFUSED = 407
 _TOKEN_REFUSED = 4004
@@ -93,7 +93,7 @@ def _warm_up(config: Config) -> None:
     gc.set_threshold(_COLLECT_AFTER)
 
 
-class _Attempt(Client):
+class _ImpatientClient(Client):
     """A client that does not wait minutes for a Discord that never answers."""
 
     async def login(self, token: str) -> None:
@@ -111,7 +111,7 @@ async def _stay_connected(store: Store, token: str, options: dict[str, Any], on_
     while True:
         began = time.monotonic()
         try:
-            async with _Attempt(store, reads_text=reads_text, **options) as client:
+            async with _ImpatientClient(store, reads_text=reads_text, **options) as client:
                 await client.login(token)
                 if not accepted:
                     accepted = True

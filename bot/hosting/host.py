@@ -55,7 +55,7 @@ class Host:
         self._clocks = Clocks(now, lambda table, verb: self.tasks.spawn(self._ring(table, table.timer, verb)))
 
     async def load(self, *, terminal: bool = False) -> None:
-        """Seat the stored matches, with their clocks stopped until `resume`."""
+        """Open a table for each stored match, with their clocks stopped until `resume`."""
         for saved in await self._store.matches.load(terminal=terminal):
             # When a hand appeared is stored only with the next change, so it may not be known.
             match = saved.match.shown(saved.match.hand.dealt_at).interrupted()
@@ -277,6 +277,7 @@ class Host:
         await self._unasked(table, verb)
 
     async def _unasked(self, table: Table, verb: Verb) -> None:
+        """Apply a timeout, or any other action that no player asked for."""
         try:
             await self.act(table, Action(verb, table.match.owner, self.now()))
         except StorageError as error:

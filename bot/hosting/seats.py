@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 
 from bot.hosting.table import Table
 
-_EVERYONE = None  # whose a shared table is
+_EVERYONE = None  # stands for the player in the key of a shared table
 _LATE_SECONDS = 60  # how long after the end of a game an answer to its last hand is still heard
 
 
@@ -45,7 +45,7 @@ class Seats:
             self._ended.popitem(last=False)
 
     def forget_ended(self, player: int) -> None:
-        """A late answer stores a finished match again, which would bring back a forgotten player's name."""
+        """Drop a player's ended games, since a late answer to one would store their name again."""
         self._ended = OrderedDict(
             (key, table) for key, table in self._ended.items() if not table.match.involves(player)
         )

@@ -19,7 +19,7 @@ class Table:
     id: str
     place: Place
     match: Match
-    touched: float
+    touched: float  # when the match last changed
     deadline: float | None = None  # None while the clock is not running
     timer: asyncio.TimerHandle | None = None
     replies_owed: int = 0  # while its players are waiting for a reply, they cannot be timed out

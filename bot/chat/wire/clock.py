@@ -10,7 +10,7 @@ import discord
 TOLERANCE = 1.5  # seconds that a post may appear from the time it was written for, before it is corrected
 _ID_RESOLUTION = 0.001
 _DATE_ERROR = 2  # an HTTP date is in whole seconds, and has travelled
-_LONGEST_JOURNEY = 1.0  # that is ever expected, so that a stall which has ended cannot make the next deadline wrong
+_LONGEST_JOURNEY = 1.0  # seconds: a cap on a post's expected delay, so that a past stall skews no deadline
 
 
 def time_of(snowflake: int) -> float:
@@ -37,14 +37,14 @@ class DiscordClock:
 
     @cached_property
     def _offset(self) -> float:
-        """The host's clock is the first guess, and is never read again."""
+        """Discord's time less the loop's. The computer's own date is only the first guess."""
         return discord.utils.utcnow().timestamp() - loop_time()
 
     def now(self) -> float:
         return loop_time() + self._offset
 
     def arrival(self) -> float:
-        """When a post that leaves now should appear. One slow journey says nothing about the next."""
+        """When a post that leaves now should appear, going by the quickest of the last three."""
         return self.now() + min(*self._journeys, _LONGEST_JOURNEY)
 
     def dated(self, moment: float) -> None:
@@ -57,14 +57,14 @@ class DiscordClock:
             self._offset = moment - loop_time()
 
     def heard(self, snowflake: int) -> None:
-        """This id exists, so its time has come. How long ago is unknown, since the gateway may lag."""
+        """Move the clock forward to a snowflake's time. Never back, since the gateway may have brought it late."""
         self._has_heard = True
         least = time_of(snowflake) - loop_time()
         if least > self._offset:
             self._offset = least
 
     def made(self, snowflake: int, asked_at: float) -> None:
-        """This id was made between `asked_at`, by the loop's clock, and now."""
+        """Correct the clock either way from our own message, made between `asked_at` (by the loop's clock) and now."""
         self.heard(snowflake)
         most = time_of(snowflake) + _ID_RESOLUTION - asked_at
         self._offset = min(self._offset, most)

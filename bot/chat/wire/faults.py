@@ -16,7 +16,7 @@ def is_passing(error: Exception) -> bool:
 
 
 def reason(error: BaseException) -> str:
-    """For a line of the log. Never empty."""
+    """What went wrong, for a line of the log. Never empty."""
     if str(error):
         return str(error)
     if isinstance(error, TimeoutError):

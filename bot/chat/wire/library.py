@@ -26,7 +26,7 @@ _NOBODY = discord.AllowedMentions.none()
 
 
 class _Rows(discord.ui.View):
-    """Buttons to show and no more: clicks are routed by id, so discord.py need not build or remember them."""
+    """A view that only shows buttons. Clicks are routed by custom_id, so discord.py need not keep it."""
 
     def __init__(self, buttons: Sequence[Button]) -> None:
         super().__init__(timeout=None)
@@ -53,7 +53,7 @@ class _Upload(discord.File):
 
 
 def text_arguments(post: Post) -> dict[str, Any]:
-    """For any of discord.py's edit methods."""
+    """The keywords for any of discord.py's edit methods, to change a message's text."""
     allowed = _NOBODY
     if post.mentions:
         users = [discord.Object(user) for user in post.mentions]
@@ -62,13 +62,13 @@ def text_arguments(post: Post) -> dict[str, Any]:
 
 
 def rewrite_arguments(post: Post) -> dict[str, Any]:
-    """For an edit that replaces a message's buttons too, and removes its attachments."""
+    """The keywords for an edit that replaces a message's buttons too, and removes its attachments."""
     return text_arguments(post) | {"view": _Rows(post.buttons) if post.buttons else None, "attachments": []}
 
 
 @contextmanager
 def send_arguments(post: Post) -> Iterator[dict[str, Any]]:
-    """For any of discord.py's send methods. The files are open for as long as the block lasts."""
+    """The keywords for any of discord.py's send methods. The files are open for as long as the block lasts."""
     arguments = text_arguments(post)
     arguments["silent"] = bool(post.mentions) and not post.notifies
     if post.buttons:
@@ -80,7 +80,7 @@ def send_arguments(post: Post) -> Iterator[dict[str, Any]]:
 
 
 def as_edit(arguments: dict[str, Any]) -> dict[str, Any]:
-    """Those of `send_arguments`, for an edit that fills an empty message."""
+    """Turn the keywords of `send_arguments` into those of an edit, which replaces "thinking…"."""
     edit = {name: value for name, value in arguments.items() if name not in ("silent", "files")}
     return edit | {"attachments": arguments.get("files", [])}
 

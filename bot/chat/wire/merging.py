@@ -15,8 +15,8 @@ _FRESH_SECONDS = 0.5  # a post that leaves this soon is not written twice, since
 
 
 @dataclass(eq=False, slots=True)
-class Parcel:
-    """A post on its way."""
+class QueuedPost:
+    """A post that waits in its channel's queue."""
 
     draft: Draft
     post: Post  # the draft, as it was last written
@@ -38,7 +38,7 @@ class Parcel:
 
     @property
     def brief(self) -> Post | None:
-        """None if it cannot share a message."""
+        """How this post reads in a shared message. None if it cannot share one."""
         if self.alone:
             return None
         if self.post.brief is None and self.post.buttons:
@@ -48,55 +48,55 @@ class Parcel:
 
     @property
     def people(self) -> set[int]:
-        """Whom it is for, as far as it says."""
+        """The users whom this post mentions."""
         return {*self.post.mentions, *(self.post.brief or self.post).mentions}
 
 
-def message_of(parcels: Sequence[Parcel]) -> Post:
-    if len(parcels) == 1:
-        return parcels[0].post
-    briefs = [parcel.brief or parcel.post for parcel in parcels]
+def message_of(posts: Sequence[QueuedPost]) -> Post:
+    if len(posts) == 1:
+        return posts[0].post
+    briefs = [queued.brief or queued.post for queued in posts]
     buttons = {button.id: button for brief in briefs for button in brief.buttons}
     mentions = dict.fromkeys(user for brief in briefs for user in brief.mentions)
     return Post("\n\n".join(brief.text for brief in briefs), tuple(buttons.values()), mentions=tuple(mentions))
 
 
-def choose(waiting: Sequence[Parcel], at: float, *, oldest_first: bool) -> list[Parcel]:
-    """The parcels of the next message, written for `at`. Both they and `waiting` are in order of arrival.
+def choose(waiting: Sequence[QueuedPost], at: float, *, oldest_first: bool) -> list[QueuedPost]:
+    """The posts of the next message, written for `at`. Both they and `waiting` are in order of arrival.
 
-    Room goes by priority, and within a priority by age. Nothing overtakes an earlier parcel for the same person.
+    Room goes by priority, and within a priority by age. Nothing overtakes an earlier post for the same person.
     """
     if len(waiting) == 1:
         waiting[0].write(at)
         return [*waiting]
-    by_priority = sorted(waiting, key=lambda parcel: parcel.priority)
+    by_priority = sorted(waiting, key=lambda queued: queued.priority)
     if oldest_first:
         by_priority.insert(0, waiting[0])
-    chosen: list[Parcel] = []
+    chosen: list[QueuedPost] = []
     full: set[Priority] = set()
 
-    def take(parcel: Parcel) -> bool:
-        parcel.write(at)
-        if chosen and not _fit_together([*chosen, parcel]):
+    def take(queued: QueuedPost) -> bool:
+        queued.write(at)
+        if chosen and not _fit_together([*chosen, queued]):
             return False
-        chosen.append(parcel)
+        chosen.append(queued)
         return True
 
-    for parcel in by_priority:
-        if parcel in chosen or parcel.priority in full:
+    for queued in by_priority:
+        if queued in chosen or queued.priority in full:
             continue
-        before = waiting[: waiting.index(parcel)]
-        ahead = [other for other in before if other not in chosen and other.people & parcel.people]
-        # It may bring one of them along. More would let a player's commands take the room of others' games.
+        before = waiting[: waiting.index(queued)]
+        ahead = [other for other in before if other not in chosen and other.people & queued.people]
+        # A post brings along one earlier post for its player. More would let their commands crowd out others' games.
         if ahead and take(ahead[0]):
             del ahead[0]
-        if not ahead and not take(parcel):
-            full.add(parcel.priority)
-    return [parcel for parcel in waiting if parcel in chosen]
+        if not ahead and not take(queued):
+            full.add(queued.priority)
+    return [queued for queued in waiting if queued in chosen]
 
 
-def _fit_together(parcels: Sequence[Parcel]) -> bool:
-    if not all(parcel.brief for parcel in parcels):
+def _fit_together(posts: Sequence[QueuedPost]) -> bool:
+    if not all(queued.brief for queued in posts):
         return False
-    post = message_of(parcels)
+    post = message_of(posts)
     return length(post.text) <= MAX_TEXT and len(post.buttons) <= _MOST_BUTTONS and len(post.mentions) <= _MOST_MENTIONS

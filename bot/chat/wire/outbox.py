@@ -1,4 +1,4 @@
-"""The way to Discord for everything but the reply to an interaction."""
+"""Makes every request to Discord, except the responses to interactions."""
 
 import asyncio
 from collections import Counter
@@ -8,11 +8,11 @@ from typing import Any, NamedTuple, TypeVar
 
 import discord
 
+from bot.chat.wire.channel_queue import ChannelQueue
 from bot.chat.wire.clock import DiscordClock, loop_time
 from bot.chat.wire.faults import reason
-from bot.chat.wire.lane import Lane
 from bot.chat.wire.library import put_commands
-from bot.chat.wire.merging import Parcel
+from bot.chat.wire.merging import QueuedPost
 from bot.chat.wire.pacer import Pacer, Priority
 from bot.chat.wire.post import Draft, Receipt, written
 from bot.chat.wire.reactions import Reactions
@@ -24,7 +24,7 @@ __all__ = ["Outbox", "Priority"]
 T = TypeVar("T")
 
 _RETRY_SECONDS = 15 * 60
-# Of each priority but GAME, whose posts are as few as the open games.
+# How many posts of one priority may wait. GAME has no limit, since its posts are no more than the open games.
 _MOST_IN_A_CHANNEL = 50
 _MOST_IN_ALL = 10_000
 _ANSWER_SECONDS = 10
@@ -34,7 +34,7 @@ _MOST_HISTORY = 3000
 
 class _Route(NamedTuple):
     channel: int
-    heavy: bool = False  # long uploads have a lane of their own, so that no game waits for one
+    heavy: bool = False  # long uploads have a queue of their own, so that no game waits for one
 
 
 class Outbox:
@@ -42,7 +42,7 @@ class Outbox:
         self.clock = clock
         self.requests = Requests(Pacer(requests_per_second))
         self._client = client
-        self._lanes: dict[_Route, Lane] = {}
+        self._queues: dict[_Route, ChannelQueue] = {}
         self._unsent: Counter[Priority] = Counter()
         self._reactions = Reactions(self.requests)
 
@@ -55,13 +55,13 @@ class Outbox:
         or too many posts are waiting.
         """
         at, expires_at = self.clock.arrival(), loop_time() + _RETRY_SECONDS
-        parcel = Parcel(draft, written(draft, at), at, priority, expires_at, nonce, alone=nonce is not None)
-        route = _Route(channel, parcel.post.is_heavy)
+        queued = QueuedPost(draft, written(draft, at), at, priority, expires_at, nonce, alone=nonce is not None)
+        route = _Route(channel, queued.post.is_heavy)
         if priority is not Priority.GAME and self._is_full(route, priority):
             raise OutageError("too many posts are waiting")
         self._unsent[priority] += 1
         try:
-            return await self._lane(route).deliver(parcel)
+            return await self._queue(route).deliver(queued)
         finally:
             self._unsent[priority] -= 1
 
@@ -71,8 +71,8 @@ class Outbox:
 
     def is_quiet(self, channel: int) -> bool:
         """Whether nothing is waiting there, and a post now would leave room for another."""
-        lane = self._lanes.get(_Route(channel))
-        return lane is None or lane.is_quiet()
+        queue = self._queues.get(_Route(channel))
+        return queue is None or queue.is_quiet()
 
     async def history(self, channel: int, after: int) -> list[discord.Message]:
         """The messages after an id, oldest first, up to a few thousand. Raises UnreachableError or OutageError."""
@@ -93,19 +93,21 @@ class Outbox:
         """Whoever is waiting for a post, or makes one later, is cancelled."""
         await self.requests.close()
 
-    def _lane(self, route: _Route) -> Lane:
-        if route not in self._lanes:
+    def _queue(self, route: _Route) -> ChannelQueue:
+        if route not in self._queues:
             channel = self._client.get_partial_messageable(route.channel)
-            self._lanes[route] = Lane(channel, self.requests, self.clock, forget=partial(self._lanes.pop, route))
-        return self._lanes[route]
+            self._queues[route] = ChannelQueue(
+                channel, self.requests, self.clock, forget=partial(self._queues.pop, route)
+            )
+        return self._queues[route]
 
     def _is_full(self, route: _Route, priority: Priority) -> bool:
-        waiting = self._lanes[route].waiting if route in self._lanes else []
-        here = sum(parcel.priority is priority for parcel in waiting)
+        waiting = self._queues[route].waiting if route in self._queues else []
+        here = sum(queued.priority is priority for queued in waiting)
         return here >= _MOST_IN_A_CHANNEL or self._unsent[priority] >= _MOST_IN_ALL
 
     async def _ask(self, priority: Priority, call: Callable[[], Awaitable[T]]) -> T:
-        """One attempt, for a caller who has something better to do than wait."""
+        """Make a request once, with no retry, and wait ten seconds at most."""
         try:
             async with asyncio.timeout(_ANSWER_SECONDS):
                 await self.requests.pacer.admit(priority)

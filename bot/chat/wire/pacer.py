@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from bot.chat.wire.clock import loop_time
 
-_SECOND = 1.1  # requests that leave a second apart may arrive closer together
-_MOST_OVERTAKEN = 4  # times in a row, and then whoever has waited longest goes next
+_SECOND = 1.1  # with a margin, since requests that leave a second apart may arrive closer together
+_MOST_OVERTAKEN = 4  # after this many requests in a row have gone ahead of the oldest, it goes next
 # Background work goes in small bursts, and leaves a fifth of the limit free for players.
 _BACKGROUND_SHARE = 0.8
 _BURSTS_A_SECOND = 5

@@ -57,7 +57,7 @@ class Select(NamedTuple):
 
 
 class Form(NamedTuple):
-    """One text field, called "text". What is typed comes back under the form's id."""
+    """A modal with one text field, called "text". What is typed comes back under the modal's id."""
 
     id: str
     title: str
@@ -77,12 +77,12 @@ def written(draft: Draft, at: float) -> Post:
 
 
 def length(text: str) -> int:
-    """In UTF-16 units, where an emoji is two or more: never less than Discord's own count."""
+    """A text's length in UTF-16 units, where an emoji is two or more: never less than Discord's own count."""
     return len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 
 def clipped(text: str) -> str:
-    """As much as a message holds."""
+    """As much of a text as a message holds."""
     if length(text) <= MAX_TEXT:
         return text
     return text.encode("utf-16-le", "surrogatepass")[: 2 * MAX_TEXT].decode("utf-16-le", "ignore")

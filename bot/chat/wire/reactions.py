@@ -17,7 +17,7 @@ from bot.hosting.table import OutageError
 log = logging.getLogger(__name__)
 
 _FRESH_SECONDS = 5
-_MOST_WAITING = 20  # in a channel: as many as Discord lets through while they are fresh
+_MOST_WAITING = 20  # reactions in a channel: as many as Discord's rate limit lets through in _FRESH_SECONDS
 
 
 class _Reaction(NamedTuple):
@@ -39,7 +39,7 @@ class Reactions:
         self._waiting[channel].append(_Reaction(message, emoji, loop_time() + _FRESH_SECONDS))
 
     async def _drain(self, channel: int) -> None:
-        """One at a time. discord.py returns from each when the channel has room for the next."""
+        """Add a channel's reactions in turn. discord.py returns from each when there is room for the next."""
         waiting = self._waiting[channel]
         try:
             while waiting:

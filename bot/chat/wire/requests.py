@@ -32,7 +32,7 @@ _CLOSING_SECONDS = 1
 
 @dataclass(slots=True)
 class Window:
-    """A channel's own limit, as Discord last told it. Until it does, there is none."""
+    """A channel's rate limit, from Discord's latest headers. Until they come, there is no limit."""
 
     remaining: int = 0
     resets_at: float = 0  # by the loop's clock
@@ -51,7 +51,7 @@ class _Exchange(NamedTuple):
             self.answer.set_exception(error)
 
 
-_exchange: ContextVar[_Exchange | None] = ContextVar("exchange", default=None)  # that of the running task
+_exchange: ContextVar[_Exchange | None] = ContextVar("exchange", default=None)  # the running task's request
 
 
 class Requests:
@@ -91,14 +91,14 @@ class Requests:
         return self._start(self._chores, chore)
 
     async def close(self) -> None:
-        """Whoever is still waiting is cancelled: being stopped is not being unreachable."""
+        """Cancel whoever still waits. An UnreachableError would make them close games that should be resumed."""
         self._closed = True
         for chore in self._chores:
             chore.cancel()
         if self._in_flight:
             await asyncio.wait(self._in_flight, timeout=_CLOSING_SECONDS)
         for request in self._in_flight:
-            request.cancel()  # safe at last, since the client will not be used again
+            request.cancel()  # this is safe now, since the client will not be used again
         await asyncio.gather(*self._chores, *self._in_flight, return_exceptions=True)
 
     def _start(self, tasks: set[asyncio.Task[None]], work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
@@ -147,11 +147,11 @@ async def _fly(call: Callable[[], Awaitable[object]], exchange: _Exchange) -> No
     except Exception as error:
         exchange.fail(error)
     finally:
-        exchange.answer.cancel()  # does nothing to one that has been given
+        exchange.answer.cancel()  # if the request was cancelled, so is its caller; a finished future ignores this
 
 
 async def _body(response: aiohttp.ClientResponse) -> dict[str, Any]:
-    """Empty if it is not a JSON object, as Cloudflare's pages are not."""
+    """The response's JSON object. Empty for anything else, such as a page from Cloudflare."""
     with suppress(ValueError):
         body = json.loads(await response.read())
         if isinstance(body, dict):

@@ -1,4 +1,4 @@
-"""The way back to someone who used a slash command, a button or a form."""
+"""Responds to an interaction: a slash command, a button or a modal."""
 
 import asyncio
 import logging
@@ -21,9 +21,9 @@ from bot.hosting.table import OutageError, UnreachableError
 log = logging.getLogger(__name__)
 T = TypeVar("T")
 
-_DEFER_AFTER = 1.5  # of Discord's three seconds
-_SOONEST_DEFER = 0.3  # however late the interaction came, since a form cannot follow a defer
-_PAUSES = (0.3, 0.6)
+_DEFER_AFTER = 1.5  # seconds, of the three that Discord allows for a first response
+_SOONEST_DEFER = 0.3  # even a late interaction gets this long, since a modal cannot follow a defer
+_PAUSES = (0.3, 0.6)  # seconds before each retry
 # The longest Retry-After that is worth waiting for.
 _FIRST_RESPONSE_SECONDS = 2
 _FOLLOW_UP_SECONDS = 60
@@ -51,10 +51,10 @@ class Responder:
         self._clock = outbox.clock
         self._interaction = interaction
         self._turn = asyncio.Lock()
-        self._chance_gone = False  # for a first response, though discord.py may not know it
-        self._thinking = False  # a private "thinking…" stands in for the reply
+        self._chance_gone = False  # Discord takes no first response any more, though discord.py may not know it
+        self._thinking = False  # a defer is showing an ephemeral "thinking…"
         self._follow_up_id: int | None = None  # of the latest reply, unless that was the first response
-        self.has_replied = False  # or has tried to. A mere acknowledgement is no reply.
+        self.has_replied = False  # true even if the reply failed, but not after a mere defer
         age = max(0.0, self._clock.now() - time_of(interaction.id))
         self._timer = asyncio.get_running_loop().call_later(max(_DEFER_AFTER - age, _SOONEST_DEFER), self._overdue)
 
@@ -69,7 +69,7 @@ class Responder:
                     receipt = await self._first(partial(self._send, draft, private, first=True))
                     return receipt or Receipt(0, self._clock.now())
                 except UnreachableError as error:
-                    if private and isinstance(error.__cause__, discord.NotFound):  # it has expired, follow-ups and all
+                    if private and isinstance(error.__cause__, discord.NotFound):  # its token has expired
                         raise
                 await self._defer()
             if private:
@@ -102,7 +102,7 @@ class Responder:
             return shown_at or self._clock.now()
 
     async def ask(self, form: Form) -> None:
-        """Open a form, which only a first response can do. Raises UnreachableError."""
+        """Open a modal, which only a first response can do. Raises UnreachableError."""
         self.has_replied = True
         show = partial(self._interaction.response.send_modal, _modal(form))
         async with self._turn:
@@ -167,7 +167,8 @@ class Responder:
         except discord.HTTPException as error:
             if not post.files or isinstance(error, discord.NotFound) or error.code == _ALREADY_ACKNOWLEDGED:
                 raise
-            message_id = await self._request(replace(post, files=()), private, first=first)  # only they may be refused
+            # Discord may have refused only the attachments, so send the text without them.
+            message_id = await self._request(replace(post, files=()), private, first=first)
         if message_id and not self._thinking:
             self._clock.made(message_id, asked_at)
             shown_at = time_of(message_id)
@@ -215,7 +216,7 @@ class Responder:
         self._requests.spawn(self._tidy(partial(self._edit_reply, **text_arguments(post))))
 
     async def _tidy(self, call: Callable[[], Awaitable[object]]) -> None:
-        """A request that nothing depends on."""
+        """Make a request whose failure does not matter."""
         with suppress(UnreachableError):
             await self._persist(partial(self._requests.make, call), _FIRST_RESPONSE_SECONDS)
 

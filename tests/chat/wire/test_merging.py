@@ -2,13 +2,13 @@
 
 import pytest
 
-from bot.chat.wire.merging import Parcel, choose, message_of
+from bot.chat.wire.merging import QueuedPost, choose, message_of
 from bot.chat.wire.pacer import Priority
 from bot.chat.wire.post import Attachment, Button, Post, clipped, written
 
 
-def parcel(draft, priority=Priority.GAME, **options):
-    return Parcel(draft, written(draft, 0), 0, priority, 900, **options)
+def queued(draft, priority=Priority.GAME, **options):
+    return QueuedPost(draft, written(draft, 0), 0, priority, 900, **options)
 
 
 def next_message(*waiting, at=0):
@@ -17,7 +17,7 @@ def next_message(*waiting, at=0):
 
 @pytest.mark.parametrize(("second", "parts"), [("b" * 998, 2), ("b" * 999, 1), ("🃏" * 499, 2), ("🃏" * 500, 1)])
 def test_a_message_holds_two_thousand_units(second, parts):
-    assert len(next_message(parcel(Post("a" * 1000)), parcel(Post(second)))) == parts
+    assert len(next_message(queued(Post("a" * 1000)), queued(Post(second)))) == parts
 
 
 def test_clipping_splits_no_emoji():
@@ -26,35 +26,35 @@ def test_clipping_splits_no_emoji():
 
 def test_a_message_holds_twenty_five_buttons():
     posts = [Post("full", brief=Post("brief", [Button("Go", str(number))])) for number in range(30)]
-    assert next_message(*map(parcel, posts)) == ["brief"] * 25
+    assert next_message(*map(queued, posts)) == ["brief"] * 25
 
 
 @pytest.mark.parametrize(
     "loner",
     [
-        parcel(Post("loner", [Button("Go", "go")])),
-        parcel(Post("loner", files=[Attachment("a", b"")])),
-        parcel(Post("loner"), alone=True),
+        queued(Post("loner", [Button("Go", "go")])),
+        queued(Post("loner", files=[Attachment("a", b"")])),
+        queued(Post("loner"), alone=True),
     ],
 )
 def test_some_posts_stand_alone_and_keep_their_place(loner):
-    assert next_message(loner, parcel(Post("after"))) == ["loner"]
-    assert next_message(parcel(Post("before")), loner, parcel(Post("after"))) == ["before"]
+    assert next_message(loner, queued(Post("after"))) == ["loner"]
+    assert next_message(queued(Post("before")), loner, queued(Post("after"))) == ["before"]
 
 
 def test_a_hand_brings_along_its_players_hint_past_others_replies():
-    spam = parcel(Post("s" * 1995), Priority.REPLY)
-    hint = parcel(Post("hint", mentions=(7,)), Priority.REPLY)
-    assert next_message(spam, hint, parcel(Post("hand", mentions=(7,)))) == ["hint", "hand"]
+    spam = queued(Post("s" * 1995), Priority.REPLY)
+    hint = queued(Post("hint", mentions=(7,)), Priority.REPLY)
+    assert next_message(spam, hint, queued(Post("hand", mentions=(7,)))) == ["hint", "hand"]
 
 
 def test_a_player_who_spams_holds_up_only_their_own_hand():
-    spam = [parcel(Post(letter * 900, mentions=(7,)), Priority.REPLY) for letter in "abc"]
-    own, other = parcel(Post("own", mentions=(7,))), parcel(Post("o" * 900, mentions=(8,)))
+    spam = [queued(Post(letter * 900, mentions=(7,)), Priority.REPLY) for letter in "abc"]
+    own, other = queued(Post("own", mentions=(7,))), queued(Post("o" * 900, mentions=(8,)))
     assert next_message(*spam, own, other) == ["a" * 900, "o" * 900]
 
 
 def test_parts_are_written_as_they_leave_and_one_that_fails_goes_as_it_was(caplog):
-    failing = parcel(lambda at: Post(str(1 / (5 - at))))
-    assert next_message(parcel(lambda at: Post(str(at))), failing, at=5) == ["5", "0.2"]
+    failing = queued(lambda at: Post(str(1 / (5 - at))))
+    assert next_message(queued(lambda at: Post(str(at))), failing, at=5) == ["5", "0.2"]
     assert "ZeroDivisionError" in caplog.text

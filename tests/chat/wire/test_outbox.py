@@ -276,7 +276,7 @@ async def test_a_channel_is_quiet_while_it_has_room_and_is_then_forgotten():
             quiet.append(client.outbox.is_quiet(HERE))
         assert quiet == [True, True, True, True, False]
         await asyncio.sleep(5)
-        assert (client.outbox.is_quiet(HERE), client.outbox._lanes) == (True, {})
+        assert (client.outbox.is_quiet(HERE), client.outbox._queues) == (True, {})
 
 
 @in_virtual_time
