@@ -12,7 +12,7 @@ from dataclasses import replace
 from functools import partial
 from random import Random
 
-from bot.hosting.clocks import Clocks
+from bot.hosting.clocks import RETRY_SECONDS, Clocks
 from bot.hosting.seats import Seats
 from bot.hosting.summary import summarise
 from bot.hosting.table import Announce, News, Stage, Table, UnreachableError
@@ -230,7 +230,7 @@ class Host:
             raise
         if shown_at is None and news.match.rules.private and news.outcome.phase is Phase.SHOWN_AGAIN:
             # Only a response to its player can show a private hand, so it waits for them, or until it is abandoned.
-            self._clocks.interrupt(table, news.match.rules.seconds + ABANDONED_SECONDS)
+            self._clocks.interrupt(table, news.match.rules.seconds + ABANDONED_SECONDS + RETRY_SECONDS)
             return
         shown_at = shown_at or self.now()
         table.match = table.match.shown(shown_at)
@@ -272,7 +272,7 @@ class Host:
             if not caught_up or (table.deadline and self.now() > table.deadline + _OVERSLEPT_SECONDS):
                 self._clocks.interrupt(table)
                 return
-        if verb is Verb.RESUME and self.now() >= table.touched + table.match.rules.seconds + ABANDONED_SECONDS:
+        if verb is Verb.RESUME and self.now() > table.touched + table.match.rules.seconds + ABANDONED_SECONDS:
             verb = Verb.CLOSE
         await self._unasked(table, verb)
 

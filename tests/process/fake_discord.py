@@ -102,7 +102,7 @@ class FakeDiscord(FakeChannels):
             return refuse(404, 10003, "Unknown Channel")
         if path[0] == "channels" and not self.is_present(int(path[1])):
             return refuse(403, 50001, "Missing Access")
-        if path[0] == "channels" and self.server_of(int(path[1])) in self.unavailable:
+        if path[0] == "channels" and self.unavailable.get(self.server_of(int(path[1]))):
             return refuse(503, 0, "unavailable")
         match request.method, *path:
             case "GET", "channels", channel, "messages" if int(channel) in self.unreadable:

@@ -60,7 +60,7 @@ class FakeGateway:
         self.servers = servers  # any others: the channels of each, by its id
         self.threads = {}  # the private ones, in GUILD's first channel: whether the bot has joined each, by its id
         self.dms = {}  # the user of each, by the channel's id
-        self.unavailable = set()  # servers
+        self.unavailable = {}  # whether requests fail there too, by server
         self.absent = set()  # servers that have the bot's commands, but not the bot
         self.permissions = Permissions(EVERYDAY_PERMISSIONS)  # the bot's, everywhere
         self.port = None
@@ -150,12 +150,12 @@ class FakeGateway:
         await (self.drop() if seconds < _RESUMABLE_SECONDS else self.invalidate())
 
     @asynccontextmanager
-    async def server_outage(self, server=GUILD):
-        """One server is unavailable until the block ends. Its events are lost, and its channels give 503."""
+    async def server_outage(self, server=GUILD, *, requests_fail=True):
+        """One server is unavailable until the block ends. Its events are lost, and its channels may give 503."""
         await self._dispatch("GUILD_DELETE", {"id": str(server), "unavailable": True}, server)
-        self.unavailable.add(server)
+        self.unavailable[server] = requests_fail
         yield
-        self.unavailable.remove(server)
+        del self.unavailable[server]
         await self._dispatch("GUILD_CREATE", self._guild(server), server)
 
     def _shard_of(self, server):

@@ -110,7 +110,7 @@ async def test_a_hand_waits_for_its_unavailable_server_and_no_other_does(config,
 async def test_a_server_that_is_back_before_the_deadline_still_earns_a_fresh_clock(config, way):
     async with running(config) as (fake, bot):
         game = await begin(fake, way)
-        async with fake.server_outage(GUILD):
+        async with fake.server_outage(GUILD, requests_fail=False):
             await asyncio.sleep(40)
         back_at = fake.now()
         await asyncio.sleep(8)

@@ -7,6 +7,7 @@ import pytest
 
 from bot.chat.wire.gateway import Gateway
 from bot.chat.wire.outbox import Priority
+from bot.chat.wire.permissions import own_permissions
 from bot.chat.wire.post import Attachment, Button, Form, Post
 from bot.chat.wire.responder import Responder
 from bot.hosting.table import UnreachableError
@@ -102,6 +103,17 @@ async def test_reactions_and_history(room):
     await room.say(script)
     assert [message.content for message in room.bot.results[0]] == ["go"]
     assert [str(reaction.emoji) for reaction in room.channel.last_message.reactions] == ["❌"]
+
+
+@pytest.mark.parametrize("connect", [True, False])
+async def test_a_voice_channels_history_needs_connect(room, connect):
+    channel = room.guild.create_voice_channel("lounge")
+    await room.env.settle()
+    lounge = room.bot.get_channel(channel.id)
+    await lounge.set_permissions(lounge.guild.me, connect=connect)
+    await room.env.settle()
+    may = own_permissions(room.bot, room.guild.id, channel.id)
+    assert (may.send_messages, may.read_message_history) == (True, connect)
 
 
 async def test_a_reply_a_form_and_a_replacement(room):
