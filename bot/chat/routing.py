@@ -29,7 +29,7 @@ log = logging.getLogger(__name__)
 _MENTION = re.compile(r"<@([!&]?)(\d+)>")
 _OPENS_ANSWER = re.compile(r"[-=\w]")  # as a prefix, these may also be the start of an answer
 _COMMAND_NAME = re.compile(r"[a-zA-Z]{2}")
-_WORD = re.compile(r"[^\W\d]{2}")
+_WORD = re.compile(r"(?i)^[^\W\dajqk]|[^\W\d]{2}")  # letters that are no face card
 _NOT_GAMES = ("help", "top", "stats", "settings", "export", "season", "unrank", "forgetme")  # these reply anywhere
 _MENDED_SECONDS = 300  # how long after a message an edit can still make it a command
 

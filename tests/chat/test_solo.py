@@ -146,7 +146,7 @@ async def test_a_game_by_slash_command_and_buttons(club):
     assert "someone else's game" in private(await club.bob.click(first, label="Skip"))
     assert "brackets" in private(await club.fill(ann, first, "(1+2"))
     assert "Score: 1" in (await club.fill(ann, first, right(club.hand()))).response.content
-    for label in labels(first):
+    for label in ("Answer", "Hint", "Skip"):
         assert "That hand is over" in private(await ann.click(first, label=label))
     assert "Lives: 2" in (await ann.click(club.last, label="Skip")).response.content
     assert "Score: 2" in (await ann.slash(club.channel, "answer", answer=right(club.hand()))).response.content
