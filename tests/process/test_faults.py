@@ -71,7 +71,7 @@ async def test_it_waits_for_discord_to_come_back(bot, discord, part):
 async def test_it_runs_without_the_message_content_intent(bot, discord):
     discord.content_intent = False
     await bot.start()
-    assert "Press Answer" in await discord.ask(ANN, HERE, "<@24> play")
+    assert "Use the buttons" in await discord.ask(ANN, HERE, "<@24> play")
     assert "Message Content Intent" in bot.log
 
 
@@ -115,7 +115,9 @@ async def test_events_that_repeat_overtake_or_collide(bot, discord):
         await discord.say(user, HERE, answer)
     assert "**user30** takes the point" in await discord.heard(HERE)
     assert "user30" in await discord.ask(ANN, HERE, "!top race")
-    assert bot.query("SELECT name, score FROM results WHERE mode = 'race'") == [("user30", 1), ("user7", 0)]
+    scores = "SELECT name, score FROM results WHERE mode = 'race'"
+    beaten = [(f"user{user}", 0) for user in (ANN, *range(31, 50))]
+    await until(lambda: sorted(bot.query(scores)) == sorted([("user30", 1), *beaten]))
 
 
 async def test_a_failed_send_is_retried_once_posted_and_the_clock_waits_for_it(bot, discord):
