@@ -35,7 +35,7 @@ _ABBREVIATIONS = {
 
 @dataclass(frozen=True)
 class Setting:
-    read: Callable[[str], Any]  # None for text that gives no value. It also checks `str()` of a stored value.
+    read: Callable[[str], Any]  # gives None for invalid text. It is also given `str()` of a stored value, to check it.
     show: Callable[[Any, Voice], str]
     suggestions: Callable[[], Sequence[str]]
     fixed: bool = False  # the suggestions are its only values, so it is chosen by a button
@@ -64,7 +64,7 @@ def _read_zone(text: str) -> str | None:
     if offset is None:
         return zones().get(_zone_key(word))
     sign, hours, minutes = offset[1], int(offset[2]), offset[3]
-    whole_hours = zones().get(f"etc/gmt{'-' if sign == '+' else '+'}{hours}")  # these names count westwards
+    whole_hours = zones().get(f"etc/gmt{'-' if sign == '+' else '+'}{hours}")  # Etc/GMT names have the opposite sign
     if whole_hours is None or minutes in (None, "00"):
         return whole_hours
     return f"UTC{sign}{hours}:{minutes}"
@@ -154,7 +154,7 @@ class Settings:
     ] = 13
     fractions: Annotated[bool, _SWITCH] = True
     pictures: Annotated[bool, _SWITCH] = True
-    season: int = 1  # changed by its own command
+    season: int = 1  # changed by `!season`, and not by `!settings`
 
     def rules(self, mode: Mode) -> Rules:
         return rules_for(mode, Deck(highest=self.highest, fractions=self.fractions), self.lives, self.seconds)
@@ -163,11 +163,11 @@ class Settings:
         return datetime.fromtimestamp(now, _tzinfo(self.timezone)).date()
 
     def midnight(self, day: date) -> float:
-        """When a day begins."""
+        """When a day begins in the server's time zone, in seconds since 1970."""
         return datetime.combine(day, time(), _tzinfo(self.timezone)).timestamp()
 
     def period(self, name: str, now: float) -> str:
-        """The key of this "week" or "month", or "all"."""
+        """The stored key of the current "week" or "month", such as 2026-W01 or 2026-01. That of "all" is "all"."""
         return self.day(now).strftime({"week": "%G-W%V", "month": "%Y-%m", "all": "all"}[name])
 
 

@@ -9,8 +9,8 @@ from game.cards import label
 from game.play.rules import Mode
 from game.solving.techniques import Technique
 
-_BAR = 5
-_ENOUGH = 5  # hands of a technique, before it can be called the weakest
+_BAR = 5  # the width of a technique's bar, in characters
+_ENOUGH = 5  # how many hands of a technique a player must meet before it can be called their weakest
 
 
 def top(
@@ -83,6 +83,6 @@ def techniques(say: Voice, strengths: Mapping[Technique, Strength]) -> str:
         lines.append(say("stats.bar", bar=bar, solved=solved, met=met, technique=say(f"technique.{technique}")))
     if worst := weakest(strengths):
         name = say(f"technique.{worst}")
-        word = name.lower() if keyword(name) == worst else worst  # its name, where the command understands that
+        word = name.lower() if keyword(name) == worst else worst  # `!practice` may not know its printed name
         lines.append(say("stats.weakest" if say.markdown else "terminal.weakest", technique=name, word=word))
     return "\n".join(lines)

@@ -1,4 +1,4 @@
-"""Everything that is stored. SQLite is the truth, and TopList.txt follows it."""
+"""Everything that is stored. SQLite is the source of truth, and TopList.txt is written from it."""
 
 import asyncio
 from collections.abc import AsyncIterator, Iterable
@@ -29,7 +29,7 @@ class Store:
     async def forget(self, player: int, ended: Iterable[str] = (), changed: Iterable[Saved] = ()) -> None:
         """Remove a player, on every board, from the database's files and from TopList.txt.
 
-        `ended` are the ids of their own open matches, and `changed` the shared ones that go on without them.
+        `ended` are the ids of their own open matches, and `changed` are the shared matches that go on without them.
         It is one transaction, so after a StorageError nothing has changed.
         """
         async with self.database.transaction() as connection:
@@ -59,6 +59,6 @@ async def open_store(config: Config) -> AsyncIterator[Store]:
         try:
             yield store
         finally:
-            async with database.transaction():  # wait for a commit that is under way
+            async with database.transaction():  # taking a turn waits for any commit that is under way
                 pass
             await store.toplist.update()

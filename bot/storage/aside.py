@@ -1,4 +1,4 @@
-"""Rows that cannot be read are set aside, so that everything else can start."""
+"""A row that cannot be read is moved to the table `set_aside`, so that one damaged row cannot stop the bot."""
 
 import logging
 
@@ -8,7 +8,7 @@ log = logging.getLogger(__name__)
 
 
 async def set_aside(database: Database, table: str, key: object, content: bytes, error: Exception) -> None:
-    """Move a row to the table `set_aside`. `table` is one of our own names."""
+    """Keep the row's content and delete the row. `table` goes into the SQL, so it must never come from a user."""
     column = "board" if table == "servers" else "id"
     text = content.decode(errors="backslashreplace")
     async with database.transaction() as connection:

@@ -1,4 +1,4 @@
-"""Leaderboards and a player's statistics."""
+"""Leaderboards, a player's statistics, and streaks of daily puzzles."""
 
 from collections.abc import Iterable
 from datetime import date, timedelta
@@ -20,13 +20,14 @@ from game.refusal import MistypedError
 
 BOARD_MODES = (Mode.SOLO, Mode.RACE, Mode.HUNT, Mode.DAILY)
 PERIODS = ("all", "week", "month", "today")
-TOP = 10  # how many a board, or the end of a game, names
-_TYPICAL_GAMES = 100
+TOP = 10  # how many players a leaderboard, or the end of a game, names
+_TYPICAL_GAMES = 100  # the typical time is the median over this many of the latest games
 _NO_CAREER: tuple[Any, ...] = (0, 0, 0, 0, None, "", 0)
 
 _ON_BOARD = "board = ?1 AND season = ?2 AND mode = ?3 AND period = ?4"
 _OWN = "player = ? AND board = ?"
-_NAME = "(SELECT name FROM careers WHERE player = own.player AND board = own.board)"
+_NAME = "(SELECT name FROM careers WHERE player = own.player AND board = own.board)"  # of the row aliased `own`
+# A name replaces the stored one only if the player was seen with it more recently.
 RENAME = """UPDATE careers SET name = :name, named_at = :named_at
 WHERE player = :player AND board = :board AND named_at <= :named_at"""
 
@@ -55,7 +56,7 @@ class Standing(NamedTuple):
     player: int
     name: str
     points: int
-    match: str = ""  # the one that brought the points
+    match: str = ""  # the id of the match that brought the points
 
 
 class DailyTime(NamedTuple):
@@ -68,7 +69,7 @@ class DailyTime(NamedTuple):
 
 class Stats(NamedTuple):
     games: int
-    best: int  # in a ranked solo game
+    best: int  # the best score in a ranked solo game
     right: int
     misses: int
     fastest: float | None
@@ -87,7 +88,7 @@ class Boards:
         return board, settings.season, mode, settings.period(period, now)
 
     async def top(self, board: int, mode: Mode, period: str, now: float, asker: int) -> list[Standing]:
-        """The ten best, and then the asker if they are further down."""
+        """The ten best standings, and then the asker's own if it is further down."""
         rows = await self._database.read(
             f"SELECT player, {_NAME}, points FROM standings AS own WHERE {_ON_BOARD} "
             f"ORDER BY points DESC, hints, seconds, reached LIMIT {TOP}",
@@ -163,12 +164,12 @@ class Boards:
         return max(await self._streaks(board, solved)) if solved else 0
 
     async def _daily_scores(self, board: int, player: int) -> dict[date, int]:
-        """Oldest first. This read is not bounded, but it is of one index entry for each day played."""
+        """The score of each day played, oldest first. The read has no limit, but costs only one index entry a day."""
         sql = f"SELECT day, score FROM results WHERE {_OWN} AND day IS NOT NULL ORDER BY day"
         return {date.fromisoformat(day): score for day, score in await self._database.read(sql, player, board)}
 
     async def _streaks(self, board: int, solved: list[date]) -> list[int]:
-        """The length of each streak in some days, which are in order. An excused day between two breaks nothing."""
+        """Split solved days, oldest first, into streaks, and give their lengths. An excused day breaks no streak."""
         rows = await self._database.read("SELECT day FROM excused WHERE board = ?", board)
         excused = {date.fromisoformat(day) for (day,) in rows}
         excused |= await self._uptime.days_off(self._servers[board], solved[-1])

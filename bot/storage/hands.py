@@ -1,4 +1,4 @@
-"""What a player's hand records say of them. Each query reads a bounded number, however many there are."""
+"""A player's skill, techniques and review list, from the records of their finished hands."""
 
 from collections.abc import Collection
 from functools import reduce
@@ -18,7 +18,9 @@ _TECHNIQUE_HANDS = 200
 
 
 class Strength(NamedTuple):
-    solved: int  # unaided
+    """How many hands of one technique a player solved with no hint, of those that they met."""
+
+    solved: int
     met: int
 
 
@@ -27,22 +29,22 @@ class Hands:
         self._database = database
 
     async def is_newcomer(self, player: int) -> bool:
-        """Whether they have yet to finish a hand or a game, anywhere. Format 1 kept careers, but no hands."""
+        """Whether a player has yet to finish a hand or a game, anywhere. Format 1 kept careers, but no hands."""
         sql = "SELECT 1 FROM careers WHERE player = ?1 UNION ALL SELECT 1 FROM hands WHERE player = ?1 LIMIT 1"
         return not await self._database.read(sql, player)
 
     async def skill(self, player: int) -> Skill:
-        """It is worked out afresh, so that there is nothing else to keep in step, or to forget."""
+        """Skill is recomputed from the latest hands, so there is no stored value to update or to erase."""
         return reduce(learn, await self._played_alone(player, _SKILL_HANDS), Skill())
 
     async def strengths(self, player: int) -> dict[Technique, Strength]:
-        """How they have lately done, by the technique of each hand's likeliest solution.
+        """How a player has lately done, by the technique of each hand's likeliest solution.
 
         A hand that they chose or were reviewing proves nothing, since they may have seen its solution.
         """
         strengths = dict.fromkeys(Technique, Strength(0, 0))
         for record in await self._played_alone(player, _TECHNIQUE_HANDS):
-            usual = len(record.ranks) <= 4 and record.target == 24  # any other would be slow to look into
+            usual = len(record.ranks) <= 4 and record.target == 24  # other hands are too slow to analyse here
             is_evidence = not record.known and record.result is not Result.STOPPED
             if usual and is_evidence and (solution := likeliest(record.ranks, 24)):
                 solved, met = strengths[used := technique(solution)]
@@ -50,7 +52,7 @@ class Hands:
         return strengths
 
     async def to_review(self, player: int, secret: Collection[Ranks] = ()) -> tuple[Puzzle, ...]:
-        """The hands that they have yet to solve unaided, oldest first, but for those that are `secret`."""
+        """The hands that a player has yet to solve unaided, oldest first, leaving out the `secret` ones."""
         rows = await self._database.read(
             "SELECT cards, target FROM reviews WHERE player = ? ORDER BY since LIMIT ?", player, HANDS[-1] + len(secret)
         )
@@ -65,7 +67,7 @@ class Hands:
         return bool(await self._database.read("SELECT 1 FROM reviews WHERE player = ? LIMIT 1", player))
 
     async def _played_alone(self, player: int, most: int) -> list[Played]:
-        """Oldest first."""
+        """A player's latest hands outside races and hunts, oldest first. At most 10 × `most` rows are searched."""
         rows = await self._database.read(
             """SELECT name, number, cards, target, result, known, seconds, hints, timed
                FROM (SELECT * FROM hands WHERE player = ?1 ORDER BY time DESC, id DESC LIMIT 10 * ?2)

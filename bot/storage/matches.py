@@ -1,4 +1,4 @@
-"""Open matches and what they leave behind. A match's new state, its hands and any result are one transaction."""
+"""Saving and loading matches. A match's new state, its finished hands and any results are one transaction."""
 
 import asyncio
 import json
@@ -55,6 +55,8 @@ class Saved(NamedTuple):
 
 @dataclass
 class _Batch:
+    """The rows for one commit, by their SQL statement, and the task that writes them."""
+
     rows: dict[str, list[Row]] = field(default_factory=lambda: {sql: [] for sql in _IN_ORDER})
     written: asyncio.Task[None] | None = None
 
@@ -144,7 +146,7 @@ class Matches:
 
     async def _write(self, batch: _Batch) -> None:
         async with self._database.transaction() as connection:
-            self._next = _Batch()
+            self._next = _Batch()  # until this moment, later saves could still join this batch
             for sql, rows in batch.rows.items():
                 if rows:
                     await connection.executemany(sql, rows)

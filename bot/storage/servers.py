@@ -20,7 +20,7 @@ class Servers:
         self._turn = asyncio.Lock()
 
     async def load(self) -> None:
-        """Settings that cannot be read are set aside, and those of the same server that can are kept."""
+        """Load every server's settings. One that cannot be read is set aside, and the server keeps its others."""
         for board, stored in await self._database.read("SELECT board, CAST(settings AS BLOB) FROM servers"):
             try:
                 changes = dict(json.loads(stored))

@@ -70,7 +70,7 @@ async def _choose(call: InteractionCall, name: str) -> None:
 
 
 def _read(call: Call, name: str, text: str) -> Any:
-    """The value that the text gives a setting; None for its default."""
+    """The value that the text gives a setting, or None to reset it. Raises RefusalError."""
     setting, say = SETTINGS[name], call.say
     if keyword(text) in ("", "reset", setting.reset_word):
         return None
@@ -85,7 +85,7 @@ def _read(call: Call, name: str, text: str) -> Any:
 
 
 def _channel_ids(call: Call, text: str) -> str:
-    """The ids of the channels that the text names, by mention or by name; none if any is unknown."""
+    """The ids of the channels that the text names, by mention or by name. Empty if any is unknown."""
     channels = [*call.guild.channels, *call.guild.threads] if call.guild else []
     usable = [each for each in channels if isinstance(each, discord.abc.Messageable | discord.ForumChannel)]
     known = {key: str(channel.id) for channel in usable for key in (channel.name.lower(), str(channel.id))}
@@ -104,7 +104,7 @@ async def _change(call: Call, name: str, text: str) -> None:
     call.require_manager()
     store, before, value = call.app.store, call.settings, _read(call, name, text.strip())
     await store.servers.change(call.board, name, value)
-    say, after = call.say, call.settings  # in the new language, if that is what changed
+    say, after = call.say, call.settings  # read again, so that a change of language is confirmed in it
     if after.timezone != before.timezone:
         await store.boards.excuse_change_of_zone(call.board, before, call.at)
     if name == "pictures" and value and not after.pictures:
