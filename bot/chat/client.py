@@ -96,8 +96,9 @@ class Client(Gateway):
         channel_id = interaction.channel_id or 0
         tables = self.host.seats.played_by(channel_id, interaction.user.id)
         self.hearing.note_event(interaction.guild_id, channel_id, interaction.id)
-        self.hearing.note_interaction(tables)
         await self.host.attend(tables, time_of(interaction.id), self._respond(interaction))
+        # Look again, since the interaction may have opened a table.
+        self.hearing.note_interaction(self.host.seats.played_by(channel_id, interaction.user.id))
 
     async def _respond(self, interaction: discord.Interaction) -> bool:
         await routing.on_interaction(self.app, interaction)

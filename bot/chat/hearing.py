@@ -128,7 +128,8 @@ class Hearing:
 
         A connection can lag, or be dead for a minute before anyone knows. So unless the table's guild has already
         sent something later, wait out its lag, and then read the channel. Even where the history cannot hold the
-        moves, Discord's response shows that its API is up, and what time it is. There the websocket must also be alive.
+        moves, Discord's response shows that its API is up, and what time it is. The websocket must be alive too, since
+        anyone may have pressed a button.
         """
         place, guild_id, deadline = table.place, table.guild_id, table.deadline
         stream = self._stream(guild_id or place.channel)
@@ -145,7 +146,7 @@ class Hearing:
                 self._unreadable.add(table)
                 if can_read:  # the lag was not waited out, and the bot may even have been removed
                     return False
-        if deadline and not can_read and not await self._was_alive(guild_id, deadline):
+        if deadline and not await self._was_alive(guild_id, deadline):
             return False
         await asyncio.sleep(0)  # so that what has been delivered takes its turn first
         return self._is_connected(guild_id)

@@ -89,6 +89,17 @@ async def test_an_answer_that_is_late_while_another_server_talks_counts(config, 
         assert await results(bot) == ["solved"]
 
 
+@in_virtual_time
+async def test_a_late_slash_answer_counts_in_a_game_that_a_slash_command_began(config):
+    async with running(config) as (fake, bot):
+        shown = await reply_to(await fake.slash(ANN, HERE, "play"))
+        await wait_until(fake, shown.at + 59)
+        fake.server_lag[GUILD] = 4
+        await fake.slash(ANN, HERE, "answer", answer=right(hand_in(shown.text)))
+        await asyncio.sleep(15)
+        assert await results(bot) == ["solved"]
+
+
 @every_way
 @in_virtual_time
 async def test_a_hand_waits_for_its_unavailable_server_and_no_other_does(config, way):
@@ -184,6 +195,16 @@ async def test_an_answer_that_a_dead_connection_holds_long_past_the_deadline_cou
 
 
 @in_virtual_time
+async def test_someone_who_typed_until_the_connection_died_and_then_pressed_a_button_loses_nothing(config):
+    async with running(config) as (fake, bot):
+        game = await begin(fake, "typed")
+        fake.holding = True
+        await fake.press(ANN, game.shown, "Keypad")
+        await fake.go_silent(80)
+        assert await results(bot) == []
+
+
+@in_virtual_time
 async def test_a_reconnection_in_the_blink_of_an_eye_changes_nothing(config):
     async with running(config) as (fake, _), chatter(fake, HERE):
         deadline = (game := await begin(fake, "typed")).deadline
@@ -222,7 +243,7 @@ async def test_a_reading_that_began_before_the_deadline_is_not_trusted(config):
         await asyncio.sleep(2)
         game = await begin(fake, "typed")
         answer, deadline = await game.prepare(), game.shown.at + 60
-        fake.holding = True
+        fake.server_lag[GUILD] = 30
         await wait_until(fake, deadline - 4)
         fake.before_reply = lambda _: asyncio.sleep(4)  # to the reading for the first game
         await wait_until(fake, deadline - 0.5)

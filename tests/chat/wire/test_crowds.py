@@ -114,14 +114,12 @@ async def test_whoever_solves_a_neighbours_hand_is_shown_their_own(config):
         assert told.hand == ann.parts[0].hand
 
 
-@pytest.mark.parametrize("stalled", [False, True])
 @in_virtual_time
-async def test_games_that_time_out_together_share_their_requests(config, stalled):
+async def test_games_that_time_out_together_share_their_requests(config):
     async with running(config) as (fake, _):
         players = seated(fake, 100, HERE)
         hands = await all_ask(players, "!play")
         await asyncio.sleep(1)
-        fake.holding = stalled
         fake.requests.clear()
         verdicts = await asyncio.gather(*(player.read() for player in players))
         assert all("Time's up" in part.text and "Lives: 2" in part.text for part in verdicts)
