@@ -122,9 +122,9 @@ class PatchedClient(discord.AutoShardedClient):
     async def answers_heartbeat(self, shard_id: int) -> bool:
         """Whether a shard's websocket is alive. Left to itself, discord.py takes over a minute to notice a dead one."""
         shard: Any = self.get_shard(shard_id)
-        if shard is None:
-            return True  # there is no websocket, as under simcord
-        socket = shard._parent.ws
+        socket = shard._parent.ws if shard else None
+        if not isinstance(socket, discord.gateway.DiscordWebSocket):
+            return True  # the demo's simulated Discord has no websocket to lose
         if (heart := socket._keep_alive) is None:
             return False
         last_ack = heart._last_ack
