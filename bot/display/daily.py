@@ -48,7 +48,7 @@ def yesterday_briefly(say: Voice, daily: Daily) -> str:
     """Its hand, and one solution."""
     ((cards, target),) = daily.series
     solution = likeliest(ranks(cards), target)
-    return say("daily.yesterday", cards=" ".join(map(str, cards))) + " " + say.code(f"{solution} = {target}")
+    return say("daily.yesterday", cards=" ".join(map(str, cards))) + "\n" + say.code(f"{solution} = {target}")
 
 
 def yesterday_in_full(say: Voice, daily: Daily, times: Sequence[DailyTime]) -> str:

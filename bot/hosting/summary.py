@@ -78,10 +78,6 @@ class Summary:
     def can_review(self) -> bool:
         return self.to_review > 0
 
-    @property
-    def streak(self) -> int:
-        return self.daily.streak if self.daily else 0
-
 
 async def summarise(store: Store, place: Place, match: Match, now: float, rivals: Iterable[Match]) -> Summary:
     """`rivals` are the open attempts at the same challenge. Raises StorageError."""

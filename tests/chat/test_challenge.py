@@ -104,7 +104,7 @@ async def test_a_player_comes_back_days_later_across_a_restart(club):
 
 async def test_one_that_fell_due_while_the_bot_was_off_closes_once(club):
     await attempt(club, club.bob, await offer(club, "2 1h"), "r")
-    club.env.bot.app.organiser.stop_timers()
+    await club.env.bot.host.close()
     await club.wait(DAY)
     for _ in range(2):
         await club.restart()

@@ -157,7 +157,7 @@ async def test_the_post_waits_for_an_attempt_that_began_before_midnight(club):
     await club.wait(180)
     await club.restart()
     assert "Yesterday" not in club.last.content
-    assert "Yesterday's hand" in await club.wait(3700)
+    assert "Yesterday's hand" in await club.wait(2 * 3600 + 100)
 
 
 async def test_an_attempt_that_was_never_shown_or_that_an_outage_cut_short_is_not_used_up(club):

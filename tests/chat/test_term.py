@@ -1,0 +1,192 @@
+"""A term of homework: titles, roles, the panel, and marks."""
+
+import discord
+import pytest
+
+from bot.chat.wire.post import length
+from bot.words.challenges import read_challenge
+from tests.chat.conftest import private
+from tests.chat.test_challenge import DAY, attempt, close, fewer_checks, offer, press, sheet  # noqa: F401
+from tests.chat.test_duel import notified
+from tests.chat.test_records import exported, rows_of
+from tests.playing import hand_in
+
+
+async def set_again(member, post, **fields):
+    return await member.submit_modal(await press(member, post, "Set again"), {"text": ""} | fields)
+
+
+async def forget(club, member):
+    await club.say(member, "!forgetme")
+    return await member.click(club.last, label="Forget me")
+
+
+@pytest.mark.parametrize("quotes", ['""', "“”", "''", "‘’", "「」", "«»", "„“", "《》"])
+def test_a_title_is_text_in_any_quotes(quotes):
+    typed = f"10 {quotes[0]}Ann's 2h close <@5>{quotes[1]} 3d"
+    assert read_challenge(typed) == {"hands": 10, "title": "Ann's 2h close <@5>", "duration": "4320m"}
+
+
+async def test_a_slash_option_means_itself(club):
+    for options, hands in (({"hands": 5}, 5), ({}, 10)):
+        told = (await club.ann.slash(club.channel, "challenge", duration="1h30", **options)).response.content
+        assert f"** · {hands} hands\n" in told
+        assert f"<t:{club.env.now().timestamp() + 5400:.0f}:R>" in told
+    assert "14 days" in private(await club.ann.slash(club.channel, "challenge", duration="30"))
+    assert "`hard` is only text" in private(await club.ann.slash(club.channel, "challenge", people="hard"))
+
+
+async def test_a_title_names_the_post_the_report_its_file_and_its_column(club):
+    post = (await club.ann.slash(club.channel, "challenge", title="=Week *2* @everyone/..")).response.message
+    shown = "=Week \\*2\\* @\u200beveryone/.."
+    panel = await club.ann.click(post, label="Manage")
+    assert (shown in post.content, shown in private(panel)) == (True, True)
+    assert panel.response.message.attachments[0].filename == "Week-2-everyone.csv"
+    assert "'=Week *2* @everyone/.. (out of 10)" in (await exported(club))["marks.csv"]
+
+
+async def test_a_role_is_admitted_and_never_pinged(club):
+    role = club.guild.create_role("Class")
+    post = await offer(club, f"1 <@&{role.id}>")
+    assert notified(club) == set()
+    assert "for other people" in private(await club.bob.click(post, label="Play"))
+    await attempt(club, club.join("Pupil", roles=[role]), post, "r")
+    assert club.last == post
+
+
+async def test_fifty_people_are_notified_and_those_who_have_not_begun_are_listed(club):
+    others = [f"<@{10**18 + number}>" for number in range(50)]
+    assert "1 to 50" in (await offer(club, " ".join([club.bob.mention, *others]))).content
+    post = await offer(club, " ".join(["50", f'"{"*" * 60}"', club.bob.mention, *others[1:]]))
+    assert len(notified(club)) == 50
+    await attempt(club, club.bob, post, "sssss")
+    report = private(await club.ann.click(post, label="Manage"))
+    assert f"**Not begun:** {' '.join(others[1:])}\n" in report
+    assert length(report) <= 2000
+
+
+async def test_closing_by_button_asks_first_and_says_who_is_part_way(club):
+    post = await offer(club)
+    await attempt(club, club.bob, post, "r")
+    asked = await press(club.ann, post, "Close")
+    assert "1 person is part-way:** Bob" in private(asked)
+    await club.ann.click(asked.response.message, label="Cancel")
+    assert club.posts() == [post]
+    await close(club.ann, post)
+    assert "is over" in club.last.content
+
+
+async def test_the_cards_are_hidden_until_one_has_played_or_has_chosen_to_see_them(club):
+    post = await offer(club, "1")
+    await attempt(club, club.bob, post, "s")
+    for member in (club.ann, club.boss):
+        panel = await member.click(post, label="Manage")
+        assert ("`?`" in private(panel), "hand 1" in (await sheet(panel))[0]) == (True, True)
+    assert "`?`" not in private(await press(club.ann, post, "Show the cards"))
+    await club.restart()
+    for member in (club.ann, club.boss):
+        _, end = await attempt(club, member, post, "r")
+    assert ("Ann" in end, "`#1` Boss" in end) == (False, True)
+    assert "`?`" not in private(await club.boss.click(post, label="Manage"))
+
+
+async def test_more_time(club):
+    post, began = await offer(club, "1 1h"), club.env.now().timestamp()
+    for typed, cause in (("soon", "such as 20m"), ("14d", "14 days from now")):
+        assert cause in private(await club.ann.submit_modal(await press(club.ann, post, "More time"), {"text": typed}))
+    await club.ann.submit_modal(await press(club.ann, post, "More time"), {"text": "1h"})
+    assert f"<t:{began + 7200:.0f}:R>" in club.last.content
+    assert await club.wait(3700) == ""
+    await club.restart()
+    assert hand_in(private(await club.bob.click(club.last, label="Play")))
+    assert "is over" in await club.wait(3600)
+
+
+async def test_set_again_shares_a_column_keeps_the_secret_and_gives_no_second_attempt(club):
+    second, dee, eve = club.guild.create_text_channel("second"), club.join("Dee"), club.join("Eve")
+    first = await offer(club, '2 "Week 1"')
+    hands, _ = await attempt(club, club.bob, first, "rs")
+    await attempt(club, club.cy, first, "r")
+    assert "same hands are set" in private(await set_again(club.ann, first, channel=[second], text="3d"))
+    (again,) = club.posts(second)
+    assert "second attempt" in private(await club.bob.click(again, label="Play"))
+    assert hand_in(private(await club.cy.click(again, label="Play"))) == hands[1]
+    told = await club.wait(DAY)
+    assert ("2 hands stay secret" in told, "```" in told) == (True, False)
+    panel = await club.boss.click(first, label="Manage")
+    assert ("`?`" in private(panel), len(panel.response.message.attachments)) == (True, 1)
+    assert (await attempt(club, dee, again, "rr"))[0] == hands
+    assert "```" in await club.say(club.ann, "!challenge close", second)
+
+    await set_again(club.ann, first, user=[eve])
+    assert notified(club) == {eve.id}
+    await attempt(club, eve, club.last, "ss")
+    await attempt(club, dee, await offer(club, f"3 {dee.mention} {club.join('Fay').mention}"), "r")
+    await attempt(club, club.bob, await offer(club, f"1 {club.bob.mention}"), "r")
+    rows = rows_of((await exported(club))["marks.csv"])
+    assert list(rows[0])[2:] == ["Week 1 (out of 2)", f"{club.env.now():%Y-%m-%d %H:%M} (out of 3)"]
+    assert [(name, *marks) for name, _, *marks in map(dict.values, rows)] == [
+        ("Bob", "1", ""),
+        ("Cy", "1", ""),
+        ("Dee", "2", "1"),
+        ("Eve", "0", ""),
+        ("Fay", "", ""),
+    ]
+
+
+async def test_it_is_not_set_again_where_either_cannot_post(club):
+    post, denied = await offer(club), discord.PermissionOverwrite(send_messages=False)
+    news = club.guild.create_text_channel("news", overwrites={club.ann: denied})
+    for channel in (news, club.channel_without("send_messages")):
+        assert "Nothing was set" in private(await set_again(club.ann, post, channel=[channel]))
+    assert len(club.env.bot.app.organiser.open_on(club.guild.id)) == 1
+
+
+@pytest.mark.parametrize("named", [1, 3])
+async def test_homework_for_named_pupils_publishes_no_failure(club, named):
+    pupils = [club.bob, club.cy, club.boss][:named]
+    ask = await offer(club, "choose " + " ".join(pupil.mention for pupil in pupils))
+    post = (await club.fill(club.ann, ask, "3 8 Q K\n1 5 5 5", "Choose the hands")).response.message
+    for pupil in pupils:
+        await attempt(club, pupil, post, "rs" if pupil is club.bob else "ss")
+    told = club.last.content
+    assert "is over" in told
+    assert [word for word in ("Bob", "Cy", "Boss", "%", "played") if word in told] == (["Bob"] if named > 1 else [])
+
+
+async def test_a_lone_players_marks_are_not_published_hand_by_hand(club):
+    await attempt(club, club.bob, await offer(club, "2"), "rs")
+    assert "%" not in await club.wait(DAY)
+
+
+async def test_whoever_knows_the_hands_and_is_forgotten_stays_out_until_the_close(club):
+    post = (await club.fill(club.ann, await offer(club, "choose"), "3 8 Q K", "Choose the hands")).response.message
+    await attempt(club, club.bob, post, "")
+    await attempt(club, club.cy, post, "s")
+    await club.store.database.write(
+        "INSERT INTO challenges (id, board, terms) VALUES ('bad', 1, ?)", f'{{"spoiled":[{club.ann.id}'
+    )
+    for member in (club.ann, club.bob, club.cy, club.boss):
+        await forget(club, member)
+        assert "have been removed" in club.last.content
+    await club.restart()
+    for member in (club.ann, club.bob, club.cy):
+        assert "second attempt" in private(await member.click(post, label="Play"))
+    assert hand_in(private(await club.boss.click(post, label="Play")))
+    await club.wait(DAY)
+    for table in ("used_attempts", "set_aside"):
+        assert await club.store.database.read(f"SELECT * FROM {table}") == []
+
+
+async def test_being_forgotten_ends_a_race_in_ones_dm(club):
+    await club.bob.send_dm("!race")
+    assert len(list(club.env.bot.host.seats)) == 1
+    await forget(club, club.bob)
+    assert (list(club.env.bot.host.seats), await club.store.database.read("SELECT id FROM matches")) == ([], [])
+
+
+async def test_one_that_was_closed_but_not_posted_is_wound_up_at_the_start(club):
+    await attempt(club, club.bob, await offer(club, "2"), "r")
+    await club.store.database.write("UPDATE challenges SET closed = 1")
+    await club.restart()
+    assert ("is over" in club.last.content, club.results()) == (True, [("Bob", "1", "challenge")])

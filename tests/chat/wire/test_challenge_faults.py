@@ -1,0 +1,68 @@
+"""Challenges through an outage, a sleeping host and a slow deal."""
+
+import asyncio
+
+from tests.chat.wire.virtual import HERE, in_virtual_time
+from tests.chat.wire.whole import reply_to, running
+
+HOUR = 3600
+
+
+def closing_posts(fake):
+    return [post for post in fake.posts if "is over" in post.text]
+
+
+@in_virtual_time
+async def test_results_that_fall_due_in_a_long_outage_come_after_it(config):
+    async with running(config) as (fake, bot):
+        await fake.ask(7, HERE, "!challenge 1 1m")
+        async with fake.api_outage():
+            await asyncio.sleep(20 * 60)
+            assert await bot.query("SELECT closed, posted FROM challenges") == [(1, 0)]
+        await asyncio.sleep(180)
+        assert (len(closing_posts(fake)), await bot.query("SELECT posted FROM challenges")) == (1, [(1,)])
+
+
+@in_virtual_time
+async def test_the_daily_post_comes_soon_after_a_long_outage(config):
+    async with running(config) as (fake, _):
+        fake.managers.add(7)
+        await fake.ask(7, HERE, f"!settings daily <#{HERE}>")
+        async with fake.api_outage():
+            await asyncio.sleep(20 * 60)
+        assert len(fake.posts) == 1
+        await asyncio.sleep(180)
+        assert ["daily puzzle for" in post.text for post in fake.posts] == [False, True]
+
+
+@in_virtual_time
+async def test_after_a_nights_sleep_a_challenge_takes_nobody_and_closes(config):
+    async with running(config) as (fake, _):
+        await fake.ask(7, HERE, "!challenge 1 2h")
+        fake.slept += 24 * HOUR
+        assert "has closed" in (await reply_to(await fake.press(8, fake.posts[0], "Play"))).text
+        await asyncio.sleep(65)
+        assert len(closing_posts(fake)) == 1
+
+
+@in_virtual_time
+async def test_one_persons_six_big_requests_hold_nobody_else_up(config, monkeypatch):
+    async def slow_thread(_executor, job):
+        jobs.append(job)
+        await asyncio.sleep(14)
+        return job()
+
+    jobs, expected = [], ("on its way", "still working", "2 hands", "50 hands")
+    async with running(config) as (fake, _):
+        monkeypatch.setattr(asyncio.get_running_loop(), "run_in_executor", slow_thread)
+        began = fake.now()
+        await fake.say(7, HERE, "!challenge 50")
+        await asyncio.sleep(1)
+        for _ in range(5):
+            await fake.say(7, HERE, "!challenge 50 five hard")
+        await fake.say(8, HERE + 1, "!challenge 2")
+        await asyncio.sleep(20)
+        monkeypatch.undo()
+        waits = {words: post.at - began for post in fake.posts for words in expected if words in post.text}
+        assert (len(jobs), set(waits)) == (1, set(expected))
+        assert waits["on its way"] < 1 < waits["2 hands"] < 2
