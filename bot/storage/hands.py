@@ -63,9 +63,6 @@ class Hands:
         ((count,),) = await self._database.read("SELECT count(*) FROM reviews WHERE player = ?", player)
         return int(count)
 
-    async def any_to_review(self, player: int) -> bool:
-        return bool(await self._database.read("SELECT 1 FROM reviews WHERE player = ? LIMIT 1", player))
-
     async def _played_alone(self, player: int, most: int) -> list[Played]:
         """A player's latest hands outside races and hunts, oldest first. At most 10 × `most` rows are searched."""
         rows = await self._database.read(

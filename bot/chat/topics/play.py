@@ -70,7 +70,7 @@ async def _review(call: Call, source: str = "") -> None:
     app, player = call.app, call.player.id
     series = await app.store.hands.to_review(player, await app.organiser.secret_hands(call.board, player))
     if not series:
-        raise RefusalError("review_later" if await app.store.hands.any_to_review(player) else "nothing_to_review")
+        raise RefusalError("review_later" if await app.store.hands.count_to_review(player) else "nothing_to_review")
     await _open(call, call.settings.rules(Mode.PRACTICE).over(series))
 
 
