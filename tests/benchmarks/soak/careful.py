@@ -1,12 +1,23 @@
 """Someone who answers every hand rightly before the deadline that it shows, and so must never lose one."""
 
 import asyncio
+from functools import partial
 
 from tests.benchmarks.soak.person import Person, opened_form
 from tests.benchmarks.soak.reading import buttons, hand_shown, kind_of, parts_for, says
+from tests.process.fake_gateway import BOT
 
 _LAST_MOMENT = 1  # second before the deadline shown, which is rounded
 _TAPPING_SECONDS = 6
+_ENDINGS = (
+    "end.solo",
+    "end.cut_short",
+    "game.timeout",
+    "daily.streaks",
+    "daily.solved",
+    "daily.closed",
+    "refusal.daily_over",
+)
 
 
 class Careful(Person):
@@ -39,23 +50,13 @@ class Careful(Person):
             for part in [message.text] if message.private else parts_for(self.user, message.text):
                 if says("status.daily" if self._daily else "status.solo", part) and hand_shown(part).deadline:
                     self._hand, self._message = hand_shown(part), message.id
-                elif any(
-                    says(key, part)
-                    for key in (
-                        "end.solo",
-                        "daily.streaks",
-                        "daily.closed",
-                        "end.cut_short",
-                        "game.timeout",
-                        "refusal.daily_over",
-                    )
-                ):
-                    self._hand = None
+                elif any(says(key, part) for key in _ENDINGS):
+                    self._hand = self._message = None
         return self._hand
 
     async def _begin(self):
         if not self._daily:
-            await self.slash("play")
+            await self.rng.choice((partial(self.slash, "play"), partial(self.say, f"<@{BOT}> play")))()
         elif (offered := await self.slash("daily")).replies and buttons(offered.replies[0]):
             await self.pause(0.2, 2)
             await self.press(offered.replies[0], buttons(offered.replies[0])[0])

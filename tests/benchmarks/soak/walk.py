@@ -23,7 +23,7 @@ from tests.chat.wire.virtual import VirtualLoop
 from tests.chat.wire.whole import running
 from tests.playing import NOON
 
-STEPS = 20  # for each wanderer
+STEPS = 30  # for each wanderer
 _QUIET_SECONDS = ABANDONED_SECONDS + 15 * 60  # longer than any game waits for its player
 _LONGEST_CHALLENGE = 15 * 24 * 3600
 _NICKNAMES = ("{}", "小明 {}", "{} " + MENTIONS, "=**{}**_`|", "{} 🃏🃏🃏🃏🃏🃏🃏🃏🃏🃏🃏")
