@@ -64,10 +64,6 @@ class Organiser:
                 self._open[challenge.id] = challenge
                 self._watch(challenge.id)
 
-    def stop_timers(self) -> None:
-        for timer in self._timers.values():
-            timer.cancel()
-
     def open_on(self, board: int) -> list[Challenge]:
         """The newest first."""
         return [challenge for challenge in reversed(self._open.values()) if challenge.place.board == board]

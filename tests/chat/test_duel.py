@@ -61,6 +61,13 @@ async def test_how_a_duel_can_end(club, bobs_moves, ending, verdict):
     assert ("**1 – 0**" if "wins" in verdict else "**0 – 0**") in club.last.content
 
 
+async def test_skipping_every_hand_faster_wins_nothing(club):
+    post = await duel(club, "1")
+    for member, seconds in ((club.ann, 1), (club.bob, 2)):
+        await attempt(club, member, post, "s", seconds)
+    assert "draw" in club.last.content
+
+
 async def test_every_way_to_start_one(club):
     assert "Ann's duel** · 5 hands" in (await duel(club, "")).content
     assert "发起的对战** · 5 题" in await club.say(club.ann, f"！对战{club.bob.mention}")

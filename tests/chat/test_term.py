@@ -118,8 +118,9 @@ async def test_set_again_shares_a_column_keeps_the_secret_and_gives_no_second_at
     assert (await attempt(club, dee, again, "rr"))[0] == hands
     assert "```" in await club.say(club.ann, "!challenge close", second)
 
-    await set_again(club.ann, first, user=[eve])
-    assert notified(club) == {eve.id}
+    await set_again(club.ann, first, user=[eve, dee])
+    assert notified(club) == {eve.id, dee.id}
+    assert "second attempt" in private(await dee.click(club.last, label="Play"))
     await attempt(club, eve, club.last, "ss")
     await attempt(club, dee, await offer(club, f"3 {dee.mention} {club.join('Fay').mention}"), "r")
     await attempt(club, club.bob, await offer(club, f"1 {club.bob.mention}"), "r")
@@ -183,6 +184,13 @@ async def test_being_forgotten_ends_a_race_in_ones_dm(club):
     assert len(list(club.env.bot.host.seats)) == 1
     await forget(club, club.bob)
     assert (list(club.env.bot.host.seats), await club.store.database.read("SELECT id FROM matches")) == ([], [])
+
+
+async def test_results_that_discord_refuses_are_not_tried_again(club):
+    post = await offer(club, "1 1m")
+    club.env.inject_error("POST", "/channels/*/messages", status=403, code=50013)
+    await club.wait(600)
+    assert (club.posts(), await club.store.challenges.running()) == ([post], [])
 
 
 async def test_one_that_was_closed_but_not_posted_is_wound_up_at_the_start(club):
