@@ -1,4 +1,7 @@
-"""Challenges: the same hands for everyone. Each attempt is an ordinary match, and the daily is one of one hand."""
+"""Running challenges and daily puzzles, in which everyone plays the same hands. Each attempt is an ordinary match.
+
+A challenge is closed in the database first, and only then are its attempts ended and its results posted.
+"""
 
 import asyncio
 import logging
@@ -65,10 +68,11 @@ class Organiser:
                 self._watch(challenge.id)
 
     def open_on(self, board: int) -> list[Challenge]:
-        """The newest first."""
+        """A guild's open challenges, the newest first."""
         return [challenge for challenge in reversed(self._open.values()) if challenge.place.board == board]
 
     def check_room(self, board: int, starter: int) -> None:
+        """Raise RefusalError if the guild, or this starter in it, has as many challenges open as are allowed."""
         others = self.open_on(board)
         if sum(other.starter.id == starter for other in others) >= MOST_FROM_A_STARTER:
             raise RefusalError("own_challenges", most=MOST_FROM_A_STARTER)
@@ -76,7 +80,7 @@ class Organiser:
             raise RefusalError("server_challenges", most=MOST_IN_A_SERVER)
 
     async def create(self, challenge: Challenge, offer: Callable[[], Awaitable[object]]) -> None:
-        """Store it, and have `offer` post it. Raises RefusalError, or UnreachableError."""
+        """Store a challenge and call `offer` to post it, or leave none. Raises RefusalError, or UnreachableError."""
         self.check_room(challenge.place.board, challenge.starter.id)
         self._open[challenge.id] = challenge
         try:
@@ -153,12 +157,12 @@ class Organiser:
                     timer.cancel()
 
     async def report(self, challenge: Challenge, marks_of: int | None = None) -> Report:
-        """With everyone's marks, or with one player's."""
+        """The standings, open attempts included, with the marks of one player or, given None, of everyone."""
         unfinished = [table.match for table in self._host.seats.attempts_at(challenge.id)]
         return await report(self._store, challenge, unfinished, marks_of)
 
     async def solutions(self, challenge: Challenge, asker: Hashable) -> Solutions:
-        """One for each hand of a closed challenge, but for those that an open one holds. `asker` is as for Workers."""
+        """A solution to each hand that no open challenge holds. Slow solving is queued as a job of `asker`."""
         found = await self._host.workers.deal(asker, challenge.deck, partial(_solve_all, challenge.series))
         held = self.held_hands(challenge.place.board)
         return {number: found[number] for number in found if ranks(challenge.series[number - 1].cards) not in held}
@@ -172,7 +176,7 @@ class Organiser:
         return await self.seen_dailies(board, player) | await self.open_hands(board, player)
 
     async def open_hands(self, board: int, player: int) -> set[Ranks]:
-        """Those of this server's open challenges, and of any other that the player has played."""
+        """The hands of this guild's open challenges, and of any open one elsewhere that the player has begun."""
         secret: set[Ranks] = set()
         played = await self._stored.finished_by(player) if self._open else set()
         for key, challenge in self._open.items():
@@ -204,7 +208,7 @@ class Organiser:
             await self.note_finished(key)
 
     def _require_open(self, key: str) -> None:
-        """The end is held against Discord's clock, since a timer rings late after the machine has slept."""
+        """Refuse a challenge that is past its end by Discord's clock: timers ring late after the machine has slept."""
         if key not in self._open or self._host.now() >= self._open[key].ends:
             raise RefusalError("challenge_over")
 
@@ -231,7 +235,7 @@ class Organiser:
             self._host.tasks.adopt(self._timers[key])
 
     async def _close_when_due(self, key: str) -> None:
-        """It looks again if the end has moved, or if closing could not be saved."""
+        """Close a challenge at its end. Wait again if the end has moved, or if closing could not be saved."""
         await self.note_finished(key)
         while challenge := self._open.get(key):
             now = self._host.now()

@@ -40,12 +40,12 @@ class Report:
         return [self.marks.get(player, {}).get(number) for number in self.numbers]
 
     def marks_on(self, number: int) -> list[Mark]:
-        """Of the competitors who have reached the end of this hand."""
+        """The marks of the competitors who have reached the end of one hand."""
         marks = (self.marks.get(entry.player.id, {}).get(number) for entry in self.entries)
         return [mark for mark in marks if mark]
 
     def has_finished(self, player: int) -> bool:
-        """Whether they got to the end of the last hand before the close."""
+        """Whether a player got to the end of the last hand before the close."""
         last = self.marks.get(player, {}).get(len(self.challenge.series))
         return last is not None and last.result is not Result.STOPPED
 
@@ -80,7 +80,10 @@ class Summary:
 
 
 async def summarise(store: Store, place: Place, match: Match, now: float, rivals: Iterable[Match]) -> Summary:
-    """`rivals` are the open attempts at the same challenge. Raises StorageError."""
+    """What to tell a player whose match has ended. `rivals` are the open attempts at the same challenge.
+
+    Raises StorageError.
+    """
     rules, player = match.rules, match.owner.id
     if place.challenge and rules.mode is Mode.DAILY:
         return Summary(daily=await daily_result(store, place.board, day_of(place.challenge), player))
@@ -108,7 +111,7 @@ async def daily_result(store: Store, board: int, day: date, player: int) -> Dail
 
 
 async def report(store: Store, challenge: Challenge, unfinished: Iterable[Match], marks_of: int | None) -> Report:
-    """With one player's marks or, given None, with everyone's."""
+    """A challenge's standings, with the marks of one player or, given None, of everyone."""
     tallies = [match.tally(match.owner) for match in unfinished]
     entries = {entry.player.id: entry for entry in await store.challenges.entries(challenge.id)}
     for tally in tallies:
@@ -119,7 +122,7 @@ async def report(store: Store, challenge: Challenge, unfinished: Iterable[Match]
 
 
 def winner(duel: Challenge, entries: Sequence[Entry]) -> Player | None:
-    """There is none if the duel was closed early, if either did not play, if neither scored, or if they are level."""
+    """A duel has no winner if it was closed early, if either did not play, if neither scored, or in a tie."""
     if duel.closed_early or len(entries) != 2:
         return None
     best, other = sorted(entries, key=_rank_key)

@@ -85,7 +85,7 @@ class Challenges:
         return next(iter(await self._decoded(await self._database.read(sql, daily_id(board, day)), decode_daily)), None)
 
     async def amend(self, challenge: Challenge) -> None:
-        """Store its new terms, and whether it is closed."""
+        """Store a challenge's new terms, and whether it is closed."""
         async with self._database.transaction() as connection:
             await connection.execute(_AMEND, (encode_challenge(challenge), challenge.closed, challenge.id))
             await connection.execute(_DROP_NEEDLESS_DIGESTS)
@@ -97,11 +97,11 @@ class Challenges:
         return next(iter(await self._select("id = ?", key)), None)
 
     async def running(self) -> list[Challenge]:
-        """Those whose results are yet to be posted."""
+        """The set challenges whose results are yet to be posted."""
         return await self._select("NOT posted")
 
     async def latest(self, board: int) -> list[Challenge]:
-        """A server's last few, the newest first."""
+        """A guild's last 25 set challenges, the newest first."""
         return await self._select("board = ? ORDER BY rowid DESC LIMIT 25", board)
 
     async def duels_of(self, duel: Challenge) -> list[Challenge]:
@@ -151,7 +151,7 @@ class Challenges:
         return [Entry(Player(player, name), score, hints, spent, False) for player, name, score, hints, spent in rows]
 
     async def marks(self, key: str, player: int | None = None) -> dict[int, dict[int, Mark]]:
-        """By player and then by the hand's number: everyone's, or one player's."""
+        """One player's marks or, given None, everyone's: by player, and then by the hand's number."""
         sql = "SELECT player, number, result, hints, seconds FROM hands WHERE challenge = ?"
         if player is None:
             rows = await self._database.read(sql, key)
@@ -200,7 +200,7 @@ class Challenges:
         return await self._decoded(rows, decode_challenge)
 
     async def _decoded(self, rows: Iterable[Any], decode: Callable[[str, bytes, Any], T]) -> list[T]:
-        """A row that cannot be read is set aside."""
+        """Decode rows of id, terms and one more column. A row that cannot be read moves to the table set_aside."""
         found = []
         for key, terms, column in rows:
             try:
@@ -222,5 +222,5 @@ async def _attempted(connection: aiosqlite.Connection, player: int) -> set[str]:
 
 
 def _digest(key: str, player: int) -> str:
-    """It recognises a player who comes back, and their id cannot be read from it."""
+    """A short hash that recognises a forgotten player who comes back, without storing their id."""
     return sha256(f"{key}:{player}".encode()).hexdigest()[:8]

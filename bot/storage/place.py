@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import date
 
-TERMINAL = 0  # its board
+TERMINAL = 0  # the board id of games played in a terminal
 
 
 @dataclass(frozen=True, slots=True)
@@ -13,7 +13,7 @@ class Place:
     label: str
     language: str
     server: bool = False
-    challenge: str | None = None  # the id of the one that this match is an attempt at
+    challenge: str | None = None  # the id of the challenge or daily that this match is an attempt at
 
 
 def daily_id(board: int, day: object) -> str:

@@ -22,7 +22,7 @@ from bot.storage.terms import Daily
 log = logging.getLogger(__name__)
 
 _CHECK_SECONDS = 60
-_RETRY_SECONDS = 3600  # after a refusal: Discord bans a bot that collects too many
+_RETRY_SECONDS = 3600  # after Discord refuses a post, since it bans a bot that collects too many refusals
 _AT_ONCE = 50  # posts being prepared, so that midnight does not hold up the games' own commits
 
 
@@ -90,7 +90,7 @@ async def keep_posting(app: App) -> None:
 
 
 async def _post_day(app: App, board: int, channel: int) -> bool:
-    """False if it has to wait."""
+    """Post a guild's daily puzzle, unless it has been posted. False if that must be tried again later."""
     stored, guild = app.store.challenges, app.gateway.get_guild(board)
     if not guild or not own_permissions(app.gateway, board, channel).send_messages:
         return False

@@ -34,7 +34,7 @@ def manage_button(say: Voice, key: str) -> Button:
 
 
 def offer_post(say: Voice, challenge: Challenge) -> Post:
-    """It notifies exactly the people who are named, and never a role."""
+    """The post that offers a challenge. It notifies exactly the people who are named, and never a role."""
     buttons = [play_button(say, challenge.id), manage_button(say, challenge.id)]
     named = tuple(player.id for player in challenge.invited)
     return Post(challenges.offer(say, challenge), buttons, mentions=named, notifies=True)
@@ -76,7 +76,7 @@ def require_can_set(call: Call) -> None:
 
 
 async def deal_and_offer(call: Call, plan: Plan) -> None:
-    """Dealt hands for one named person are a duel."""
+    """Deal a plan's hands and post the challenge. A slow deal goes through the workers' queue."""
     deal = partial(deal_series, plan.rules, call.app.host.rng)
     if not plan.rules.deck.usual:
         call.spend(ODD_DECK_COST)
@@ -85,6 +85,7 @@ async def deal_and_offer(call: Call, plan: Plan) -> None:
 
 
 async def offer(call: Call, plan: Plan, series: tuple[Puzzle, ...], *, chosen: bool) -> None:
+    """Store a challenge and post it. Dealt hands for one named person are a duel."""
     challenge = Challenge(
         f"{call.app.host.rng.getrandbits(64):016x}",
         plan.rules.deck,

@@ -24,7 +24,7 @@ async def find(call: Call, key: str) -> Challenge:
 
 
 async def post_results(stage: Stage, outbox: Outbox, report: Report, solutions: Solutions) -> None:
-    """If the bot dies before it has noted this post, the nonce makes Discord drop the repeat."""
+    """Post a challenge's results. If the bot dies before noting that, the nonce makes Discord drop the repeat."""
     challenge, key = report.challenge, report.challenge.id
     say = stage.voice_at(challenge.place)
     if challenge.is_duel:
