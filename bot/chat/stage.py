@@ -1,7 +1,6 @@
 """Where a table's news goes on Discord: a post, a keypad, an ephemeral reply, a reaction, or nowhere."""
 
 from contextlib import suppress
-from datetime import UTC, datetime
 from typing import Protocol
 
 import discord
@@ -9,6 +8,7 @@ import discord
 from bot.chat.hearing import Hearing
 from bot.chat.keypads import Keypads, OpenKeypad
 from bot.chat.layout import Layout, daily_button
+from bot.chat.wire.clock import snowflake_at
 from bot.chat.wire.gateway import Gateway
 from bot.chat.wire.outbox import Priority
 from bot.chat.wire.permissions import own_permissions
@@ -110,7 +110,7 @@ class Stage:
         if shown_at is None:
             self.keypads.close(table.id, owner)
         elif news.outcome.phase is not Phase.OVER:
-            self._hearing.note_hand(table, discord.utils.time_snowflake(datetime.fromtimestamp(shown_at, UTC)))
+            self._hearing.note_hand(table, snowflake_at(shown_at))
             return shown_at
         return await self._tell_channel(news, None, "")
 

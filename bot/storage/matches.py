@@ -20,8 +20,11 @@ from game.play.records import Played, why_unranked
 from game.play.state import Match, Tally
 
 Row = dict[str, object]
+Values = Row | tuple[object, ...]  # for one run of a statement
 
-_SAVE = "REPLACE INTO matches (id, board, touched, place, state) VALUES (:id, :board, :touched, :place, :state)"
+# Each answer runs _SAVE and _RECORD_HAND. Their parameters have no names, because sqlite3 gives up Python's lock to
+# look up each name, and must then wait for the event loop to give it back.
+_SAVE = "REPLACE INTO matches (id, board, touched, place, state) VALUES (?, ?, ?, ?, ?)"
 _CLOSE = "DELETE FROM matches WHERE id = :id"
 # This runs before RECORD_RESULT, so one stored result means that the match had been saved with a lone player.
 _RANK_LONE_RESULT = """UPDATE results SET ranked = 1
@@ -39,10 +42,7 @@ RECORD_RESULT = """INSERT OR IGNORE INTO results (
 _RECORD_HAND = """INSERT INTO hands (
     match, time, board, mode, challenge, alone,
     player, name, number, cards, target, solvable, result, seconds, timed, known, hints, answer
-) VALUES (
-    :match, :time, :board, :mode, :challenge, :alone,
-    :player, :name, :number, :cards, :target, :solvable, :result, :seconds, :timed, :known, :hints, :answer
-)"""
+) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"""
 _IN_ORDER = (_SAVE, _CLOSE, _RECORD_HAND, _RANK_LONE_RESULT, RECORD_RESULT, RENAME)
 
 
@@ -57,7 +57,7 @@ class Saved(NamedTuple):
 class _Batch:
     """The rows for one commit, by their SQL statement, and the task that writes them."""
 
-    rows: dict[str, list[Row]] = field(default_factory=lambda: {sql: [] for sql in _IN_ORDER})
+    rows: dict[str, list[Values]] = field(default_factory=lambda: {sql: [] for sql in _IN_ORDER})
     written: asyncio.Task[None] | None = None
 
 
@@ -95,7 +95,7 @@ class Matches:
         hands = [_hand_row(key, place, match, record, now) for record in played]
         if match.over:
             results = self.result_rows(key, place, match, now)
-            change: dict[str, list[Row]] = {
+            change: Mapping[str, Sequence[Values]] = {
                 _CLOSE: [{"id": key}],
                 _RECORD_HAND: hands,
                 RECORD_RESULT: results,
@@ -136,7 +136,7 @@ class Matches:
         }
         return [game | _tally_row(tally) | {"ranked": ranked and tally.score > 0} for tally in match.results]
 
-    async def _commit(self, change: dict[str, list[Row]]) -> None:
+    async def _commit(self, change: Mapping[str, Sequence[Values]]) -> None:
         batch = self._next
         for sql, rows in change.items():
             batch.rows[sql] += rows
@@ -152,9 +152,9 @@ class Matches:
                     await connection.executemany(sql, rows)
 
 
-def _match_row(saved: Saved) -> Row:
+def _match_row(saved: Saved) -> Values:
     place, state = dumps(encode_place(saved.place)), dumps(encode_match(saved.match))
-    return {"id": saved.id, "board": saved.place.board, "touched": saved.touched, "place": place, "state": state}
+    return saved.id, saved.place.board, saved.touched, place, state
 
 
 def _tally_row(tally: Tally) -> Row:
@@ -172,24 +172,8 @@ def _tally_row(tally: Tally) -> Row:
     }
 
 
-def _hand_row(key: str, place: Place, match: Match, record: Played, now: float) -> Row:
-    return {
-        "match": key,
-        "time": now,
-        "board": place.board,
-        "mode": match.rules.mode,
-        "challenge": place.challenge,
-        "alone": not match.rules.shared,
-        "player": record.player.id,
-        "name": record.player.name,
-        "number": record.number,
-        "cards": " ".join(map(str, record.ranks)),
-        "target": record.target,
-        "solvable": record.solvable,
-        "result": record.result,
-        "seconds": record.seconds,
-        "timed": record.timed,
-        "known": record.known,
-        "hints": record.hints,
-        "answer": record.answer.text if record.answer else None,
-    }
+def _hand_row(key: str, place: Place, match: Match, record: Played, now: float) -> Values:
+    cards, answer = " ".join(map(str, record.ranks)), record.answer.text if record.answer else None
+    game = key, now, place.board, match.rules.mode.value, place.challenge, not match.rules.shared
+    hand = record.player.id, record.player.name, record.number, cards, record.target, record.solvable
+    return *game, *hand, record.result.value, record.seconds, record.timed, record.known, record.hints, answer
