@@ -95,7 +95,7 @@ class Matches:
         hands = [_hand_row(key, place, match, record, now) for record in played]
         if match.over:
             results = self.result_rows(key, place, match, now)
-            change: Mapping[str, Sequence[Values]] = {
+            change: dict[str, Sequence[Values]] = {
                 _CLOSE: [{"id": key}],
                 _RECORD_HAND: hands,
                 RECORD_RESULT: results,
