@@ -10,7 +10,7 @@ from typing import Annotated, Any
 from zoneinfo import ZoneInfo, available_timezones
 
 from bot.config import is_prefix, switch
-from bot.words import LANGUAGES, Voice, keyword, language_for, normal
+from bot.words import LANGUAGES, Translator, keyword, language_for, normal
 from game.cards import label
 from game.play.dealer import Deck
 from game.play.options import is_whole
@@ -36,7 +36,7 @@ _ABBREVIATIONS = {
 @dataclass(frozen=True)
 class Setting:
     read: Callable[[str], Any]  # gives None for invalid text. It is also given `str()` of a stored value, to check it.
-    show: Callable[[Any, Voice], str]
+    show: Callable[[Any, Translator], str]
     suggestions: Callable[[], Sequence[str]]
     fixed: bool = False  # the suggestions are its only values, so it is chosen by a button
     reset_word: str = "reset"
@@ -78,7 +78,7 @@ def _tzinfo(zone: str) -> tzinfo:
     return ZoneInfo(zone)
 
 
-def _show_zone(zone: str, _: Voice) -> str:
+def _show_zone(zone: str, _: Translator) -> str:
     if offset := re.fullmatch(r"Etc/GMT([+-])(\d+)", zone):
         return f"`UTC{-int(offset[1] + offset[2]):+}`"
     return f"`{zone}`"
@@ -102,16 +102,16 @@ def _read_channel(text: str) -> int | None:
     return ids[0] if ids and len(ids) == 1 else None
 
 
-def _show_channels(ids: tuple[int, ...], say: Voice) -> str:
+def _show_channels(ids: tuple[int, ...], say: Translator) -> str:
     return " ".join(f"<#{channel}>" for channel in ids) or say("settings.everywhere")
 
 
-def _show_channel(channel: int | None, say: Voice) -> str:
+def _show_channel(channel: int | None, say: Translator) -> str:
     return f"<#{channel}>" if channel else say("settings.off")
 
 
-def _show_language(language: str | None, say: Voice) -> str:
-    return Voice(language)("language.name") if language else say("settings.automatic")
+def _show_language(language: str | None, say: Translator) -> str:
+    return Translator(language)("language.name") if language else say("settings.automatic")
 
 
 def _number(allowed: range, *suggestions: str) -> Setting:

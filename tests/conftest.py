@@ -32,7 +32,7 @@ def public_data():
 def _no_lag_under_simcord(request, monkeypatch):
     """simcord's events are never late, and it would spend real seconds waiting for one."""
     if "simcord_env" in request.fixturenames:
-        monkeypatch.setattr("bot.chat.hearing._SUDDEN_LAG", 0)
+        monkeypatch.setattr("bot.chat.inbox._SUDDEN_LAG", 0)
 
 
 @pytest.fixture(autouse=True)

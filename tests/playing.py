@@ -45,12 +45,12 @@ def wrong(hand):
     return "*".join(map(str, hand)) if sum(hand) == 24 else "+".join(map(str, hand))
 
 
-async def record(store, name, score, *, player=None, board=1, mode=Mode.SOLO, now=NOON, seconds=5.0, **deck):
+async def record(store, name, score, *, player=None, scope_id=1, mode=Mode.SOLO, now=NOON, seconds=5.0, **deck):
     who = Player(player or int.from_bytes(name.encode()[:6]), name)
     match = start(rules_for(mode, Deck(**deck), 3, 60), who, 1, now)
     tallies = [Tally(who, score, 1, (seconds,) * bool(score), seconds if score else None)]
     if match.rules.shared:
         tallies.append(Tally(Player(1, "Rival")))
-    place = Place(board, 9, "Club #games", "en", True)
+    place = Place(scope_id, 9, "Club #games", "en", True)
     await store.matches.save(secrets.token_hex(8), place, replace(match, tallies=tuple(tallies), over=True), (), now)
     return who.id

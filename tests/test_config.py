@@ -6,7 +6,7 @@ import pytest
 from bot import envfile
 from bot.config import Config, load
 from bot.proxy import Proxy, choose_proxy
-from bot.words import Voice
+from bot.words import Translator
 from game.refusal import RefusalError
 
 TEXT = "# 设置\nDISCORD_TOKEN=abc.def\nLIVES=5\n"
@@ -79,7 +79,7 @@ def test_a_value_means_the_same_in_the_environment_and_the_file(env_file, name, 
 def test_an_unclosed_quote_in_the_environment_is_named(env_file):
     with pytest.raises(RefusalError) as refusal:
         load({"DATABASE_PATH": '"/data/24.db'}, env_file)
-    assert "DATABASE_PATH in the environment opens with a quote" in Voice().refusal(refusal.value)
+    assert "DATABASE_PATH in the environment opens with a quote" in Translator().refusal(refusal.value)
 
 
 def test_the_example_holds_the_defaults():
@@ -112,8 +112,8 @@ def test_a_bad_file_names_the_cause_and_never_the_token(env_file, content, named
     env_file.write_bytes(content)
     with pytest.raises(RefusalError) as refusal:
         load({}, env_file)
-    assert named in Voice().refusal(refusal.value)
-    assert "secret" not in Voice().refusal(refusal.value)
+    assert named in Translator().refusal(refusal.value)
+    assert "secret" not in Translator().refusal(refusal.value)
 
 
 def test_saving_a_token_keeps_the_rest_and_is_owner_only(env_file):
@@ -177,6 +177,6 @@ def test_a_bad_proxy_is_named_without_its_password_and_only_when_it_is_needed(en
     config = load({"HTTPS_PROXY": text}, env_file)
     with pytest.raises(RefusalError) as refusal:
         choose_proxy(config.https_proxy, "")
-    assert named in Voice().refusal(refusal.value)
-    assert "secret" not in Voice().refusal(refusal.value) + repr(refusal.value)
+    assert named in Translator().refusal(refusal.value)
+    assert "secret" not in Translator().refusal(refusal.value) + repr(refusal.value)
     assert choose_proxy(config.https_proxy, "discord.com") is None

@@ -10,7 +10,7 @@ from bot.chat.topics import COMMANDS
 from bot.settings import SETTINGS
 from bot.storage.boards import BOARD_MODES, PERIODS
 from bot.storage.database import _CAUSES as SQLITE_CAUSES
-from bot.words import ENGLISH, LANGUAGES, Voice, catalogue, keyword, language_for
+from bot.words import ENGLISH, LANGUAGES, Translator, catalogue, keyword, language_for
 from bot.words.moves import MOVES
 from game.play.events import Verb
 from game.play.records import Result, Unranked
@@ -146,4 +146,4 @@ def test_locales(locale, language):
 
 
 def test_the_terminal_loses_the_markup_but_not_the_sum():
-    assert Voice()("game.right", answer="1*2*3*4", seconds=2) == "✅ Correct! 1*2*3*4 (2 s)"
+    assert Translator()("game.right", answer="1*2*3*4", seconds=2) == "✅ Correct! 1*2*3*4 (2 s)"

@@ -20,7 +20,7 @@ from bot.settings import Settings
 from bot.storage.database import StorageError
 from bot.storage.place import Place
 from bot.text import quotable
-from bot.words import ENGLISH, Voice, language_for
+from bot.words import ENGLISH, Translator, language_for
 from game.play.events import Missed, Phase, Rejected
 from game.play.state import Player
 from game.refusal import RefusalError
@@ -31,7 +31,7 @@ _NOTICEABLE_SECONDS = 0.5
 _LONGEST_QUOTE = 200
 
 
-def server_language(guild: discord.Guild | None) -> str:
+def guild_language(guild: discord.Guild | None) -> str:
     return (guild and language_for(guild.preferred_locale.value)) or ENGLISH
 
 
@@ -48,31 +48,31 @@ class Call(ABC):
         self.player = Player(user.id, user.display_name)
         self.guild = source.guild
         self.channel = source.channel.id if source.channel else 0
-        self.server: int | None = source.guild.id if source.guild else getattr(source, "guild_id", None)
-        self.board = self.server or user.id
+        self.guild_id: int | None = source.guild.id if source.guild else getattr(source, "guild_id", None)
+        self.scope_id = self.guild_id or user.id
         self._channel = source.channel
 
     @property
     def settings(self) -> Settings:
-        return self.app.store.servers[self.board]
+        return self.app.store.servers[self.scope_id]
 
     @property
     def language(self) -> str:
-        return self.typed_language or server_language(self.guild)
+        return self.typed_language or guild_language(self.guild)
 
     @property
-    def say(self) -> Voice:
-        return self.app.stage.voice(self.board, self.language, in_server=bool(self.server))
+    def say(self) -> Translator:
+        return self.app.presenter.translator(self.scope_id, self.language, in_guild=bool(self.guild_id))
 
-    def say_at(self, table: Table) -> Voice:
+    def say_at(self, table: Table) -> Translator:
         """In the language that a game was started in, unless that is only the default."""
         language = self.language if table.place.language == ENGLISH else table.place.language
-        return self.app.stage.voice(self.board, language, in_server=bool(self.server))
+        return self.app.presenter.translator(self.scope_id, language, in_guild=bool(self.guild_id))
 
     @property
     def place(self) -> Place:
         label = f"{self.guild.name} #{getattr(self._channel, 'name', '')}" if self.guild else "DM"
-        return Place(self.board, self.channel, label, self.say.language, bool(self.server))
+        return Place(self.scope_id, self.channel, label, self.say.language, bool(self.guild_id))
 
     @property
     def table(self) -> Table | None:
@@ -87,11 +87,11 @@ class Call(ABC):
     @property
     def attempts(self) -> list[Table]:
         """The caller's private hands on this server, the one that they last played first."""
-        return self.app.host.seats.attempts(self.board, self.player.id)
+        return self.app.host.seats.attempts(self.scope_id, self.player.id)
 
     @property
     def own_permissions(self) -> discord.Permissions:
-        return own_permissions(self.app.gateway, self.board, self.channel)
+        return own_permissions(self.app.client, self.scope_id, self.channel)
 
     @property
     def is_manager(self) -> bool:
@@ -106,7 +106,7 @@ class Call(ABC):
         self.app.throttle.spend(self.player.id, self.app.host.now(), cost)
 
     def require_manager(self) -> None:
-        if not self.server:
+        if not self.guild_id:
             raise RefusalError("server_only")
         if not self.is_manager:
             raise RefusalError("managers_only")
@@ -138,7 +138,7 @@ class Call(ABC):
 
     async def announce(self, news: News) -> float | None:
         """Tell what this call has brought about."""
-        return await self.app.stage.announce(news, self, await self._preface(news))
+        return await self.app.presenter.announce(news, self, await self._preface(news))
 
     async def _preface(self, news: News) -> str:
         """The line before the news: a newcomer's rules, or a wrong answer that nobody could otherwise see again."""
@@ -155,11 +155,11 @@ class Call(ABC):
     @property
     def is_unheard(self) -> bool:
         """Whether what the caller types here is hidden from the bot."""
-        return self.app.stage.is_deaf(in_server=bool(self.server))
+        return self.app.presenter.is_deaf(in_guild=bool(self.guild_id))
 
     async def explain(self, text: str) -> None:
         """Tell the caller, and only them where that is possible, why nothing came of this. Raises UnreachableError."""
-        await self.reply(Post(text), private=True)
+        await self.reply(Post(text), ephemeral=True)
 
     def keypad_at(self, table: Table) -> OpenKeypad | None:
         """The caller's keypad at a table, from now on reached through this call. Only an interaction can have one."""
@@ -183,7 +183,7 @@ class Call(ABC):
         """Whether someone whom this call names is a bot."""
 
     @abstractmethod
-    async def reply(self, draft: Draft, *, private: bool = False, priority: Priority = Priority.REPLY) -> Receipt:
+    async def reply(self, draft: Draft, *, ephemeral: bool = False, priority: Priority = Priority.REPLY) -> Receipt:
         """Only an interaction can be answered privately. Raises UnreachableError."""
 
     def react(self, emoji: str) -> bool:
@@ -218,15 +218,15 @@ class MessageCall(Call):
     def is_bot(self, user_id: int) -> bool:
         return any(user.id == user_id and user.bot for user in self.message.mentions)
 
-    async def reply(self, draft: Draft, *, private: bool = False, priority: Priority = Priority.REPLY) -> Receipt:
+    async def reply(self, draft: Draft, *, ephemeral: bool = False, priority: Priority = Priority.REPLY) -> Receipt:
         if not self.own_permissions.send_messages:
             raise UnreachableError("the bot may not post there")
-        return await self.app.gateway.outbox.post(self.channel, draft, priority)
+        return await self.app.client.outbox.post(self.channel, draft, priority)
 
     def react(self, emoji: str) -> bool:
         may = self.own_permissions
         if may.add_reactions and may.read_message_history:
-            self.app.gateway.outbox.react(self.channel, self.id, emoji)
+            self.app.client.outbox.react(self.channel, self.id, emoji)
             return True
         return False
 
@@ -240,7 +240,7 @@ class InteractionCall(Call):
     def __init__(self, app: App, interaction: discord.Interaction) -> None:
         super().__init__(app, interaction, interaction.user)
         self.interaction = interaction
-        self.responder = Responder(app.gateway.outbox, interaction)
+        self.responder = Responder(app.client.outbox, interaction)
 
     @property
     def language(self) -> str:
@@ -252,15 +252,15 @@ class InteractionCall(Call):
 
     @property
     def own_permissions(self) -> discord.Permissions:
-        if self.server and not self.app.gateway.get_guild(self.server):
+        if self.guild_id and not self.app.client.get_guild(self.guild_id):
             return self.interaction.app_permissions
         return super().own_permissions
 
     def require_presence(self) -> None:
         """Slash commands also arrive from places where the bot is not."""
-        if not self.server:
+        if not self.guild_id:
             return
-        guild = self.app.gateway.get_guild(self.server)
+        guild = self.app.client.get_guild(self.guild_id)
         if guild is None:
             raise RefusalError("not_a_member")
         if isinstance(self._channel, discord.Thread) and self._channel.is_private():
@@ -279,8 +279,8 @@ class InteractionCall(Call):
         data: Any = self.interaction.data
         return data.get("resolved", {}).get(kind, {}).get(str(user_id), {})
 
-    async def reply(self, draft: Draft, *, private: bool = False, priority: Priority = Priority.REPLY) -> Receipt:
-        return await self.responder.reply(draft, private=private, priority=priority)
+    async def reply(self, draft: Draft, *, ephemeral: bool = False, priority: Priority = Priority.REPLY) -> Receipt:
+        return await self.responder.reply(draft, ephemeral=ephemeral, priority=priority)
 
     async def explain(self, text: str) -> None:
         """On a keypad, the text is a notice above the keys."""
@@ -293,11 +293,11 @@ class InteractionCall(Call):
             await self.keypad_at(table).redraw(text)
 
     def keypad_at(self, table: Table) -> OpenKeypad:
-        keypads = self.app.stage.keypads
+        keypads = self.app.presenter.keypads
         return keypads.use(table, self.player.id, self.say_at(table), self.responder, is_posted=self.on_keypad)
 
     async def _say_working(self) -> None:
         if self.interaction.type is discord.InteractionType.application_command:
             await self.responder.acknowledge()  # which Discord shows as "thinking…"
         else:
-            await self.reply(Post(self.say("game.working")), private=True)
+            await self.reply(Post(self.say("game.working")), ephemeral=True)

@@ -12,15 +12,15 @@ import discord
 
 from bot.chat import routing
 from bot.chat.app import App
-from bot.chat.hearing import Hearing
-from bot.chat.stage import Stage
+from bot.chat.inbox import Inbox
+from bot.chat.presenter import DiscordPresenter
 from bot.chat.topics import COMMANDS
 from bot.chat.topics.daily import keep_posting
 from bot.chat.topics.help import welcome
 from bot.chat.topics.results import post_results
+from bot.chat.wire.base_client import BaseClient
 from bot.chat.wire.clock import time_of
 from bot.chat.wire.faults import reason
-from bot.chat.wire.gateway import Gateway
 from bot.chat.wire.responder import response_failed
 from bot.hosting.challenges import Organiser
 from bot.hosting.host import Host
@@ -36,7 +36,7 @@ log = logging.getLogger(__name__)
 _BLINK_SECONDS = 3  # Discord often asks for a reconnection, and one this short leaves the clocks running
 
 
-class Client(Gateway):
+class Client(BaseClient):
     def __init__(self, store: Store, *, reads_text: bool = True, rng: Random | None = None, **options: Any) -> None:
         super().__init__(
             intents=discord.Intents(guilds=True, messages=True, message_content=reads_text),
@@ -46,11 +46,11 @@ class Client(Gateway):
             **options,
         )
         seats = Seats()
-        self.hearing = Hearing(self, self._found)
-        stage = Stage(self, store.servers, seats, self.hearing)
-        self.host = Host(store, seats, stage, self.clock.now, rng or SystemRandom())
-        organiser = Organiser(store, self.host, partial(post_results, stage, self.outbox))
-        self.app = App(self, store, self.host, organiser, stage, self.hearing)
+        self.inbox = Inbox(self, self._found)
+        presenter = DiscordPresenter(self, store.servers, seats, self.inbox)
+        self.host = Host(store, seats, presenter, self.clock.now, rng or SystemRandom())
+        organiser = Organiser(store, self.host, partial(post_results, presenter, self.outbox))
+        self.app = App(self, store, self.host, organiser, presenter, self.inbox)
 
     async def setup_hook(self) -> None:
         await self.host.load()
@@ -74,12 +74,12 @@ class Client(Gateway):
         await super().close()
 
     def wants(self, message: discord.Message) -> bool:
-        self.hearing.note_event(message.guild.id if message.guild else None, message.channel.id, message.id)
+        self.inbox.note_event(message.guild.id if message.guild else None, message.channel.id, message.id)
         return routing.concerns(self.app, message)
 
     def wants_update(self, message: discord.Message) -> bool:
         """Discord also sends an update for a pin or a link's preview, and sometimes for no reason."""
-        return self.hearing.was_just_edited(message) and routing.concerns(self.app, message)
+        return self.inbox.was_just_edited(message) and routing.concerns(self.app, message)
 
     def _found(self, message: discord.Message) -> None:
         """Handle a message from a channel's history, which the gateway may be holding back."""
@@ -95,30 +95,30 @@ class Client(Gateway):
     async def on_interaction(self, interaction: discord.Interaction) -> None:
         channel_id = interaction.channel_id or 0
         tables = self.host.seats.played_by(channel_id, interaction.user.id)
-        self.hearing.note_event(interaction.guild_id, channel_id, interaction.id)
+        self.inbox.note_event(interaction.guild_id, channel_id, interaction.id)
         await self.host.attend(tables, time_of(interaction.id), self._respond(interaction))
         # Look again, since the interaction may have opened a table.
-        self.hearing.note_interaction(self.host.seats.played_by(channel_id, interaction.user.id))
+        self.inbox.note_interaction(self.host.seats.played_by(channel_id, interaction.user.id))
 
     async def _respond(self, interaction: discord.Interaction) -> bool:
         await routing.on_interaction(self.app, interaction)
         return not response_failed(interaction)
 
     async def on_shard_disconnect(self, shard: int) -> None:
-        self.hearing.note_dropped(shard)
+        self.inbox.note_dropped(shard)
 
     async def on_shard_resumed(self, shard: int) -> None:
-        if self.hearing.note_back(shard) > _BLINK_SECONDS:
+        if self.inbox.note_back(shard) > _BLINK_SECONDS:
             self.host.pause(self._on_shard(shard))
             self.host.tasks.spawn(self.host.resume(self._on_shard(shard)))
 
     async def on_shard_connect(self, shard: int) -> None:
         """Stop the shard's clocks, since a new session never brings what was said after the last one ended."""
-        self.hearing.note_session(shard)
+        self.inbox.note_session(shard)
         self.host.pause(self._on_shard(shard))
 
     async def on_shard_ready(self, shard: int) -> None:
-        self.hearing.note_back(shard)
+        self.inbox.note_back(shard)
         self.host.tasks.spawn(self.host.resume(self._on_shard(shard)))
 
     async def on_ready(self) -> None:
@@ -128,10 +128,10 @@ class Client(Gateway):
         await welcome(self.app, guild)
 
     async def on_guild_unavailable(self, guild: discord.Guild) -> None:
-        self.host.interrupt(table for table in self.host.seats if table.place.board == guild.id)
+        self.host.interrupt(table for table in self.host.seats if table.place.scope_id == guild.id)
 
     async def on_guild_remove(self, guild: discord.Guild) -> None:
-        await self._abandon(lambda place: place.board == guild.id)
+        await self._abandon(lambda place: place.scope_id == guild.id)
 
     async def on_guild_channel_delete(self, channel: discord.abc.GuildChannel) -> None:
         await self._abandon(lambda place: place.channel == channel.id)
@@ -144,4 +144,4 @@ class Client(Gateway):
         await self.host.abandon(table for table in self.host.seats if gone(table.place) and not table.place.challenge)
 
     def _on_shard(self, shard: int) -> list[Table]:
-        return [table for table in self.host.seats if self.hearing.shard_of(table.guild_id) == shard]
+        return [table for table in self.host.seats if self.inbox.shard_of(table.guild_id) == shard]

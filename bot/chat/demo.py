@@ -24,13 +24,13 @@ from bot.chat.client import Client
 from bot.chat.wire.library import quieten_library
 from bot.config import Config
 from bot.storage import open_store
-from bot.words import Voice
+from bot.words import Translator
 
 _TICK_SECONDS = 0.25
 _SETTLE_SECONDS = 20  # how long the bot may work on one action, such as dealing a long challenge
 
 
-async def run_demo(say: Voice) -> None:
+async def run_demo(say: Translator) -> None:
     """Runs until it is cancelled, or ended from the page's menu. What it stores goes with it."""
     quieten_library()
     async with simulated_discord() as env:

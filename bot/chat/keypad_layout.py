@@ -9,14 +9,14 @@ from bot.chat.layout import PRIMARY, SECONDARY, deadline_note
 from bot.chat.wire.post import Button, Post
 from bot.display import narration, solutions
 from bot.hosting.table import Table
-from bot.words import Voice
+from bot.words import Translator
 from game.play.keypad import SIGNS, UNDO, Keypad
 
 TYPE, NO_SOLUTION = "type", "none"
 
 
 def keypad_post(
-    say: Voice, table: Table, player: int, keypad: Keypad, deadline: float | None, told: str, notice: str
+    say: Translator, table: Table, player: int, keypad: Keypad, deadline: float | None, told: str, notice: str
 ) -> Post:
     """`told` is the latest news, above the hand. A `notice` takes the place of the line above the keys."""
     match = table.match
@@ -26,14 +26,14 @@ def keypad_post(
         narration.status(say, match) + deadline_note(say, match.rules, deadline),
         *narration.hints(say, match),
     ]
-    if match.rules.private and table.place.server:
+    if match.rules.private and table.place.in_guild:
         lines.append(say("keypad.private"))
     lines += [say.code(solutions.equation(step)) for step in keypad.steps]
     lines.append(notice or _prompt(say, keypad, match.hand.target))
     return Post("\n".join(filter(None, lines)), _keys(say, table, player, keypad))
 
 
-def _prompt(say: Voice, keypad: Keypad, target: int) -> str:
+def _prompt(say: Translator, keypad: Keypad, target: int) -> str:
     if keypad.result:
         return say("keypad.misses", value=keypad.result.value, target=target)
     if keypad.selected is None:
@@ -46,7 +46,7 @@ def _prompt(say: Voice, keypad: Keypad, target: int) -> str:
     return say("keypad.next_sign", begun=value)
 
 
-def _keys(say: Voice, table: Table, player: int, keypad: Keypad) -> list[Button]:
+def _keys(say: Translator, table: Table, player: int, keypad: Keypad) -> list[Button]:
     match, rules = table.match, table.match.rules
     stem = f"key:{table.id}:{match.hand.number}:{keypad.taps}"
 

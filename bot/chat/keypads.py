@@ -13,7 +13,7 @@ from bot.chat.wire.post import Draft, Post
 from bot.chat.wire.responder import Responder
 from bot.display import narration
 from bot.hosting.table import News, Table
-from bot.words import Voice
+from bot.words import Translator
 from game.play.events import Hinted, Late, Phase, Rejected, Stepped
 from game.play.keypad import Keypad, keypad_after
 from game.play.state import Hand
@@ -27,7 +27,7 @@ class OpenKeypad:
 
     table: Table
     player: int
-    say: Voice
+    say: Translator
     responder: Responder
     is_posted: bool = False  # if not, the first thing that it shows is a new ephemeral message
     used_at: float = 0  # by the loop's clock
@@ -78,7 +78,7 @@ class OpenKeypad:
         if self.is_posted:
             return await self.responder.rewrite(draft)
         self.is_posted = True
-        return (await self.responder.reply(draft, private=True)).shown_at
+        return (await self.responder.reply(draft, ephemeral=True)).shown_at
 
 
 class Keypads:
@@ -89,7 +89,7 @@ class Keypads:
         """By player."""
         return self._tables.get(table_id, {})
 
-    def use(self, table: Table, player: int, say: Voice, responder: Responder, *, is_posted: bool) -> OpenKeypad:
+    def use(self, table: Table, player: int, say: Translator, responder: Responder, *, is_posted: bool) -> OpenKeypad:
         """The player's keypad at a table, which is from now on reached through this interaction."""
         keypads = self._tables.setdefault(table.id, {})
         if player not in keypads:

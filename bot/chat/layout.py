@@ -8,7 +8,7 @@ from bot.chat.wire.post import Attachment, Button, Post
 from bot.display import narration
 from bot.display.pictures import picture
 from bot.hosting.table import News
-from bot.words import Voice
+from bot.words import Translator
 from game.play.events import Phase, Rejected, Stepped, scores
 from game.play.rules import Clock, Mode, Rules
 
@@ -17,7 +17,7 @@ PRIMARY, SECONDARY, DANGER = discord.ButtonStyle.primary, discord.ButtonStyle.se
 
 @dataclass(frozen=True, slots=True)
 class Layout:
-    say: Voice
+    say: Translator
     news: News
     crowded: bool  # other games are open in the channel
     pictures: bool
@@ -78,14 +78,14 @@ class Layout:
         return move_buttons(self.say, self.news.match.rules, hand)
 
 
-def move_buttons(say: Voice, rules: Rules, hand: str) -> list[Button]:
+def move_buttons(say: Translator, rules: Rules, hand: str) -> list[Button]:
     """One row. `hand` is `TABLE:NUMBER`, or "mine" for whichever game the presser is in."""
     offered = {"answer": True, "hint": rules.hints != 0, "skip": rules.skips, "stop": True}
     moves = [Button(say(f"button.{verb}"), f"{verb}:{hand}") for verb in offered if offered[verb]]
     return [Button(say("button.keypad"), f"keypad:{hand}", PRIMARY), *moves]
 
 
-def ending_buttons(say: Voice, news: News, *, on_keypad: bool = False) -> list[Button]:
+def ending_buttons(say: Translator, news: News, *, on_keypad: bool = False) -> list[Button]:
     """A game that is started from a keypad is played on it."""
     rules = news.match.rules
     if rules.mode is Mode.CHALLENGE and not news.summary.report:  # it was closed part-way
@@ -106,11 +106,11 @@ def play_button(label: str, rules: Rules, *, on_keypad: bool = False) -> Button:
     return Button(label, f"again:{rules.mode}:{'keypad' if on_keypad else 0}:{' '.join(options)}", PRIMARY)
 
 
-def daily_button(say: Voice) -> Button:
+def daily_button(say: Translator) -> Button:
     return Button(say("button.daily"), "daily", PRIMARY)
 
 
-def deadline_note(say: Voice, rules: Rules, deadline: float | None) -> str:
+def deadline_note(say: Translator, rules: Rules, deadline: float | None) -> str:
     """What follows a hand's status."""
     if rules.clock is not Clock.DEADLINE or deadline is None:
         return ""

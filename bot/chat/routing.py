@@ -20,7 +20,7 @@ from bot.chat.topics.typed_moves import is_right, overhear
 from bot.chat.wire.clock import time_of
 from bot.hosting.table import UnreachableError
 from bot.storage.database import StorageError
-from bot.words import Voice, alias_language, as_typed, first_word, keyword, normal, written_in
+from bot.words import Translator, alias_language, as_typed, first_word, keyword, normal, written_in
 from game.reading.judge import says_none
 from game.refusal import MistypedError, RefusalError
 
@@ -106,7 +106,7 @@ async def _run_typed(call: MessageCall, typed: _Typed, *, named: bool) -> bool:
 
 def _typed_command(call: MessageCall, text: str, prefix: str, mention: str | None) -> _Typed | None:
     """The command in a message. With no prefix it must be plainly meant, since `stop` and `24` also begin sentences."""
-    in_dm = call.server is None
+    in_dm = call.guild_id is None
     if not (prefix or mention or in_dm):
         return None
     text = text[len(prefix) :].lstrip()
@@ -138,7 +138,7 @@ def _prefix(app: App, message: discord.Message, text: str) -> str:
 def _own_mention(app: App, message: discord.Message) -> str | None:
     """The mention in a message of the bot, or of the role that bears its name."""
     for found in _MENTION.finditer(message.content):
-        own = (message.guild and message.guild.self_role) if found[1] == "&" else app.gateway.user
+        own = (message.guild and message.guild.self_role) if found[1] == "&" else app.client.user
         if own and str(own.id) == found[2]:
             return found[0]
     return None
@@ -213,7 +213,7 @@ async def _explaining(call: Call, command: Command | None = None, *, paid: bool 
     except UnreachableError:
         return
     except StorageError as error:
-        log.error(Voice().refusal(error))
+        log.error(Translator().refusal(error))
         text = call.say("refusal.unsaved")
     except RefusalError as error:
         if isinstance(error, SlowDownError) and error.repeated and call.is_typed:

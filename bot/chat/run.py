@@ -21,7 +21,7 @@ from bot.settings import zones
 from bot.storage import Store, open_store
 from bot.storage.backups import keep_daily_copies
 from bot.storage.database import claim
-from bot.words import Voice
+from bot.words import Translator
 from game.play.dealer import rate_usual_hands
 from game.refusal import RefusalError
 
@@ -133,7 +133,7 @@ async def _stay_connected(store: Store, token: str, options: dict[str, Any], on_
             fault = _set_up_fault(error)
             if fault and not accepted:  # a set-up that has worked may well work again
                 raise fault from None
-            trouble = Voice().refusal(fault) if fault else _outage(error)
+            trouble = Translator().refusal(fault) if fault else _outage(error)
         if time.monotonic() - began > _STEADY_SECONDS:
             pause = 1
             told.clear()

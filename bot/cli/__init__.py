@@ -10,14 +10,14 @@ from pathlib import Path
 from bot import __version__
 from bot.cli import subcommands
 from bot.cli.console import explain, storable, survive_any_encoding, system_language
-from bot.words import LANGUAGES, Voice, language_for
+from bot.words import LANGUAGES, Translator, language_for
 from game.refusal import RefusalError
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     survive_any_encoding()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    say = Voice(system_language())
+    say = Translator(system_language())
     try:
         early = argparse.ArgumentParser(prog="twentyfour", add_help=False, allow_abbrev=False)
         early.add_argument("--language")
@@ -25,7 +25,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if chosen.language:
             if not (language := language_for(chosen.language)):
                 raise RefusalError("language", text=chosen.language, choices=", ".join(LANGUAGES))
-            say = Voice(language)
+            say = Translator(language)
         options = _parser(say).parse_args(rest)
         _make_storable(options)
         options.run(say, options)
@@ -40,7 +40,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return 0
 
 
-def _parser(say: Voice) -> argparse.ArgumentParser:
+def _parser(say: Translator) -> argparse.ArgumentParser:
     common = argparse.ArgumentParser(add_help=False)
     common.add_argument("-h", "--help", action="help", help=say("cli.help"))
     common.add_argument("--language", help=say("cli.language", choices=", ".join(LANGUAGES)))

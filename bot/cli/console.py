@@ -9,7 +9,7 @@ import sys
 import unicodedata
 from typing import TextIO
 
-from bot.words import ENGLISH, Voice, language_for
+from bot.words import ENGLISH, Translator, language_for
 from game.refusal import RefusalError
 
 _LOOKALIKES = dict(zip("♠♥♦♣×÷−–·“”╭╮╰╯─│", 'SHDCx/---""++++-|', strict=True)) | {"…": "..."}
@@ -58,10 +58,10 @@ def system_language() -> str:
     """The system's language, if there is a catalogue for it and the console can show it."""
     names = [os.environ.get(name) for name in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG")]
     language = language_for(next(filter(None, names), None) or locale.setlocale(locale.LC_CTYPE)) or ENGLISH
-    name = Voice(language)("language.name")
+    name = Translator(language)("language.name")
     return language if printable(name) == name else ENGLISH
 
 
-def explain(say: Voice, error: RefusalError) -> None:
+def explain(say: Translator, error: RefusalError) -> None:
     """Print a refusal, and any notes that were added to it, to standard error."""
     print(say.refusal(error), *getattr(error, "__notes__", ()), sep="\n", file=sys.stderr)

@@ -10,7 +10,7 @@ from contextlib import suppress
 import game
 from bot.cli.console import explain, storable
 from bot.display import solutions
-from bot.words import Voice, keywords
+from bot.words import Translator, keywords
 from game.cards import Card, ranks, read_puzzle
 from game.refusal import MistypedError, RefusalError
 from game.solving.difficulty import level
@@ -20,7 +20,7 @@ def _words(options: argparse.Namespace) -> str:
     return " ".join(options.words) + ("" if options.target is None else f" = {options.target}")
 
 
-def solve(say: Voice, options: argparse.Namespace) -> None:
+def solve(say: Translator, options: argparse.Namespace) -> None:
     try:
         numbers, target = read_puzzle(_words(options))
     except RefusalError as error:
@@ -47,7 +47,7 @@ def solve(say: Voice, options: argparse.Namespace) -> None:
         print(solutions.listing(found, target))
 
 
-def play(say: Voice, options: argparse.Namespace) -> None:
+def play(say: Translator, options: argparse.Namespace) -> None:
     from bot import config
     from bot.cli import terminal
     from game.play.rules import Mode
@@ -60,7 +60,7 @@ def play(say: Voice, options: argparse.Namespace) -> None:
         raise
 
 
-def top(say: Voice, options: argparse.Namespace) -> None:
+def top(say: Translator, options: argparse.Namespace) -> None:
     from bot import config
     from bot.cli import terminal
     from bot.storage.boards import read_board
@@ -73,7 +73,7 @@ def top(say: Voice, options: argparse.Namespace) -> None:
     _until_stopped(terminal.top(config.load(), say, options.name or _user(), mode, period))
 
 
-def review_or_stats(say: Voice, options: argparse.Namespace) -> None:
+def review_or_stats(say: Translator, options: argparse.Namespace) -> None:
     from bot import config
     from bot.cli import terminal
 
@@ -81,7 +81,7 @@ def review_or_stats(say: Voice, options: argparse.Namespace) -> None:
     _until_stopped(run(config.load(), say, options.name or _user()))
 
 
-def demo(say: Voice, _: argparse.Namespace) -> None:
+def demo(say: Translator, _: argparse.Namespace) -> None:
     from importlib.util import find_spec
 
     if not all(map(find_spec, ("simcord", "linkify_it", "markdown_it", "regex"))):
@@ -91,7 +91,7 @@ def demo(say: Voice, _: argparse.Namespace) -> None:
     _until_stopped(run_demo(say))
 
 
-def backup(say: Voice, options: argparse.Namespace) -> None:
+def backup(say: Translator, options: argparse.Namespace) -> None:
     from bot import config
     from bot.storage.database import back_up
 
@@ -99,7 +99,7 @@ def backup(say: Voice, options: argparse.Namespace) -> None:
     print(say("terminal.backed_up", path=options.file))
 
 
-def restore(say: Voice, options: argparse.Namespace) -> None:
+def restore(say: Translator, options: argparse.Namespace) -> None:
     from bot import config
     from bot.storage import backups
 
@@ -110,7 +110,7 @@ def restore(say: Voice, options: argparse.Namespace) -> None:
         print(say("terminal.kept_aside", path=replaced))
 
 
-def run_bot(say: Voice, options: argparse.Namespace) -> None:
+def run_bot(say: Translator, options: argparse.Namespace) -> None:
     """Run the bot. At a terminal, ask for a token until Discord accepts one."""
     from bot import config
     from bot.cli import token_prompt
@@ -138,7 +138,7 @@ def run_bot(say: Voice, options: argparse.Namespace) -> None:
     play(say, argparse.Namespace(command="play", words=[], target=None, name=None))
 
 
-def _connect(say: Voice, token: str, *, save: bool) -> None:
+def _connect(say: Translator, token: str, *, save: bool) -> None:
     """Run the bot with this token, and with `save` write it to .env once Discord has accepted it."""
     import logging
     from dataclasses import replace

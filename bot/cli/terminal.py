@@ -23,7 +23,7 @@ from bot.hosting.table import News, Table
 from bot.storage import Store, open_store
 from bot.storage.database import StorageError, claim
 from bot.storage.place import TERMINAL, Place
-from bot.words import Voice, keywords
+from bot.words import Translator, keywords
 from bot.words.moves import bare_move, bare_plea
 from game.cards import Card, label
 from game.play.events import Action, Phase, Rejected, Verb
@@ -37,13 +37,13 @@ def _player(name: str) -> Player:
     return Player(-1 - zlib.crc32(name.encode(errors="replace")), name)  # below zero, so never a Discord id
 
 
-async def play(config: Config, say: Voice, name: str, mode: Mode, options: list[str]) -> None:
+async def play(config: Config, say: Translator, name: str, mode: Mode, options: list[str]) -> None:
     async with open_store(config) as store:
         read = with_chosen_hand if mode is Mode.PRACTICE else with_options
         await _play(store, config, say, _player(name), read(store.servers[TERMINAL].rules(mode), options))
 
 
-async def review(config: Config, say: Voice, name: str) -> None:
+async def review(config: Config, say: Translator, name: str) -> None:
     async with open_store(config) as store:
         series = await store.hands.to_review(_player(name).id)
         if not series:
@@ -51,7 +51,7 @@ async def review(config: Config, say: Voice, name: str) -> None:
         await _play(store, config, say, _player(name), store.servers[TERMINAL].rules(Mode.PRACTICE).over(series))
 
 
-async def _play(store: Store, config: Config, say: Voice, player: Player, rules: Rules) -> None:
+async def _play(store: Store, config: Config, say: Translator, player: Player, rules: Rules) -> None:
     """Play a game, or resume one that a crash cut short. Ctrl-C and the end of input record the score too."""
     # Each terminal takes the first free channel, so it never takes up a game that another is playing.
     channel, lock = next((n, lock) for n in count() if (lock := claim(config.database, f"terminal-{n}")))
@@ -74,7 +74,7 @@ async def _play(store: Store, config: Config, say: Voice, player: Player, rules:
         lock.release()
 
 
-async def top(config: Config, say: Voice, name: str, mode: Mode, period: str) -> None:
+async def top(config: Config, say: Translator, name: str, mode: Mode, period: str) -> None:
     standings = []
     if config.database.exists() and period != "today":
         async with open_store(config) as store:
@@ -82,7 +82,7 @@ async def top(config: Config, say: Voice, name: str, mode: Mode, period: str) ->
     print(boards.top(say, mode, period, standings))
 
 
-async def stats(config: Config, say: Voice, name: str) -> None:
+async def stats(config: Config, say: Translator, name: str) -> None:
     if not config.database.exists():
         print(say("stats.none", name=say.name(name)))
         return
@@ -97,7 +97,7 @@ async def stats(config: Config, say: Voice, name: str) -> None:
 class _Screen:
     """Prints what the host announces."""
 
-    def __init__(self, say: Voice) -> None:
+    def __init__(self, say: Translator) -> None:
         self.say = say
         self._greeting = say("terminal.welcome")
         self.session: PromptSession[str] | None = None

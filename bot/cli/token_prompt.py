@@ -8,7 +8,7 @@ from getpass import getpass
 from bot import envfile
 from bot.cli.console import is_terminal
 from bot.config import ENV_FILE, TokenError, read_token
-from bot.words import Voice
+from bot.words import Translator
 from game.refusal import RefusalError
 
 _CTRL_V = "\x16"
@@ -18,7 +18,7 @@ def can_ask() -> bool:
     return is_terminal(sys.stdin)
 
 
-def ask(say: Voice) -> str:
+def ask(say: Translator) -> str:
     """What is typed at the prompt: a token, "demo", or nothing to play here. Raises EOFError on Ctrl-D."""
     typed = getpass(say("terminal.ask_token"))
     if _CTRL_V in typed:  # the classic Windows console pastes only where typing shows
@@ -38,7 +38,7 @@ def check_shape(token: str) -> None:
         raise TokenError("token_is_key")
 
 
-def save(say: Voice, token: str) -> None:
+def save(say: Translator, token: str) -> None:
     """Write the token to .env. If that fails, say so and let the bot run anyway."""
     try:
         envfile.save_token(ENV_FILE, token)
@@ -50,7 +50,7 @@ def save(say: Voice, token: str) -> None:
         print(say("terminal.environment_wins"))
 
 
-def source(say: Voice) -> str:
+def source(say: Translator) -> str:
     """Where the stored token came from, which is where to mend it."""
     if _is_in_environment():
         return say("terminal.token_in_environment")

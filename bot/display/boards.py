@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from bot.storage.boards import TOP, DailyTime, Standing, Stats
 from bot.storage.hands import Strength
-from bot.words import Voice, keyword
+from bot.words import Translator, keyword
 from game.cards import label
 from game.play.rules import Mode
 from game.solving.techniques import Technique
@@ -14,7 +14,12 @@ _ENOUGH = 5  # how many hands of a technique a player must meet before it can be
 
 
 def top(
-    say: Voice, mode: Mode, period: str, standings: Sequence[Standing], season: int = 1, others: Sequence[Mode] = ()
+    say: Translator,
+    mode: Mode,
+    period: str,
+    standings: Sequence[Standing],
+    season: int = 1,
+    others: Sequence[Mode] = (),
 ) -> str:
     """An empty leaderboard points to `others`, the modes that have results."""
     rows = {row.rank: say("top.row", rank=row.rank, name=say.name(row.name), points=row.points) for row in standings}
@@ -24,7 +29,7 @@ def top(
     return _board(say, mode, period, rows, note, others)
 
 
-def today(say: Voice, times: Sequence[DailyTime], asker: int, others: Sequence[Mode] = ()) -> str:
+def today(say: Translator, times: Sequence[DailyTime], asker: int, others: Sequence[Mode] = ()) -> str:
     rows = {}
     for row in times:
         if row.rank <= TOP or row.player == asker:
@@ -34,7 +39,7 @@ def today(say: Voice, times: Sequence[DailyTime], asker: int, others: Sequence[M
     return _board(say, Mode.DAILY, "today", rows, say("top.today"), others)
 
 
-def _board(say: Voice, mode: Mode, period: str, rows: Mapping[int, str], note: str, others: Sequence[Mode]) -> str:
+def _board(say: Translator, mode: Mode, period: str, rows: Mapping[int, str], note: str, others: Sequence[Mode]) -> str:
     lines = [say("top.heading", mode=say(f"choice.{mode}"), period=say(f"choice.{period}"))]
     for at, (rank, row) in enumerate(rows.items(), 1):
         if rank > at:
@@ -50,7 +55,7 @@ def _board(say: Voice, mode: Mode, period: str, rows: Mapping[int, str], note: s
     return "\n".join(lines)
 
 
-def stats(say: Voice, name: str, figures: Stats | None, streak: int = 0) -> str:
+def stats(say: Translator, name: str, figures: Stats | None, streak: int = 0) -> str:
     if figures is None:
         return say("stats.none", name=say.name(name))
     right, tries = figures.right, figures.right + figures.misses
@@ -74,7 +79,7 @@ def weakest(strengths: Mapping[Technique, Strength]) -> Technique | None:
     return min(shares, key=lambda technique: shares[technique]) if len(set(shares.values())) > 1 else None
 
 
-def techniques(say: Voice, strengths: Mapping[Technique, Strength]) -> str:
+def techniques(say: Translator, strengths: Mapping[Technique, Strength]) -> str:
     """This shows a player's weaknesses, so it must be sent to them alone."""
     lines = [say("stats.techniques")]
     for technique, (solved, met) in strengths.items():

@@ -4,7 +4,7 @@ from bot.hosting.summary import Report, Solutions
 from bot.storage.boards import TOP
 from bot.storage.challenges import Entry, Mark
 from bot.storage.terms import Challenge
-from bot.words import Voice
+from bot.words import Translator
 from game.cards import label, ranks
 from game.play.records import Result
 from game.play.rules import Puzzle
@@ -12,14 +12,14 @@ from game.play.rules import Puzzle
 _SQUARES = {"solved": "🟩", "hinted": "🟨", "missed": "🟥", "": "⬜"}
 
 
-def heading(say: Voice, challenge: Challenge) -> str:
+def heading(say: Translator, challenge: Challenge) -> str:
     """Its title, or else whose it is."""
     if challenge.title:
         return say.name(challenge.title)
     return say("duel.whose" if challenge.is_duel else "challenge.whose", name=say.name(challenge.starter.name))
 
 
-def offer(say: Voice, challenge: Challenge) -> str:
+def offer(say: Translator, challenge: Challenge) -> str:
     icon, starter = "⚔️" if challenge.is_duel else "🎯", say.name(challenge.starter.name)
     parts = [say("challenge.title", icon=icon, heading=heading(say, challenge), count=len(challenge.series))]
     parts += [_option(say, word) for word in challenge.rules.options]
@@ -36,11 +36,11 @@ def offer(say: Voice, challenge: Challenge) -> str:
     return "\n".join([*lines, say("challenge.ranking")])
 
 
-def extended(say: Voice, challenge: Challenge) -> str:
+def extended(say: Translator, challenge: Challenge) -> str:
     return say("challenge.extended", heading=heading(say, challenge), when=relative(challenge.ends))
 
 
-def own_result(say: Voice, report: Report, player: int) -> str:
+def own_result(say: Translator, report: Report, player: int) -> str:
     solved = sum(mark.result is Result.SOLVED for mark in report.marks.get(player, {}).values())
     lines = [say("challenge.done", score=solved, hands=len(report.challenge.series)), grid(report, player)]
     lines.append(say("challenge.legend"))
@@ -52,7 +52,7 @@ def own_result(say: Voice, report: Report, player: int) -> str:
     return "\n".join(lines)
 
 
-def results(say: Voice, report: Report) -> str:
+def results(say: Translator, report: Report) -> str:
     """For the channel. It lists nobody who scored 0, and gives no mark of someone who was set it alone."""
     challenge = report.challenge
     lines = [say("challenge.over", heading=heading(say, challenge))]
@@ -63,7 +63,7 @@ def results(say: Voice, report: Report) -> str:
     return "\n".join(lines)
 
 
-def solved_hands(say: Voice, report: Report, solutions: Solutions, *, with_shares: bool) -> list[str]:
+def solved_hands(say: Translator, report: Report, solutions: Solutions, *, with_shares: bool) -> list[str]:
     """A line for each of these solutions: the hand's cards, perhaps the share who solved it, and the solution."""
     lines = []
     for number, solution in solutions.items():
@@ -74,7 +74,7 @@ def solved_hands(say: Voice, report: Report, solutions: Solutions, *, with_share
     return lines
 
 
-def totals(say: Voice, entry: Entry) -> list[str]:
+def totals(say: Translator, entry: Entry) -> list[str]:
     """What breaks a tie: the time, and any hints."""
     hints = [say("top.hints", count=entry.hints)] if entry.hints else []
     return [say.seconds(entry.seconds), *hints]
@@ -102,11 +102,11 @@ def relative(moment: float) -> str:
     return f"<t:{moment:.0f}:R>"
 
 
-def _option(say: Voice, word: str) -> str:
+def _option(say: Translator, word: str) -> str:
     return say("challenge.target", target=word[1:]) if word.startswith("=") else say(f"level.{word}")
 
 
-def _standings(say: Voice, report: Report) -> list[str]:
+def _standings(say: Translator, report: Report) -> list[str]:
     rows = []
     for rank, entry in enumerate(report.entries[:TOP], 1):
         if entry.score:

@@ -8,7 +8,7 @@ from bot.hosting.summary import DailyResult
 from bot.hosting.table import News
 from bot.storage.boards import DailyTime
 from bot.storage.terms import Daily
-from bot.words import Voice
+from bot.words import Translator
 from game.cards import ranks
 from game.play.events import Ending
 from game.play.records import Result
@@ -18,7 +18,7 @@ from game.solving.techniques import likeliest
 _PODIUM = 3
 
 
-def own_result(say: Voice, result: DailyResult) -> str:
+def own_result(say: Translator, result: DailyResult) -> str:
     """For its player alone. The line to paste names no card."""
     mark, lines = result.mark, []
     streaks = say("daily.streaks", count=result.streak, best=result.best_streak)
@@ -32,7 +32,7 @@ def own_result(say: Voice, result: DailyResult) -> str:
     return "\n".join([*lines, streaks, to_paste, tomorrow])
 
 
-def news(say: Voice, news: News) -> str | None:
+def news(say: Translator, news: News) -> str | None:
     """What the channel hears of a finished attempt. Nobody is named for failing."""
     match, result = news.match, news.summary.daily
     name, tally = say.name(match.owner.name), match.tally(match.owner)
@@ -44,14 +44,14 @@ def news(say: Voice, news: News) -> str | None:
     return say("daily.streak", solved=solved, count=result.streak) if result else solved
 
 
-def yesterday_briefly(say: Voice, daily: Daily) -> str:
+def yesterday_briefly(say: Translator, daily: Daily) -> str:
     """Its hand, and one solution."""
     ((cards, target),) = daily.series
     solution = likeliest(ranks(cards), target)
     return say("daily.yesterday", cards=" ".join(map(str, cards))) + "\n" + say.code(f"{solution} = {target}")
 
 
-def yesterday_in_full(say: Voice, daily: Daily, times: Sequence[DailyTime]) -> str:
+def yesterday_in_full(say: Translator, daily: Daily, times: Sequence[DailyTime]) -> str:
     """Its hand, every solution, and its fastest players."""
     ((cards, target),) = daily.series
     fastest = [

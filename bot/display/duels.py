@@ -2,10 +2,10 @@
 
 from bot.display.challenges import grid, heading, totals
 from bot.hosting.summary import Report, winner
-from bot.words import Voice
+from bot.words import Translator
 
 
-def result(say: Voice, report: Report) -> str:
+def result(say: Translator, report: Report) -> str:
     """The winner, one player's grid above the other's, and the pair's tally of wins."""
     duel, entries = report.challenge, {entry.player.id: entry for entry in report.entries}
     players = [player for player in (duel.starter, *duel.invited) if player.id in duel.awaited]
@@ -21,7 +21,7 @@ def result(say: Voice, report: Report) -> str:
     return "\n".join(lines)
 
 
-def _verdict(say: Voice, report: Report) -> str:
+def _verdict(say: Translator, report: Report) -> str:
     if best := winner(report.challenge, report.entries):
         return say("duel.won", name=say.name(best.name))
     if report.challenge.closed_early:

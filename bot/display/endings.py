@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from bot.display import challenges, daily
 from bot.hosting.table import News
 from bot.storage.boards import TOP
-from bot.words import Voice
+from bot.words import Translator
 from game.play.events import Ending
 from game.play.state import Match
 
 
-def ending(say: Voice, news: News) -> Iterator[str]:
+def ending(say: Translator, news: News) -> Iterator[str]:
     """For a private match, this is for its player alone."""
     match, summary, how = news.match, news.summary, news.outcome.ending
     rules = match.rules
@@ -43,7 +43,7 @@ def ending(say: Voice, news: News) -> Iterator[str]:
         yield say(f"unranked.{summary.unranked}")
 
 
-def _finders(say: Voice, match: Match) -> Iterator[str]:
+def _finders(say: Translator, match: Match) -> Iterator[str]:
     for solution, find in match.hand.finders():
         if find:
             yield say("end.found", answer=solution, name=say.name(find.player.name))
@@ -51,7 +51,7 @@ def _finders(say: Voice, match: Match) -> Iterator[str]:
             yield say("end.missed", answer=solution)
 
 
-def _standings(say: Voice, match: Match) -> Iterator[str]:
+def _standings(say: Translator, match: Match) -> Iterator[str]:
     scorers = [tally for tally in match.results if tally.score]
     if not scorers:
         yield say("end.nobody")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from bot.display import endings, solutions
 from bot.hosting.table import News
 from bot.text import shortened
-from bot.words import Voice
+from bot.words import Translator
 from game.cards import label
 from game.play.events import (
     Ending,
@@ -31,7 +31,7 @@ from game.solving.hints import goal, opening
 _LONGEST_NUMBER = 30
 
 
-def tell(say: Voice, news: News) -> str:
+def tell(say: Translator, news: News) -> str:
     """Everything but the hand itself, which each stage lays out for itself."""
     outcome = news.outcome
     lines: list[str] = []
@@ -50,7 +50,7 @@ def cards(hand: Hand) -> str:
     return " ".join(map(str, hand.cards))
 
 
-def status(say: Voice, match: Match) -> str:
+def status(say: Translator, match: Match) -> str:
     """What the hand asks, and how the match stands."""
     rules, hand = match.rules, match.hand
     # In a classic game the level would give away a hand with no solution.
@@ -72,21 +72,21 @@ def status(say: Voice, match: Match) -> str:
     )
 
 
-def named(say: Voice, match: Match, status: str) -> str:
+def named(say: Translator, match: Match, status: str) -> str:
     """A status, with whose game it is where that could be in doubt."""
     if match.rules.shared or match.rules.private:
         return status
     return say("status.whose", name=say.name(match.owner.name), status=status)
 
 
-def notes(say: Voice, match: Match) -> list[str]:
+def notes(say: Translator, match: Match) -> list[str]:
     """What a player needs to be told once, with a new kind of hand."""
     if match.rules.deck.classic and match.hand.number == 1:
         return [say("game.classic")]
     return [say("game.three_cards")] if match.hand.number == match.first_warm_up else []
 
 
-def hints(say: Voice, match: Match) -> list[str]:
+def hints(say: Translator, match: Match) -> list[str]:
     """The hints that have been given for the open hand, and how many are left."""
     hand = match.hand
     if not hand.hints:
@@ -101,7 +101,7 @@ def _total(match: Match) -> int:
     return len(match.hand.solutions()) if match.rules.collects else 0
 
 
-def _event(say: Voice, match: Match, event: Event) -> Iterator[str]:
+def _event(say: Translator, match: Match, event: Event) -> Iterator[str]:
     rules = match.rules
     match event:
         case Solved():
@@ -137,7 +137,7 @@ def _event(say: Voice, match: Match, event: Event) -> Iterator[str]:
                 yield say("game.hints_left", count=match.hints)
 
 
-def _solved(say: Voice, match: Match, event: Solved) -> str:
+def _solved(say: Translator, match: Match, event: Solved) -> str:
     key = "game.right"
     if match.rules.collects:
         key = "game.found"
@@ -154,7 +154,7 @@ def _solved(say: Voice, match: Match, event: Solved) -> str:
     )
 
 
-def _rejected(say: Voice, verdict: Verdict, hand: Hand) -> str:
+def _rejected(say: Translator, verdict: Verdict, hand: Hand) -> str:
     if verdict.cause is None:
         return say("game.talk")
     if verdict.cause is Cause.NOT_A_CARD and verdict.numbers == (hand.target,):
@@ -162,7 +162,7 @@ def _rejected(say: Voice, verdict: Verdict, hand: Hand) -> str:
     return say("game.retry" if verdict.costs_life else "game.free", reason=_reason(say, verdict, hand))
 
 
-def _hint(say: Voice, event: Hinted) -> str:
+def _hint(say: Translator, event: Hinted) -> str:
     if event.hint is None:
         return say("game.hint_none")
     technique, step = event.hint
@@ -171,7 +171,7 @@ def _hint(say: Voice, event: Hinted) -> str:
     return say("game.hint_first", step=solutions.equation(step))
 
 
-def _reason(say: Voice, verdict: Verdict, hand: Hand) -> str:
+def _reason(say: Translator, verdict: Verdict, hand: Hand) -> str:
     if verdict.cause in (Cause.UNUSED, Cause.OVERUSED):
         numbers = [label(int(n)) if n in hand.ranks else str(n) for n in verdict.numbers]
     else:

@@ -9,13 +9,13 @@ from bot.hosting.summary import Report
 from bot.storage.boards import TOP
 from bot.storage.export import as_text
 from bot.storage.terms import Challenge
-from bot.words import Voice
+from bot.words import Translator
 from game.play.state import Player
 
 _MOST_MISSED = 5
 
 
-def overview(say: Voice, report: Report, *, shows_cards: bool) -> str:
+def overview(say: Translator, report: Report, *, shows_cards: bool) -> str:
     """The head of a report: who has played, who has not begun, and the hands that most missed."""
     challenge, began = report.challenge, {entry.player.id for entry in report.entries}
     finished = sum(map(report.has_finished, began))
@@ -37,7 +37,7 @@ def overview(say: Voice, report: Report, *, shows_cards: bool) -> str:
     return "\n".join(lines)
 
 
-def grid_rows(say: Voice, report: Report) -> list[str]:
+def grid_rows(say: Translator, report: Report) -> list[str]:
     return [f"{grid(report, entry.player.id)} {say.name(entry.player.name)}" for entry in report.entries]
 
 
@@ -59,7 +59,7 @@ def spreadsheet(report: Report, *, shows_cards: bool) -> bytes:
     return text.getvalue().encode("utf-8-sig")
 
 
-def close_question(say: Voice, challenge: Challenge, part_way: Sequence[Player]) -> str:
+def close_question(say: Translator, challenge: Challenge, part_way: Sequence[Player]) -> str:
     question = say("duel.close_ask" if challenge.is_duel else "report.close_ask", heading=heading(say, challenge))
     if not part_way:
         return question + "\n" + say("report.nobody_part_way")

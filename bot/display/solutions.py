@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from bot.words import Voice
+from bot.words import Translator
 from game.cards import Card, Ranks
 from game.expression import Expression, Number, as_printed
 from game.solving.difficulty import difficulty, level
@@ -19,7 +19,7 @@ def block(solutions: Sequence[Expression], target: int) -> str:
     return f"```\n{listing(solutions, target)}\n```"
 
 
-def heading(say: Voice, numbers: Sequence[int], target: int, count: int, dealt: Sequence[Card] = ()) -> str:
+def heading(say: Translator, numbers: Sequence[int], target: int, count: int, dealt: Sequence[Card] = ()) -> str:
     """The puzzle, how many solutions it has, and its level."""
     hand = " ".join(map(str, dealt or numbers))
     if not count:
@@ -28,7 +28,7 @@ def heading(say: Voice, numbers: Sequence[int], target: int, count: int, dealt: 
     return say("solve.heading", hand=hand, target=target, count=count, level=grade)
 
 
-def worked(say: Voice, hand: Ranks, target: int) -> str:
+def worked(say: Translator, hand: Ranks, target: int) -> str:
     """The solution that a person would find, with its technique and its steps."""
     solution = likeliest(hand, target)
     if solution is None:
@@ -36,7 +36,7 @@ def worked(say: Voice, hand: Ranks, target: int) -> str:
     return say("game.solution", answer=f"{solution} = {target}", working=working(say, solution))
 
 
-def working(say: Voice, solution: Expression) -> str:
+def working(say: Translator, solution: Expression) -> str:
     """A solution's technique, and its steps in the order printed. Idle steps, such as `24 × 1`, are left out."""
     steps = list(as_printed(solution).steps())
     useful = [step for step in steps if not is_idle(step)] or steps

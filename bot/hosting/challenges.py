@@ -67,13 +67,13 @@ class Organiser:
                 self._open[challenge.id] = challenge
                 self._watch(challenge.id)
 
-    def open_on(self, board: int) -> list[Challenge]:
+    def open_on(self, scope_id: int) -> list[Challenge]:
         """A guild's open challenges, the newest first."""
-        return [challenge for challenge in reversed(self._open.values()) if challenge.place.board == board]
+        return [challenge for challenge in reversed(self._open.values()) if challenge.place.scope_id == scope_id]
 
-    def check_room(self, board: int, starter: int) -> None:
+    def check_room(self, scope_id: int, starter: int) -> None:
         """Raise RefusalError if the guild, or this starter in it, has as many challenges open as are allowed."""
-        others = self.open_on(board)
+        others = self.open_on(scope_id)
         if sum(other.starter.id == starter for other in others) >= MOST_FROM_A_STARTER:
             raise RefusalError("own_challenges", most=MOST_FROM_A_STARTER)
         if len(others) >= MOST_IN_A_SERVER:
@@ -81,7 +81,7 @@ class Organiser:
 
     async def create(self, challenge: Challenge, offer: Callable[[], Awaitable[object]]) -> None:
         """Store a challenge and call `offer` to post it, or leave none. Raises RefusalError, or UnreachableError."""
-        self.check_room(challenge.place.board, challenge.starter.id)
+        self.check_room(challenge.place.scope_id, challenge.starter.id)
         self._open[challenge.id] = challenge
         try:
             await self._stored.add(challenge)
@@ -92,17 +92,17 @@ class Organiser:
             raise
         self._watch(challenge.id)
 
-    async def daily(self, board: int, day: date) -> Daily:
+    async def daily(self, scope_id: int, day: date) -> Daily:
         """A day's puzzle, which is drawn when it is first needed."""
-        deck = self._store.servers[board].rules(Mode.DAILY).deck
-        while (daily := await self._stored.daily(board, day)) is None:
+        deck = self._store.servers[scope_id].rules(Mode.DAILY).deck
+        while (daily := await self._stored.daily(scope_id, day)) is None:
             cards, _ = deal(replace(deck, level=Level.MEDIUM), 0, None, self._host.rng)
-            await self._stored.add_daily(board, Daily(daily_id(board, day), deck, (Puzzle(cards),), day))
+            await self._stored.add_daily(scope_id, Daily(daily_id(scope_id, day), deck, (Puzzle(cards),), day))
         return daily
 
     async def play(self, challenge: Challenge | Daily, place: Place, player: Player, announce: Announce) -> bool:
         """Begin a player's attempt, or show them its hand again. False if they have had it. Raises RefusalError."""
-        find_table = partial(self._open_attempt, challenge.original, place.board, player.id)
+        find_table = partial(self._open_attempt, challenge.original, place.scope_id, player.id)
         if find_table() is None and await self._stored.has_played(challenge.id, player.id):
             return False
         if isinstance(challenge, Challenge):
@@ -164,36 +164,40 @@ class Organiser:
     async def solutions(self, challenge: Challenge, asker: Hashable) -> Solutions:
         """A solution to each hand that no open challenge holds. Slow solving is queued as a job of `asker`."""
         found = await self._host.workers.deal(asker, challenge.deck, partial(_solve_all, challenge.series))
-        held = self.held_hands(challenge.place.board)
+        held = self.held_hands(challenge.place.scope_id)
         return {number: found[number] for number in found if ranks(challenge.series[number - 1].cards) not in held}
 
-    def held_hands(self, board: int) -> set[Ranks]:
+    def held_hands(self, scope_id: int) -> set[Ranks]:
         """The hands of a guild's open challenges, whose solutions no post may give."""
-        return {hand for challenge in self.open_on(board) for hand in challenge.hands}
+        return {hand for challenge in self.open_on(scope_id) for hand in challenge.hands}
 
-    async def secret_hands(self, board: int, player: int) -> set[Ranks]:
+    async def secret_hands(self, scope_id: int, player: int) -> set[Ranks]:
         """The hands that must not be solved for this player here."""
-        return await self.seen_dailies(board, player) | await self.open_hands(board, player)
+        return await self.seen_dailies(scope_id, player) | await self.open_hands(scope_id, player)
 
-    async def open_hands(self, board: int, player: int) -> set[Ranks]:
+    async def open_hands(self, scope_id: int, player: int) -> set[Ranks]:
         """The hands of this guild's open challenges, and of any open one elsewhere that the player has begun."""
         secret: set[Ranks] = set()
         played = await self._stored.finished_by(player) if self._open else set()
         for key, challenge in self._open.items():
-            if challenge.place.board == board or challenge.original in played or self._host.seats.attempt(key, player):
+            if (
+                challenge.place.scope_id == scope_id
+                or challenge.original in played
+                or self._host.seats.attempt(key, player)
+            ):
                 secret |= challenge.hands
         return secret
 
-    async def seen_dailies(self, board: int, player: int) -> set[Ranks]:
+    async def seen_dailies(self, scope_id: int, player: int) -> set[Ranks]:
         """Today's hand on each server where the player's attempt at it is over.
 
         It is secret only from those who have seen it: to decline it to anyone else would let them fish for it.
         """
         now = self._host.now()
         hands: set[Ranks] = set()
-        lately = self._store.servers[board].day(now) - timedelta(2)  # zones differ by two dates at most
-        for server in {board, *await self._stored.boards_of_dailies(player, lately)}:
-            daily = await self._stored.daily(server, await self._stored.today(server, now))
+        lately = self._store.servers[scope_id].day(now) - timedelta(2)  # zones differ by two dates at most
+        for guild_id in {scope_id, *await self._stored.scopes_of_dailies(player, lately)}:
+            daily = await self._stored.daily(guild_id, await self._stored.today(guild_id, now))
             if daily and await self._stored.has_played(daily.id, player):
                 hands |= daily.hands
         return hands
@@ -212,9 +216,9 @@ class Organiser:
         if key not in self._open or self._host.now() >= self._open[key].ends:
             raise RefusalError("challenge_over")
 
-    def _open_attempt(self, original: str, board: int, player: int) -> Table | None:
+    def _open_attempt(self, original: str, scope_id: int, player: int) -> Table | None:
         """A player's unfinished attempt at some hands, wherever they were set."""
-        attempts = self._host.seats.attempts(board, player)
+        attempts = self._host.seats.attempts(scope_id, player)
         return next((table for table in attempts if original_of(table.place.challenge or "") == original), None)
 
     def _open_with_hands_of(self, challenge: Challenge) -> list[Challenge]:

@@ -15,7 +15,7 @@ from random import Random
 from bot.hosting.clocks import RETRY_SECONDS, Clocks
 from bot.hosting.seats import Seats
 from bot.hosting.summary import summarise
-from bot.hosting.table import Announce, News, Stage, Table, UnreachableError
+from bot.hosting.table import Announce, News, Presenter, Table, UnreachableError
 from bot.hosting.tasks import Tasks
 from bot.hosting.workers import Workers
 from bot.storage import Store
@@ -44,14 +44,14 @@ class BusyError(Exception):
 
 
 class Host:
-    def __init__(self, store: Store, seats: Seats, stage: Stage, now: Callable[[], float], rng: Random) -> None:
+    def __init__(self, store: Store, seats: Seats, presenter: Presenter, now: Callable[[], float], rng: Random) -> None:
         self.seats = seats
         self.now = now
         self.rng = rng
         self.tasks = Tasks()
         self.workers = Workers()
         self._store = store
-        self._stage = stage
+        self._presenter = presenter
         self._clocks = Clocks(now, lambda table, verb: self.tasks.spawn(self._ring(table, table.timer, verb)))
 
     async def load(self, *, terminal: bool = False) -> None:
@@ -162,7 +162,7 @@ class Host:
                 outcome = step(table.match, Action(Verb.STOP, table.match.owner, self.now()))
                 await self._commit(table, outcome.match, outcome.played)
             with suppress(UnreachableError):
-                await self._stage.announce(News(table, outcome, self.now()))
+                await self._presenter.announce(News(table, outcome, self.now()))
 
         await asyncio.gather(*map(stop_one, tables))
 
@@ -171,12 +171,12 @@ class Host:
 
         It is all or nothing: after a StorageError, nothing has changed.
         """
-        tables = [table for table in self.seats if table.match.involves(player) or table.place.board == player]
+        tables = [table for table in self.seats if table.match.involves(player) or table.place.scope_id == player]
         async with AsyncExitStack() as turns:
             for table in tables:
                 await turns.enter_async_context(table.turn)
             tables = [table for table in tables if not table.match.over]
-            going_on = [table for table in tables if table.match.rules.shared and table.place.board != player]
+            going_on = [table for table in tables if table.match.rules.shared and table.place.scope_id != player]
             ended = [table for table in tables if table not in going_on]
             changed = [Saved(table.id, table.place, table.match.without(player), table.touched) for table in going_on]
             self.seats.forget_ended(player)
@@ -224,7 +224,7 @@ class Host:
         table = news.table
         self._clocks.stop(table)
         try:
-            shown_at = await (announce or self._stage.announce)(news)
+            shown_at = await (announce or self._presenter.announce)(news)
         except Exception:
             self._clocks.interrupt(table)
             raise
@@ -241,7 +241,7 @@ class Host:
         table, holds_clock = news.table, not news.match.rules.shared
         table.replies_owed += holds_clock
         try:
-            shown_at = await (announce or self._stage.announce)(news)
+            shown_at = await (announce or self._presenter.announce)(news)
         except UnreachableError:
             return  # the match does not depend on it
         finally:
@@ -255,12 +255,12 @@ class Host:
         rivals = [table.match for table in self.seats.attempts_at(place.challenge)] if place.challenge else []
         with suppress(StorageError):  # the result is safe, and must be announced even so
             news = replace(news, summary=await summarise(self._store, place, news.match, self.now(), rivals))
-        await (announce or self._stage.announce)(news)
+        await (announce or self._presenter.announce)(news)
 
     async def _ring(self, table: Table, timer: asyncio.TimerHandle | None, verb: Verb) -> None:
         """Act on a timer, once the answers that were sent before it have had their turn."""
         try:
-            caught_up = await self._stage.catch_up(table)
+            caught_up = await self._presenter.catch_up(table)
         except UnreachableError:
             caught_up, verb = True, Verb.CLOSE
         async with table.turn:

@@ -57,11 +57,11 @@ class Seats:
         """The tables whose hands a channel can see."""
         return self._channels.get(channel, {}).values()
 
-    def attempts(self, board: int, player: int) -> list[Table]:
+    def attempts(self, scope_id: int, player: int) -> list[Table]:
         """A player's open attempts at a server's challenges, the one that they last played first."""
         if player not in self._attempts:
             return []
-        tables = (table for table in self._attempts[player].values() if table.place.board == board)
+        tables = (table for table in self._attempts[player].values() if table.place.scope_id == scope_id)
         return sorted(tables, key=lambda table: -table.touched)
 
     def attempt(self, challenge: str, player: int) -> Table | None:

@@ -86,27 +86,27 @@ async def summarise(store: Store, place: Place, match: Match, now: float, rivals
     """
     rules, player = match.rules, match.owner.id
     if place.challenge and rules.mode is Mode.DAILY:
-        return Summary(daily=await daily_result(store, place.board, day_of(place.challenge), player))
+        return Summary(daily=await daily_result(store, place.scope_id, day_of(place.challenge), player))
     if place.challenge and (challenge := await store.challenges.get(place.challenge)):
         return Summary(report=await report(store, challenge, rivals, player))
-    unranked = why_unranked(match, store.servers[place.board].rules(rules.mode))
+    unranked = why_unranked(match, store.servers[place.scope_id].rules(rules.mode))
     if rules.shared:
         return Summary(unranked)
-    standing = None if unranked else await store.boards.standing(place.board, rules.mode, "all", now, player)
+    standing = None if unranked else await store.boards.standing(place.scope_id, rules.mode, "all", now, player)
     return Summary(unranked, standing, await store.hands.count_to_review(player))
 
 
-async def daily_result(store: Store, board: int, day: date, player: int) -> DailyResult:
-    times = await store.boards.daily_times(board, day)
-    marks = await store.challenges.marks(daily_id(board, day), player)
+async def daily_result(store: Store, scope_id: int, day: date, player: int) -> DailyResult:
+    times = await store.boards.daily_times(scope_id, day)
+    marks = await store.challenges.marks(daily_id(scope_id, day), player)
     return DailyResult(
         day,
         mark=marks.get(player, {}).get(1),
         rank=next((time.rank for time in times if time.player == player), None),
         times=times,
-        streak=await store.boards.streak(board, player, day),
-        best_streak=await store.boards.best_streak(board, player),
-        next_at=store.servers[board].midnight(day + timedelta(1)),
+        streak=await store.boards.streak(scope_id, player, day),
+        best_streak=await store.boards.best_streak(scope_id, player),
+        next_at=store.servers[scope_id].midnight(day + timedelta(1)),
     )
 
 

@@ -27,7 +27,7 @@ class Table:
 
     @property
     def guild_id(self) -> int | None:
-        return self.place.board if self.place.server else None
+        return self.place.scope_id if self.place.in_guild else None
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,7 +69,7 @@ class OutageError(UnreachableError):
         self.retry_after = retry_after  # 0 where Discord did not say
 
 
-class Stage(Protocol):
+class Presenter(Protocol):
     """Where matches are played: Discord, or a terminal."""
 
     async def announce(self, news: News) -> float | None:

@@ -24,7 +24,7 @@ from bot.storage.database import (
     write_copy,
 )
 from bot.storage.toplist import TopList
-from bot.words import Voice
+from bot.words import Translator
 
 log = logging.getLogger(__name__)
 
@@ -40,7 +40,7 @@ async def keep_daily_copies(database: Path, kept: int) -> None:
         try:
             await asyncio.to_thread(take_daily_copy, database, kept, datetime.now(UTC).date())
         except StorageError as error:
-            log.warning("Today's backup failed; I will try again in an hour. %s", Voice().refusal(error))
+            log.warning("Today's backup failed; I will try again in an hour. %s", Translator().refusal(error))
         await asyncio.sleep(_LOOK_SECONDS)
 
 

@@ -83,56 +83,56 @@ class Boards:
         self._servers = servers
         self._uptime = uptime
 
-    def _key(self, board: int, mode: Mode, period: str, now: float) -> tuple[object, ...]:
-        settings = self._servers[board]
-        return board, settings.season, mode, settings.period(period, now)
+    def _key(self, scope_id: int, mode: Mode, period: str, now: float) -> tuple[object, ...]:
+        settings = self._servers[scope_id]
+        return scope_id, settings.season, mode, settings.period(period, now)
 
-    async def top(self, board: int, mode: Mode, period: str, now: float, asker: int) -> list[Standing]:
+    async def top(self, scope_id: int, mode: Mode, period: str, now: float, asker: int) -> list[Standing]:
         """The ten best standings, and then the asker's own if it is further down."""
         rows = await self._database.read(
             f"SELECT player, {_NAME}, points FROM standings AS own WHERE {_ON_BOARD} "
             f"ORDER BY points DESC, hints, seconds, reached LIMIT {TOP}",
-            *self._key(board, mode, period, now),
+            *self._key(scope_id, mode, period, now),
         )
         best = [Standing(rank, *row) for rank, row in enumerate(rows, 1)]
-        own = await self.standing(board, mode, period, now, asker)
+        own = await self.standing(scope_id, mode, period, now, asker)
         return [*best, own] if own and own.rank > TOP else best
 
-    async def standing(self, board: int, mode: Mode, period: str, now: float, player: int) -> Standing | None:
+    async def standing(self, scope_id: int, mode: Mode, period: str, now: float, player: int) -> Standing | None:
         rows = await self._database.read(
             f"""SELECT 1 + (SELECT count(*) FROM standings WHERE {_ON_BOARD} AND points > own.points)
                          + (SELECT count(*) FROM standings WHERE {_ON_BOARD} AND points = own.points
                             AND (hints, seconds, reached) < (own.hints, own.seconds, own.reached)),
                        player, {_NAME}, points, (SELECT match FROM results WHERE id = own.reached)
                 FROM standings AS own WHERE {_ON_BOARD} AND player = ?5""",
-            *self._key(board, mode, period, now),
+            *self._key(scope_id, mode, period, now),
             player,
         )
         return Standing(*rows[0]) if rows else None
 
-    async def modes_with_results(self, board: int) -> list[Mode]:
+    async def modes_with_results(self, scope_id: int) -> list[Mode]:
         """The modes whose all-time leaderboards have anyone on them this season."""
-        sql, season = f"SELECT 1 FROM standings WHERE {_ON_BOARD} LIMIT 1", self._servers[board].season
-        return [mode for mode in BOARD_MODES if await self._database.read(sql, board, season, mode, "all")]
+        sql, season = f"SELECT 1 FROM standings WHERE {_ON_BOARD} LIMIT 1", self._servers[scope_id].season
+        return [mode for mode in BOARD_MODES if await self._database.read(sql, scope_id, season, mode, "all")]
 
-    async def stats(self, board: int, player: int, playing: Iterable[Match] = ()) -> Stats | None:
+    async def stats(self, scope_id: int, player: int, playing: Iterable[Match] = ()) -> Stats | None:
         """A player's public figures over every season, with their games in progress. None if they have no games.
 
         Challenges are left out, and the daily puzzle counts only when solved, so that no private failure shows.
         """
         read = self._database.read
         columns = "games, best, score, misses, fastest, hardest, hardest_seconds"
-        career = await read(f"SELECT {columns} FROM careers WHERE {_OWN}", player, board)
+        career = await read(f"SELECT {columns} FROM careers WHERE {_OWN}", player, scope_id)
         games, best, right, misses, fastest, hardest, hardest_seconds = career[0] if career else _NO_CAREER
         hardest = read_ranks(hardest)
         sql = f"SELECT typical FROM public_results WHERE {_OWN} AND typical NOTNULL ORDER BY id DESC LIMIT ?"
-        times = [time for (time,) in await read(sql, player, board, _TYPICAL_GAMES)]
+        times = [time for (time,) in await read(sql, player, scope_id, _TYPICAL_GAMES)]
         for match in playing:
             tally = next((tally for tally in match.results if tally.player.id == player), None)
             if tally is None or match.rules.private:
                 continue
             games, right, misses = games + 1, right + tally.score, misses + tally.misses
-            if match.rules.mode is Mode.SOLO and not why_unranked(match, self._servers[board].rules(Mode.SOLO)):
+            if match.rules.mode is Mode.SOLO and not why_unranked(match, self._servers[scope_id].rules(Mode.SOLO)):
                 best = max(best, tally.score)
             if tally.fastest is not None:
                 fastest = tally.fastest if fastest is None else min(fastest, tally.fastest)
@@ -141,38 +141,38 @@ class Boards:
                 hardest, hardest_seconds = tally.hardest, tally.hardest_seconds
         return Stats(games, best, right, misses, fastest, median(times) if times else None, hardest) if games else None
 
-    async def daily_times(self, board: int, day: date) -> list[DailyTime]:
+    async def daily_times(self, scope_id: int, day: date) -> list[DailyTime]:
         """Everyone who solved a day's puzzle: the unaided first, and then by time."""
         rows = await self._database.read(
             f"SELECT player, {_NAME}, spent, hints FROM results AS own WHERE challenge = ? AND ranked AND score "
             "ORDER BY hints, spent, id",
-            daily_id(board, day),
+            daily_id(scope_id, day),
         )
         return [DailyTime(rank, *row) for rank, row in enumerate(rows, 1)]
 
-    async def streak(self, board: int, player: int, today: date, *, public: bool = False) -> int:
+    async def streak(self, scope_id: int, player: int, today: date, *, public: bool = False) -> int:
         """Daily puzzles solved on days in a row. Failing today's ends it, but the public sees that only tomorrow."""
-        scores = await self._daily_scores(board, player)
+        scores = await self._daily_scores(scope_id, player)
         if scores.get(today) == 0 and not public:
             return 0
         solved = [day for day, score in scores.items() if score and day < today]
-        if_solved_today = (await self._streaks(board, [*solved, today]))[-1]
+        if_solved_today = (await self._streaks(scope_id, [*solved, today]))[-1]
         return if_solved_today if scores.get(today) else if_solved_today - 1
 
-    async def best_streak(self, board: int, player: int) -> int:
-        solved = [day for day, score in (await self._daily_scores(board, player)).items() if score]
-        return max(await self._streaks(board, solved)) if solved else 0
+    async def best_streak(self, scope_id: int, player: int) -> int:
+        solved = [day for day, score in (await self._daily_scores(scope_id, player)).items() if score]
+        return max(await self._streaks(scope_id, solved)) if solved else 0
 
-    async def _daily_scores(self, board: int, player: int) -> dict[date, int]:
+    async def _daily_scores(self, scope_id: int, player: int) -> dict[date, int]:
         """The score of each day played, oldest first. The read has no limit, but costs only one index entry a day."""
         sql = f"SELECT day, score FROM results WHERE {_OWN} AND day IS NOT NULL ORDER BY day"
-        return {date.fromisoformat(day): score for day, score in await self._database.read(sql, player, board)}
+        return {date.fromisoformat(day): score for day, score in await self._database.read(sql, player, scope_id)}
 
-    async def _streaks(self, board: int, solved: list[date]) -> list[int]:
+    async def _streaks(self, scope_id: int, solved: list[date]) -> list[int]:
         """Split solved days, oldest first, into streaks, and give their lengths. An excused day breaks no streak."""
-        rows = await self._database.read("SELECT day FROM excused WHERE board = ?", board)
+        rows = await self._database.read("SELECT day FROM excused WHERE board = ?", scope_id)
         excused = {date.fromisoformat(day) for (day,) in rows}
-        excused |= await self._uptime.days_off(self._servers[board], solved[-1])
+        excused |= await self._uptime.days_off(self._servers[scope_id], solved[-1])
         streaks = [1]
         for earlier, later in pairwise(solved):
             if days_from(earlier + timedelta(1), later - timedelta(1)) <= excused:
@@ -181,35 +181,35 @@ class Boards:
                 streaks.append(1)
         return streaks
 
-    async def excuse_change_of_zone(self, board: int, before: Settings, now: float) -> None:
+    async def excuse_change_of_zone(self, scope_id: int, before: Settings, now: float) -> None:
         """Let no streak break on a day that the change skipped or cut short, or that the old zone had excused."""
-        days = days_from(before.day(now), self._servers[board].day(now))
+        days = days_from(before.day(now), self._servers[scope_id].day(now))
         days |= await self._uptime.days_off(before, before.day(now))
         async with self._database.transaction() as connection:
             sql = "INSERT OR IGNORE INTO excused (board, day) VALUES (?, ?)"
-            await connection.executemany(sql, [(board, str(day)) for day in days])
+            await connection.executemany(sql, [(scope_id, str(day)) for day in days])
 
-    async def find(self, board: int, who: str, *, ranked: bool = True) -> list[Player]:
+    async def find(self, scope_id: int, who: str, *, ranked: bool = True) -> list[Player]:
         """The players with this id or latest name: of those on a server's leaderboards, or of all who have played."""
         rows = await self._database.read(
             """SELECT player, name FROM careers AS own
                WHERE board = ?1 AND (CAST(player AS TEXT) = ?2 OR name = ?2 COLLATE NOCASE)
                AND (NOT ?3 OR EXISTS (SELECT 1 FROM standings WHERE player = own.player AND board = own.board))
                ORDER BY player""",
-            *(board, who, ranked),
+            *(scope_id, who, ranked),
         )
         return [Player(*row) for row in rows]
 
-    async def note_name(self, board: int, player: Player, now: float) -> None:
+    async def note_name(self, scope_id: int, player: Player, now: float) -> None:
         """Show a player by this name from now on. Nothing is stored about someone who has never played here."""
         sql = f"SELECT 1 FROM careers WHERE {_OWN} AND name != ?"
-        if await self._database.read(sql, player.id, board, player.name):
+        if await self._database.read(sql, player.id, scope_id, player.name):
             async with self._database.transaction() as connection:
-                values = {"board": board, "player": player.id, "name": player.name, "named_at": now}
+                values = {"board": scope_id, "player": player.id, "name": player.name, "named_at": now}
                 await connection.execute(RENAME, values)
 
-    async def unrank(self, board: int, player: int) -> None:
+    async def unrank(self, scope_id: int, player: int) -> None:
         """Take a player off a server's boards. Their results stay, as unranked."""
         async with self._database.transaction() as connection:
             for sql in ("DELETE FROM standings", "UPDATE results SET ranked = 0", "UPDATE careers SET best = 0"):
-                await connection.execute(f"{sql} WHERE {_OWN}", (player, board))
+                await connection.execute(f"{sql} WHERE {_OWN}", (player, scope_id))

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple, TypeVar
 import aiosqlite
 
 from bot.storage import codec
-from bot.storage.aside import set_aside
 from bot.storage.database import Database
 from bot.storage.place import daily_id
 from bot.storage.servers import Servers
+from bot.storage.set_aside import set_aside
 from bot.storage.terms import (
     Challenge,
     Daily,
@@ -71,18 +71,20 @@ class Challenges:
 
     async def add(self, challenge: Challenge) -> None:
         sql = "INSERT INTO challenges (id, board, terms) VALUES (?, ?, ?)"
-        await self._database.write(sql, challenge.id, challenge.place.board, encode_challenge(challenge))
+        await self._database.write(sql, challenge.id, challenge.place.scope_id, encode_challenge(challenge))
 
-    async def add_daily(self, board: int, daily: Daily) -> None:
+    async def add_daily(self, scope_id: int, daily: Daily) -> None:
         """Store a day's puzzle, unless another draw for that day got there first."""
         sql = "INSERT OR IGNORE INTO challenges (id, board, day, terms) VALUES (?, ?, ?, ?)"
         async with self._database.transaction() as connection:
-            await connection.execute(sql, (daily.id, board, str(daily.day), encode_daily(daily)))
+            await connection.execute(sql, (daily.id, scope_id, str(daily.day), encode_daily(daily)))
             await connection.execute(_DROP_NEEDLESS_DIGESTS)
 
-    async def daily(self, board: int, day: date) -> Daily | None:
+    async def daily(self, scope_id: int, day: date) -> Daily | None:
         sql = "SELECT id, CAST(terms AS BLOB), day FROM challenges WHERE id = ?"
-        return next(iter(await self._decoded(await self._database.read(sql, daily_id(board, day)), decode_daily)), None)
+        return next(
+            iter(await self._decoded(await self._database.read(sql, daily_id(scope_id, day)), decode_daily)), None
+        )
 
     async def amend(self, challenge: Challenge) -> None:
         """Store a challenge's new terms, and whether it is closed."""
@@ -100,14 +102,14 @@ class Challenges:
         """The set challenges whose results are yet to be posted."""
         return await self._select("NOT posted")
 
-    async def latest(self, board: int) -> list[Challenge]:
+    async def latest(self, scope_id: int) -> list[Challenge]:
         """A guild's last 25 set challenges, the newest first."""
-        return await self._select("board = ? ORDER BY rowid DESC LIMIT 25", board)
+        return await self._select("board = ? ORDER BY rowid DESC LIMIT 25", scope_id)
 
     async def duels_of(self, duel: Challenge) -> list[Challenge]:
         """The closed duels between the same two people, in the same guild."""
         condition = "board = ? AND closed AND instr(terms, ?) AND instr(terms, ?)"
-        found = await self._select(condition, duel.place.board, str(duel.starter.id), str(duel.invited[0].id))
+        found = await self._select(condition, duel.place.scope_id, str(duel.starter.id), str(duel.invited[0].id))
         return [each for each in found if each.is_duel and each.awaited == duel.awaited]
 
     async def mark_posted(self, key: str) -> None:
@@ -130,9 +132,9 @@ class Challenges:
         )
         return Attempted(*rows[0]) if rows else None
 
-    async def boards_of_dailies(self, player: int, since: date) -> list[int]:
+    async def scopes_of_dailies(self, player: int, since: date) -> list[int]:
         sql = "SELECT DISTINCT board FROM results WHERE player = ? AND day >= ?"
-        return [board for (board,) in await self._database.read(sql, player, str(since))]
+        return [scope_id for (scope_id,) in await self._database.read(sql, player, str(since))]
 
     async def has_played(self, key: str, player: int) -> bool:
         """Whether their one attempt at these hands is over, wherever they were set, even if since forgotten."""
@@ -186,12 +188,12 @@ class Challenges:
         )
         await connection.execute(_DROP_NEEDLESS_DIGESTS)
 
-    async def today(self, board: int, now: float) -> date:
+    async def today(self, scope_id: int, now: float) -> date:
         """The server's date. A change of time zone or of the clock never reopens an earlier day."""
-        local = self._servers[board].day(now)
+        local = self._servers[scope_id].day(now)
         # Zones differ by two dates at most. A day further off came from a clock that was wrong.
         ((latest,),) = await self._database.read(
-            "SELECT max(day) FROM challenges WHERE board = ? AND day <= ?", board, str(local + timedelta(2))
+            "SELECT max(day) FROM challenges WHERE board = ? AND day <= ?", scope_id, str(local + timedelta(2))
         )
         return max(local, date.fromisoformat(latest)) if latest else local
 

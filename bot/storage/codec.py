@@ -32,11 +32,11 @@ dumps = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 def encode_place(place: Place) -> Json:
     return {
-        "board": place.board,
+        "board": place.scope_id,
         "channel": place.channel,
         "label": place.label,
         "language": place.language,
-        "server": place.server,
+        "server": place.in_guild,
         "challenge": place.challenge,
     }
 
@@ -45,9 +45,9 @@ def decode_place(stored: Json) -> Place:
     challenge = stored.get("challenge")
     if stored.get("day"):  # format 1
         challenge = daily_id(stored["board"], stored["day"])
-    board, channel = int(stored["board"]), int(stored["channel"])
+    scope_id, channel = int(stored["board"]), int(stored["channel"])
     language = stored["language"] if stored["language"] in LANGUAGES else ENGLISH  # its catalogue may have gone
-    return Place(board, channel, stored["label"], language, stored["server"], challenge)
+    return Place(scope_id, channel, stored["label"], language, stored["server"], challenge)
 
 
 def encode_match(match: Match) -> Json:

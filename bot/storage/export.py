@@ -53,23 +53,23 @@ class Sheet(NamedTuple):
     whole: bool
 
 
-def export(database: Path, board: int, today: str, folder: Path) -> tuple[Sheet, Sheet]:
+def export(database: Path, scope_id: int, today: str, folder: Path) -> tuple[Sheet, Sheet]:
     """The results and the hands, written into a folder. Slow for a large board: use a thread."""
     with explained(database), closing(connect(database)) as connection:
-        values = {"board": board, "today": today}
+        values = {"board": scope_id, "today": today}
         results = _write(_with_header(connection.execute(_RESULTS, values)), folder, "results")
         return results, _write(_with_header(connection.execute(_HANDS, values)), folder, "hands")
 
 
-def export_marks(database: Path, board: int, zone: ZoneInfo, folder: Path) -> Sheet | None:
+def export_marks(database: Path, scope_id: int, zone: ZoneInfo, folder: Path) -> Sheet | None:
     """A row for each person and a column for each challenge that is no duel. None if there is no such challenge."""
     challenges: dict[str, Challenge] = {}
     with explained(database), closing(connect(database)) as connection:
-        for row in connection.execute(f"{SELECT_CHALLENGES} AND board = ? ORDER BY rowid", (board,)):
+        for row in connection.execute(f"{SELECT_CHALLENGES} AND board = ? ORDER BY rowid", (scope_id,)):
             with suppress(*UNREADABLE):
                 if not (challenge := decode_challenge(*row)).is_duel:
                     challenges[challenge.id] = challenge
-        solved = connection.execute(_SOLVED, (board,)).fetchall()
+        solved = connection.execute(_SOLVED, (scope_id,)).fetchall()
     columns: dict[str, str] = {}  # a challenge that was set again shares the column of its original
     names: dict[int, str] = {}
     for challenge in challenges.values():

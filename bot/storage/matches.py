@@ -10,12 +10,12 @@ from typing import NamedTuple
 
 import aiosqlite
 
-from bot.storage.aside import set_aside
 from bot.storage.boards import RENAME
 from bot.storage.codec import UNREADABLE, decode_match, decode_place, dumps, encode_match, encode_place
 from bot.storage.database import Database
 from bot.storage.place import TERMINAL, Place
 from bot.storage.servers import Servers
+from bot.storage.set_aside import set_aside
 from game.play.records import Played, why_unranked
 from game.play.state import Match, Tally
 
@@ -115,13 +115,13 @@ class Matches:
 
     def result_rows(self, key: str, place: Place, match: Match, now: float) -> list[Row]:
         """One row a player, with the values for RECORD_RESULT and RENAME."""
-        settings, rules = self._servers[place.board], match.rules
+        settings, rules = self._servers[place.scope_id], match.rules
         ranked = why_unranked(match, settings.rules(rules.mode)) is None
         game = {
             "match": key,
             "time": datetime.fromtimestamp(now, UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
             "named_at": match.asked_at or now,  # a match keeps the names that its players joined it with
-            "board": place.board,
+            "board": place.scope_id,
             "place": place.label,
             "season": settings.season,
             "week": settings.period("week", now),
@@ -154,7 +154,7 @@ class Matches:
 
 def _match_row(saved: Saved) -> Values:
     place, state = dumps(encode_place(saved.place)), dumps(encode_match(saved.match))
-    return saved.id, saved.place.board, saved.touched, place, state
+    return saved.id, saved.place.scope_id, saved.touched, place, state
 
 
 def _tally_row(tally: Tally) -> Row:
@@ -174,6 +174,6 @@ def _tally_row(tally: Tally) -> Row:
 
 def _hand_row(key: str, place: Place, match: Match, record: Played, now: float) -> Values:
     cards, answer = " ".join(map(str, record.ranks)), record.answer.text if record.answer else None
-    game = key, now, place.board, match.rules.mode.value, place.challenge, not match.rules.shared
+    game = key, now, place.scope_id, match.rules.mode.value, place.challenge, not match.rules.shared
     hand = record.player.id, record.player.name, record.number, cards, record.target, record.solvable
     return *game, *hand, record.result.value, record.seconds, record.timed, record.known, record.hints, answer

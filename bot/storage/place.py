@@ -8,17 +8,17 @@ TERMINAL = 0  # the board id of games played in a terminal
 
 @dataclass(frozen=True, slots=True)
 class Place:
-    board: int  # a server's id, a person's id for their DMs, or TERMINAL
+    scope_id: int  # a server's id, a person's id for their DMs, or TERMINAL
     channel: int
     label: str
     language: str
-    server: bool = False
+    in_guild: bool = False
     challenge: str | None = None  # the id of the challenge or daily that this match is an attempt at
 
 
-def daily_id(board: int, day: object) -> str:
+def daily_id(scope_id: int, day: object) -> str:
     """The id of the challenge that is a server's daily puzzle."""
-    return f"{board}/{day}"
+    return f"{scope_id}/{day}"
 
 
 def day_of(key: str) -> date:

@@ -115,7 +115,7 @@ def written_in(text: str) -> str | None:
 
 
 @dataclass(frozen=True, slots=True)
-class Voice:
+class Translator:
     """How to speak to someone: their language, their prefix, and whether they see markdown."""
 
     language: str = ENGLISH

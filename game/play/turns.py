@@ -3,9 +3,9 @@
 from dataclasses import replace
 from random import Random
 
+from game.play.adaptive import deal_for
 from game.play.dealer import deal
 from game.play.events import Ending, Event, Outcome, Phase
-from game.play.fitting import deal_for
 from game.play.records import Played, Result, learn, played
 from game.play.rules import IDLE_HANDS, Puzzle, Rules
 from game.play.skill import Skill

@@ -13,8 +13,8 @@ from statistics import mean, median
 
 from game import Skill, difficulty, solve
 from game.cards import ranks
+from game.play.adaptive import deal_for
 from game.play.dealer import Deck, every_hand, rate_usual_hands
-from game.play.fitting import deal_for
 from game.solving.difficulty import FLOOR_SECONDS, Level, level
 from game.solving.techniques import Technique, technique
 

@@ -48,10 +48,10 @@ async def fill(store, numbers):
     for first in range(0, len(numbers), 100_000):
         rows = []
         for number in numbers[first : first + 100_000]:
-            board = rng.randrange(1, 500) if number % 10 else GUILD
+            scope_id = rng.randrange(1, 500) if number % 10 else GUILD
             player = 1000 + rng.randrange(20_000) if number % 100 else REGULAR
             tally = Tally(Player(player, f"user{player}"), rng.randrange(1, 30), 3, (9.5,), 4.5, (1, 2, 3, 4), 6)
-            place, when = Place(board, 1, "Club #games", "en", True), now - rng.randrange(20 * 86400)
+            place, when = Place(scope_id, 1, "Club #games", "en", True), now - rng.randrange(20 * 86400)
             rows += store.matches.result_rows(f"{number:016x}", place, replace(match, tallies=(tally,)), when)
         async with store.database.transaction() as connection:
             await connection.executemany(RECORD_RESULT, rows)

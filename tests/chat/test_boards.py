@@ -15,13 +15,13 @@ DAY = 24 * 3600
 
 async def play_in_private(club, member, mode, score, days_ago=0, over=True):
     """Store an attempt at a daily puzzle or a challenge, with three misses."""
-    board, now = club.guild.id, club.env.now().timestamp() - days_ago * DAY
-    day = club.store.servers[board].day(now)
-    key = (await club.env.bot.app.organiser.daily(board, day)).id if mode is Mode.DAILY else f"homework {over}"
+    scope_id, now = club.guild.id, club.env.now().timestamp() - days_ago * DAY
+    day = club.store.servers[scope_id].day(now)
+    key = (await club.env.bot.app.organiser.daily(scope_id, day)).id if mode is Mode.DAILY else f"homework {over}"
     player = Player(member.id, member.name)
     tally = Tally(player, score, 3, (250,) * score, 250 if score else None, spent=250)
     match = replace(start(rules_for(mode, Deck()), player, 1, now), tallies=(tally,), over=over)
-    place = Place(board, club.channel.id, "Club #games", "en", True, key)
+    place = Place(scope_id, club.channel.id, "Club #games", "en", True, key)
     await club.store.matches.save(f"{key}/{member.id}", place, match, (), now)
 
 
@@ -48,8 +48,8 @@ async def test_stats_count_a_game_in_progress_as_they_will_once_it_is_over(club)
 
 async def test_stats_take_a_name_as_unrank_does(club):
     for player, name, score in ((71, "Old Hand", 0), (72, "Twin", 2), (73, "Twin", 3)):
-        await record(club.store, name, score, player=player, board=club.guild.id)
-    await record(club.store, "Stranger", 1, board=5)
+        await record(club.store, name, score, player=player, scope_id=club.guild.id)
+    await record(club.store, "Stranger", 1, scope_id=5)
     for who in ("old hand", "@Old Hand", "id71", "<@71>"):
         assert "**Old Hand**\nGames: **1** · Best solo score: **0**\nAccuracy: –" in await club.say(
             club.ann, f"!stats {who}"
@@ -95,7 +95,7 @@ async def test_a_day_when_the_bot_was_off_breaks_no_streak_and_one_when_it_ran_d
 
 async def test_every_board_shows_the_latest_known_name_until_it_is_forgotten(club, monkeypatch):
     monkeypatch.setattr("bot.chat.throttle.BURST", 100)
-    board, now = club.guild.id, club.env.now().timestamp()
+    scope_id, now = club.guild.id, club.env.now().timestamp()
 
     async def names():
         boards = ("solo", "solo week", "race month", "daily", "daily today")
@@ -103,32 +103,32 @@ async def test_every_board_shows_the_latest_known_name_until_it_is_forgotten(clu
 
     await play_in_private(club, club.ann, Mode.DAILY, 1)
     for mode in (Mode.SOLO, Mode.RACE):
-        await record(club.store, "First", 2, player=club.ann.id, board=board, mode=mode, now=now)
-    await record(club.store, "Unranked", 0, player=club.ann.id, board=board, mode=Mode.PRACTICE, now=now)
-    await record(club.store, "Elsewhere", 1, player=club.ann.id, board=board + 1, now=now)
+        await record(club.store, "First", 2, player=club.ann.id, scope_id=scope_id, mode=mode, now=now)
+    await record(club.store, "Unranked", 0, player=club.ann.id, scope_id=scope_id, mode=Mode.PRACTICE, now=now)
+    await record(club.store, "Elsewhere", 1, player=club.ann.id, scope_id=scope_id + 1, now=now)
     assert await names() == {"Unranked"}
     await club.wait(1)
     assert "Ann" in await club.say(club.ann, "!top")
     assert await names() == {"Ann"}
 
     await club.say(club.ann, "!play")
-    await club.store.boards.note_name(board, Player(club.ann.id, "Zebedee"), now + 60)
+    await club.store.boards.note_name(scope_id, Player(club.ann.id, "Zebedee"), now + 60)
     await club.say(club.ann, "!stop")
     assert await names() == {"Zebedee"}  # and not the name that the game began with
 
     await club.store.forget(club.ann.id)
-    await club.store.boards.note_name(board, Player(club.ann.id, "Zebedee"), now + 90)
+    await club.store.boards.note_name(scope_id, Player(club.ann.id, "Zebedee"), now + 90)
     assert [path.name for path in club.config.database.parent.iterdir() if b"Zebedee" in path.read_bytes()] == []
 
 
 async def test_an_empty_board_has_no_small_print_and_points_to_those_with_results(club):
-    board = club.guild.id
+    scope_id = club.guild.id
     assert await club.say(club.ann, "!top") == "🏆 **Solo · All time**\nNo results yet. Be the first!"
     for mode in (Mode.RACE, Mode.HUNT):
-        await record(club.store, "Old Hand", 2, board=board, mode=mode, now=10**9)
+        await record(club.store, "Old Hand", 2, scope_id=scope_id, mode=mode, now=10**9)
     for words in ("", "race week", "daily today"):
         assert (await club.say(club.ann, f"!top {words}")).endswith("have some: `!top race`, `!top hunt`")
     assert "`!排行榜 抢答`，`!排行榜 寻解`" in await club.say(club.bob, "!排行榜")
     assert "Old Hand" in await club.say(club.bob, "!排行榜 抢答")
-    await club.store.servers.change(board, "season", 2)
+    await club.store.servers.change(scope_id, "season", 2)
     assert "Be the first" in await club.say(club.bob, "!top")

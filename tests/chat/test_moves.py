@@ -3,7 +3,7 @@
 import pytest
 
 from bot.chat.topics import COMMANDS
-from bot.words import LANGUAGES, Voice, keywords
+from bot.words import LANGUAGES, Translator, keywords
 from game import solve
 from game.solving.techniques import Technique, likeliest, technique
 from tests.chat.conftest import labels, private, reactions
@@ -17,7 +17,7 @@ async def test_nothing_said_before_a_game_began_is_a_move_in_it(club, move):
     await club.say(club.bob, move)
     await club.wait(10)
     await club.say(club.bob, "!play")
-    club.env.bot.hearing._deliver(next(each for each in club.channel.history() if each.content == move))
+    club.env.bot.inbox._deliver(next(each for each in club.channel.history() if each.content == move))
     await club.wait(45)
     bobs = club.env.bot.host.seats.find(club.channel.id, club.bob.id).match
     assert (bobs.lives, bobs.hints, bobs.hand.number) == (3, 3, 1)
@@ -185,7 +185,7 @@ async def test_only_a_first_game_opens_with_the_rules(club):
 
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_help_is_short(language):
-    say = Voice(language, "@twentyfour ", markdown=True)
+    say = Translator(language, "@twentyfour ", markdown=True)
     assert len(say("help.text") + say("game.use_button")) < 450
 
 
@@ -209,7 +209,7 @@ async def test_help_leads_to_every_command_and_topic(club):
 
 @pytest.mark.parametrize("wanted", Technique)
 async def test_practice_deals_hands_that_call_for_a_technique(club, wanted):
-    chinese, english = (Voice(language)(f"technique.{wanted}") for language in ("zh-CN", "en"))
+    chinese, english = (Translator(language)(f"technique.{wanted}") for language in ("zh-CN", "en"))
     for command in (f"!practice {wanted}", f"!练习 {chinese}", f"!practice {english}"):
         await club.say(club.ann, command)
         await club.restart()

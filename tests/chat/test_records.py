@@ -8,10 +8,10 @@ from tests.playing import record, right, wrong
 
 
 async def test_top_shows_ten_and_then_the_asker(club):
-    now, board = club.env.now().timestamp(), club.guild.id
+    now, scope_id = club.env.now().timestamp(), club.guild.id
     for score in range(2, 14):
-        await record(club.store, f"P{score}", score, board=board, now=now)
-    await record(club.store, "Stranger", 99, board=board + 1, now=now)
+        await record(club.store, f"P{score}", score, scope_id=scope_id, now=now)
+    await record(club.store, "Stranger", 99, scope_id=scope_id + 1, now=now)
     await club.game(club.ann, 1)
     lines = (await club.say(club.ann, "!top")).splitlines()
     assert (lines[1], lines[10], lines[11:13]) == ("`#1` P13 · **13**", "`#10` P4 · **4**", ["…", "`#13` Ann · **1**"])
@@ -51,7 +51,7 @@ def rows_of(text):
 async def test_export_opens_in_excel(club):
     for name in ("=1+1", '小明, "A"'):
         await club.game(club.join("x", nick=name), 1)
-    await record(club.store, "Stranger", 9, board=5)
+    await record(club.store, "Stranger", 9, scope_id=5)
     assert "Manage Server" in await club.say(club.ann, "!export")
     rows = rows_of((await exported(club))["results.csv"])
     assert [(row["player"], row["score"]) for row in rows] == [("'=1+1", "1"), ('小明, "A"', "1")]
@@ -138,14 +138,14 @@ async def test_a_lesson_exports_everyone_who_answered_and_every_hand(club):
 
 
 async def test_someone_who_has_left_can_be_taken_off_the_boards(club):
-    now, board = club.env.now().timestamp(), club.guild.id
+    now, scope_id = club.env.now().timestamp(), club.guild.id
     for player, name, place in (
-        (71, "Cheat", board),
-        (71, "Cheat", board + 1),
-        (72, "Twin", board),
-        (73, "Twin", board),
+        (71, "Cheat", scope_id),
+        (71, "Cheat", scope_id + 1),
+        (72, "Twin", scope_id),
+        (73, "Twin", scope_id),
     ):
-        await record(club.store, name, 99, player=player, board=place, now=now)
+        await record(club.store, name, 99, player=player, scope_id=place, now=now)
     assert "Manage Server" in await club.say(club.ann, "!unrank Cheat")
     assert "not on this server's boards" in await club.say(club.boss, "!unrank Nobody")
     assert "`id72`, `id73`" in await club.say(club.boss, "!unrank twin")

@@ -4,7 +4,7 @@ import pytest
 
 from bot.chat.topics import COMMANDS
 from bot.settings import SETTINGS, Settings
-from bot.words import LANGUAGES, Voice
+from bot.words import LANGUAGES, Translator
 from tests.chat.conftest import labels, private
 
 
@@ -106,7 +106,11 @@ async def test_a_setting_with_few_values_is_chosen_by_a_button(club):
     for setting, choices, shown in (
         ("Highest card", ["9", "10", "K"], "Highest card: 10"),
         ("Fractions", ["on", "off"], "Fractions: off"),
-        ("Language", ["follows Discord", *(Voice(name)("language.name") for name in LANGUAGES)], "Language: English"),
+        (
+            "Language",
+            ["follows Discord", *(Translator(name)("language.name") for name in LANGUAGES)],
+            "Language: English",
+        ),
     ):
         menu = (await club.boss.click(panel, label=setting)).response.message
         assert labels(menu) == choices
@@ -134,7 +138,7 @@ async def test_only_a_change_of_rules_unranks_open_games_and_offers_a_season(clu
 @pytest.mark.parametrize("language", LANGUAGES)
 async def test_each_setting_and_its_value_are_read_as_the_panel_prints_them(club, language, monkeypatch):
     monkeypatch.setattr("bot.chat.throttle.BURST", 100)
-    say, defaults = Voice(language), club.store.servers[club.guild.id]
+    say, defaults = Translator(language), club.store.servers[club.guild.id]
     for name, setting in SETTINGS.items():
         label, value = say(f"choice.{name}"), setting.show(getattr(defaults, name), say).strip("`")
         for text in (f"{label} {value}", f"{label}: {value}" if label.isascii() else f"{label}：{value}"):
@@ -166,7 +170,7 @@ async def test_each_setting_and_its_value_are_read_as_the_panel_prints_them(club
 def test_a_time_zone_is_read_as_people_write_it(typed, shown, winter, summer):
     setting = SETTINGS["timezone"]
     zone = setting.read(typed)
-    assert (setting.show(zone, Voice()), setting.read(zone), setting.read(shown)) == (f"`{shown}`", zone, zone)
+    assert (setting.show(zone, Translator()), setting.read(zone), setting.read(shown)) == (f"`{shown}`", zone, zone)
     settings = Settings("!", 3, 60, zone)
     for month, hours in ((1, winter), (7, summer)):
         utc = datetime(2026, month, 15, tzinfo=UTC)

@@ -4,21 +4,21 @@ import pytest
 
 from bot.display.boards import techniques
 from bot.storage.hands import Strength
-from bot.words import LANGUAGES, Voice, keywords
+from bot.words import LANGUAGES, Translator, keywords
 from game.solving.techniques import Technique
 
 
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_the_terminal_is_sent_to_its_own_commands(language):
     strengths = {Technique.FACTORS: Strength(5, 5), Technique.FRACTIONS: Strength(0, 5)}
-    assert techniques(Voice(language), strengths).endswith("twentyfour review")
-    assert "twentyfour" not in techniques(Voice(language, "!", markdown=True), strengths)
+    assert techniques(Translator(language), strengths).endswith("twentyfour review")
+    assert "twentyfour" not in techniques(Translator(language, "!", markdown=True), strengths)
 
 
 @pytest.mark.parametrize("language", LANGUAGES)
 @pytest.mark.parametrize("weakest", Technique)
 def test_the_weakest_technique_comes_with_its_command_in_the_players_language(language, weakest):
     strengths = dict.fromkeys(Technique, Strength(5, 5)) | {weakest: Strength(0, 5)}
-    (command,) = re.findall(r"`!(.+?)`", techniques(Voice(language, "!", markdown=True), strengths))
+    (command,) = re.findall(r"`!(.+?)`", techniques(Translator(language, "!", markdown=True), strengths))
     assert keywords(command) == ["practice", weakest]
     assert {word.isascii() for word in command.split()} == {language == "en"}

@@ -4,7 +4,7 @@ from fractions import Fraction
 from itertools import combinations_with_replacement
 
 from bot.display import solutions
-from bot.words import Voice
+from bot.words import Translator
 from game import solve
 from game.solving.sameness import Shapes
 from game.solving.techniques import likeliest, likeliest_first
@@ -38,12 +38,12 @@ def test_each_solution_is_listed_once_and_the_first_is_worked_as_it_is_printed()
         assert sorted(map(shapes.of, listed)) == sorted(map(shapes.of, solve(hand, target)))
         if listed:
             assert listed[0] == likeliest(hand, target)
-            steps = solutions.working(Voice(), listed[0]).partition(": ")[2]
+            steps = solutions.working(Translator(), listed[0]).partition(": ")[2]
             assert re.sub("[()]", "", steps).split(", ") == useful_steps(listed[0].text)
 
 
 def test_a_solution_with_only_idle_steps_still_shows_them():
-    assert solutions.worked(Voice(), (1, 24), 24).endswith("24 × 1 = 24")
+    assert solutions.worked(Translator(), (1, 24), 24).endswith("24 × 1 = 24")
 
 
 def test_a_fraction_or_a_negative_number_beside_a_sign_is_in_brackets():

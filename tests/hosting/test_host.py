@@ -26,9 +26,9 @@ class Theatre:
 
     def __init__(self, store, monkeypatch):
         self.store, self.time, self.told, self.timers = store, NOON, [], []
-        self.posting, self.hearing = asyncio.Event(), asyncio.Event()
+        self.posting, self.inbox = asyncio.Event(), asyncio.Event()
         self.posting.set()
-        self.hearing.set()
+        self.inbox.set()
         self.reachable = self.connected = True
         loop = SimpleNamespace(call_later=self.call_later)
         monkeypatch.setattr("bot.hosting.clocks.asyncio", SimpleNamespace(get_running_loop=lambda: loop))
@@ -53,7 +53,7 @@ class Theatre:
         return self.time
 
     async def catch_up(self, table):
-        await self.hearing.wait()
+        await self.inbox.wait()
         return self.connected
 
     async def wait(self, seconds):
@@ -105,10 +105,10 @@ async def test_an_action_is_bound_to_the_hand_that_was_open_when_it_arrived(thea
 
 async def test_a_timer_that_an_answer_overtook_does_nothing(theatre):
     table = await theatre.open()
-    theatre.hearing.clear()
+    theatre.inbox.clear()
     await theatre.wait(61)
     await theatre.act(table, right(table.match.ranks))
-    theatre.hearing.set()
+    theatre.inbox.set()
     await theatre.settle()
     assert (table.match.score, table.match.lives, table.match.hand.number) == (1, 3, 2)
 

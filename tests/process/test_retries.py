@@ -10,7 +10,7 @@ import pytest
 
 from bot.chat import run
 from bot.chat.client import Client
-from bot.chat.wire import gateway
+from bot.chat.wire import base_client
 
 DAY = 24 * 3600
 
@@ -34,9 +34,9 @@ def clock(monkeypatch):
 
     monkeypatch.setattr(run, "time", SimpleNamespace(monotonic=lambda: clock.now))
     monkeypatch.setattr(run, "asyncio", SimpleNamespace(sleep=sleep, timeout=asyncio.timeout))
-    monkeypatch.setattr(gateway, "asyncio", run.asyncio)
-    monkeypatch.setattr(gateway, "loop_time", lambda: clock.now)
-    monkeypatch.setattr(gateway.Gateway, "_logins", gateway.Logins())
+    monkeypatch.setattr(base_client, "asyncio", run.asyncio)
+    monkeypatch.setattr(base_client, "loop_time", lambda: clock.now)
+    monkeypatch.setattr(base_client.BaseClient, "_logins", base_client.Logins())
     for name in ("login", "setup_hook"):
         monkeypatch.setattr(Client, name, nothing)
     return clock

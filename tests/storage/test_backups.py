@@ -14,7 +14,7 @@ from bot.chat import run
 from bot.storage import backups, database, open_store
 from bot.storage.backups import keep_daily_copies, restore, take_daily_copy
 from bot.storage.database import MIGRATIONS, StorageError, back_up, claim, open_database, uri
-from bot.words import Voice
+from bot.words import Translator
 from tests.playing import record
 from tests.process.harness import until
 
@@ -120,7 +120,7 @@ async def test_an_old_sqlite_is_named(config, monkeypatch):
     monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 26, 9))
     with pytest.raises(StorageError) as error:
         await open_database(config.database).__aenter__()
-    assert "needs 3.27" in Voice().refusal(error.value)
+    assert "needs 3.27" in Translator().refusal(error.value)
 
 
 async def test_a_read_only_database_stops_the_bot_before_it_logs_in(config, copy, monkeypatch):
@@ -315,7 +315,7 @@ def test_a_bad_copy_is_named_and_changes_nothing(config, copy, tmp_path, harm, c
     before = files(tmp_path, "[tT]*")
     with pytest.raises(StorageError) as error:
         restore(config.database, config.toplist, copy)
-    assert (error.value.cause, str(copy) in Voice().refusal(error.value)) == (cause, True)
+    assert (error.value.cause, str(copy) in Translator().refusal(error.value)) == (cause, True)
     assert files(tmp_path, "[tT]*") == before
 
 

@@ -66,7 +66,7 @@ async def test_a_late_rival_ranks_no_race_that_is_unranked_for_another_reason(st
 
 
 async def test_a_newcomer_has_finished_no_hand_and_no_game_anywhere(store):
-    await record(store, "Ann", 0, player=ANN.id, board=5)
+    await record(store, "Ann", 0, player=ANN.id, scope_id=5)
     match = start(rules_for(Mode.SOLO, Deck()), BOB, 1, NOON)
     await store.matches.save("open", PLACE, match, (Played(BOB, 1, (1, 2, 3, 4), 24, Result.SKIPPED, 3),), NOON)
     assert [await store.hands.is_newcomer(player.id) for player in (ANN, BOB, CY)] == [False, False, True]

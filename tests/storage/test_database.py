@@ -117,13 +117,13 @@ async def test_boards_by_mode_and_period(store):
         for mode in (Mode.SOLO, Mode.RACE):
             await record(store, name, score, mode=mode, now=NOON - days_ago * DAY)
 
-    async def board(mode, period):
+    async def scope_id(mode, period):
         return [(standing.name, standing.points) for standing in await store.boards.top(1, mode, period, NOON, 0)]
 
-    assert await board(Mode.SOLO, "all") == [("Ann", 9), ("Bob", 7), ("Cy", 2)]
-    assert await board(Mode.SOLO, "month") == [("Bob", 7), ("Cy", 2), ("Ann", 2)]
-    assert await board(Mode.SOLO, "week") == [("Cy", 2), ("Ann", 2)]
-    assert await board(Mode.RACE, "all") == [("Ann", 11), ("Bob", 7), ("Cy", 4)]
+    assert await scope_id(Mode.SOLO, "all") == [("Ann", 9), ("Bob", 7), ("Cy", 2)]
+    assert await scope_id(Mode.SOLO, "month") == [("Bob", 7), ("Cy", 2), ("Ann", 2)]
+    assert await scope_id(Mode.SOLO, "week") == [("Cy", 2), ("Ann", 2)]
+    assert await scope_id(Mode.RACE, "all") == [("Ann", 11), ("Bob", 7), ("Cy", 4)]
 
 
 async def test_a_commit_waits_for_the_disk(store):

@@ -24,18 +24,18 @@ def _read_top(text: str) -> dict[str, str]:
 async def _top(call: Call, **options: str) -> None:
     store, say, (mode, period) = call.app.store, call.say, read_board(options.values())
     await _note_name(call, call.player)
-    others = await store.boards.modes_with_results(call.board)
+    others = await store.boards.modes_with_results(call.scope_id)
     if period == "today":
-        times = await store.boards.daily_times(call.board, await store.challenges.today(call.board, call.at))
+        times = await store.boards.daily_times(call.scope_id, await store.challenges.today(call.scope_id, call.at))
         await call.reply(Post(boards.today(say, times, call.player.id, others)))
     else:
-        standings = await store.boards.top(call.board, mode, period, call.at, call.player.id)
+        standings = await store.boards.top(call.scope_id, mode, period, call.at, call.player.id)
         await call.reply(Post(boards.top(say, mode, period, standings, call.settings.season, others)))
 
 
 async def _note_name(call: Call, player: Player) -> None:
     with suppress(StorageError):  # a full disk must not keep anyone from reading a leaderboard
-        await call.app.store.boards.note_name(call.board, player, call.at)
+        await call.app.store.boards.note_name(call.scope_id, player, call.at)
 
 
 async def _stats(call: Call, player: str = "") -> None:
@@ -44,19 +44,21 @@ async def _stats(call: Call, player: str = "") -> None:
     await _note_name(call, call.player)
     whose = await _whose_stats(call, player) if player else call.player
     has_techniques = whose.id == call.player.id and not await store.hands.is_newcomer(whose.id)
-    is_private = has_techniques and not (call.is_typed and call.server)
-    today = await store.challenges.today(call.board, call.at)
-    streak = await store.boards.streak(call.board, whose.id, today, public=not is_private)
-    sheet = boards.stats(say, whose.name, await store.boards.stats(call.board, whose.id, _open_matches(call)), streak)
+    is_private = has_techniques and not (call.is_typed and call.guild_id)
+    today = await store.challenges.today(call.scope_id, call.at)
+    streak = await store.boards.streak(call.scope_id, whose.id, today, public=not is_private)
+    sheet = boards.stats(
+        say, whose.name, await store.boards.stats(call.scope_id, whose.id, _open_matches(call)), streak
+    )
     if is_private:
         text, buttons = await _techniques(call)
-        await call.reply(Post(f"{sheet}\n\n{text}", buttons), private=True)
+        await call.reply(Post(f"{sheet}\n\n{text}", buttons), ephemeral=True)
     else:
         await call.reply(Post(sheet, [Button(say("button.techniques"), "techniques")] if has_techniques else []))
 
 
 def _open_matches(call: Call) -> list[Match]:
-    return [table.match for table in call.app.host.seats if table.place.board == call.board]
+    return [table.match for table in call.app.host.seats if table.place.scope_id == call.scope_id]
 
 
 async def _whose_stats(call: Call, who: str) -> Player:
@@ -74,7 +76,7 @@ async def find_player(call: Call, who: str, *, ranked: bool = True) -> Player:
     """
     by_id = re.fullmatch(r"(?:<@!?|id)(\d{1,20})>?", who)
     key = by_id[1] if by_id else who.removeprefix("@")
-    found = await call.app.store.boards.find(call.board, key, ranked=ranked)
+    found = await call.app.store.boards.find(call.scope_id, key, ranked=ranked)
     if not (found or ranked):
         playing = {tally.player.id: tally.player for match in _open_matches(call) for tally in match.results}
         found = [player for player in playing.values() if key.lower() in (str(player.id), player.name.lower())]
@@ -98,7 +100,7 @@ async def _techniques(call: Call) -> tuple[str, list[Button]]:
 
 
 async def _show_techniques(call: InteractionCall) -> None:
-    await call.reply(Post(*await _techniques(call)), private=True)
+    await call.reply(Post(*await _techniques(call)), ephemeral=True)
 
 
 _BOARD = [Option("mode", choices=[mode.value for mode in BOARD_MODES]), Option("period", choices=PERIODS)]

@@ -14,7 +14,7 @@ from bot.chat.topics import offers
 from bot.chat.topics.manage import close_meant, offer_panel
 from bot.chat.topics.play import DECK_OPTIONS, LENGTH
 from bot.chat.topics.results import find
-from bot.chat.wire.post import Button, Form, Post
+from bot.chat.wire.post import Button, Modal, Post
 from bot.display import challenges
 from bot.hosting.challenges import Plan
 from bot.storage.database import StorageError
@@ -30,7 +30,7 @@ _LIST_NUMBER = re.compile(r"^(?:\d+[.)] |[①-⒛]|[(（第]?\d+(?:题[:：]?|([
 
 
 async def _challenge(call: Call, action: str = "", people: str = "", choose: bool = False, **options: Any) -> None:
-    if not call.server:
+    if not call.guild_id:
         raise RefusalError("server_only")
     if action:
         await (close_meant(call) if action == "close" else offer_panel(call))
@@ -46,7 +46,7 @@ def _names_this_bot(call: Call) -> bool:
     """A mention of this bot never reaches the options, since it may stand in for the prefix."""
     if not isinstance(call, MessageCall) or not call.message.content.startswith(call.settings.prefix):
         return False
-    return call.app.gateway.user is not None and call.app.gateway.user.id in call.message.raw_mentions
+    return call.app.client.user is not None and call.app.client.user.id in call.message.raw_mentions
 
 
 async def _ask_for_hands(call: Call, plan: Plan) -> None:
@@ -56,7 +56,7 @@ async def _ask_for_hands(call: Call, plan: Plan) -> None:
     if len(plans) > _PLANS_KEPT:
         plans.popitem(last=False)
     if isinstance(call, InteractionCall):
-        await _open_form(call, str(call.player.id), str(call.id))
+        await _open_modal(call, str(call.player.id), str(call.id))
     else:
         button = Button(call.say("button.choose"), f"choose:{call.player.id}:{call.id}", PRIMARY)
         await call.reply(Post(call.say("challenge.choose"), [button]))
@@ -70,11 +70,11 @@ def _awaiting_plan(call: Call, starter: str, command_id: str) -> Plan:
     return call.app.organiser.awaiting_hands[int(command_id)]
 
 
-async def _open_form(call: InteractionCall, starter: str, command_id: str) -> None:
+async def _open_modal(call: InteractionCall, starter: str, command_id: str) -> None:
     say, typed = call.say, _awaiting_plan(call, starter, command_id).typed_hands
     texts = say("form.hands_title"), say("form.hands"), say("form.hands_example")
-    form = Form(f"chosen:{starter}:{command_id}", *texts, _LONGEST_LIST, required=True, paragraph=True, text=typed)
-    await call.responder.ask(form)
+    modal = Modal(f"chosen:{starter}:{command_id}", *texts, _LONGEST_LIST, required=True, paragraph=True, text=typed)
+    await call.responder.ask(modal)
 
 
 async def _chosen(call: InteractionCall, starter: str, command_id: str, text: str) -> None:
@@ -93,7 +93,7 @@ async def _chosen(call: InteractionCall, starter: str, command_id: str, text: st
             fault = Post(call.say("challenge.bad_hands", reason=reason), [button])
         else:
             fault = Post(call.say("challenge.lost_plan", typed=text.replace("`", "'")))
-        await call.reply(fault, private=True)
+        await call.reply(fault, ephemeral=True)
     else:
         plans.pop(int(command_id), None)
 
@@ -116,7 +116,7 @@ async def _play(call: InteractionCall, key: str) -> None:
     report = await call.app.organiser.report(challenge, player.id)
     if player.id not in report.marks:  # they played these hands where they were set before, or have been forgotten
         raise RefusalError("had_attempt")
-    await call.reply(Post(challenges.own_result(call.say, report, player.id)), private=True)
+    await call.reply(Post(challenges.own_result(call.say, report, player.id)), ephemeral=True)
 
 
 _OPTIONS = [
@@ -129,4 +129,4 @@ _OPTIONS = [
     Option("action", choices=["close", "report"]),
 ]
 COMMANDS = [Command("challenge", _challenge, _OPTIONS, read_challenge)]
-CLICKS = [Click("challenge", _play), Click("choose", _open_form), Click("chosen", _chosen)]
+CLICKS = [Click("challenge", _play), Click("choose", _open_modal), Click("chosen", _chosen)]

@@ -5,7 +5,7 @@ import logging
 from datetime import date, timedelta
 
 from bot.chat.app import App
-from bot.chat.call import Call, InteractionCall, server_language
+from bot.chat.call import Call, InteractionCall, guild_language
 from bot.chat.commands import Click, Command
 from bot.chat.layout import daily_button
 from bot.chat.wire.outbox import Priority
@@ -28,17 +28,17 @@ _AT_ONCE = 50  # posts being prepared, so that midnight does not hold up the gam
 
 async def _offer(call: Call) -> None:
     call.require_game_channel(call.settings.daily)
-    day = await call.app.store.challenges.today(call.board, call.at)
+    day = await call.app.store.challenges.today(call.scope_id, call.at)
     text = call.say("daily.offer", day=day)
-    if yesterday := await _safe_to_solve(call.app, call.board, day - timedelta(1)):
+    if yesterday := await _safe_to_solve(call.app, call.scope_id, day - timedelta(1)):
         text += "\n\n" + words.yesterday_briefly(call.say, yesterday)
     await call.reply(Post(text, [daily_button(call.say)]))
 
 
-async def _safe_to_solve(app: App, board: int, day: date) -> Daily | None:
+async def _safe_to_solve(app: App, scope_id: int, day: date) -> Daily | None:
     """A past day's puzzle, unless an attempt from before midnight or an open challenge still holds its hand."""
-    daily = await app.store.challenges.daily(board, day)
-    if daily is None or app.host.seats.attempts_at(daily.id) or daily.hands & app.organiser.held_hands(board):
+    daily = await app.store.challenges.daily(scope_id, day)
+    if daily is None or app.host.seats.attempts_at(daily.id) or daily.hands & app.organiser.held_hands(scope_id):
         return None
     return daily
 
@@ -47,17 +47,17 @@ async def _play(call: InteractionCall, show_only: str = "") -> None:
     """Start the caller's attempt, or show its hand or its result. A "Show my hand" button starts none."""
     app, say, player = call.app, call.say, call.player.id
     call.require_game_channel(call.settings.daily)
-    day = await app.store.challenges.today(call.board, call.at)
-    if app.host.seats.attempt(daily_id(call.board, day - timedelta(1)), player):
+    day = await app.store.challenges.today(call.scope_id, call.at)
+    if app.host.seats.attempt(daily_id(call.scope_id, day - timedelta(1)), player):
         day -= timedelta(1)  # it began before midnight
-    daily = await app.organiser.daily(call.board, day)
+    daily = await app.organiser.daily(call.scope_id, day)
     has_begun = app.host.seats.attempt(daily.id, player) or await app.store.challenges.has_played(daily.id, player)
     if show_only and not has_begun:
-        await call.reply(Post(say("daily.offer", day=day), [daily_button(say)]), private=True)
+        await call.reply(Post(say("daily.offer", day=day), [daily_button(say)]), ephemeral=True)
     elif not await app.organiser.play(daily, call.place, call.player, call.announce):
-        result = await daily_result(app.store, call.board, day, player)
+        result = await daily_result(app.store, call.scope_id, day, player)
         text = words.own_result(say, result) + "\n\n" + boards.today(say, result.times, player)
-        await call.reply(Post(text), private=True)
+        await call.reply(Post(text), ephemeral=True)
 
 
 async def keep_posting(app: App) -> None:
@@ -66,11 +66,11 @@ async def keep_posting(app: App) -> None:
     busy: set[int] = set()
     turns = asyncio.Semaphore(_AT_ONCE)
 
-    async def post(board: int, channel: int, day: date) -> None:
+    async def post(scope_id: int, channel: int, day: date) -> None:
         try:
             async with turns:
-                if await _post_day(app, board, channel):
-                    settled[board] = channel, day
+                if await _post_day(app, scope_id, channel):
+                    settled[scope_id] = channel, day
         except OutageError:
             log.warning("The daily post is waiting, because Discord cannot be reached.")
         except UnreachableError:
@@ -78,36 +78,36 @@ async def keep_posting(app: App) -> None:
         except StorageError as error:
             log.error("The daily post is waiting: %s", error.details["reason"])
         finally:
-            busy.discard(board)
+            busy.discard(scope_id)
 
     while True:
-        for board, channel in app.store.servers.daily_channels().items():
-            day = app.store.servers[board].day(app.host.now())
-            if settled.get(board) != (channel, day) and board not in busy:
-                busy.add(board)
-                app.host.tasks.spawn(post(board, channel, day))
+        for scope_id, channel in app.store.servers.daily_channels().items():
+            day = app.store.servers[scope_id].day(app.host.now())
+            if settled.get(scope_id) != (channel, day) and scope_id not in busy:
+                busy.add(scope_id)
+                app.host.tasks.spawn(post(scope_id, channel, day))
         await asyncio.sleep(_CHECK_SECONDS)
 
 
-async def _post_day(app: App, board: int, channel: int) -> bool:
+async def _post_day(app: App, scope_id: int, channel: int) -> bool:
     """Post a guild's daily puzzle, unless it has been posted. False if that must be tried again later."""
-    stored, guild = app.store.challenges, app.gateway.get_guild(board)
-    if not guild or not own_permissions(app.gateway, board, channel).send_messages:
+    stored, guild = app.store.challenges, app.client.get_guild(scope_id)
+    if not guild or not own_permissions(app.client, scope_id, channel).send_messages:
         return False
-    day = await stored.today(board, app.host.now())
-    if await stored.is_posted(daily_id(board, day)):
+    day = await stored.today(scope_id, app.host.now())
+    if await stored.is_posted(daily_id(scope_id, day)):
         return True
     yesterday = day - timedelta(1)
-    if app.host.seats.attempts_at(daily_id(board, yesterday)):
+    if app.host.seats.attempts_at(daily_id(scope_id, yesterday)):
         return False  # the solutions would spoil an attempt that began before midnight
-    daily = await app.organiser.daily(board, day)
-    say = app.stage.voice(board, server_language(guild), in_server=True)
+    daily = await app.organiser.daily(scope_id, day)
+    say = app.presenter.translator(scope_id, guild_language(guild), in_guild=True)
     text = say("daily.offer", day=day)
-    if past := await _safe_to_solve(app, board, yesterday):
-        text += "\n\n" + words.yesterday_in_full(say, past, await app.store.boards.daily_times(board, yesterday))
+    if past := await _safe_to_solve(app, scope_id, yesterday):
+        text += "\n\n" + words.yesterday_in_full(say, past, await app.store.boards.daily_times(scope_id, yesterday))
     # If the bot dies before it has noted this post, the nonce makes Discord drop the repeat.
-    await app.gateway.outbox.post(
-        channel, Post(text, [daily_button(say)]), Priority.BACKGROUND, f"{board:x}{day:%y%m%d}"
+    await app.client.outbox.post(
+        channel, Post(text, [daily_button(say)]), Priority.BACKGROUND, f"{scope_id:x}{day:%y%m%d}"
     )
     await stored.mark_posted(daily.id)
     return True

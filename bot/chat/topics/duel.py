@@ -41,9 +41,9 @@ async def _rematch(call: InteractionCall, key: str) -> None:
         raise RefusalError("not_your_duel")
     if len(duel.awaited) < 2:  # the other has been forgotten
         raise RefusalError("used_button")
-    for other in call.app.organiser.open_on(call.board):
+    for other in call.app.organiser.open_on(call.scope_id):
         if other.is_duel and other.awaited == duel.awaited:
-            await call.reply(Post(say("duel.already"), [offers.play_button(say, other.id)]), private=True)
+            await call.reply(Post(say("duel.already"), [offers.play_button(say, other.id)]), ephemeral=True)
             return
     offers.require_can_set(call)
     opponents = tuple(player for player in (duel.starter, *duel.invited) if player.id != call.player.id)

@@ -5,7 +5,7 @@ import logging
 import discord
 
 from bot.chat.app import App
-from bot.chat.call import Call, InteractionCall, server_language
+from bot.chat.call import Call, InteractionCall, guild_language
 from bot.chat.commands import Click, Command, Option
 from bot.chat.layout import play_button
 from bot.chat.wire.faults import reason
@@ -15,7 +15,7 @@ from bot.chat.wire.post import Button, Post
 from bot.hosting.table import UnreachableError
 from bot.settings import Settings
 from bot.storage.database import StorageError
-from bot.words import ENGLISH, Voice, catalogue, keyword, written_in
+from bot.words import ENGLISH, Translator, catalogue, keyword, written_in
 from game.play.rules import Mode
 from game.refusal import MistypedError
 
@@ -27,13 +27,13 @@ _TOPICS = ("answer", "practice", "techniques", "daily", "duel", "challenge", "ra
 async def _help(call: Call, topic: str = "") -> None:
     say = call.say
     if topic:
-        await call.reply(Post(_about(call, topic)), private=True)
+        await call.reply(Post(_about(call, topic)), ephemeral=True)
         return
     play = play_button(say("button.play"), call.settings.rules(Mode.SOLO))
     text = say("help.text")
     if call.is_unheard:
         text += "\n" + say("game.use_button")
-    await call.reply(Post(text, [play, Button(say("button.more"), "help")]), private=True)
+    await call.reply(Post(text, [play, Button(say("button.more"), "help")]), ephemeral=True)
 
 
 def _about(call: Call, topic: str) -> str:
@@ -59,7 +59,7 @@ async def _more(call: InteractionCall, topic: str = "") -> None:
     if topic:
         await call.responder.replace(Post(_about(call, topic), buttons))
     else:
-        await call.reply(Post(say("help.more"), buttons), private=True)
+        await call.reply(Post(say("help.more"), buttons), ephemeral=True)
 
 
 async def point_the_way(call: Call, text: str) -> None:
@@ -73,17 +73,17 @@ async def welcome(app: App, guild: discord.Guild) -> None:
     """Post once in a server, in its system channel or else the first where the bot may speak."""
     database, settings, note = app.store.database, app.store.servers[guild.id], f"welcomed {guild.id}"
     channels = filter(None, [guild.system_channel, *guild.text_channels])
-    channel = next((each for each in channels if own_permissions(app.gateway, guild.id, each.id).send_messages), None)
-    say = app.stage.voice(guild.id, server_language(guild), in_server=True)
+    channel = next((each for each in channels if own_permissions(app.client, guild.id, each.id).send_messages), None)
+    say = app.presenter.translator(guild.id, guild_language(guild), in_guild=True)
     try:
         if channel and not await database.note(note):
             await database.set_note(note, "yes")
-            await app.gateway.outbox.post(channel.id, _invitation(say, settings, "help.welcome"), Priority.BACKGROUND)
+            await app.client.outbox.post(channel.id, _invitation(say, settings, "help.welcome"), Priority.BACKGROUND)
     except (UnreachableError, StorageError) as error:
         log.warning("Server %s was not welcomed (%s).", guild.id, reason(error))
 
 
-def _invitation(say: Voice, settings: Settings, key: str) -> Post:
+def _invitation(say: Translator, settings: Settings, key: str) -> Post:
     return Post(say(key), [play_button(say("button.play"), settings.rules(Mode.SOLO))])
 
 

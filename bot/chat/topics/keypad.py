@@ -3,7 +3,7 @@
 from bot.chat.call import InteractionCall
 from bot.chat.commands import Click
 from bot.chat.keypad_layout import NO_SOLUTION, TYPE
-from bot.chat.topics.moves import act, find_table, open_form, play, require_free_to_join, submit_form, why_over
+from bot.chat.topics.moves import act, find_table, open_modal, play, require_free_to_join, submit_modal, why_over
 from bot.chat.wire.post import Post
 from bot.hosting.table import Table
 from bot.words.moves import MOVES
@@ -34,7 +34,7 @@ async def _key(call: InteractionCall, table_id: str, hand: str, taps: str, key: 
             # It comes too late to score, but an answer still shows that they took part.
             await _answer_if_made(call, table, match.previous, keypad_after(match.previous.order, taps + key))
     elif key == TYPE:
-        await open_form(call, table, f"keyform:{table.id}:{hand}")
+        await open_modal(call, table, f"keyform:{table.id}:{hand}")
     elif key == NO_SOLUTION:
         await play(call, table, Action(Verb.ANSWER, call.player, call.at, int(hand), "none"))
     elif key in MOVES:
@@ -72,7 +72,7 @@ async def _answer_if_made(call: InteractionCall, table: Table, hand: Hand, state
 
 async def _typed(call: InteractionCall, table_id: str, hand: str, text: str) -> None:
     if table := await _keypad_table(call, table_id):
-        await submit_form(call, table, int(hand), text)
+        await submit_modal(call, table, int(hand), text)
 
 
 async def _keypad_table(call: InteractionCall, table_id: str) -> Table | None:
@@ -82,7 +82,7 @@ async def _keypad_table(call: InteractionCall, table_id: str) -> Table | None:
     if table and (table.match.rules.shared or not table.match.over):
         call.keypad_table = table
         return table
-    keypad = call.app.stage.keypads.at(table_id).get(call.player.id)
+    keypad = call.app.presenter.keypads.at(table_id).get(call.player.id)
     if keypad and keypad.ending:
         await call.responder.rewrite(keypad.ending)
     else:

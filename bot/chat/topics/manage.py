@@ -12,7 +12,7 @@ from bot.chat.layout import DANGER
 from bot.chat.topics import offers
 from bot.chat.topics.results import find, hands_file, lines_that_fit
 from bot.chat.wire.permissions import own_permissions
-from bot.chat.wire.post import Attachment, Button, Form, Post, Select
+from bot.chat.wire.post import Attachment, Button, Modal, Post, Select
 from bot.display import challenges, reports
 from bot.hosting.table import UnreachableError
 from bot.storage.place import Place
@@ -42,7 +42,7 @@ async def _find_own(call: Call, key: str) -> Challenge:
 
 async def offer_panel(call: Call) -> None:
     """The panel of the caller's latest challenge. A typed command has no ephemeral reply, so it gets a button."""
-    known = [each for each in await call.app.store.challenges.latest(call.board) if _runs(call, each)]
+    known = [each for each in await call.app.store.challenges.latest(call.scope_id) if _runs(call, each)]
     if not known:
         raise RefusalError("no_report")
     latest = min(known, key=lambda each: (each.place.channel != call.channel, each.starter.id != call.player.id))
@@ -86,7 +86,7 @@ async def _panel(call: InteractionCall, challenge: Challenge) -> None:
         files.append(hands_file(challenges.solved_hands(say, report, solutions, with_shares=True)))
         if not challenge.is_duel:
             lines.append(say("report.published"))
-    await call.reply(Post("\n".join(lines), _panel_buttons(call, challenge, shows_cards), files), private=True)
+    await call.reply(Post("\n".join(lines), _panel_buttons(call, challenge, shows_cards), files), ephemeral=True)
 
 
 def _panel_buttons(call: Call, challenge: Challenge, shows_cards: bool) -> list[Button]:
@@ -106,7 +106,7 @@ async def _ask_more_time(call: InteractionCall, key: str) -> None:
     if (await _find_own(call, key)).closed:
         raise RefusalError("challenge_over")
     texts = call.say("button.more_time"), call.say("form.more_time"), call.say("form.duration_example")
-    await call.responder.ask(Form(f"extend:{key}", *texts, _LONGEST_DURATION, required=True))
+    await call.responder.ask(Modal(f"extend:{key}", *texts, _LONGEST_DURATION, required=True))
 
 
 async def _extend(call: InteractionCall, key: str, duration: str) -> None:
@@ -116,13 +116,13 @@ async def _extend(call: InteractionCall, key: str, duration: str) -> None:
     if ends > call.at + 60 * MOST_MINUTES:
         raise RefusalError("too_long")
     await call.app.organiser.extend(challenge, ends)
-    say = call.app.stage.voice_at(challenge.place)
+    say = call.app.presenter.translator_at(challenge.place)
     post = Post(challenges.extended(say, replace(challenge, ends=ends)), [offers.play_button(say, key)])
     if call.channel == challenge.place.channel:
         await call.reply(post)
     else:
-        await call.reply(Post(post.text), private=True)
-        await call.app.gateway.outbox.post(challenge.place.channel, post)
+        await call.reply(Post(post.text), ephemeral=True)
+        await call.app.client.outbox.post(challenge.place.channel, post)
 
 
 async def _ask_set_again(call: InteractionCall, key: str) -> None:
@@ -134,7 +134,7 @@ async def _ask_set_again(call: InteractionCall, key: str) -> None:
         Select("channel", say("form.channel")),
     ]
     texts = say("button.set_again"), say("form.duration"), say("form.duration_example")
-    await call.responder.ask(Form(f"repeat:{key}", *texts, _LONGEST_DURATION, selects=selects))
+    await call.responder.ask(Modal(f"repeat:{key}", *texts, _LONGEST_DURATION, selects=selects))
 
 
 async def _set_again(call: InteractionCall, key: str, duration: str, users: str, roles: str, channel: str) -> None:
@@ -155,17 +155,17 @@ async def _set_again(call: InteractionCall, key: str, duration: str, users: str,
         closed=False,
         closed_early=False,
     )
-    post = offers.offer_post(app.stage.voice_at(place), challenge)
+    post = offers.offer_post(app.presenter.translator_at(place), challenge)
     try:
-        await app.organiser.create(challenge, partial(app.gateway.outbox.post, place.channel, post))
+        await app.organiser.create(challenge, partial(app.client.outbox.post, place.channel, post))
     except UnreachableError:
         raise RefusalError("cannot_set_there", channel=f"<#{place.channel}>") from None
-    await call.reply(Post(call.say("challenge.set_again", channel=f"<#{place.channel}>")), private=True)
+    await call.reply(Post(call.say("challenge.set_again", channel=f"<#{place.channel}>")), ephemeral=True)
 
 
 def _open_place(call: InteractionCall, channel_id: int) -> Place:
     """A game channel in which both the caller and the bot may post. Raises RefusalError."""
-    guild, member, allowed = call.app.gateway.get_guild(call.board), call.interaction.user, call.settings.channels
+    guild, member, allowed = call.app.client.get_guild(call.scope_id), call.interaction.user, call.settings.channels
     channel = guild.get_channel_or_thread(channel_id) if guild else None
     if channel is None or not isinstance(member, discord.Member):
         raise RefusalError("cannot_set_there", channel=f"<#{channel_id}>")
@@ -173,21 +173,21 @@ def _open_place(call: InteractionCall, channel_id: int) -> Place:
         raise RefusalError("wrong_channel", channels=" ".join(f"<#{each}>" for each in allowed))
     theirs = channel.permissions_for(member)
     may_post = theirs.send_messages_in_threads if isinstance(channel, discord.Thread) else theirs.send_messages
-    if not may_post or not own_permissions(call.app.gateway, call.board, channel_id).send_messages:
+    if not may_post or not own_permissions(call.app.client, call.scope_id, channel_id).send_messages:
         raise RefusalError("cannot_set_there", channel=f"<#{channel_id}>")
     return replace(call.place, channel=channel_id, label=f"{channel.guild.name} #{channel.name}")
 
 
 async def close_meant(call: Call) -> None:
     """Close the newest in this channel, the caller's own first. One of their own elsewhere is only offered."""
-    running = call.app.organiser.open_on(call.board)
+    running = call.app.organiser.open_on(call.scope_id)
     here = [each for each in running if each.place.channel == call.channel]
     own = [each for each in running if each.starter.id == call.player.id]
     if here:
         await _close(call, next((each for each in own if each in here), here[0]).id)
     elif own:
         question = call.say("challenge.close_elsewhere", channel=f"<#{own[0].place.channel}>")
-        await call.reply(Post(question, [Button(call.say("button.close"), f"close:{own[0].id}")]), private=True)
+        await call.reply(Post(question, [Button(call.say("button.close"), f"close:{own[0].id}")]), ephemeral=True)
     else:
         raise RefusalError("no_challenge")
 
@@ -208,7 +208,7 @@ async def _ask_close(call: InteractionCall, key: str) -> None:
         Button(say("button.close_now"), f"close_now:{key}", DANGER),
         Button(say("button.cancel"), f"cancel:{call.player.id}"),
     ]
-    await call.reply(Post(reports.close_question(say, challenge, part_way), buttons), private=True)
+    await call.reply(Post(reports.close_question(say, challenge, part_way), buttons), ephemeral=True)
 
 
 async def _close(call: Call, key: str) -> None:

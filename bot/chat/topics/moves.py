@@ -4,7 +4,7 @@ from functools import partial
 
 from bot.chat.call import Call, InteractionCall
 from bot.chat.commands import Click
-from bot.chat.wire.post import Form
+from bot.chat.wire.post import Modal
 from bot.display import narration
 from bot.hosting.table import Table
 from bot.words.moves import MOVES, bare_move
@@ -63,16 +63,16 @@ async def why_over(call: Call, table_id: str) -> str:
     return "challenge_over" if challenge and challenge.closed else "game_over"
 
 
-async def open_form(call: InteractionCall, table: Table, form_id: str) -> None:
+async def open_modal(call: InteractionCall, table: Table, custom_id: str) -> None:
     """It opens with the caller's last try at this hand, if that was not right."""
     say, hand = call.say, table.match.hand
     title = say("form.title", target=hand.target, cards=narration.cards(hand))
     tried = call.app.failed_answers.get(table, {}).get((call.player.id, hand.number), "")
     texts = title, say("form.answer"), say("form.example")
-    await call.responder.ask(Form(form_id, *texts, MAX_LENGTH, required=True, text=tried))
+    await call.responder.ask(Modal(custom_id, *texts, MAX_LENGTH, required=True, text=tried))
 
 
-async def submit_form(call: InteractionCall, table: Table, hand: int, text: str) -> None:
+async def submit_modal(call: InteractionCall, table: Table, hand: int, text: str) -> None:
     if verb := bare_move(text):
         await act(call, table, verb, hand)
         return
@@ -94,7 +94,7 @@ async def _open_table(call: InteractionCall, table_id: str) -> Table:
 
 async def _pressed(verb: Verb, call: InteractionCall, table_id: str, hand: str | None = None) -> None:
     table, message = await _open_table(call, table_id), call.interaction.message
-    if table_id == "mine" and verb is Verb.SKIP and message and call.app.hearing.is_before_hand(table, message.id):
+    if table_id == "mine" and verb is Verb.SKIP and message and call.app.inbox.is_before_hand(table, message.id):
         raise RefusalError("stale")
     await act(call, table, verb, int(hand) if hand else None)
 
@@ -103,14 +103,14 @@ async def _pressed_answer(call: InteractionCall, table_id: str, hand: str | None
     table = await _open_table(call, table_id)
     if hand not in (None, str(table.match.hand.number)):
         raise RefusalError("stale")
-    await open_form(call, table, f"answered:{table.id}:{table.match.hand.number}")
+    await open_modal(call, table, f"answered:{table.id}:{table.match.hand.number}")
 
 
 async def _answered(call: InteractionCall, table_id: str, hand: str, text: str) -> None:
     table = find_table(call, table_id)
     if table is None:
         raise RefusalError(await why_over(call, table_id))
-    await submit_form(call, table, int(hand), text)
+    await submit_modal(call, table, int(hand), text)
 
 
 CLICKS = [

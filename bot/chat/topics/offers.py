@@ -12,7 +12,7 @@ from bot.display import challenges
 from bot.hosting.challenges import Plan
 from bot.storage.terms import Challenge
 from bot.text import one_line
-from bot.words import Voice
+from bot.words import Translator
 from bot.words.challenges import read_minutes
 from game.play.options import apply_options
 from game.play.rules import USUAL_HANDS, Mode, Puzzle
@@ -25,15 +25,15 @@ _MOST_NAMED = 50  # people and roles together, whose mentions must fit in one po
 _LONGEST_TITLE = 60
 
 
-def play_button(say: Voice, key: str) -> Button:
+def play_button(say: Translator, key: str) -> Button:
     return Button(say("button.play"), f"challenge:{key}", PRIMARY)
 
 
-def manage_button(say: Voice, key: str) -> Button:
+def manage_button(say: Translator, key: str) -> Button:
     return Button(say("button.manage"), f"report:{key}")
 
 
-def offer_post(say: Voice, challenge: Challenge) -> Post:
+def offer_post(say: Translator, challenge: Challenge) -> Post:
     """The post that offers a challenge. It notifies exactly the people who are named, and never a role."""
     buttons = [play_button(say, challenge.id), manage_button(say, challenge.id)]
     named = tuple(player.id for player in challenge.invited)
@@ -68,11 +68,11 @@ def make_plan(
 
 
 def require_can_set(call: Call) -> None:
-    if not call.server:
+    if not call.guild_id:
         raise RefusalError("server_only")
     call.require_game_channel()
     call.require_presence()
-    call.app.organiser.check_room(call.board, call.player.id)
+    call.app.organiser.check_room(call.scope_id, call.player.id)
 
 
 async def deal_and_offer(call: Call, plan: Plan) -> None:

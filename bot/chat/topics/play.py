@@ -7,7 +7,7 @@ from bot.chat.call import Call, InteractionCall
 from bot.chat.commands import Click, Command, Option, OptionType
 from bot.chat.topics.solve import require_not_in_play
 from bot.hosting.host import BusyError
-from bot.words import LANGUAGES, Voice, keywords, normal
+from bot.words import LANGUAGES, Translator, keywords, normal
 from game.cards import TARGETS, ranks, read_puzzle
 from game.play.events import Action, Verb
 from game.play.options import apply_options, read_options, read_practice_options
@@ -45,7 +45,9 @@ def _read(mode: Mode, text: str) -> dict[str, Any]:
 
 def _technique_called(text: str) -> str:
     """The technique whose whole name this is, as `!stats` shows it. Empty if there is none."""
-    names = {Voice(each)(f"technique.{technique}").lower(): technique for each in LANGUAGES for technique in Technique}
+    names = {
+        Translator(each)(f"technique.{technique}").lower(): technique for each in LANGUAGES for technique in Technique
+    }
     return names.get(text.lower(), "")
 
 
@@ -68,7 +70,7 @@ async def _review(call: Call, source: str = "") -> None:
     call.on_keypad = source == "keypad"
     call.require_game_channel()
     app, player = call.app, call.player.id
-    series = await app.store.hands.to_review(player, await app.organiser.secret_hands(call.board, player))
+    series = await app.store.hands.to_review(player, await app.organiser.secret_hands(call.scope_id, player))
     if not series:
         raise RefusalError("review_later" if await app.store.hands.count_to_review(player) else "nothing_to_review")
     await _open(call, call.settings.rules(Mode.PRACTICE).over(series))

@@ -29,10 +29,12 @@ async def _export(call: Call) -> None:
         return
     if not call.own_permissions.attach_files:
         raise RefusalError("cannot_attach")
-    path, today = store.database.path, await store.challenges.today(call.board, call.at)
+    path, today = store.database.path, await store.challenges.today(call.scope_id, call.at)
     with TemporaryDirectory() as folder:
-        results, hands = await call.work(partial(export, path, call.board, str(today), Path(folder)))
-        marks = await call.work(partial(export_marks, path, call.board, ZoneInfo(call.settings.timezone), Path(folder)))
+        results, hands = await call.work(partial(export, path, call.scope_id, str(today), Path(folder)))
+        marks = await call.work(
+            partial(export_marks, path, call.scope_id, ZoneInfo(call.settings.timezone), Path(folder))
+        )
         sheets = [results, hands, marks] if marks else [results, hands]
         text = say("records.exported", count=results.rows, hands=hands.rows)
         if marks:
@@ -42,7 +44,7 @@ async def _export(call: Call) -> None:
         files = [Attachment(file.name, file) for sheet in sheets for file in sheet.files]
         parts = [files[at : at + _FILES_A_POST] for at in range(0, len(files), _FILES_A_POST)]
         for number, part in enumerate(parts, 1):
-            await call.reply(Post(text, files=part), private=True)
+            await call.reply(Post(text, files=part), ephemeral=True)
             text = say("records.part", number=number + 1, parts=len(parts))
 
 
@@ -59,7 +61,7 @@ async def _confirm(call: Call, action: str, question: str, *arguments: int) -> N
         Button(say(f"records.{action}_button"), key, DANGER),
         Button(say("button.cancel"), f"cancel:{call.player.id}"),
     ]
-    await call.reply(Post(question, buttons), private=True)
+    await call.reply(Post(question, buttons), ephemeral=True)
 
 
 def _require_asker(call: Call, asker: str) -> None:
@@ -78,7 +80,7 @@ async def _season(call: InteractionCall, asker: str, season: str) -> None:
     _require_asker(call, asker)
     if int(season) != call.settings.season + 1:
         raise RefusalError("used_button")
-    await call.app.store.servers.change(call.board, "season", int(season))
+    await call.app.store.servers.change(call.scope_id, "season", int(season))
     await call.responder.replace(Post(call.say("records.season_done", season=season)))
 
 
@@ -94,7 +96,7 @@ async def _ask_unrank(call: Call, who: str = "") -> None:
 async def _unrank(call: InteractionCall, asker: str, player: str) -> None:
     call.require_manager()
     _require_asker(call, asker)
-    await call.app.store.boards.unrank(call.board, int(player))
+    await call.app.store.boards.unrank(call.scope_id, int(player))
     await call.responder.replace(Post(call.say("records.unrank_done")))
 
 

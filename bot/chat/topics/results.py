@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from bot.chat.call import Call
 from bot.chat.layout import PRIMARY
-from bot.chat.stage import Stage
+from bot.chat.presenter import DiscordPresenter
 from bot.chat.topics.offers import manage_button
 from bot.chat.wire.outbox import Outbox
 from bot.chat.wire.post import MAX_TEXT, Attachment, Button, Post, length
@@ -23,10 +23,10 @@ async def find(call: Call, key: str) -> Challenge:
     return challenge
 
 
-async def post_results(stage: Stage, outbox: Outbox, report: Report, solutions: Solutions) -> None:
+async def post_results(presenter: DiscordPresenter, outbox: Outbox, report: Report, solutions: Solutions) -> None:
     """Post a challenge's results. If the bot dies before noting that, the nonce makes Discord drop the repeat."""
     challenge, key = report.challenge, report.challenge.id
-    say = stage.voice_at(challenge.place)
+    say = presenter.translator_at(challenge.place)
     if challenge.is_duel:
         head, buttons = duels.result(say, report), [Button(say("button.rematch"), f"rematch:{key}", PRIMARY)]
     else:
@@ -38,7 +38,7 @@ async def post_results(stage: Stage, outbox: Outbox, report: Report, solutions: 
     if hands:
         lines += [say("challenge.columns" if report.is_crowd else "challenge.solutions"), "```", *shown, "```"]
     if len(shown) < len(hands):
-        attach = stage.permissions(challenge.place).attach_files
+        attach = presenter.permissions(challenge.place).attach_files
         lines.append(say("challenge.attached" if attach else "challenge.cut", count=len(hands)))
         files = [hands_file(hands)] if attach else []
     if withheld := len(challenge.series) - len(hands):

@@ -9,7 +9,7 @@ import discord
 from bot.chat.call import Call, InteractionCall
 from bot.chat.commands import Click, Command, Option
 from bot.chat.wire.permissions import own_permissions
-from bot.chat.wire.post import Button, Form, Post
+from bot.chat.wire.post import Button, Modal, Post
 from bot.settings import SETTINGS
 from bot.words import first_word, keyword, normal
 from game.play.rules import Mode
@@ -31,7 +31,7 @@ def _read_command(text: str) -> dict[str, str]:
 
 
 async def _settings(call: Call, setting: str = "", value: str = "") -> None:
-    if not call.server:
+    if not call.guild_id:
         raise RefusalError("server_only")
     say = call.say
     if not setting:
@@ -56,7 +56,7 @@ async def _describe(call: Call, name: str) -> None:
     say, setting = call.say, SETTINGS[name]
     values = setting.suggestions() if setting.fixed else ()
     buttons = [Button(setting.show(setting.read(value), say), f"set:{name}:{value}") for value in values]
-    await call.reply(Post(f"{_row(call, name)}\n-# {say(f'allowed.{name}')}", buttons), private=True)
+    await call.reply(Post(f"{_row(call, name)}\n-# {say(f'allowed.{name}')}", buttons), ephemeral=True)
 
 
 async def _choose(call: InteractionCall, name: str) -> None:
@@ -66,7 +66,7 @@ async def _choose(call: InteractionCall, name: str) -> None:
         await _describe(call, name)
     else:
         texts = say(f"choice.{name}"), say("settings.value"), say(f"allowed.{name}")
-        await call.responder.ask(Form(f"set:{name}", *texts, _LONGEST_VALUE))
+        await call.responder.ask(Modal(f"set:{name}", *texts, _LONGEST_VALUE))
 
 
 def _read(call: Call, name: str, text: str) -> Any:
@@ -94,27 +94,27 @@ def _channel_ids(call: Call, text: str) -> str:
 
 
 def _require_can_post(call: Call, channel: int) -> None:
-    if isinstance(call.app.gateway.get_channel(channel), discord.ForumChannel):
+    if isinstance(call.app.client.get_channel(channel), discord.ForumChannel):
         raise RefusalError("forum", channel=f"<#{channel}>")
-    if not own_permissions(call.app.gateway, call.board, channel).send_messages:
+    if not own_permissions(call.app.client, call.scope_id, channel).send_messages:
         raise RefusalError("cannot_post", channel=f"<#{channel}>")
 
 
 async def _change(call: Call, name: str, text: str) -> None:
     call.require_manager()
     store, before, value = call.app.store, call.settings, _read(call, name, text.strip())
-    await store.servers.change(call.board, name, value)
+    await store.servers.change(call.scope_id, name, value)
     say, after = call.say, call.settings  # read again, so that a change of language is confirmed in it
     if after.timezone != before.timezone:
-        await store.boards.excuse_change_of_zone(call.board, before, call.at)
+        await store.boards.excuse_change_of_zone(call.scope_id, before, call.at)
     if name == "pictures" and value and not after.pictures:
         await call.reply(Post(say("settings.host_pictures")))
         return
     lines, buttons = [say("settings.changed", label=say(f"choice.{name}"), value=_shown(call, name))], []
     if before.rules(Mode.SOLO) != after.rules(Mode.SOLO):
-        if any(table.place.board == call.board and not table.place.challenge for table in call.app.host.seats):
+        if any(table.place.scope_id == call.scope_id and not table.place.challenge for table in call.app.host.seats):
             lines.append(say("settings.open_games"))
-        if await store.boards.modes_with_results(call.board):
+        if await store.boards.modes_with_results(call.scope_id):
             lines.append(say("settings.old_scores"))
             buttons.append(Button(say("records.season_button"), "ask_season"))
     await call.reply(Post("\n".join(lines), buttons))

@@ -6,7 +6,7 @@ from bot.chat.call import Call
 from bot.chat.commands import Command, Option, OptionType
 from bot.chat.wire.post import Attachment, Post
 from bot.display import solutions
-from bot.words import Voice
+from bot.words import Translator
 from game.cards import TARGETS, Card, Ranks, label, may_end_in_target, ranks, read_puzzle
 from game.play.dealer import Deck, deal
 from game.refusal import RefusalError
@@ -41,18 +41,18 @@ async def _solve(call: Call, cards: str = "", target: int | None = None) -> None
 async def require_not_in_play(call: Call, hand: Ranks) -> None:
     """Decline a hand that the caller is playing anywhere, that this channel can see, or that is still secret."""
     app, player = call.app, call.player.id
-    if hand in await app.organiser.seen_dailies(call.board, player):
+    if hand in await app.organiser.seen_dailies(call.scope_id, player):
         raise RefusalError("daily_tomorrow")
     visible = app.host.seats.in_channel(call.channel)
     own = (table for table in app.host.seats if table.match.includes(player))
     if any(table.match.ranks == hand for table in (*visible, *own)):
         raise RefusalError("in_play")
-    if hand in await app.organiser.open_hands(call.board, player):
+    if hand in await app.organiser.open_hands(call.scope_id, player):
         raise RefusalError("in_challenge")
 
 
 def _post(
-    say: Voice, numbers: tuple[int, ...], target: int, dealt: tuple[Card, ...], *, attach: bool, in_doubt: bool
+    say: Translator, numbers: tuple[int, ...], target: int, dealt: tuple[Card, ...], *, attach: bool, in_doubt: bool
 ) -> Post:
     """The reply. `in_doubt` means that the last number may have been meant as the target."""
     found = likeliest_first(tuple(sorted(numbers)), target)

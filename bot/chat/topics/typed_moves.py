@@ -79,12 +79,12 @@ def _is_too_old(call: Call, table: Table) -> bool:
     if not (isinstance(call, MessageCall) and call.message.edited_at):
         return False
     # After a restart only the hand's time is known, and not the post that first showed it.
-    return call.app.hearing.is_before_hand(table, call.id) and sent_at <= table.match.hand.began
+    return call.app.inbox.is_before_hand(table, call.id) and sent_at <= table.match.hand.began
 
 
 def _is_to_others(call: MessageCall) -> bool:
     """Whether the message replies to someone else, or mentions them."""
-    message, bot = call.message, call.app.gateway.user
+    message, bot = call.message, call.app.client.user
     addressees = [*message.mentions]
     replied = message.reference.resolved if message.reference else None
     if isinstance(replied, discord.Message):
@@ -121,9 +121,9 @@ async def _point_to_attempt(call: Call, attempt: Table, *, spoils: bool = False)
     """`spoils` says that the caller's message gives away something of the private hand."""
     call.spend()
     say = call.say
-    text = say("game.delete_it" if spoils and call.server else "game.use_keypad", name=say.name(call.player.name))
+    text = say("game.delete_it" if spoils and call.guild_id else "game.use_keypad", name=say.name(call.player.name))
     shows_it = "daily:show" if attempt.match.rules.mode is Mode.DAILY else f"challenge:{attempt.place.challenge}"
-    await call.reply(Post(text, [Button(say("button.show"), shows_it, PRIMARY)]), private=True)
+    await call.reply(Post(text, [Button(say("button.show"), shows_it, PRIMARY)]), ephemeral=True)
 
 
 async def _answer_command(call: Call, answer: str = "") -> bool:
@@ -191,7 +191,7 @@ async def _offer_choice(call: Call, verb: Verb, tables: list[Table]) -> None:
             buttons.append(Button(label, f"{verb}:{table.id}:{match.hand.number}"))
     if not buttons:
         raise RefusalError("no_skips" if verb is Verb.SKIP else "no_hints")
-    await call.reply(Post(say("which.ask"), buttons), private=True)
+    await call.reply(Post(say("which.ask"), buttons), ephemeral=True)
 
 
 async def _answer(call: Call, table: Table, text: str, *, to_others: bool = False) -> bool:
@@ -208,7 +208,7 @@ async def _answer(call: Call, table: Table, text: str, *, to_others: bool = Fals
     action = Action(Verb.ANSWER, call.player, call.at, text=text, to_others=to_others, neighbours=tuple(neighbours))
     scored = scores((await play(call, table, action)).event)
     if call.is_typed and not scored:
-        call.app.hearing.note_try(table, call.id)
+        call.app.inbox.note_try(table, call.id)
     return scored
 
 

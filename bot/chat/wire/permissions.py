@@ -5,9 +5,9 @@ import discord
 _ASSUMED = discord.Permissions.all()
 
 
-def own_permissions(client: discord.Client, board: int, channel_id: int) -> discord.Permissions:
+def own_permissions(client: discord.Client, scope_id: int, channel_id: int) -> discord.Permissions:
     """What the bot may do in a channel. Where that is unknown, anything is worth trying."""
-    guild = client.get_guild(board)
+    guild = client.get_guild(scope_id)
     channel = guild and guild.get_channel_or_thread(channel_id)
     if not guild or not channel or not guild.me or (isinstance(channel, discord.Thread) and not channel.parent):
         return _ASSUMED

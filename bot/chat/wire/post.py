@@ -56,7 +56,7 @@ class Select(NamedTuple):
     most: int = 1
 
 
-class Form(NamedTuple):
+class Modal(NamedTuple):
     """A modal with one text field, called "text". What is typed comes back under the modal's id."""
 
     id: str

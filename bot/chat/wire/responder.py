@@ -14,7 +14,7 @@ from bot.chat.wire.clock import TOLERANCE, loop_time, time_of
 from bot.chat.wire.faults import reason
 from bot.chat.wire.library import as_edit, rewrite_arguments, send_arguments, text_arguments
 from bot.chat.wire.outbox import Outbox, Priority
-from bot.chat.wire.post import Draft, Form, Post, Receipt, written
+from bot.chat.wire.post import Draft, Modal, Post, Receipt, written
 from bot.chat.wire.requests import patience_for
 from bot.hosting.table import OutageError, UnreachableError
 
@@ -58,7 +58,7 @@ class Responder:
         age = max(0.0, self._clock.now() - time_of(interaction.id))
         self._timer = asyncio.get_running_loop().call_later(max(_DEFER_AFTER - age, _SOONEST_DEFER), self._overdue)
 
-    async def reply(self, draft: Draft, *, private: bool, priority: Priority = Priority.REPLY) -> Receipt:
+    async def reply(self, draft: Draft, *, ephemeral: bool, priority: Priority = Priority.REPLY) -> Receipt:
         """A public reply that cannot be the first response is posted in the channel. Raises UnreachableError."""
         self.has_replied = True
         if isinstance(draft, Post) and draft.is_heavy:
@@ -66,14 +66,14 @@ class Responder:
         async with self._turn:
             if not self._responded:
                 try:
-                    receipt = await self._first(partial(self._send, draft, private, first=True))
+                    receipt = await self._first(partial(self._send, draft, ephemeral, first=True))
                     return receipt or Receipt(0, self._clock.now())
                 except UnreachableError as error:
-                    if private and isinstance(error.__cause__, discord.NotFound):  # its token has expired
+                    if ephemeral and isinstance(error.__cause__, discord.NotFound):  # its token has expired
                         raise
                 await self._defer()
-            if private:
-                return await self._persist(partial(self._send, draft, private, first=False), _FOLLOW_UP_SECONDS)
+            if ephemeral:
+                return await self._persist(partial(self._send, draft, ephemeral, first=False), _FOLLOW_UP_SECONDS)
             if self._thinking:
                 self._thinking = False
                 await self._tidy(self._interaction.delete_original_response)
@@ -87,7 +87,7 @@ class Responder:
             with suppress(UnreachableError):
                 await self.rewrite(post)
                 return
-        await self.reply(post, private=True)
+        await self.reply(post, ephemeral=True)
 
     async def rewrite(self, draft: Draft) -> float:
         """Rewrite this interaction's private reply or, if it has had none, the message whose button was pressed.
@@ -101,10 +101,10 @@ class Responder:
             shown_at = await self._first(partial(self._edit, self._interaction.response.edit_message, draft))
             return shown_at or self._clock.now()
 
-    async def ask(self, form: Form) -> None:
+    async def ask(self, modal: Modal) -> None:
         """Open a modal, which only a first response can do. Raises UnreachableError."""
         self.has_replied = True
-        show = partial(self._interaction.response.send_modal, _modal(form))
+        show = partial(self._interaction.response.send_modal, _modal(modal))
         async with self._turn:
             if self._responded:
                 raise self._failure(UnreachableError("it is too late to open a form"))
@@ -158,17 +158,17 @@ class Responder:
         self._timer.cancel()
         return await self._persist(once, _FIRST_RESPONSE_SECONDS)
 
-    async def _send(self, draft: Draft, private: bool, *, first: bool) -> Receipt:
+    async def _send(self, draft: Draft, ephemeral: bool, *, first: bool) -> Receipt:
         """One attempt at a reply, as the first response, in place of "thinking…", or as a follow-up."""
         at, asked_at = self._clock.arrival(), loop_time()
         post = written(draft, at)
         try:
-            message_id = await self._request(post, private, first=first)
+            message_id = await self._request(post, ephemeral, first=first)
         except discord.HTTPException as error:
             if not post.files or isinstance(error, discord.NotFound) or error.code == _ALREADY_ACKNOWLEDGED:
                 raise
             # Discord may have refused only the attachments, so send the text without them.
-            message_id = await self._request(replace(post, files=()), private, first=first)
+            message_id = await self._request(replace(post, files=()), ephemeral, first=first)
         if message_id and not self._thinking:
             self._clock.made(message_id, asked_at)
             shown_at = time_of(message_id)
@@ -179,14 +179,14 @@ class Responder:
             self._correct(true)
         return Receipt(message_id, shown_at)
 
-    async def _request(self, post: Post, private: bool, *, first: bool) -> int:
+    async def _request(self, post: Post, ephemeral: bool, *, first: bool) -> int:
         async def call() -> int:
             if first:
-                response = await self._interaction.response.send_message(ephemeral=private, **arguments)
+                response = await self._interaction.response.send_message(ephemeral=ephemeral, **arguments)
                 return response.message_id or 0
             if self._thinking:
                 return (await self._interaction.edit_original_response(**as_edit(arguments))).id
-            message = await self._interaction.followup.send(ephemeral=private, wait=True, **arguments)
+            message = await self._interaction.followup.send(ephemeral=ephemeral, wait=True, **arguments)
             self._follow_up_id = int(message.id)
             return self._follow_up_id
 
@@ -244,18 +244,18 @@ def response_failed(interaction: discord.Interaction) -> bool:
     return _FAILED in interaction.extras
 
 
-def _modal(form: Form) -> discord.ui.Modal:
+def _modal(wanted: Modal) -> discord.ui.Modal:
     field: discord.ui.TextInput[discord.ui.Modal] = discord.ui.TextInput(
         custom_id="text",
-        style=discord.TextStyle.paragraph if form.paragraph else discord.TextStyle.short,
-        placeholder=form.example,
-        max_length=form.length,
-        required=form.required,
-        default=form.text or None,
+        style=discord.TextStyle.paragraph if wanted.paragraph else discord.TextStyle.short,
+        placeholder=wanted.example,
+        max_length=wanted.length,
+        required=wanted.required,
+        default=wanted.text or None,
     )
-    modal = discord.ui.Modal(title=form.title, custom_id=form.id)
-    modal.add_item(discord.ui.Label(text=form.label, component=field))
-    for kind, label, most in form.selects:
+    modal = discord.ui.Modal(title=wanted.title, custom_id=wanted.id)
+    modal.add_item(discord.ui.Label(text=wanted.label, component=field))
+    for kind, label, most in wanted.selects:
         menu = _MENUS[kind](custom_id=kind, min_values=0, max_values=most, required=False)
         modal.add_item(discord.ui.Label(text=label, component=menu))
     modal.stop()  # routed by its id, like a button

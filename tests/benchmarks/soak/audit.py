@@ -15,7 +15,7 @@ class Claim(NamedTuple):
     """One fact, as a player was told it or as the database holds it."""
 
     player: int
-    board: int
+    scope_id: int
     fact: str
     at: float
     channel: int | None = None
@@ -45,8 +45,8 @@ async def scores_are_as_told(world):
     """Every final score that was announced is stored, and every one that is stored was announced, once."""
     told = [claim for post in world.public_posts() for claim in _final_scores(post, world.board_of(post.channel))]
     stored = [
-        Claim(player, board, f"{mode} {score}", datetime.fromisoformat(time).timestamp(), _channel(place, player))
-        for player, board, mode, score, time, place in await world.bot.query(
+        Claim(player, scope_id, f"{mode} {score}", datetime.fromisoformat(time).timestamp(), _channel(place, player))
+        for player, scope_id, mode, score, time, place in await world.bot.query(
             "SELECT player, board, mode, score, time, place FROM results "
             "WHERE mode IN ('solo', 'practice') OR (score AND mode != 'challenge')"
         )
@@ -60,9 +60,9 @@ async def scores_are_as_told(world):
             yield Problem(claim.at, f"stored, but not told: {claim}")
 
 
-def _final_scores(message, board):
+def _final_scores(message, scope_id):
     def claim(name, fact):
-        return Claim(named_in(name), board, fact, message.at, message.channel)
+        return Claim(named_in(name), scope_id, fact, message.at, message.channel)
 
     for key, mode in {"end.solo": "solo", "end.practice": "practice", "end.reviewed": "practice"}.items():
         yield from (claim(each["name"], f"{mode} {each['score']}") for each in sentences(key, message.text))
@@ -78,8 +78,8 @@ async def verdicts_are_stored(world):
     """Every answer that was called right is stored as solved in the time given, and so is every challenge's score."""
     hands = await world.bot.query("SELECT player, board, answer, seconds FROM hands WHERE result = 'solved'")
     marks = await world.bot.query("SELECT player, board, score FROM results WHERE mode = 'challenge'")
-    stored = {(player, board, f"{answer or 'none'} in {seconds:.1f}") for player, board, answer, seconds in hands}
-    stored |= {(player, board, f"challenge {score}") for player, board, score in marks}
+    stored = {(player, scope_id, f"{answer or 'none'} in {seconds:.1f}") for player, scope_id, answer, seconds in hands}
+    stored |= {(player, scope_id, f"challenge {score}") for player, scope_id, score in marks}
     for message, _, reader in world.shown():
         for player, fact in _verdicts(message.text, reader):
             world.counts["checked", "verdicts"] += 1
@@ -116,11 +116,10 @@ async def toplist_is_the_database(world):
 
 async def leaderboard_is_the_database(world, channel, mode, text):
     """`text` is the answer to `/top`. The points are worked out afresh from the results of this season."""
-    board, scores = world.board_of(channel), defaultdict(list)
-    season = world.bot.store.servers[board].season
-    sql = (
-        f"SELECT player, score FROM results WHERE ranked AND board = {board} AND mode = '{mode}' AND season = {season}"
-    )
+    scope_id, scores = world.board_of(channel), defaultdict(list)
+    season = world.bot.store.servers[scope_id].season
+    sql = f"SELECT player, score FROM results WHERE ranked AND board = {scope_id} "
+    sql += f"AND mode = '{mode}' AND season = {season}"
     for player, score in await world.bot.query(sql):
         scores[player].append(score)
     points = {player: (max if mode == "solo" else sum)(each) for player, each in scores.items()}
@@ -129,7 +128,7 @@ async def leaderboard_is_the_database(world, channel, mode, text):
     in_order = [each for _, each in rows] == sorted(points.values(), reverse=True)[:10]
     if not (in_order and all(points.get(player) == each for player, each in rows)):
         yield Problem(
-            world.fake.now(), f"the {mode} leaderboard of {board} shows {rows}, and its results give {points}"
+            world.fake.now(), f"the {mode} leaderboard of {scope_id} shows {rows}, and its results give {points}"
         )
 
 

@@ -74,9 +74,9 @@ class Phrases:
     def setting(self, name, channel):
         return self._mostly((*_SETTINGS.get(name, ("on", "off")), "reset")).replace("{here}", f"<#{channel}>")
 
-    def form_text(self, form_id, channel):
+    def form_text(self, custom_id, channel):
         """For any form but a hand's."""
-        kind, _, rest = form_id.partition(":")
+        kind, _, rest = custom_id.partition(":")
         if kind == "set":
             return self.setting(rest, channel)
         if kind == "chosen":

@@ -5,13 +5,13 @@ import logging
 
 import pytest
 
-from bot.chat.wire.post import Attachment, Button, Form, Post
+from bot.chat.wire.post import Attachment, Button, Modal, Post
 from bot.hosting.table import OutageError, UnreachableError
 from tests.chat.wire.virtual import HERE, connected, deadline, in_virtual_time
 
 ANN = 7
 MESSAGE, THINKING = 4, 5
-FORM = Form("said", "Title", "Label", "8*3", 100)
+FORM = Modal("said", "Title", "Label", "8*3", 100)
 
 
 async def slash(fake, client, **options):
@@ -23,7 +23,7 @@ async def test_a_first_response_does_not_wait_for_the_global_limit():
     async with connected() as (fake, client):
         client.outbox.requests.pacer.hold(60)
         interaction, responder = await slash(fake, client)
-        receipt = await responder.reply(Post("<@7> <@8>", mentions=(ANN,)), private=False)
+        receipt = await responder.reply(Post("<@7> <@8>", mentions=(ANN,)), ephemeral=False)
         await asyncio.sleep(5)
         (reply,) = interaction.replies
         assert receipt == (reply.id, pytest.approx(interaction.at + 0.1, abs=0.01))
@@ -38,7 +38,7 @@ async def test_a_slow_reply_is_acknowledged_in_time(private, lag):
         fake.gateway_lag = lag
         interaction, responder = await slash(fake, client)
         await asyncio.sleep(10)
-        receipt = await responder.reply(Post("at last"), private=private)
+        receipt = await responder.reply(Post("at last"), ephemeral=private)
         (post,) = fake.posts
         assert (interaction.response["type"], post.private) == (THINKING, private)
         assert receipt == (post.id, pytest.approx(post.at, abs=0.2))
@@ -52,7 +52,7 @@ async def test_a_slow_reply_is_acknowledged_in_time(private, lag):
 async def test_a_deadline_written_by_a_wrong_clock_is_corrected(offset):
     async with connected(clock_offset=offset) as (fake, client):
         _, responder = await slash(fake, client)
-        receipt = await responder.reply(deadline, private=True)
+        receipt = await responder.reply(deadline, ephemeral=True)
         await asyncio.sleep(1)
         assert [(edit.id, float(edit.text)) for edit in fake.edits] == [receipt]
 
@@ -65,8 +65,8 @@ async def test_an_expired_interaction_logs_no_fault_and_is_answered_only_in_publ
         await responder.suggest(["Europe/Paris"])
         _, responder = await slash(fake, client)
         with pytest.raises(UnreachableError):
-            await responder.reply(Post("secret"), private=True)
-        await responder.reply(Post("news"), private=False)
+            await responder.reply(Post("secret"), ephemeral=True)
+        await responder.reply(Post("news"), ephemeral=False)
         assert [post.text for post in fake.posts] == ["news"]
         assert [record for record in caplog.records if record.levelno >= logging.WARNING and record.exc_info] == []
 
@@ -94,7 +94,7 @@ async def test_a_passing_fault_and_a_refused_file_cost_no_reply():
         interaction, responder = await slash(fake, client)
         fake.down, fake.upload_limit = True, 1
         asyncio.get_running_loop().call_later(0.2, setattr, fake, "down", False)
-        await responder.reply(Post("hand", files=[Attachment("hand.png", b"big")]), private=True)
+        await responder.reply(Post("hand", files=[Attachment("hand.png", b"big")]), ephemeral=True)
         assert (interaction.response["type"], interaction.replies[0].text) == (MESSAGE, "hand")
 
 
@@ -104,7 +104,7 @@ async def test_a_reply_that_cannot_get_through_is_told_from_a_refused_one():
         _, responder = await slash(fake, client)
         fake.down = True
         with pytest.raises(OutageError):
-            await responder.reply(Post("hand"), private=True)
+            await responder.reply(Post("hand"), ephemeral=True)
 
 
 @in_virtual_time
@@ -112,7 +112,7 @@ async def test_a_file_from_disk_is_not_raced_against_the_three_seconds(tmp_path)
     async with connected() as (fake, client):
         (tmp_path / "all.csv").write_bytes(b"1,2,3")
         interaction, responder = await slash(fake, client)
-        await responder.reply(Post("all", files=[Attachment("all.csv", tmp_path / "all.csv")]), private=True)
+        await responder.reply(Post("all", files=[Attachment("all.csv", tmp_path / "all.csv")]), ephemeral=True)
         assert (interaction.response["type"], interaction.replies[0].body["files"]) == (THINKING, {"all.csv": b"1,2,3"})
 
 
@@ -121,5 +121,5 @@ async def test_a_reply_is_not_lost_to_an_acknowledgement_that_got_through_unseen
     async with connected() as (fake, client):
         interaction, responder = await slash(fake, client)
         interaction.response = {"type": THINKING}
-        await responder.reply(Post("hand"), private=True)
+        await responder.reply(Post("hand"), ephemeral=True)
         assert [reply.text for reply in interaction.replies] == ["hand"]

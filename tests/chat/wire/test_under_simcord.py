@@ -5,15 +5,15 @@ import asyncio
 import discord
 import pytest
 
-from bot.chat.wire.gateway import Gateway
+from bot.chat.wire.base_client import BaseClient
 from bot.chat.wire.outbox import Priority
 from bot.chat.wire.permissions import own_permissions
-from bot.chat.wire.post import Attachment, Button, Form, Post
+from bot.chat.wire.post import Attachment, Button, Modal, Post
 from bot.chat.wire.responder import Responder
 from bot.hosting.table import UnreachableError
 
 
-class Scripted(Gateway):
+class Scripted(BaseClient):
     """Runs `script` for each person's message or interaction, and keeps what it returns."""
 
     def __init__(self):
@@ -118,11 +118,11 @@ async def test_a_voice_channels_history_needs_connect(room, connect):
 
 async def test_a_reply_a_form_and_a_replacement(room):
     post = Post("Sure?", [Button("Yes", "yes")], [Attachment("a.txt", b"a")])
-    asked = (await room.slash(lambda responder: responder.reply(post, private=False))).response.message
+    asked = (await room.slash(lambda responder: responder.reply(post, ephemeral=False))).response.message
     assert room.bot.results[0].message_id == asked.id
-    room.bot.script = lambda responder: responder.ask(Form("said", "Title", "Label", "8*3", 100, paragraph=True))
+    room.bot.script = lambda responder: responder.ask(Modal("said", "Title", "Label", "8*3", 100, paragraph=True))
     shown = await room.ann.click(asked, label="Yes")
-    room.bot.script = lambda responder: responder.reply(Post("Thanks"), private=True)
+    room.bot.script = lambda responder: responder.reply(Post("Thanks"), ephemeral=True)
     assert (await room.ann.submit_modal(shown, {"text": "24"})).response.ephemeral
     room.bot.script = lambda responder: responder.replace(Post("Done"))
     await room.ann.click(asked, label="Yes")
@@ -135,7 +135,7 @@ async def test_a_slow_reply_is_deferred_and_timed_from_when_it_is_shown(room, pr
     async def slow(responder):
         await responder.acknowledge()
         await asyncio.sleep(60)
-        return await responder.reply(Post("at last", [Button("Go", "go")]), private=private)
+        return await responder.reply(Post("at last", [Button("Go", "go")]), ephemeral=private)
 
     await room.slash(slow)
     await room.env.advance_time(60)
@@ -149,8 +149,8 @@ async def test_an_expired_interaction_can_be_answered_only_in_public(room):
         await responder.acknowledge()
         await asyncio.sleep(16 * 60)
         with pytest.raises(UnreachableError):
-            await responder.reply(Post("secret"), private=True)
-        await responder.reply(Post("news"), private=False)
+            await responder.reply(Post("secret"), ephemeral=True)
+        await responder.reply(Post("news"), ephemeral=False)
 
     await room.slash(too_slow)
     await room.env.advance_time(16 * 60)

@@ -11,7 +11,7 @@ from unittest.mock import patch
 import discord
 import yarl
 
-from bot.chat.wire.gateway import Gateway, Logins
+from bot.chat.wire.base_client import BaseClient, Logins
 from bot.chat.wire.post import Post
 from bot.chat.wire.responder import Responder
 from tests.process.fake_discord import TOKEN, FakeDiscord
@@ -70,7 +70,7 @@ def in_virtual_time(test):
     return run
 
 
-class Client(Gateway):
+class Client(BaseClient):
     def __init__(self, **options):
         intents = discord.Intents(guilds=True, messages=True)
         super().__init__(intents=intents, heartbeat_timeout=NO_HEARTBEAT, guild_ready_timeout=1, **options)

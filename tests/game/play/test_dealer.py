@@ -7,8 +7,8 @@ import pytest
 
 from game import Skill, difficulty, solve
 from game.cards import ranks
+from game.play.adaptive import deal_for
 from game.play.dealer import Deck, deal, every_hand
-from game.play.fitting import deal_for
 from game.refusal import RefusalError
 from game.solving.difficulty import Level, level, rate
 from game.solving.techniques import Technique, likeliest, technique

@@ -14,8 +14,8 @@ from weakref import WeakKeyDictionary, WeakSet
 
 import discord
 
+from bot.chat.wire.base_client import BaseClient
 from bot.chat.wire.clock import loop_time, snowflake_at, time_of
-from bot.chat.wire.gateway import Gateway
 from bot.hosting.table import OutageError, Table, UnreachableError
 
 _NOTICEABLE_LAG = 0.5
@@ -58,11 +58,11 @@ class _Reading(NamedTuple):
     done: asyncio.Task[None]
 
 
-class Hearing:
-    def __init__(self, gateway: Gateway, deliver: Callable[[discord.Message], None]) -> None:
+class Inbox:
+    def __init__(self, client: BaseClient, deliver: Callable[[discord.Message], None]) -> None:
         """`deliver` takes a message that was found by reading a channel."""
-        self._gateway = gateway
-        self._clock = gateway.clock
+        self._client = client
+        self._clock = client.clock
         self._deliver = deliver
         self._shards: defaultdict[int, _Shard] = defaultdict(_Shard)
         self._stream = lru_cache(_MOST_STREAMS)(lambda _guild_or_dm: _Stream())
@@ -72,7 +72,7 @@ class Hearing:
 
     def shard_of(self, guild_id: int | None) -> int:
         """DMs, which have no guild, all come on the first shard."""
-        return ((guild_id or 0) >> 22) % (self._gateway.shard_count or 1)
+        return ((guild_id or 0) >> 22) % (self._client.shard_count or 1)
 
     def note_event(self, guild_id: int | None, channel_id: int, snowflake: int) -> None:
         """Note any message or interaction that the gateway delivers, whoever it is for."""
@@ -152,7 +152,7 @@ class Hearing:
         return self._is_connected(guild_id)
 
     def _is_connected(self, guild_id: int | None) -> bool:
-        guild = self._gateway.get_guild(guild_id or 0)
+        guild = self._client.get_guild(guild_id or 0)
         return self._shards[self.shard_of(guild_id)].away_since is None and not (guild and guild.unavailable)
 
     async def _was_alive(self, guild_id: int | None, deadline: float) -> bool:
@@ -162,7 +162,7 @@ class Hearing:
         if time_of(shard.latest) >= deadline:
             return True
         if shard.heartbeat is None or shard.heartbeat_at < deadline:
-            shard.heartbeat = asyncio.create_task(self._gateway.answers_heartbeat(shard_id))
+            shard.heartbeat = asyncio.create_task(self._client.answers_heartbeat(shard_id))
             shard.heartbeat_at = self._clock.now()
         return await asyncio.shield(shard.heartbeat)
 
@@ -199,7 +199,7 @@ class Hearing:
 
     async def _deliver_history(self, channel: int, after: int) -> None:
         try:
-            for message in await self._gateway.outbox.history(channel, after):
+            for message in await self._client.outbox.history(channel, after):
                 self._deliver(message)
         finally:
             del self._readings[channel]

@@ -5,11 +5,11 @@ from typing import Protocol
 
 import discord
 
-from bot.chat.hearing import Hearing
+from bot.chat.inbox import Inbox
 from bot.chat.keypads import Keypads, OpenKeypad
 from bot.chat.layout import Layout, daily_button
+from bot.chat.wire.base_client import BaseClient
 from bot.chat.wire.clock import snowflake_at
-from bot.chat.wire.gateway import Gateway
 from bot.chat.wire.outbox import Priority
 from bot.chat.wire.permissions import own_permissions
 from bot.chat.wire.post import Draft, Post, Receipt
@@ -18,7 +18,7 @@ from bot.hosting.seats import Seats
 from bot.hosting.table import News, Table, UnreachableError
 from bot.storage.place import Place
 from bot.storage.servers import Servers
-from bot.words import Voice
+from bot.words import Translator
 from game.play.events import Hinted, Late, Phase, Rejected, Repeated, Several, Stepped, scores
 from game.play.rules import Clock, Mode
 from game.play.state import Match, Player
@@ -37,38 +37,38 @@ class Asker(Protocol):
 
     def keypad_at(self, table: Table) -> OpenKeypad | None: ...
 
-    async def reply(self, draft: Draft, *, private: bool = False, priority: Priority = Priority.REPLY) -> Receipt: ...
+    async def reply(self, draft: Draft, *, ephemeral: bool = False, priority: Priority = Priority.REPLY) -> Receipt: ...
 
     def react(self, emoji: str) -> bool: ...
 
     def spend(self, cost: int = 1) -> None: ...
 
 
-class Stage:
-    def __init__(self, gateway: Gateway, servers: Servers, seats: Seats, hearing: Hearing) -> None:
+class DiscordPresenter:
+    def __init__(self, client: BaseClient, servers: Servers, seats: Seats, inbox: Inbox) -> None:
         self.keypads = Keypads()
-        self._gateway = gateway
-        self._outbox = gateway.outbox
+        self._client = client
+        self._outbox = client.outbox
         self._servers = servers
         self._seats = seats
-        self._hearing = hearing
+        self._inbox = inbox
 
-    def is_deaf(self, *, in_server: bool) -> bool:
+    def is_deaf(self, *, in_guild: bool) -> bool:
         """Whether ordinary messages are hidden from the bot, which they never are in a DM."""
-        return in_server and not self._gateway.intents.message_content
+        return in_guild and not self._client.intents.message_content
 
-    def voice(self, board: int, language: str, *, in_server: bool) -> Voice:
+    def translator(self, scope_id: int, language: str, *, in_guild: bool) -> Translator:
         """How to speak on a board. The server's own choice of language beats the one given."""
-        settings, prefix = self._servers[board], self._servers[board].prefix
-        if self.is_deaf(in_server=in_server) and self._gateway.user:
-            prefix = f"@{self._gateway.user.name} "
-        return Voice(settings.language or language, prefix, markdown=True)
+        settings, prefix = self._servers[scope_id], self._servers[scope_id].prefix
+        if self.is_deaf(in_guild=in_guild) and self._client.user:
+            prefix = f"@{self._client.user.name} "
+        return Translator(settings.language or language, prefix, markdown=True)
 
-    def voice_at(self, place: Place) -> Voice:
-        return self.voice(place.board, place.language, in_server=place.server)
+    def translator_at(self, place: Place) -> Translator:
+        return self.translator(place.scope_id, place.language, in_guild=place.in_guild)
 
     def permissions(self, place: Place) -> discord.Permissions:
-        return own_permissions(self._gateway, place.board, place.channel)
+        return own_permissions(self._client, place.scope_id, place.channel)
 
     async def announce(self, news: News, asker: Asker | None = None, preface: str = "") -> float | None:
         """Tell the news, and give the moment at which it appeared. Raises UnreachableError."""
@@ -81,11 +81,11 @@ class Stage:
 
     async def catch_up(self, table: Table) -> bool:
         if table.match.rules.private:  # its moves are interactions, which no channel shows
-            return await self._hearing.catch_up(table, can_read=False)
+            return await self._inbox.catch_up(table, can_read=False)
         may = self.permissions(table.place)
         if not may.send_messages:
             raise UnreachableError("the bot may no longer post there")
-        return await self._hearing.catch_up(table, can_read=may.read_message_history)
+        return await self._inbox.catch_up(table, can_read=may.read_message_history)
 
     async def _tell_privately(self, news: News, asker: Asker | None, preface: str) -> float | None:
         """A private hand is always a keypad. If nobody asked and that is out of reach, nobody can be told."""
@@ -110,7 +110,7 @@ class Stage:
         if shown_at is None:
             self.keypads.close(table.id, owner)
         elif news.outcome.phase is not Phase.OVER:
-            self._hearing.note_hand(table, snowflake_at(shown_at))
+            self._inbox.note_hand(table, snowflake_at(shown_at))
             return shown_at
         return await self._tell_channel(news, None, "")
 
@@ -138,16 +138,16 @@ class Stage:
         priority = Priority.REPLY if ephemeral and news.match.rules.shared else Priority.GAME
         draft = self._draft(news, asker, preface, ephemeral=ephemeral)
         if asker:
-            receipt = await asker.reply(draft, private=ephemeral, priority=priority)
+            receipt = await asker.reply(draft, ephemeral=ephemeral, priority=priority)
         else:
             receipt = await self._outbox.post(news.table.place.channel, draft, priority)
         if not is_remark:
-            self._hearing.note_hand(news.table, receipt.message_id)
+            self._inbox.note_hand(news.table, receipt.message_id)
         return receipt.shown_at
 
     async def _tell_channel_of_daily(self, news: News) -> None:
         place = news.table.place
-        say = self.voice_at(place)
+        say = self.translator_at(place)
         if text := daily.news(say, news):
             post = Post(text, [daily_button(say)])
             with suppress(UnreachableError):
@@ -176,11 +176,11 @@ class Stage:
         place = news.table.place
         language = (asker and asker.typed_language) or place.language
         return Layout(
-            self.voice(place.board, language, in_server=place.server),
+            self.translator(place.scope_id, language, in_guild=place.in_guild),
             news,
             crowded=any(table is not news.table for table in self._seats.in_channel(place.channel)),
-            pictures=self._servers[place.board].pictures and self.permissions(place).attach_files,
-            deaf=self.is_deaf(in_server=place.server),
+            pictures=self._servers[place.scope_id].pictures and self.permissions(place).attach_files,
+            deaf=self.is_deaf(in_guild=place.in_guild),
             preface=preface,
             ephemeral=ephemeral and asker is not None and not asker.is_typed,
         ).post

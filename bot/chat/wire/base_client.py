@@ -28,7 +28,7 @@ class Logins:
         self._full_at = max(self._full_at, loop_time()) + _SECONDS_A_LOGIN
 
 
-class Gateway(PatchedClient):
+class BaseClient(PatchedClient):
     _logins = Logins()  # one stock for the process, which makes a new client after a fatal disconnection
 
     def __init__(self, requests_per_second: int = 50, **options: Any) -> None:
