@@ -1,4 +1,6 @@
 import ast
+import tomllib
+from collections import Counter
 from pathlib import Path
 from string import Formatter
 
@@ -37,6 +39,13 @@ def placeholders(entry):
 def test_keys_and_placeholders_keep_in_step(language):
     english = {key: placeholders(entry) for key, entry in sentences(ENGLISH).items()}
     assert {key: placeholders(entry) for key, entry in sentences(language).items()} == english
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_no_two_files_define_the_same_key(language):
+    files = [tomllib.loads(path.read_text("utf-8")) for path in (ROOT / "bot/words/languages" / language).iterdir()]
+    keys = Counter(f"{section}.{name}" for file in files for section in file for name in file[section])
+    assert [key for key, count in keys.items() if count > 1] == []
 
 
 @pytest.mark.parametrize("language", LANGUAGES)

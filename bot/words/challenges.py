@@ -31,7 +31,7 @@ def read_challenge(text: str) -> dict[str, Any]:
         options["title"] = title[1]
         text = text.replace(title[0], " ")
     elif re.search(_QUOTE, text):
-        raise MistypedError("open_quote")
+        raise MistypedError("open_title")
     if mentions := _MENTION.findall(text):
         options["people"] = " ".join(mentions)
     minutes, words = _split_duration(_MENTION.sub(" ", text))

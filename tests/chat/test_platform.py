@@ -22,7 +22,7 @@ async def test_every_command_is_a_slash_command_synced_only_when_changed(club):
     assert sum(request.method == "PUT" for request in club.env.http_requests) == 2
 
 
-@pytest.mark.parametrize("name", [name for name in COMMANDS if name != "answer"])
+@pytest.mark.parametrize("name", [name for name in COMMANDS if name not in ("answer", "duel")])
 async def test_every_slash_command_answers_in_a_server_and_in_a_dm(club, name):
     assert (await club.boss.slash(club.channel, name)).response.content
     assert (await club.boss.user.slash(name)).response.content

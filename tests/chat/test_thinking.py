@@ -115,7 +115,7 @@ async def test_bare_moves_work_in_ones_own_game_only(club):
 
 async def test_a_skip_in_practice_is_throttled_and_a_private_answer_is_not(club):
     await club.say(club.ann, "!daily")
-    hand = hand_in(private(await club.ann.click(club.last, label="Show my hand")))
+    hand = hand_in((await club.keypad(club.ann)).content)
     elsewhere = club.guild.create_text_channel("other")
     await club.say(club.ann, "!practice", elsewhere)
     replies = [await club.ann.click(club.posts(elsewhere)[-1], label="Skip") for _ in range(19)]
