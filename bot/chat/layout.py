@@ -6,6 +6,7 @@ import discord
 
 from bot.chat.wire.post import Attachment, Button, Post
 from bot.display import narration
+from bot.display.challenges import relative
 from bot.display.pictures import picture
 from bot.hosting.table import News
 from bot.words import Translator
@@ -38,7 +39,7 @@ class Layout:
     def _remark(self, told: str, shown_at: float) -> Post:
         say, news, match, event = self.say, self.news, self.news.match, self.news.outcome.event
         if match.rules.clock is Clock.DEADLINE and news.due and news.deadline(shown_at) > news.due:
-            told += "\n" + say("game.extended", when=_relative(news.deadline(shown_at)))
+            told += "\n" + say("game.extended", when=relative(news.deadline(shown_at)))
         if match.rules.collects and scores(event):
             told += "\n" + say("game.cards", cards=narration.cards(match.hand), target=match.hand.target)
         try_again = isinstance(event, Rejected | Stepped) and (self.ephemeral or match.rules.collects)
@@ -114,11 +115,7 @@ def deadline_note(say: Translator, rules: Rules, deadline: float | None) -> str:
     """What follows a hand's status."""
     if rules.clock is not Clock.DEADLINE or deadline is None:
         return ""
-    return " · " + say("game.deadline", when=_relative(deadline))
-
-
-def _relative(moment: float) -> str:
-    return f"<t:{round(moment)}:R>"
+    return " · " + say("game.deadline", when=relative(deadline))
 
 
 def _lines(*lines: str) -> str:

@@ -58,7 +58,7 @@ class DiscordPresenter:
         return in_guild and not self._client.intents.message_content
 
     def translator(self, scope_id: int, language: str, *, in_guild: bool) -> Translator:
-        """How to speak on a board. The server's own choice of language beats the one given."""
+        """The translator for a guild or a DM. The server's own choice of language beats the one given."""
         settings, prefix = self._servers[scope_id], self._servers[scope_id].prefix
         if self.is_deaf(in_guild=in_guild) and self._client.user:
             prefix = f"@{self._client.user.name} "

@@ -32,7 +32,7 @@ _LONGEST_NUMBER = 30
 
 
 def tell(say: Translator, news: News) -> str:
-    """Everything but the hand itself, which each stage lays out for itself."""
+    """Everything but the hand itself, which each presenter lays out for itself."""
     outcome = news.outcome
     lines: list[str] = []
     if outcome.ending is Ending.STOPPED and outcome.match.rules.private:  # only the closing of its challenge does that

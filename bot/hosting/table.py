@@ -1,4 +1,4 @@
-"""One open match, and what its stage is told of it."""
+"""One open match, and what its presenter is told of it."""
 
 import asyncio
 from collections.abc import Awaitable, Callable

@@ -27,7 +27,7 @@ class Store:
         self.toplist = TopList(config.toplist, config.database)
 
     async def forget(self, player: int, ended: Iterable[str] = (), changed: Iterable[Saved] = ()) -> None:
-        """Remove a player, on every board, from the database's files and from TopList.txt.
+        """Remove a player, in every guild and DM, from the database's files and from TopList.txt.
 
         `ended` are the ids of their own open matches, and `changed` are the shared matches that go on without them.
         It is one transaction, so after a StorageError nothing has changed.

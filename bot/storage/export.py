@@ -54,7 +54,7 @@ class Sheet(NamedTuple):
 
 
 def export(database: Path, scope_id: int, today: str, folder: Path) -> tuple[Sheet, Sheet]:
-    """The results and the hands, written into a folder. Slow for a large board: use a thread."""
+    """The results and the hands, written into a folder. Slow for a large guild: use a thread."""
     with explained(database), closing(connect(database)) as connection:
         values = {"board": scope_id, "today": today}
         results = _write(_with_header(connection.execute(_RESULTS, values)), folder, "results")

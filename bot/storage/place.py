@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import date
 
-TERMINAL = 0  # the board id of games played in a terminal
+TERMINAL = 0  # the scope_id of games played in a terminal
 
 
 @dataclass(frozen=True, slots=True)

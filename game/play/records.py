@@ -84,7 +84,7 @@ def learn(skill: Skill, record: Played) -> Skill:
 
 
 class Unranked(StrEnum):
-    """Why a finished match is on no board."""
+    """Why a finished match is on no leaderboard."""
 
     UNTIMED = "untimed"
     OPTIONS = "options"

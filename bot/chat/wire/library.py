@@ -35,8 +35,8 @@ class _Rows(discord.ui.View):
 
     def to_components(self) -> list[dict[str, Any]]:
         rows: dict[int, list[dict[str, Any]]] = {}
-        for at, (label, custom_id, style, row, disabled) in enumerate(self._buttons):
-            button = {"type": 2, "label": label, "custom_id": custom_id, "style": style.value, "disabled": disabled}
+        for at, (label, custom_id, style, row) in enumerate(self._buttons):
+            button = {"type": 2, "label": label, "custom_id": custom_id, "style": style.value}
             rows.setdefault(at // _BUTTONS_IN_A_ROW if row is None else row, []).append(button)
         return [{"type": 1, "components": buttons} for buttons in rows.values()]
 

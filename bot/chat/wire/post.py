@@ -15,7 +15,6 @@ class Button(NamedTuple):
     id: str  # "handler:argument:...". It says all that a click needs, so a button outlives a restart.
     style: discord.ButtonStyle = discord.ButtonStyle.secondary
     row: int | None = None  # without one, buttons go five to a row
-    disabled: bool = False
 
 
 class Attachment(NamedTuple):
