@@ -1,7 +1,7 @@
 """Plays the open matches. Each change is committed, and only then announced.
 
 A timeout stands only if its players could have been heard, and answered, for as long as its clock ran. Whatever puts
-that in doubt stops the clock. Once the presenter has caught up, the hand is shown again, and a fresh clock runs from then.
+that in doubt stops the clock. Once the presenter has caught up, the hand is shown again with a fresh clock.
 """
 
 import asyncio
