@@ -140,6 +140,8 @@ class Host:
             self.interrupt(table for table, deadline in running.items() if table.deadline == deadline)
             return
         for table in tables:
+            if table.match.rules.clock is Clock.SILENCE and table.deadline:  # a tap is no move, but it is no silence
+                self._clocks.run(table, self.now() + table.match.rules.seconds)
             if table.match.rules.private and table.timer and table.deadline is None:  # it can be shown again at last
                 self.tasks.spawn(self._ring(table, table.timer, Verb.RESUME))
 

@@ -113,6 +113,14 @@ async def test_a_keypad_that_is_out_of_reach_gives_way_to_a_post(club):
     assert "Lives: 2" in await club.wait(1001)
 
 
+async def test_practice_is_not_put_away_while_its_player_is_tapping(club):
+    keypad = await practising(club, "K Q 8 3")
+    for key in (0, 1):
+        assert await club.wait(500) == ""
+        await club.tap(club.ann, keypad, key)
+    assert "put the cards away" in await club.wait(610)
+
+
 async def test_a_keypad_outlives_a_restart(club):
     keypad = await practising(club, "K Q 8 3")
     await club.tap(club.ann, keypad, 0, "-", 1, "*")

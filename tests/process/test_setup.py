@@ -104,8 +104,10 @@ async def secure(discord, tmp_path):
         pytest.skip("there is no openssl to make a certificate")
     making = (
         "openssl req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out certificate.pem"
-        " -subj /CN=loopback -addext subjectAltName=IP:127.0.0.1"
+        " -subj /CN=loopback -addext subjectAltName=IP:127.0.0.1 -config openssl.cnf"
     )
+    # Some builds of openssl for Windows have no configuration of their own.
+    (tmp_path / "openssl.cnf").write_text("[req]\ndistinguished_name=dn\n[dn]\n")
     await asyncio.to_thread(subprocess.run, making.split(), cwd=tmp_path, check=True, capture_output=True)
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain(tmp_path / "certificate.pem", tmp_path / "key.pem")

@@ -31,13 +31,13 @@ class Careful(Person):
         self._answered = None  # the last hand for which their answer left without failing
 
     async def play(self):
-        """Until the walk is closing, and they have no game open."""
+        """Until the walk is calm, and they have no game open."""
         await self.pause(0, 200 if self._daily else 20)
         begin_at = 0
-        while self._look() or not self.world.closing:
+        while self._look() or not self.world.calm:
             if self._hand and self._hand != self._answered:
                 await self._take_turn(self._hand)
-            elif self._hand is None and self.fake.now() > begin_at:
+            elif self._hand is None and self.fake.now() > begin_at and not self.world.closing:
                 await self._begin()
                 begin_at = self.fake.now() + (150 if self._daily else 20)
             await self.pause(1, 2)

@@ -36,7 +36,7 @@ class Walk(NamedTuple):
 
 
 def walk(seed, folder, steps=STEPS):
-    """The same seed gives the same transcript, to the millisecond."""
+    """On Linux, the same seed gives the same transcript, to the millisecond."""
     quieten_library()
     random.seed(seed)  # for the pauses before reconnecting
     runner = asyncio.Runner(loop_factory=VirtualLoop)
@@ -92,6 +92,8 @@ async def _play(world, seed, steps):
         await asyncio.gather(*(each.wander(steps) for each in wanderers))
         world.closing = True
         await faults
+        await asyncio.sleep(30)
+        world.calm = True
         await asyncio.wait(players, timeout=400)
         for person, player in zip(careful, players, strict=True):
             if player.cancel():

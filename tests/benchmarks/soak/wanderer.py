@@ -99,9 +99,7 @@ class Wanderer(Person):
     async def _press_any(self, message_ids, depth=0):
         """Kinds of button that the walk has seldom pressed are likelier."""
         messages = [self.fake.versions[each] for each in dict.fromkeys(message_ids) if each in self.fake.versions]
-        offered = [
-            (message, button) for message in messages for button in buttons(message) if not button.get("disabled")
-        ]
+        offered = [(message, button) for message in messages for button in buttons(message)]
         if not offered:
             return
         weights = [1 / (1 + self.world.counts["button", kind_of(button["custom_id"])]) for _, button in offered]

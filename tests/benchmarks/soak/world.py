@@ -54,7 +54,8 @@ class World:
         self.present = defaultdict(set)  # by channel: who has done something there
         self.invited = set()  # the server and the user, for everyone whom a challenge or a duel has named
         self.counts = Counter()
-        self.closing = False
+        self.closing = False  # nobody begins another game
+        self.calm = False  # the last fault is over, and whatever it held back has arrived
         self._shown, self._readers = [], {}
         self._posts_read = self._edits_read = 0
 

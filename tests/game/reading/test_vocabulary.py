@@ -47,7 +47,7 @@ print(judge("2+2+8*12, raté", "2 2 8 Q").costs_life, says_none("Pas de solution
 
 
 def test_one_entry_adds_a_language(tmp_path):
-    shutil.copytree(Path(game.__file__).parent, tmp_path / "game")
+    shutil.copytree(Path(game.__file__).parent, tmp_path / "game", copy_function=shutil.copy)
     with (tmp_path / "game/reading/vocabulary.py").open("a", encoding="utf-8") as vocabulary:
         vocabulary.write(FRENCH)
     (tmp_path / "ask.py").write_text(IN_FRENCH, "utf-8")
