@@ -9,7 +9,6 @@ from bot.chat.inbox import Inbox
 from bot.chat.keypads import Keypads, OpenKeypad
 from bot.chat.layout import Layout, daily_button
 from bot.chat.wire.base_client import BaseClient
-from bot.chat.wire.clock import snowflake_at
 from bot.chat.wire.outbox import Priority
 from bot.chat.wire.permissions import own_permissions
 from bot.chat.wire.post import Draft, Post, Receipt
@@ -110,7 +109,6 @@ class DiscordPresenter:
         if shown_at is None:
             self.keypads.close(table.id, owner)
         elif news.outcome.phase is not Phase.OVER:
-            self._inbox.note_hand(table, snowflake_at(shown_at))
             return shown_at
         return await self._tell_channel(news, None, "")
 

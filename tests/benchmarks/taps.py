@@ -2,7 +2,6 @@
 
 import asyncio
 import time
-from dataclasses import replace
 from itertools import cycle, islice
 from random import Random
 from statistics import median
@@ -13,17 +12,11 @@ from tests.playing import hand_in, keys_for
 from tests.process.fake_players import seated
 
 
-async def press(discord, user, message, custom_id):
+async def shown_after(discord, pressing):
     """Gives the message that the bot's response made or rewrote, and the seconds until Discord had it."""
-    button = {"components": [{"components": [{"label": "", "custom_id": custom_id}]}]}
-    interaction = await discord.press(user, replace(message, body=button), "")
+    interaction = await pressing
     await interaction.responded.wait()
     return discord.versions[int(interaction.message["id"])], discord.now() - interaction.at
-
-
-def key_id(keypad, key):
-    ids = (button["custom_id"] for row in keypad.body["components"] for button in row["components"])
-    return next(each for each in ids if each.endswith(f":{key}"))
 
 
 async def tapping(folder):
@@ -33,12 +26,12 @@ async def tapping(folder):
         rng, discord = Random(player.number), player.discord
         await asyncio.sleep(rng.uniform(0, 5))
         post = (await player.ask("!play")).post
-        keypad, _ = await press(discord, player.number, post, post.buttons["Keypad"])
+        keypad, _ = await shown_after(discord, discord.press(player.number, post, "Keypad"))
         while discord.now() < until:
             hand = hand_in(keypad.text)
             for key in keys_for(hand, solve(hand)[0]):
                 await asyncio.sleep(rng.uniform(0.2, 1))
-                keypad, wait = await press(discord, player.number, keypad, key_id(keypad, key))
+                keypad, wait = await shown_after(discord, discord.tap(player.number, keypad, key))
                 waits.append(wait)
             assert "Correct" in keypad.text, keypad.text
 
@@ -53,8 +46,8 @@ async def taps(folder):
 
     async def tap_flat_out(discord, player, keypad):
         for key in islice(cycle("0+1*1uu"), each):  # two steps, and back again
-            custom_id = keypad.buttons.get("Keypad") or key_id(keypad, key)
-            keypad, _ = await press(discord, player, keypad, custom_id)
+            pressing = discord.tap(player, keypad, key) if keypad.private else discord.press(player, keypad, "Keypad")
+            await shown_after(discord, pressing)
 
     each, rates = 49, {"bot": [], "tests.benchmarks.rewriter": []}
     for turn in range(3):
@@ -63,7 +56,9 @@ async def taps(folder):
                 discord = bot.discord
                 await load.everyone(bot, "!play")
                 posts = list(discord.posts)
-                keypads = [(await press(discord, post.channel, post, post.buttons["Keypad"]))[0] for post in posts]
+                keypads = [
+                    (await shown_after(discord, discord.press(post.channel, post, "Keypad")))[0] for post in posts
+                ]
                 began, cpu = time.perf_counter(), load.cpu_seconds(bot)
                 await asyncio.gather(*(tap_flat_out(discord, keypad.channel, keypad) for keypad in keypads))
                 count = each * len(keypads)

@@ -75,7 +75,8 @@ async def test_the_channel_hears_only_the_end_of_a_game_on_the_keypad(club):
     await club.say(club.ann, "!play")
     keypad = await club.keypad(club.ann)
     assert "Score: 1" in await club.tap_out(club.ann, keypad)
-    await club.tap(club.ann, keypad, 0, "+", 1)
+    assert "Correct" in await club.tap(club.ann, keypad, 0, "+")
+    assert "Correct" not in await club.tap(club.ann, keypad, 1)
     for _ in range(2):
         await club.tap(club.ann, keypad, "hint")
     text = await club.tap(club.ann, keypad, "+")
@@ -163,6 +164,37 @@ async def test_in_a_race_each_has_a_keypad_and_none_misses_a_hand(club):
     for message in (club.last, club.now(anns), club.now(bobs)):
         assert "The race is over" in message.content
     assert len(club.posts()) == 4
+
+
+async def test_a_late_tap_in_a_race_still_takes_part_and_shows_the_channels_hand_and_deadline(club):
+    await club.say(club.ann, "!race 2")
+    bobs = await club.keypad(club.bob)
+    *keys, last = keys_for(club.hand(), solve(club.hand())[0])
+    await club.tap(club.bob, bobs, *keys)
+    (late,) = (each for each in ids(club.now(bobs)) if each.endswith(f":{last}"))
+    posted = await club.win(club.ann)
+    assert posted in club.now(bobs).content
+    await club.wait(5)
+    assert posted in (await forged(club, club.bob, late)).response.content
+    await club.say(club.ann, "!stop")
+    assert "`#1` Ann" in await club.say(club.ann, "!top race")
+
+
+async def test_one_game_in_a_channel_at_a_time(club):
+    await club.say(club.ann, "!race")
+    race = club.last
+    await club.say(club.bob, "!play")
+    assert "already have a game" in private(await club.bob.click(race, label="Keypad"))
+
+
+async def test_a_keypad_is_still_rewritten_after_a_long_think_beside_newer_ones(club):
+    await club.say(club.boss, "!settings seconds 600")
+    await club.say(club.ann, "!play")
+    keypad = await club.keypad(club.ann)
+    await club.wait(590)
+    await club.say(club.bob, "!play")
+    await club.keypad(club.bob)
+    assert (await club.wait(11), "Lives: 2" in club.now(keypad).content) == ("", True)
 
 
 async def test_a_whole_hunt_by_tapping(club):

@@ -79,6 +79,35 @@ async def test_skip_asks_before_it_touches_paused_homework(club):
     assert "Which game" in private(await club.ann.slash(club.channel, "skip"))  # the race is still in sight
 
 
+async def test_a_skip_just_after_ones_own_game_ended_is_not_for_the_homework(club):
+    await club.say(club.boss, "!challenge 3")
+    await club.keypad(club.ann)
+    await club.game(club.ann, 0)
+    assert "Which game" in private(await club.ann.slash(club.channel, "skip"))
+
+
+async def test_whoever_types_a_private_answer_is_asked_to_delete_it(club):
+    await club.say(club.ann, "!daily")
+    hand = hand_in((await club.keypad(club.ann)).content)
+    assert "please delete" in await club.say(club.ann, right(hand))
+    assert "please delete" not in await club.say(club.ann, "hint")
+
+
+async def test_steps_and_their_recap_are_one_answer_in_a_hunt(club):
+    await club.say(club.ann, "!hunt")
+    one = likeliest(tuple(sorted(club.hand())), 24)
+    left, right_part = one.operands
+    assert one.sign in "+*"
+    reply = await club.say(club.ann, f"{one}\n({right_part}){one.sign}({left})")
+    assert ("That is 1 of" in reply, "already found" in reply) == (True, False)
+
+
+async def test_fractions_can_be_practised_on_a_deck_without_them(club):
+    await club.say(club.boss, "!settings fractions off")
+    await club.say(club.ann, "!practice fractions")
+    assert solve(club.hand())[0].fractional
+
+
 async def test_an_interaction_that_finds_nothing_to_say_still_gets_a_reply(club):
     await club.say(club.ann, "!play")
     form = await club.ann.click(club.last, label="Answer")

@@ -147,3 +147,17 @@ async def test_a_challenge_for_a_hundred_people_costs_the_channel_no_posts(confi
         assert await bot.query("SELECT count(*), sum(score) FROM results") == [(100, 200)]
         assert [post for post in fake.posts if not post.private] == [offer]
         assert {path.split("/")[0] for _, path in fake.requests} == {"interactions"}
+
+
+@in_virtual_time
+async def test_no_keypad_shows_a_races_hand_before_the_channel_does(config):
+    async with running(config) as (fake, _):
+        first = await fake.ask(1000, HERE, "!race")
+        keypad = await reply_to(await fake.press(1001, fake.posts[-1], "Keypad"))
+        fake.limits.ban(1)
+        await fake.say(1000, HERE, right(hand_in(first)))
+        await asyncio.sleep(0.3)
+        await fake.tap(1001, keypad, "0")
+        await asyncio.sleep(3)
+        assert "hand 2" in fake.edits[0].text
+        assert fake.edits[0].at > fake.posts[-1].at

@@ -80,6 +80,23 @@ def test_an_answer_to_the_hand_before_is_forgiven_only_for_a_moment():
     assert say(match, answer, at=119).match.lives == 2
 
 
+def test_a_hint_asked_before_a_hand_appeared_is_not_spent_on_it():
+    with pytest.raises(RefusalError, match="stale"):
+        do(start(rules_for(Mode.SOLO, Deck()), ANN, 7, 0).shown(5), Verb.HINT, 4)
+
+
+def test_giving_up_after_a_wrong_answer_is_no_evidence_of_speed():
+    match = start(rules_for(Mode.PRACTICE, Deck()), ANN, 7, 0, Skill()).shown(0)
+    stopped = do(say(match, wrong(match.ranks), at=5).match, Verb.STOP, 500)
+    assert (stopped.played[0].result, stopped.match.skill) == (Result.WRONG, Skill())
+
+
+def test_only_the_first_three_card_hand_is_marked_for_its_note():
+    match = start(rules_for(Mode.PRACTICE, Deck()), ANN, 7, 0, Skill(ability=-3, hands=9)).shown(0)
+    match = do(match, Verb.SKIP, 1).match
+    assert (len(match.ranks), match.hand.number, match.first_warm_up) == (3, 2, 1)
+
+
 def test_nothing_sent_before_the_first_hand_appeared_costs_a_life():
     match = start(rules_for(Mode.SOLO, Deck()), ANN, 7, 0).shown(5)
     assert say(match, wrong(match.ranks), at=4).match is match
