@@ -37,7 +37,7 @@ def guild_language(guild: discord.Guild | None) -> str:
 
 class Call(ABC):
     is_typed: bool
-    typed_language: str | None = None  # that of a command typed in another language than English
+    typed_language: str | None = None  # of a command that was not typed in English, or of the game on a keypad
     on_keypad = False  # it came from a keypad, so that is where its news goes
     submitted = ""  # the answer that was typed in a modal, which the channel does not show
 
@@ -244,7 +244,7 @@ class InteractionCall(Call):
 
     @property
     def language(self) -> str:
-        return language_for(self.interaction.locale.value) or super().language
+        return self.typed_language or language_for(self.interaction.locale.value) or super().language
 
     @property
     def permissions(self) -> discord.Permissions:

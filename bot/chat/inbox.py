@@ -17,6 +17,7 @@ import discord
 from bot.chat.wire.base_client import BaseClient
 from bot.chat.wire.clock import loop_time, snowflake_at, time_of
 from bot.hosting.table import OutageError, Table, UnreachableError
+from game.play.state import Hand
 
 _NOTICEABLE_LAG = 0.5
 _SUDDEN_LAG = 5  # waited for in a silent guild, when a move may be on its way that reading the channel cannot find
@@ -47,7 +48,7 @@ class _Shard:
 
 
 class _HandPost(NamedTuple):
-    hand: int
+    hand: Hand
     message: int
     latest_try: int = 0  # a message to this hand, which an edit may mend
 
@@ -111,8 +112,13 @@ class Inbox:
     def note_hand(self, table: Table, message_id: int) -> None:
         """The open hand has appeared in this message, perhaps not for the first time."""
         post = self._hand_posts.get(table)
-        if post is None or post.hand != table.match.hand.number:
-            self._hand_posts[table] = _HandPost(table.match.hand.number, message_id)
+        if post is None or post.hand.number != table.match.hand.number:
+            self._hand_posts[table] = _HandPost(table.match.hand, message_id)
+
+    def posted_hand(self, table: Table) -> Hand | None:
+        """The latest of a table's hands that its channel has seen. Later ones may have been only on a keypad."""
+        post = self._hand_posts.get(table)
+        return post.hand if post else None
 
     def note_try(self, table: Table, message_id: int) -> None:
         if not self.is_before_hand(table, message_id):
@@ -121,7 +127,7 @@ class Inbox:
     def is_before_hand(self, table: Table, message_id: int) -> bool:
         """Whether a message was sent before the open hand appeared."""
         post = self._hand_posts.get(table)
-        return post is None or post.hand != table.match.hand.number or message_id < post.message
+        return post is None or post.hand.number != table.match.hand.number or message_id < post.message
 
     async def catch_up(self, table: Table, *, can_read: bool) -> bool:
         """Deliver every move that was sent to a table before its deadline. False if some may have gone unheard.

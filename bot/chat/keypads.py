@@ -4,7 +4,7 @@ Nothing here is stored. After a restart a keypad's next tap brings back all that
 """
 
 from collections import OrderedDict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bot.chat.keypad_layout import keypad_post
 from bot.chat.layout import ending_buttons
@@ -19,6 +19,7 @@ from game.play.keypad import Keypad, keypad_after
 from game.play.state import Hand
 
 _TOKEN_SECONDS = 15 * 60
+_REDRAW_SECONDS = 1
 
 
 @dataclass(slots=True)
@@ -30,6 +31,7 @@ class OpenKeypad:
     say: Translator
     responder: Responder
     is_posted: bool = False  # if not, the first thing that it shows is a new ephemeral message
+    is_in_use: bool = True  # false once its player has moved in the channel, after which it only follows the game
     used_at: float = 0  # by the loop's clock
     hand: int = 0  # the number of the hand that `state` and `told` belong to
     state: Keypad = Keypad(())  # noqa: RUF009 (it is immutable)
@@ -42,6 +44,12 @@ class OpenKeypad:
         if (hand.number, len(state.steps)) != (self.hand, len(self.state.steps)):
             self.told = ""
         self.hand, self.state = hand.number, state
+
+    def state_for(self, hand: Hand, taps: str) -> Keypad:
+        """The state that a tap starts from: that of its button's id, unless a redraw was still on its way."""
+        drawn = keypad_after(hand.order, taps)
+        is_overtaken = loop_time() - self.used_at < _REDRAW_SECONDS and self.hand == hand.number
+        return self.state if is_overtaken and self.state.step_taps == drawn.step_taps else drawn
 
     async def redraw(self, notice: str = "") -> None:
         """Show the open hand. Raises UnreachableError."""
@@ -59,6 +67,8 @@ class OpenKeypad:
         text = "\n".join(filter(None, lines))
         if phase is Phase.OVER:
             self.ending = Post(text, ending_buttons(self.say, news, on_keypad=True))
+        elif self.ending and news.outcome.played:  # a latecomer to the last hand
+            self.ending = replace(self.ending, text=f"{self.ending.text}\n{text}")
         if news.match.over:
             return await self._show(self.ending or Post(text))
         if self.hand != news.match.hand.number or not isinstance(event, Hinted | Late | Rejected | Stepped | None):
@@ -96,12 +106,10 @@ class Keypads:
             keypads[player] = OpenKeypad(table, player, say, responder)
         keypad = keypads[player]
         keypad.say, keypad.responder, keypad.is_posted, keypad.used_at = say, responder, is_posted, loop_time()
+        keypad.is_in_use = True
         self._tables.move_to_end(table.id)
         self._drop_expired()
         return keypad
-
-    def close(self, table_id: str, player: int) -> None:
-        self.at(table_id).pop(player, None)
 
     def _drop_expired(self) -> None:
         expired = loop_time() - _TOKEN_SECONDS

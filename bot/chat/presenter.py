@@ -1,6 +1,7 @@
 """Where a table's news goes on Discord: a post, a keypad, an ephemeral reply, a reaction, or nowhere."""
 
 from contextlib import suppress
+from dataclasses import replace
 from typing import Protocol
 
 import discord
@@ -99,18 +100,32 @@ class DiscordPresenter:
 
     async def _tell_owner(self, news: News, asker: Asker | None, preface: str) -> float | None:
         """A player's own game goes on where they last made a move. Of one on a keypad, the channel hears the end."""
-        table, owner, event = news.table, news.match.owner.id, news.outcome.event
-        if asker and not asker.on_keypad:
-            if not (isinstance(event, Rejected) and event.verdict.kind is Kind.CHATTER):
-                self.keypads.close(table.id, owner)
-            return await self._tell_channel(news, asker, preface)
-        keypad = asker.keypad_at(table) if asker else self.keypads.at(table.id).get(owner)
-        shown_at = await _try_telling(keypad, news, preface)
-        if shown_at is None:
-            self.keypads.close(table.id, owner)
-        elif news.outcome.phase is not Phase.OVER:
-            return shown_at
-        return await self._tell_channel(news, None, "")
+        table, event = news.table, news.outcome.event
+        tapper = asker if asker and asker.on_keypad else None
+        keypad = tapper.keypad_at(table) if tapper else self.keypads.at(table.id).get(news.match.owner.id)
+        is_talk = isinstance(event, Rejected) and event.verdict.kind is Kind.CHATTER
+        if keypad and asker and not tapper and not is_talk:
+            keypad.is_in_use = False
+        if keypad and keypad.is_in_use and (tapper or not asker):
+            shown_at = await _try_telling(keypad, news, preface)
+            keypad.is_in_use = shown_at is not None
+            if keypad.is_in_use and news.outcome.phase is not Phase.OVER:
+                return shown_at
+            return await self._tell_channel(news, None, "")
+        if asker and asker.is_typed and keypad and not is_talk and _is_remark(news) and not self._is_posted(table):
+            # The open hand has been only on the keypad, which may have scrolled away.
+            with_hand = replace(news, outcome=replace(news.outcome, phase=Phase.SHOWN_AGAIN))
+            receipt = await asker.reply(self._draft(with_hand, asker, preface, ephemeral=False), priority=Priority.GAME)
+            self._inbox.note_hand(table, receipt.message_id)
+            return receipt.shown_at
+        posted_at = await self._tell_channel(news, asker, preface)
+        if keypad and not _is_remark(news):
+            self._outbox.requests.spawn(_follow(keypad, news, posted_at))
+        return posted_at
+
+    def _is_posted(self, table: Table) -> bool:
+        posted = self._inbox.posted_hand(table)
+        return table.match.over or (posted is not None and posted.number == table.match.hand.number)
 
     async def _tell_everyone(self, news: News, asker: Asker | None, preface: str) -> float | None:
         """A race or a hunt is played in the channel. Keypads follow it, so that none shows a hand sooner."""
@@ -128,9 +143,9 @@ class DiscordPresenter:
         return posted_at
 
     async def _tell_channel(self, news: News, asker: Asker | None, preface: str) -> float | None:
-        """One message at most. A remark is for its asker alone where that is possible, unless it scores."""
+        """One message at most. A remark is for its asker alone where that is possible, unless it changes a result."""
         event, is_remark = news.outcome.event, _is_remark(news)
-        ephemeral = is_remark and not scores(event)
+        ephemeral = is_remark and not (scores(event) or (isinstance(event, Late) and event.ranks_it))
         if ephemeral and (asker is None or (asker.is_typed and not self._needs_words(news, asker))):
             return None
         priority = Priority.REPLY if ephemeral and news.match.rules.shared else Priority.GAME
@@ -159,7 +174,7 @@ class DiscordPresenter:
             case None | Hinted():
                 return True
             case Late():
-                needed = (not asker.react("⌛") and not event.quiet) or event.ranks_it
+                needed = not asker.react("⌛") and not event.quiet
             case Stepped():
                 needed = _step_needs_words(event, match, asker, quiet=quiet)
             case Rejected():

@@ -21,14 +21,13 @@ from bot.chat.wire.clock import time_of
 from bot.hosting.table import UnreachableError
 from bot.storage.database import StorageError
 from bot.words import Translator, alias_language, as_typed, first_word, keyword, normal, written_in
-from game.reading.judge import says_none
+from game.reading.judge import numbers_in, says_none
 from game.refusal import MistypedError, RefusalError
 
 log = logging.getLogger(__name__)
 
 _MENTION = re.compile(r"<@([!&]?)(\d+)>")
 _OPENS_ANSWER = re.compile(r"[-=\w]")  # as a prefix, these may also be the start of an answer
-_COMMAND_NAME = re.compile(r"[a-zA-Z]{2}")
 _WORD = re.compile(r"(?i)^[^\W\dajqk]|[^\W\d]{2}")  # letters that are no face card
 _NOT_GAMES = ("help", "top", "stats", "settings", "export", "season", "unrank", "forgetme")  # these reply anywhere
 _MENDED_SECONDS = 300  # how long after a message an edit can still make it a command
@@ -49,7 +48,8 @@ def concerns(app: App, message: discord.Message) -> bool:
         return True
     seats, author = app.host.seats, message.author.id
     playing = seats.find(message.channel.id, author) or seats.attempts(message.guild.id, author)
-    playing = playing or seats.just_ended(message.channel.id, author, app.host.now())
+    now = app.host.now()
+    playing = playing or seats.just_ended(message.channel.id, author, now) or seats.just_finished(author, now)
     return bool(playing or _prefix(app, message, message.content) or _own_mention(app, message))
 
 
@@ -68,7 +68,7 @@ async def _handle_message(call: MessageCall) -> bool:
     typed, unprefixed = _typed_command(call, text, prefix, mention), text[len(prefix) :].strip()
     # An answer may have the prefix before it, or may itself begin with the prefix or with the command `24`.
     right = None
-    if prefix and (says_none(unprefixed) or not (_COMMAND_NAME.match(unprefixed) or (typed and typed.language))):
+    if prefix and (says_none(unprefixed) or not (_opens_with_a_name(unprefixed) or (typed and typed.language))):
         right = next((reading for reading in (unprefixed, text) if is_right(call, reading)), None)
     if typed and not right:
         return call.at - time_of(message.id) < _MENDED_SECONDS and await _run_typed(call, typed, named=bool(mention))
@@ -79,6 +79,12 @@ async def _handle_message(call: MessageCall) -> bool:
         if mention or message.guild is None:
             await point_the_way(call, text)
     return False
+
+
+def _opens_with_a_name(text: str) -> bool:
+    """Whether its first word could be a command, ours or another bot's: `roll` could, but `eight` could not."""
+    name = re.match(r"[a-zA-Z]{2,}", text)
+    return name is not None and not numbers_in(name[0])
 
 
 def _possible_move(text: str, prefix: str) -> str | None:

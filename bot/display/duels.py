@@ -10,14 +10,16 @@ def result(say: Translator, report: Report) -> str:
     duel, entries = report.challenge, {entry.player.id: entry for entry in report.entries}
     players = [player for player in (duel.starter, *duel.invited) if player.id in duel.awaited]
     lines = [say("duel.over", heading=heading(say, duel), verdict=_verdict(say, report))]
-    for player in players:
-        entry = entries.get(player.id)
-        figures = [f"**{entry.score}**", *totals(say, entry)] if entry else [say("duel.absent")]
-        lines.append(" · ".join([f"{grid(report, player.id)} <@{player.id}>", *figures]))
+    # If only one played, it may have been homework for one pupil, whose marks are not for the channel.
+    for entry in (entries[player.id] for player in players if len(entries) == 2):
+        row = f"{grid(report, entry.player.id)} <@{entry.player.id}>"
+        lines.append(" · ".join([row, f"**{entry.score}**", *totals(say, entry)]))
     if len(players) == 2:
         first, second = (player.id for player in players)
         wins = f"{report.wins[first]} – {report.wins[second]}"
         lines.append(say("duel.tally", first=f"<@{first}>", wins=wins, second=f"<@{second}>"))
+    else:  # the other has been forgotten
+        lines += [f"<@{player.id}>" for player in players]
     return "\n".join(lines)
 
 

@@ -22,7 +22,8 @@ def overview(say: Translator, report: Report, *, shows_cards: bool) -> str:
     lines = [say("report.heading", heading=heading(say, challenge), began=len(began), finished=finished)]
     if not challenge.closed:
         lines.append(say("report.closes", when=relative(challenge.ends)))
-    if absent := [each.id for each in challenge.invited if challenge.competes(each.id) and each.id not in began]:
+    have_begun = began | report.elsewhere
+    if absent := [each.id for each in challenge.invited if challenge.competes(each.id) and each.id not in have_begun]:
         lines.append(say("report.not_begun", people=" ".join(f"<@{player}>" for player in absent)))
     missed = {number: len(report.marks_on(number)) - report.solvers(number) for number in report.numbers}
     worst = [number for number in sorted(missed, key=lambda number: -missed[number]) if missed[number]]

@@ -6,7 +6,7 @@ from bot.words import Translator
 from game.cards import Card, Ranks
 from game.expression import Expression, Number, as_printed
 from game.solving.difficulty import difficulty, level
-from game.solving.techniques import is_idle, likeliest, technique
+from game.solving.techniques import is_idle, last_step, likeliest, technique
 
 SIGNS = {"+": "+", "-": "−", "*": "×", "/": "÷"}
 
@@ -37,9 +37,10 @@ def worked(say: Translator, hand: Ranks, target: int) -> str:
 
 
 def working(say: Translator, solution: Expression) -> str:
-    """A solution's technique, and its steps in the order printed. Idle steps, such as `24 × 1`, are left out."""
-    steps = list(as_printed(solution).steps())
-    useful = [step for step in steps if not is_idle(step)] or steps
+    """A solution's technique, and its steps in the order printed. Idle steps are left out: `24 × 1`, and `+ 5 − 5`."""
+    printed = as_printed(solution)
+    steps, last = list(printed.steps()), last_step(printed)
+    useful = [step for step in steps if not is_idle(step) and (step == last or last not in step.steps())] or steps
     name = say(f"technique.{technique(solution)}")
     return say("solve.working", technique=name, steps=say.listed(map(equation, useful)))
 

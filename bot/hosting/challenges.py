@@ -159,7 +159,12 @@ class Organiser:
     async def report(self, challenge: Challenge, marks_of: int | None = None) -> Report:
         """The standings, open attempts included, with the marks of one player or, given None, of everyone."""
         unfinished = [table.match for table in self._host.seats.attempts_at(challenge.id)]
-        return await report(self._store, challenge, unfinished, marks_of)
+        made = await report(self._store, challenge, unfinished, marks_of)
+        if marks_of is not None:
+            return made
+        absent = {each.id for each in challenge.invited} - {entry.player.id for entry in made.entries}
+        played = [player for player in absent if await self._stored.has_played(challenge.id, player)]
+        return replace(made, elsewhere=frozenset(played))
 
     async def solutions(self, challenge: Challenge, asker: Hashable) -> Solutions:
         """A solution to each hand that no open challenge holds. Slow solving is queued as a job of `asker`."""

@@ -115,6 +115,11 @@ class Host:
                 await self._unasked(table, Verb.CLOSE)
         return outcome
 
+    def note_try(self, table: Table, player: Player) -> None:
+        """A player has tried the open hand without making a move, as on a keypad. The next commit stores that."""
+        if not table.turn.locked():  # or a move that is being committed would overwrite it
+            table.match = table.match.tried_by(player)
+
     def pause(self, tables: Iterable[Table]) -> None:
         """Stop these clocks until `resume`."""
         for table in tables:

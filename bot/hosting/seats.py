@@ -14,7 +14,8 @@ class Seats:
         self._tables: dict[str, Table] = {}
         self._channels: dict[int, dict[int | None, Table]] = {}  # by channel, and then by player
         self._attempts: dict[int, dict[str, Table]] = {}  # by player, and then by challenge
-        self._ended: OrderedDict[tuple[int, int | None], Table] = OrderedDict()  # by channel and player, oldest first
+        # By channel and player, oldest first. An attempt has no channel.
+        self._ended: OrderedDict[tuple[int | None, int | None], Table] = OrderedDict()
 
     def __iter__(self) -> Iterator[Table]:
         return iter(list(self._tables.values()))
@@ -34,13 +35,16 @@ class Seats:
 
     def just_ended(self, channel: int, player: int, now: float) -> list[Table]:
         """The player's own game in a channel, and the channel's, if they ended within the last minute."""
-        tables = (self._ended.get((channel, player)), self._ended.get((channel, _EVERYONE)))
-        return [table for table in tables if table and now < table.touched + _LATE_SECONDS]
+        return _recent(now, self._ended.get((channel, player)), self._ended.get((channel, _EVERYONE)))
+
+    def just_finished(self, player: int, now: float) -> list[Table]:
+        """The player's latest attempt, if it ended within the last minute."""
+        return _recent(now, self._ended.get((None, player)))
 
     def note_ended(self, table: Table) -> None:
-        if not table.place.challenge:
-            self._ended.pop((table.place.channel, _whose(table)), None)
-            self._ended[table.place.channel, _whose(table)] = table
+        key = None if table.place.challenge else table.place.channel, _whose(table)
+        self._ended.pop(key, None)
+        self._ended[key] = table
         while self._ended and next(iter(self._ended.values())).touched + _LATE_SECONDS < table.touched:
             self._ended.popitem(last=False)
 
@@ -99,6 +103,10 @@ class Seats:
             del self._channels[place.channel][_whose(table)]
             if not self._channels[place.channel]:
                 del self._channels[place.channel]
+
+
+def _recent(now: float, *tables: Table | None) -> list[Table]:
+    return [table for table in tables if table and now < table.touched + _LATE_SECONDS]
 
 
 def _whose(table: Table) -> int | None:

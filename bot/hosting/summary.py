@@ -26,6 +26,7 @@ class Report:
     entries: list[Entry]  # by hands solved, then fewer hints, then time
     marks: dict[int, dict[int, Mark]]  # by player, and then by the hand's number
     wins: Counter[int] = field(default_factory=Counter)  # after a duel: each player's, over all duels of the pair
+    elsewhere: frozenset[int] = frozenset()  # named people who have played the same hands where else they were set
 
     @property
     def numbers(self) -> range:

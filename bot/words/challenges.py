@@ -1,11 +1,12 @@
 """Reading what is typed after `!challenge`: its title, who it is for, how long it lasts, and the rest."""
 
 import re
+from itertools import pairwise
 from typing import Any
 
 from bot.words import keywords, normal
 from game.play.options import read_options
-from game.refusal import MistypedError
+from game.refusal import MistypedError, RefusalError
 
 _MINUTES = {"minutes": 1, "hours": 60, "days": 24 * 60, "weeks": 7 * 24 * 60, "week": 7 * 24 * 60}
 _OTHER_UNITS = ("s", "sec", "secs", "seconds", "month", "months")
@@ -26,6 +27,8 @@ def read_challenge(text: str) -> dict[str, Any]:
     """The options of `/challenge` in typed words, in any order. Raises MistypedError."""
     if action := _ACTIONS.get(" ".join(keywords(text))):
         return {"action": action}
+    if keywords(text)[0] in ("close", "report"):
+        raise RefusalError("use_manage")
     options: dict[str, Any] = {}
     if title := _TITLE.search(text):
         options["title"] = title[1]
@@ -64,10 +67,10 @@ def _split_duration(text: str) -> tuple[int | None, list[str]]:
     text = _DIGITS_MEET_LETTERS.sub(" ", _MINUTES_WITH_NO_UNIT.sub(r"\g<0>m", text))
     words: list[str] = []
     spans = []
-    for word in keywords(text):
-        if word in _MINUTES and words and words[-1].isdecimal():
+    for before, word in pairwise(["", *keywords(text)]):
+        if word in _MINUTES and before.isdecimal():
             spans.append(int(words.pop()[:9]) * _MINUTES[word])
-        elif word in _MINUTES and words[-1:] == ["half"]:
+        elif word in _MINUTES and before == "half":
             words.pop()
             spans.append(_MINUTES[word] // 2)
         elif word in _OTHER_UNITS:

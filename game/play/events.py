@@ -30,7 +30,7 @@ class Action:
     hand: int | None = None  # the number of the hand that it is meant for; None is whichever is open
     text: str = ""
     to_others: bool = False  # it was addressed to someone else, so it can cost nothing
-    neighbours: tuple[Hand, ...] = ()  # other people's hands that the player can see
+    neighbours: tuple[Hand, ...] = ()  # other hands that the player can see, such as other people's
 
 
 @dataclass(frozen=True, slots=True)

@@ -156,6 +156,13 @@ class Match:
         tallies = {tally.player.id: tally for tally in self.tallies} | {new.player.id: new}
         return replace(self, tallies=tuple(sorted(tallies.values(), key=lambda tally: -tally.score)))
 
+    def tried_by(self, player: Player) -> "Match":
+        """The match in which this player has tried the open hand."""
+        if player.id in self.hand.players:
+            return self
+        match = self.with_tally(replace(self.tally(player), tried=True))
+        return replace(match, hand=replace(self.hand, players=(*self.hand.players, player.id)))
+
     def shown(self, moment: float) -> "Match":
         """The hand has reached its players. Answers are timed from the first time that it did."""
         if self.hand.shown_at is not None:

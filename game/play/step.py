@@ -107,7 +107,7 @@ def _answer(match: Match, action: Action) -> Outcome:
     if hand.is_early(action.at):
         return _stale(match, action)
     if verdict.left:
-        match = _enlist(match, player) if match.rules.shared else match
+        match = match.tried_by(player) if match.rules.shared else match
         return Outcome(_remember(match, player, verdict.kept), Stepped(player, verdict.left))
     if _is_late(match, action, verdict):
         return _late(match, action)
@@ -162,7 +162,7 @@ def _reject(match: Match, player: Player, verdict: Verdict) -> Outcome:
     if shared and verdict.kind is Kind.CHATTER:
         return Outcome(match, Rejected(player, verdict, quiet=True))
     if verdict.costs_life or verdict.kind is Kind.WRONG_VALUE or (shared and verdict.kind is Kind.UNREADABLE):
-        match = _enlist(match, player)
+        match = match.tried_by(player)
     if verdict.costs_life:
         tally = match.tally(player)
         match = match.with_tally(replace(tally, misses=tally.misses + 1))
@@ -180,15 +180,6 @@ def _remark(match: Match, player: Player) -> tuple[Match, bool]:
     return replace(match, hand=replace(match.hand, told=(*told, player.id))), False
 
 
-def _enlist(match: Match, player: Player) -> Match:
-    """Note that a player has tried the hand."""
-    hand = match.hand
-    if player.id in hand.players:
-        return match
-    match = match.with_tally(replace(match.tally(player), tried=True))
-    return replace(match, hand=replace(hand, players=(*hand.players, player.id)))
-
-
 def _remember(match: Match, player: Player, steps: tuple[Expression, ...]) -> Match:
     if not steps:
         return match
@@ -199,7 +190,7 @@ def _remember(match: Match, player: Player, steps: tuple[Expression, ...]) -> Ma
 
 def _right(match: Match, action: Action, expression: Expression | None) -> Outcome:
     rules, player = match.rules, action.player
-    match = _enlist(match, player) if rules.shared else match
+    match = match.tried_by(player) if rules.shared else match
     record = played(rules, match.hand, player, Result.SOLVED, action.at, expression)
     match = match.with_tally(scored(rules, match.tally(player), record))
     event = Solved(player, record.seconds, expression)
@@ -209,7 +200,7 @@ def _right(match: Match, action: Action, expression: Expression | None) -> Outco
 def _collect(match: Match, action: Action, answers: list[Expression]) -> Outcome:
     """Score each of a message's right answers that nobody has found yet."""
     player, shapes = action.player, Shapes()
-    match = _enlist(match, player)
+    match = match.tried_by(player)
     found = {shapes.of(find.expression): find for find in match.hand.finds}
     answers = list({shapes.of(answer): answer for answer in answers}.values())  # steps and their recap are one
     new, repeated = [], []

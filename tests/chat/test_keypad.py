@@ -102,9 +102,76 @@ async def test_typing_takes_the_game_back_to_the_channel_but_talk_does_not(club)
     await club.say(club.ann, "this is fun")
     assert await club.wait(61) == ""
     assert "Score: 2" in await club.say(club.ann, right(hand_in(club.now(keypad).content)))
+    (outdated,) = (each for each in ids(club.now(keypad)) if each.endswith(":skip"))
     assert "Lives: 1" in await club.wait(61)
-    redrawn = await club.tap(club.ann, keypad, "skip")  # an outdated keypad costs nothing
+    assert "Lives: 1" in club.now(keypad).content
+    redrawn = (await forged(club, club.ann, outdated)).response.content
     assert (hand_in(redrawn), "Lives: 1" in redrawn) == (club.hand(), True)
+
+
+async def test_an_answer_to_the_hand_that_the_channel_still_shows_is_free_and_brings_the_open_one(club):
+    await club.say(club.ann, "!play")
+    answer, keypad = right(club.hand()), await club.keypad(club.ann)
+    await club.tap(club.ann, keypad, "skip", "skip")
+    reply = await club.say(club.ann, answer)
+    assert (hand_in(reply), "Lives: 1" in reply) == (hand_in(club.now(keypad).content), True)
+
+
+async def test_a_typed_hint_brings_a_hand_that_was_only_on_the_keypad(club):
+    keypad = await practising(club, "K Q 8 3")
+    await club.tap(club.ann, keypad, "skip")
+    assert hand_in(await club.say(club.ann, "hint")) == hand_in(club.now(keypad).content)
+    assert hand_in(await club.say(club.ann, "hint")) == ()
+
+
+async def test_quick_taps_on_one_drawing_all_count(club):
+    keypad = await practising(club, "K Q 8 3")
+    for key in ("0", "-", "1"):
+        (custom_id,) = (each for each in ids(keypad) if each.endswith(f":{key}"))
+        text = (await forged(club, club.ann, custom_id)).response.content
+    assert "13 − 12 = 1" in text
+
+
+async def test_stop_works_on_an_outdated_keypad(club):
+    keypad = await practising(club, "K Q 8 3")
+    await club.tap(club.ann, keypad, "skip")
+    assert "Practice is over" in (await forged(club, club.ann, ids(keypad)[-1])).response.content
+
+
+async def test_a_wrong_sum_that_was_tapped_is_one_to_review(club):
+    await club.tap(club.ann, await practising(club, "K Q 8 3"), 0, "+", 1, "+", 1, "+", 1, "stop")
+    assert "hand 1 of 1" in await club.say(club.ann, "!review")
+
+
+async def test_a_step_joins_a_race_and_play_again_joins_the_next(club):
+    await club.say(club.ann, "!race 1")
+    post = club.last
+    anns, bobs = await club.keypad(club.ann, post), await club.keypad(club.bob, post)
+    await club.tap(club.bob, bobs, 0, "+", 1)
+    assert "ranked" not in await club.tap_out(club.ann, anns)
+    for member, keypad in ((club.ann, anns), (club.bob, bobs)):
+        await member.click(keypad, label="Play again")
+        assert hand_in(club.now(keypad).content) == club.hand()
+
+
+async def test_a_latecomer_on_a_keypad_is_told_that_the_race_is_ranked(club):
+    await club.say(club.ann, "!race 1")
+    answer, bobs = right(club.hand()), await club.keypad(club.bob)
+    form = await club.bob.click(bobs, label="Type")
+    await club.say(club.ann, answer)
+    await club.bob.submit_modal(form, {"text": answer})
+    assert all("the race is ranked" in message.content for message in (club.last, club.now(bobs)))
+
+
+async def test_the_form_opens_with_the_tapped_steps_and_speaks_the_games_language(club):
+    await club.say(club.ann, "!练习 K Q 8 3")
+    keypad = await club.keypad(club.ann)
+    await club.tap(club.ann, keypad, 0, "-", 1)
+    await club.fill(club.ann, keypad, "?", "打字")
+    assert "每张牌用一次" in club.now(keypad).content
+    form = await club.ann.click(keypad, label="打字")
+    await club.ann.submit_modal(form, {"text": typed_in(form) + "1*8*3"})
+    assert "答对了" in club.now(keypad).content
 
 
 async def test_a_keypad_that_is_out_of_reach_gives_way_to_a_post(club):

@@ -91,6 +91,8 @@ async def test_whoever_types_a_private_answer_is_asked_to_delete_it(club):
     hand = hand_in((await club.keypad(club.ann)).content)
     assert "please delete" in await club.say(club.ann, right(hand))
     assert "please delete" not in await club.say(club.ann, "hint")
+    await club.ann.slash(club.channel, "answer", answer=right(hand))
+    assert "please delete" in await club.say(club.ann, f"easy! {right(hand)}")
 
 
 async def test_steps_and_their_recap_are_one_answer_in_a_hunt(club):
@@ -157,6 +159,8 @@ async def test_another_bots_command_is_no_answer(club):
     assert await club.say(club.ann, "!roll 1+2+3+4") == ""
     assert "That makes 10" in await club.say(club.ann, "!1+2+3+4")
     assert "Correct" in await club.say(club.ann, "!24 = 1*2*3*4")
+    await club.say(club.bob, "!practice 1 2 3 4")
+    assert "Correct" in await club.say(club.bob, "!four times three times two times one")
 
 
 @pytest.mark.parametrize(

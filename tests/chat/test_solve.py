@@ -71,3 +71,7 @@ async def test_a_last_number_that_looks_like_a_target_is_solved_as_a_card_with_a
     if pointer:
         assert pointer in first
         assert f"{puzzle.split()[-1]}**" in others[0]
+
+
+async def test_cards_that_cancel_are_not_walked_through(club):
+    assert (await club.say(club.ann, "!solve 1 1 4 6")).endswith(": 4 × 6 = 24")

@@ -198,3 +198,33 @@ async def test_one_that_was_closed_but_not_posted_is_wound_up_at_the_start(club)
     await club.store.database.write("UPDATE challenges SET closed = 1")
     await club.restart()
     assert ("is over" in club.last.content, club.results()) == (True, [("Bob", "1", "challenge")])
+
+
+async def test_a_duel_that_only_one_played_shows_no_marks(club):
+    await club.say(club.boss, f"!challenge 1 1h {club.bob.mention}")
+    await club.tap(club.bob, await club.keypad(club.bob), "skip")
+    closing = await club.wait(3601)
+    assert ("no winner" in closing, "🟥" in closing) == (True, False)
+
+
+async def test_a_title_is_never_taken_for_a_time_or_passed_over_in_closing(club):
+    assert "understand `Week`" in await club.say(club.boss, "!challenge 1 1d Week 2")
+    assert "press **Manage**" in await club.say(club.boss, '!challenge close "Week 1"')
+
+
+async def test_whoever_played_it_where_it_was_set_again_has_begun(club):
+    await club.say(club.boss, f"!challenge 1 {club.bob.mention} {club.cy.mention}")
+    first = club.last
+    panel = (await club.boss.click(first, label="Manage")).response.message
+    await club.boss.submit_modal(await club.boss.click(panel, label="Set again"), {})
+    await club.tap_out(club.bob, await club.keypad(club.bob))
+    assert f"**Not begun:** {club.cy.mention}" in private(await club.boss.click(first, label="Manage"))
+
+
+async def test_an_export_is_not_posted_where_a_class_can_read_it(club):
+    pupils, see = club.guild.create_role("Class"), discord.PermissionOverwrite(view_channel=True)
+    hidden = {club.guild.default_role: discord.PermissionOverwrite(view_channel=False), pupils: see, club.boss: see}
+    hidden[club.env.bot.user] = see
+    assert "press the button" in await club.say(
+        club.boss, "!export", club.guild.create_text_channel("7b", overwrites=hidden)
+    )

@@ -54,7 +54,7 @@ async def test_solving_a_neighbours_hand_shows_ones_own_and_leaves_the_clock(clu
     theirs = hand_in(await club.say(club.bob, "!play hard"))
     await club.wait(40)
     reply = await club.say(club.ann, right(theirs))
-    assert reply.startswith(f"{club.ann.mention} 👀 That was someone else's hand")
+    assert reply.startswith(f"{club.ann.mention} 👀 That was for another hand")
     assert (hand_in(reply), "Lives: 3" in reply) == (own, True)
     assert (await club.wait(21)).count("Time's up") == 2
 

@@ -39,7 +39,12 @@ def test_each_solution_is_listed_once_and_the_first_is_worked_as_it_is_printed()
         if listed:
             assert listed[0] == likeliest(hand, target)
             steps = solutions.working(Translator(), listed[0]).partition(": ")[2]
-            assert re.sub("[()]", "", steps).split(", ") == useful_steps(listed[0].text)
+            shown, useful = re.sub("[()]", "", steps).split(", "), useful_steps(listed[0].text)
+            reaching = [at for at, step in enumerate(useful) if step.endswith(f"= {target}")]
+            if len(reaching) < 2:
+                assert shown == useful
+            else:  # what follows the first may only cancel out, as in 24 + 1 − 1
+                assert shown[: reaching[0] + 1] == useful[: reaching[0] + 1] and set(shown) <= set(useful)
 
 
 def test_a_solution_with_only_idle_steps_still_shows_them():

@@ -40,9 +40,9 @@ def _about(call: Call, topic: str) -> str:
     """A topic's page. A command that has none is explained by its description."""
     say, settings, known = call.say, call.settings, catalogue(ENGLISH)
     name = keyword(topic.removeprefix(settings.prefix).lstrip("!/"))
-    name = "play" if name == "24" else name
-    if name == "techniques":
-        return say("help.techniques")
+    name = {"24": "play", "keypad": "answer"}.get(name, name)
+    if name in ("techniques", "help"):
+        return say("help.techniques" if name == "techniques" else "help.text")
     if f"about.{name}" in known:
         text = say(f"about.{name}", lives=say("help.lives", count=settings.lives), seconds=settings.seconds)
     elif f"command.{name}" in known:

@@ -5,10 +5,11 @@ from bot.chat.commands import Click
 from bot.chat.keypad_layout import NO_SOLUTION, TYPE
 from bot.chat.topics.moves import act, find_table, open_modal, play, require_free_to_join, submit_modal, why_over
 from bot.chat.wire.post import Post
+from bot.display.solutions import equation
 from bot.hosting.table import Table
 from bot.words.moves import MOVES
 from game.play.events import Action, Verb
-from game.play.keypad import SIGNS, Keypad, keypad_after
+from game.play.keypad import SIGNS, UNDO, Keypad, keypad_after
 from game.play.state import Hand
 from game.refusal import RefusalError
 
@@ -29,12 +30,15 @@ async def _key(call: InteractionCall, table_id: str, hand: str, taps: str, key: 
     if table is None:
         return
     match = table.match
-    if hand != str(match.hand.number) or match.over:
+    if key == Verb.STOP and not match.over:  # it is for the game, whichever hand the keypad shows
+        await act(call, table, Verb.STOP)
+    elif hand != str(match.hand.number) or match.over:
         if match.rules.shared and match.previous and hand == str(match.previous.number):
             # It comes too late to score, but an answer still shows that they took part.
             await _answer_if_made(call, table, match.previous, keypad_after(match.previous.order, taps + key))
     elif key == TYPE:
-        await open_modal(call, table, f"keyform:{table.id}:{hand}")
+        steps = keypad_after(match.hand.order, taps).steps
+        await open_modal(call, table, f"keyform:{table.id}:{hand}", "".join(f"{equation(step)}, " for step in steps))
     elif key == NO_SOLUTION:
         await play(call, table, Action(Verb.ANSWER, call.player, call.at, int(hand), "none"))
     elif key in MOVES:
@@ -48,18 +52,24 @@ async def _key(call: InteractionCall, table_id: str, hand: str, taps: str, key: 
 
 
 async def _tap(call: InteractionCall, table: Table, taps: str, key: str) -> None:
-    hand, notice = table.match.hand, ""
-    state = keypad_after(hand.order, taps)
+    match, hand, notice = table.match, table.match.hand, ""
+    known = call.app.presenter.keypads.at(table.id).get(call.player.id)
+    # A quick player taps a sign and a number on one drawing. Undo is left out, so that a double tap undoes once.
+    state = known.state_for(hand, taps) if known and key != UNDO else keypad_after(hand.order, taps)
     try:
         state = state.tap(key)
     except ZeroDivisionError:
-        notice = call.say_at(table)("keypad.zero")
+        notice = call.say("keypad.zero")
     if key in SIGNS and state.selected is None:
-        notice = call.say_at(table)("keypad.number_first")
-    if not await _answer_if_made(call, table, hand, state):
-        keypad = call.keypad_at(table)
-        keypad.go_to(hand, state)
-        await keypad.redraw(notice)
+        notice = call.say("keypad.number_first")
+    if await _answer_if_made(call, table, hand, state):
+        return
+    # As when typing: any step joins a race, and a finished wrong sum makes a hand one to review.
+    if state.result or (state.steps and match.rules.shared):
+        call.app.host.note_try(table, call.player)
+    keypad = call.keypad_at(table)
+    keypad.go_to(hand, state)
+    await keypad.redraw(notice)
 
 
 async def _answer_if_made(call: InteractionCall, table: Table, hand: Hand, state: Keypad) -> bool:
@@ -80,7 +90,7 @@ async def _keypad_table(call: InteractionCall, table_id: str) -> Table | None:
     call.on_keypad = True
     table = find_table(call, table_id)
     if table and (table.match.rules.shared or not table.match.over):
-        call.keypad_table = table
+        call.keypad_table, call.typed_language = table, call.say_at(table).language
         return table
     keypad = call.app.presenter.keypads.at(table_id).get(call.player.id)
     if keypad and keypad.ending:

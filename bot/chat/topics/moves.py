@@ -7,8 +7,10 @@ from bot.chat.commands import Click
 from bot.chat.wire.post import Modal
 from bot.display import narration
 from bot.hosting.table import Table
-from bot.words.moves import MOVES, bare_move
+from bot.words import Translator
+from bot.words.moves import MOVES, bare_move, bare_plea
 from game.play.events import Action, Outcome, Phase, Rejected, Verb
+from game.play.state import Match
 from game.reading.judge import MAX_LENGTH
 from game.refusal import RefusalError
 
@@ -63,11 +65,11 @@ async def why_over(call: Call, table_id: str) -> str:
     return "challenge_over" if challenge and challenge.closed else "game_over"
 
 
-async def open_modal(call: InteractionCall, table: Table, custom_id: str) -> None:
-    """It opens with the caller's last try at this hand, if that was not right."""
+async def open_modal(call: InteractionCall, table: Table, custom_id: str, begun: str = "") -> None:
+    """It opens with the caller's last try at this hand, if that was not right, or else with what they have begun."""
     say, hand = call.say, table.match.hand
     title = say("form.title", target=hand.target, cards=narration.cards(hand))
-    tried = call.app.failed_answers.get(table, {}).get((call.player.id, hand.number), "")
+    tried = call.app.failed_answers.get(table, {}).get((call.player.id, hand.number), begun)
     texts = title, say("form.answer"), say("form.example")
     await call.responder.ask(Modal(custom_id, *texts, MAX_LENGTH, required=True, text=tried))
 
@@ -76,6 +78,9 @@ async def submit_modal(call: InteractionCall, table: Table, hand: int, text: str
     if verb := bare_move(text):
         await act(call, table, verb, hand)
         return
+    if (plea := bare_plea(text)) and not table.match.rules.shared:
+        await call.explain(advice(call.say, table.match, plea))
+        return
     call.submitted = text
     outcome = await play(call, table, Action(Verb.ANSWER, call.player, call.at, hand, text))
     failed = call.app.failed_answers.setdefault(table, {})
@@ -83,6 +88,15 @@ async def submit_modal(call: InteractionCall, table: Table, hand: int, text: str
         failed[call.player.id, hand] = text
     else:
         failed.pop((call.player.id, hand), None)
+
+
+def advice(say: Translator, match: Match, plea: str) -> str:
+    """The reply to a bare `help` or `i give up`."""
+    if plea == "help":
+        return say("game.help", target=match.hand.target)
+    if match.rules.private:
+        return say("game.stuck_private")
+    return say("game.stuck_free" if match.lives is None else "game.stuck")
 
 
 async def _open_table(call: InteractionCall, table_id: str) -> Table:

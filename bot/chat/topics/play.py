@@ -85,9 +85,9 @@ async def _open(call: Call, rules: Rules) -> None:
         await call.app.host.open(rules, call.place, call.player, call.announce, call.at)
     except BusyError as busy:
         other = busy.table.match.rules
-        if other.shared:
+        if other.shared and not call.on_keypad:  # after a race, whoever presses Play again second joins the first
             raise RefusalError("busy_channel") from None
-        if not _is_same_kind(rules, other):
+        if not (other.shared or _is_same_kind(rules, other)):
             raise RefusalError("busy_own") from None
         await call.app.host.act(busy.table, Action(Verb.SHOW, call.player, call.at), call.announce)
 

@@ -49,10 +49,11 @@ async def _export(call: Call) -> None:
 
 
 def _reply_would_be_public(call: Call) -> bool:
-    """Whether this was typed where @everyone can read."""
+    """Whether this was typed where @everyone can read, or any other role that cannot manage the server."""
     if not isinstance(call, MessageCall) or call.guild is None:
         return False
-    return call.message.channel.permissions_for(call.guild.default_role).view_channel
+    readers = (call.message.channel.permissions_for(role) for role in call.guild.roles if not role.managed)
+    return any(reader.view_channel and not reader.manage_guild for reader in readers)
 
 
 async def _confirm(call: Call, action: str, question: str, *arguments: int) -> None:

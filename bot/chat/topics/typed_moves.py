@@ -10,7 +10,7 @@ import discord
 from bot.chat.call import Call, MessageCall
 from bot.chat.commands import Command, Option
 from bot.chat.layout import PRIMARY, move_buttons
-from bot.chat.topics.moves import act, play
+from bot.chat.topics.moves import act, advice, play
 from bot.chat.wire.clock import time_of
 from bot.chat.wire.post import Button, Post
 from bot.display import narration
@@ -96,24 +96,20 @@ async def _advise(call: Call, table: Table, plea: str) -> None:
     """Answer a bare `help` or `i give up`, at no cost."""
     call.spend()
     say, match = call.say_at(table), table.match
-    if plea == "help":
-        text = say("game.help", target=match.hand.target)
-    else:
-        text = say("game.stuck_free" if match.lives is None else "game.stuck")
-    await call.reply(Post(text, move_buttons(say, match.rules, f"{table.id}:{match.hand.number}")))
+    await call.reply(Post(advice(say, match, plea), move_buttons(say, match.rules, f"{table.id}:{match.hand.number}")))
 
 
 def _answered_attempt(call: Call, text: str) -> Table | None:
-    """The private hand that a typed message answers, in a channel where others could read it."""
-    attempts, table = call.attempts, call.table
-    for attempt in attempts:
-        hand = attempt.match.hand
-        verdict = judge(text, hand.ranks, hand.target)
-        if verdict.kind in (Kind.CORRECT, Kind.WRONG_VALUE) and not (table and table.match.hand.fits(text)):
-            return attempt
-        is_move = verdict.left or bare_move(text) or (attempt.match.rules.deck.classic and says_none(text))
-        if is_move and table is None and attempt.place.channel == call.channel:
-            return attempt
+    """The attempt whose private hand a typed message answers: the open one, or the one just played."""
+    table, finished = call.table, call.app.host.seats.just_finished(call.player.id, call.at)
+    for attempt in (*call.attempts, *(each for each in finished if each.place.scope_id == call.guild_id)):
+        match = attempt.match
+        if any(hand.fits(text) for hand in (match.hand, match.previous) if hand):
+            return None if table and table.match.hand.fits(text) else attempt
+        if table is None and attempt.place.channel == call.channel and not match.over:
+            is_step = judge(text, match.hand.ranks, match.hand.target).left
+            if is_step or bare_move(text) or (match.rules.deck.classic and says_none(text)):
+                return attempt
     return None
 
 
@@ -202,6 +198,7 @@ async def _answer(call: Call, table: Table, text: str, *, to_others: bool = Fals
         shared = seats.shared(call.channel)
         if shared and not to_others and shared.match.hand.fits(text) and not table.match.hand.fits(text):
             raise RefusalError("busy_own")
+        neighbours += filter(None, [call.app.inbox.posted_hand(table)])
         for other in seats.in_channel(call.channel):
             if other is not table:
                 neighbours += filter(None, (other.match.hand, other.match.previous))

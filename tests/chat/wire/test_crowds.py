@@ -110,7 +110,7 @@ async def test_whoever_solves_a_neighbours_hand_is_shown_their_own(config):
         (ann, bob, _), _ = await sharing_a_post(fake)
         await asyncio.sleep(5)
         told = await ann.ask(right(bob.parts[0].hand))
-        assert "someone else's hand" in told.text and "Lives: 3" in told.text
+        assert "for another hand" in told.text and "Lives: 3" in told.text
         assert told.hand == ann.parts[0].hand
 
 
