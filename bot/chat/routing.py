@@ -48,8 +48,7 @@ def concerns(app: App, message: discord.Message) -> bool:
         return True
     seats, author = app.host.seats, message.author.id
     playing = seats.find(message.channel.id, author) or seats.attempts(message.guild.id, author)
-    now = app.host.now()
-    playing = playing or seats.just_ended(message.channel.id, author, now) or seats.just_finished(author, now)
+    playing = playing or seats.may_have_just_played(message.channel.id, author)
     return bool(playing or _prefix(app, message, message.content) or _own_mention(app, message))
 
 

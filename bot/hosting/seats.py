@@ -41,6 +41,10 @@ class Seats:
         """The player's latest attempt, if it ended within the last minute."""
         return _recent(now, self._ended.get((None, player)))
 
+    def may_have_just_played(self, channel: int, player: int) -> bool:
+        """False if `just_ended` and `just_finished` would find nothing. It is quick, as every message is asked this."""
+        return (channel, player) in self._ended or (channel, _EVERYONE) in self._ended or (None, player) in self._ended
+
     def note_ended(self, table: Table) -> None:
         key = None if table.place.challenge else table.place.channel, _whose(table)
         self._ended.pop(key, None)
