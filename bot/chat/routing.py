@@ -48,8 +48,9 @@ def concerns(app: App, message: discord.Message) -> bool:
         return True
     seats, author = app.host.seats, message.author.id
     playing = seats.find(message.channel.id, author) or seats.attempts(message.guild.id, author)
-    playing = playing or seats.may_have_just_played(message.channel.id, author)
-    return bool(playing or _prefix(app, message, message.content) or _own_mention(app, message))
+    if playing or seats.may_have_just_played(message.channel.id, author):
+        return True
+    return bool(_prefix(app, message, message.content) or _own_mention(app, message))
 
 
 async def on_message(app: App, message: discord.Message) -> None:

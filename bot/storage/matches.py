@@ -5,6 +5,7 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from itertools import chain
 from statistics import median
 from typing import NamedTuple
 
@@ -22,8 +23,9 @@ from game.play.state import Match, Tally
 Row = dict[str, object]
 Values = Row | tuple[object, ...]  # for one run of a statement
 
-# Each answer runs _SAVE and _RECORD_HAND. Their parameters have no names, because sqlite3 gives up Python's lock to
-# look up each name, and must then wait for the event loop to give it back.
+# Each answer runs _SAVE and _RECORD_HAND. sqlite3 gives up Python's lock for each statement that it runs and for each
+# named parameter, and then waits for the event loop to give it back. So these two have no names, and run in bulk.
+_ROWS_A_STATEMENT = 50  # older SQLite takes 999 parameters at most
 _SAVE = "REPLACE INTO matches (id, board, touched, place, state) VALUES (?, ?, ?, ?, ?)"
 _CLOSE = "DELETE FROM matches WHERE id = :id"
 # This runs before RECORD_RESULT, so one stored result means that the match had been saved with a lone player.
@@ -148,8 +150,18 @@ class Matches:
         async with self._database.transaction() as connection:
             self._next = _Batch()  # until this moment, later saves could still join this batch
             for sql, rows in batch.rows.items():
-                if rows:
+                if sql in (_SAVE, _RECORD_HAND):
+                    await _insert_together(connection, sql, rows)
+                elif rows:
                     await connection.executemany(sql, rows)
+
+
+async def _insert_together(connection: aiosqlite.Connection, sql: str, rows: Sequence[Values]) -> None:
+    """As `executemany`, but with many rows in one statement."""
+    statement, _, places = sql.partition("VALUES")
+    for at in range(0, len(rows), _ROWS_A_STATEMENT):
+        some = rows[at : at + _ROWS_A_STATEMENT]
+        await connection.execute_fetchall(f"{statement}VALUES{','.join([places] * len(some))}", [*chain(*some)])
 
 
 def _match_row(saved: Saved) -> Values:

@@ -218,3 +218,9 @@ async def test_every_insert_in_the_source_and_in_a_trigger_names_its_columns(sto
     inserts = [found for text in texts for found in re.findall(r"(?:INSERT|REPLACE|IGNORE) INTO \w+[\s\"]*.", text)]
     assert len(inserts) > 10
     assert [insert for insert in inserts if not insert.endswith("(")] == []
+
+
+async def test_more_saves_at_once_than_one_statement_holds_are_all_kept(store):
+    match, place = start(rules_for(Mode.SOLO, Deck()), Player(1, "Ann"), 1, NOON), Place(1, 9, "Club", "en", True)
+    await asyncio.gather(*(store.matches.save(str(number), place, match, (), NOON) for number in range(120)))
+    assert {saved.id for saved in await store.matches.load(terminal=False)} == set(map(str, range(120)))
