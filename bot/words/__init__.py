@@ -5,7 +5,7 @@ import tomllib
 import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -33,6 +33,7 @@ def catalogue(language: str) -> dict[str, Any]:
     }
 
 
+@lru_cache(maxsize=64)  # every message and every tap asks
 def language_for(locale: str) -> str | None:
     """The catalogue that best serves a locale such as `zh-CN`, `zh_TW.UTF-8` or `Chinese (Simplified)_China`."""
     locale = locale.lower().replace("_", "-")
