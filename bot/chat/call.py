@@ -65,7 +65,7 @@ class Call(ABC):
         return self.app.presenter.translator(self.scope_id, self.language, in_guild=bool(self.guild_id))
 
     def say_at(self, table: Table) -> Translator:
-        """In the language that a game was started in, unless that is only the default."""
+        """A translator for the language that a game was started in, or for the caller's if that was English."""
         language = self.language if table.place.language == ENGLISH else table.place.language
         return self.app.presenter.translator(self.scope_id, language, in_guild=bool(self.guild_id))
 
@@ -90,6 +90,12 @@ class Call(ABC):
         return self.app.host.seats.attempts(self.scope_id, self.player.id)
 
     @property
+    def finished_attempts(self) -> list[Table]:
+        """The caller's latest attempt, if it was on this server and has only just ended."""
+        tables = self.app.host.seats.just_finished(self.player.id, self.at)
+        return [table for table in tables if table.place.scope_id == self.scope_id]
+
+    @property
     def own_permissions(self) -> discord.Permissions:
         return own_permissions(self.app.client, self.scope_id, self.channel)
 
@@ -112,7 +118,7 @@ class Call(ABC):
             raise RefusalError("managers_only")
 
     def is_in_game_channel(self, *also: int | None) -> bool:
-        """A thread goes with its channel."""
+        """Whether games are allowed here. A thread is allowed if its parent channel is."""
         allowed = self.settings.channels
         here = {self.channel, getattr(self._channel, "parent_id", self.channel)}
         return not allowed or not here.isdisjoint((*allowed, *also))
@@ -168,7 +174,7 @@ class Call(ABC):
     @property
     @abstractmethod
     def permissions(self) -> discord.Permissions:
-        """The caller's, in this channel."""
+        """The caller's permissions in this channel."""
 
     @abstractmethod
     def require_presence(self) -> None:
@@ -187,7 +193,7 @@ class Call(ABC):
         """Only an interaction can be answered privately. Raises UnreachableError."""
 
     def react(self, emoji: str) -> bool:
-        """False where that is not possible."""
+        """Add a reaction to the caller's message. False if that is not possible, as for an interaction."""
         return False
 
 
@@ -210,7 +216,7 @@ class MessageCall(Call):
         return author.guild_permissions | self.message.channel.permissions_for(author)
 
     def require_presence(self) -> None:
-        """It has just read a message here."""
+        """Nothing to check: the bot has just read a message in this channel."""
 
     def mentioned(self, user_id: int) -> Player | None:
         return next((Player(user.id, user.display_name) for user in self.message.mentions if user.id == user_id), None)
@@ -232,7 +238,7 @@ class MessageCall(Call):
 
 
 class InteractionCall(Call):
-    """A slash command, a button or a form."""
+    """A slash command, a button press or a modal submit."""
 
     is_typed = False
     keypad_table: Table | None = None  # of the keypad that this came from

@@ -95,6 +95,15 @@ async def test_whoever_types_a_private_answer_is_asked_to_delete_it(club):
     assert "please delete" in await club.say(club.ann, f"easy! {right(hand)}")
 
 
+async def test_an_answer_sent_twice_to_the_daily_costs_no_life_in_another_game(club):
+    await club.say(club.ann, "!play")
+    await club.say(club.ann, "!daily")
+    answer = right(hand_in((await club.keypad(club.ann)).content))
+    assert "Correct" in private(await club.ann.slash(club.channel, "answer", answer=answer))
+    assert "#1** of 1" in private(await club.ann.slash(club.channel, "answer", answer=answer))  # the result again
+    assert "Lives: 3" in await club.say(club.ann, "!play")
+
+
 async def test_steps_and_their_recap_are_one_answer_in_a_hunt(club):
     await club.say(club.ann, "!hunt")
     one = likeliest(tuple(sorted(club.hand())), 24)

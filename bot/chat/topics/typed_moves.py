@@ -101,8 +101,8 @@ async def _advise(call: Call, table: Table, plea: str) -> None:
 
 def _answered_attempt(call: Call, text: str) -> Table | None:
     """The attempt whose private hand a typed message answers: the open one, or the one just played."""
-    table, finished = call.table, call.app.host.seats.just_finished(call.player.id, call.at)
-    for attempt in (*call.attempts, *(each for each in finished if each.place.scope_id == call.guild_id)):
+    table = call.table
+    for attempt in (*call.attempts, *call.finished_attempts):
         match = attempt.match
         if any(hand.fits(text) for hand in (match.hand, match.previous) if hand):
             return None if table and table.match.hand.fits(text) else attempt
@@ -125,7 +125,8 @@ async def _point_to_attempt(call: Call, attempt: Table, *, spoils: bool = False)
 async def _answer_command(call: Call, answer: str = "") -> bool:
     """It goes to the hand whose cards it uses, or else to the game that the caller last played."""
     tables = _candidates(call)
-    table = next((each for each in (*tables, *call.ended) if each.match.hand.fits(answer)), next(iter(tables), None))
+    fitting = (each for each in (*tables, *call.ended, *call.finished_attempts) if each.match.hand.fits(answer))
+    table = next(fitting, next(iter(tables), None))
     if table is None:
         raise RefusalError("no_game")
     if not answer:
