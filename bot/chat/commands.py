@@ -49,7 +49,7 @@ class Command:
     options: Sequence[Option] = ()
     read: Callable[[str], Mapping[str, Any]] | None = None  # without it, all that is typed is the first option
     cost: int = 1  # against its caller's allowance. A move costs nothing, so that play is never slowed down.
-    aliases: Sequence[str] = ()  # those of no language. The others are in the catalogues.
+    aliases: Sequence[str] = ()  # the same in every language. Translated aliases are in the catalogues.
 
     def payload(self) -> dict[str, Any]:
         options = [option.payload() for option in self.options]
@@ -74,10 +74,10 @@ class Command:
 
 @dataclass(frozen=True)
 class Click:
-    """A button or a form, whose id is its name and then its arguments, parted by colons."""
+    """A button or a modal, whose `custom_id` is its name and then its arguments, parted by colons."""
 
     name: str
-    run: Callable[..., Awaitable[None]]  # takes an InteractionCall, those arguments, and a form's text
+    run: Callable[..., Awaitable[None]]  # takes an InteractionCall, those arguments, and a modal's text
     cost: int = 1
 
 

@@ -100,7 +100,7 @@ def ending_buttons(say: Translator, news: News, *, on_keypad: bool = False) -> l
 
 
 def play_button(label: str, rules: Rules, *, on_keypad: bool = False) -> Button:
-    """It starts a game like this one, for whoever presses it."""
+    """A button that starts a game with these rules for whoever presses it."""
     options = list(rules.options)
     if rules.mode is Mode.RACE:
         options.append(str(rules.hands))
@@ -112,7 +112,7 @@ def daily_button(say: Translator) -> Button:
 
 
 def deadline_note(say: Translator, rules: Rules, deadline: float | None) -> str:
-    """What follows a hand's status."""
+    """The deadline that ends a hand's status line, or nothing if the hand has none."""
     if rules.clock is not Clock.DEADLINE or deadline is None:
         return ""
     return " · " + say("game.deadline", when=relative(deadline))

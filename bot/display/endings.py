@@ -11,7 +11,7 @@ from game.play.state import Match
 
 
 def ending(say: Translator, news: News) -> Iterator[str]:
-    """For a private match, this is for its player alone."""
+    """The text that ends a match. Only its player may see that of a private match."""
     match, summary, how = news.match, news.summary, news.outcome.ending
     rules = match.rules
     if summary.report:

@@ -61,7 +61,7 @@ def _aliases() -> dict[str, _Alias]:
 
 
 def normal(text: str) -> str:
-    """With full-width forms as ASCII."""
+    """The text with full-width characters turned into ASCII."""
     return unicodedata.normalize("NFKC", text)
 
 

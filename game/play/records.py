@@ -94,7 +94,7 @@ class Unranked(StrEnum):
 
 
 def why_unranked(match: Match, usual: Rules) -> Unranked | None:
-    """`usual` are the rules that a match of its mode would get if it began now."""
+    """Why a match is off the board, or None. `usual` are the rules that its mode would get if it began now."""
     rules = match.rules
     if rules.clock is not Clock.DEADLINE:
         return Unranked.UNTIMED

@@ -62,7 +62,7 @@ class Hand:
     timed: bool = True  # false if it was interrupted or known beforehand, so that its time proves nothing
     hints: int = 0
     players: tuple[int, ...] = ()  # who has tried it: in a match played alone, only with a wrong answer
-    told: tuple[int, ...] = ()  # who has had their remark
+    told: tuple[int, ...] = ()  # who has had their one reply to a wrong or late answer
     finds: tuple[Find, ...] = ()
     working: tuple[Working, ...] = ()
 
@@ -80,7 +80,7 @@ class Hand:
         return self.dealt_at if self.shown_at is None else self.shown_at
 
     def is_early(self, moment: float) -> bool:
-        """Whether it had yet to appear."""
+        """Whether the moment is before this hand appeared."""
         return moment < self.began
 
     def fits(self, text: str) -> bool:
@@ -120,8 +120,8 @@ class Match:
     hints: int | None
     seen: int = 0  # a bit for each hand that has been dealt
     previous: Hand | None = None
-    timed_out: bool = False  # whether that is how the previous hand ended
-    untried: int = 0  # hands in a row
+    timed_out: bool = False  # whether the previous hand ended in a timeout
+    untried: int = 0  # how many hands in a row nobody has tried
     skill: Skill | None = None  # the owner's, if hands are dealt to fit it
     over: bool = False
     asked_at: float = 0  # when the command that started it was sent
@@ -141,11 +141,11 @@ class Match:
         return [tally for tally in self.tallies if tally.tried]
 
     def includes(self, player: int) -> bool:
-        """Whether they started it or have tried an answer."""
+        """Whether the player started this match or has tried an answer in it."""
         return any(tally.player.id == player for tally in self.tallies)
 
     def involves(self, player: int) -> bool:
-        """Whether it holds any trace of them."""
+        """Whether this match holds the player's id anywhere."""
         return self.includes(player) or player in self.hand.told
 
     def tally(self, player: Player) -> Tally:

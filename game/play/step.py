@@ -173,7 +173,7 @@ def _reject(match: Match, player: Player, verdict: Verdict) -> Outcome:
 
 
 def _remark(match: Match, player: Player) -> tuple[Match, bool]:
-    """Spend the player's one remark on this hand; true if there is none to spend."""
+    """Use up the player's one reply on this hand. The flag says to stay quiet, as none was left."""
     told = match.hand.told
     if player.id in told or len(told) >= _REMARKS:
         return match, True

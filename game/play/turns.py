@@ -33,7 +33,7 @@ def deal_series(rules: Rules, rng: Random) -> tuple[Puzzle, ...]:
 
 
 def _check_classic(rules: Rules) -> None:
-    """A target that no hand makes would be no game."""
+    """Refuse a classic deck in which no hand makes the target, as every answer would be "none"."""
     if rules.deck.classic:
         deal(replace(rules.deck, classic=False), 0, None, Random(0))
 
