@@ -34,6 +34,9 @@ class Layout:
             return self._addressed(ending, ending)
         if phase is Phase.SAME_HAND:
             return self._remark(told, shown_at)
+        if phase is Phase.SHOWN_AGAIN and self.news.table.match.over:  # it ended while this post was queued
+            over = Post(self.say("refusal.game_over"))
+            return self._addressed(over, over)
         return self._hand(told, shown_at)
 
     def _remark(self, told: str, shown_at: float) -> Post:

@@ -90,6 +90,19 @@ async def test_an_answer_that_is_late_while_another_server_talks_counts(config, 
 
 
 @in_virtual_time
+async def test_a_hand_that_waited_in_the_queue_is_not_shown_after_its_game_was_stopped(config):
+    async with running(config) as (fake, _):
+        await fake.ask(ANN, HERE, "!play")
+        fake.faults.extend([503] * 3)
+        await fake.say(ANN, HERE, "!play")
+        await asyncio.sleep(0.3)
+        await fake.slash(ANN, HERE, "stop")
+        await asyncio.sleep(30)
+        assert "That game is over" in fake.posts[-1].text
+        assert not hand_in(fake.posts[-1].text)
+
+
+@in_virtual_time
 async def test_a_late_slash_answer_counts_in_a_game_that_a_slash_command_began(config):
     async with running(config) as (fake, bot):
         shown = await reply_to(await fake.slash(ANN, HERE, "play"))
