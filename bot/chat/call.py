@@ -118,10 +118,12 @@ class Call(ABC):
             raise RefusalError("managers_only")
 
     def is_in_game_channel(self, *also: int | None) -> bool:
-        """Whether games are allowed here. A thread is allowed if its parent channel is."""
+        return self.allows_games_in(self.channel, getattr(self._channel, "parent_id", self.channel), *also)
+
+    def allows_games_in(self, channel: int, parent: int | None, *also: int | None) -> bool:
+        """Whether the server allows games in a channel. A thread is allowed if its parent channel is."""
         allowed = self.settings.channels
-        here = {self.channel, getattr(self._channel, "parent_id", self.channel)}
-        return not allowed or not here.isdisjoint((*allowed, *also))
+        return not allowed or not {channel, parent}.isdisjoint((*allowed, *also))
 
     def require_game_channel(self, *also: int | None) -> None:
         if not self.is_in_game_channel(*also):

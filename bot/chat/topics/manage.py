@@ -169,7 +169,7 @@ def _open_place(call: InteractionCall, channel_id: int) -> Place:
     channel = guild.get_channel_or_thread(channel_id) if guild else None
     if channel is None or not isinstance(member, discord.Member):
         raise RefusalError("cannot_set_there", channel=f"<#{channel_id}>")
-    if allowed and {channel_id, getattr(channel, "parent_id", None)}.isdisjoint(allowed):
+    if not call.allows_games_in(channel_id, getattr(channel, "parent_id", channel_id)):
         raise RefusalError("wrong_channel", channels=" ".join(f"<#{each}>" for each in allowed))
     theirs = channel.permissions_for(member)
     may_post = theirs.send_messages_in_threads if isinstance(channel, discord.Thread) else theirs.send_messages
