@@ -159,12 +159,16 @@ class Settings:
     def rules(self, mode: Mode) -> Rules:
         return rules_for(mode, Deck(highest=self.highest, fractions=self.fractions), self.lives, self.seconds)
 
+    @property
+    def zone(self) -> tzinfo:
+        return _tzinfo(self.timezone)
+
     def day(self, now: float) -> date:
-        return datetime.fromtimestamp(now, _tzinfo(self.timezone)).date()
+        return datetime.fromtimestamp(now, self.zone).date()
 
     def midnight(self, day: date) -> float:
         """When a day begins in the server's time zone, in seconds since 1970."""
-        return datetime.combine(day, time(), _tzinfo(self.timezone)).timestamp()
+        return datetime.combine(day, time(), self.zone).timestamp()
 
     def period(self, name: str, now: float) -> str:
         """The stored key of the current "week" or "month", such as 2026-W01 or 2026-01. That of "all" is "all"."""

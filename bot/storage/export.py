@@ -5,12 +5,11 @@ import io
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
-from datetime import datetime
+from datetime import datetime, tzinfo
 from itertools import chain, count, islice
 from pathlib import Path
 from typing import NamedTuple
 from zipfile import ZIP_DEFLATED, ZipFile
-from zoneinfo import ZoneInfo
 
 from bot.storage.challenges import SELECT_CHALLENGES
 from bot.storage.codec import UNREADABLE
@@ -61,7 +60,7 @@ def export(database: Path, scope_id: int, today: str, folder: Path) -> tuple[She
         return results, _write(_with_header(connection.execute(_HANDS, values)), folder, "hands")
 
 
-def export_marks(database: Path, scope_id: int, zone: ZoneInfo, folder: Path) -> Sheet | None:
+def export_marks(database: Path, scope_id: int, zone: tzinfo, folder: Path) -> Sheet | None:
     """A row for each person and a column for each challenge that is no duel. None if there is no such challenge."""
     challenges: dict[str, Challenge] = {}
     with explained(database), closing(connect(database)) as connection:

@@ -59,6 +59,15 @@ async def test_export_opens_in_excel(club):
     assert "Attach Files" in private(await club.boss.slash(club.channel_without("attach_files"), "export"))
 
 
+async def test_export_works_in_a_time_zone_with_minutes(club):
+    await club.say(club.boss, "!settings timezone UTC+5:30")
+    assert club.store.servers[club.guild.id].timezone == "UTC+5:30"
+    await club.game(club.ann, 1)
+    await club.say(club.boss, "!challenge 3")
+    exported = (await club.boss.slash(club.channel, "export")).response.message
+    assert "marks.csv" in [file.filename for file in exported.attachments]
+
+
 async def test_a_typed_export_is_posted_where_everyone_cannot_read(club):
     seen = discord.PermissionOverwrite(view_channel=True)
     hidden = {club.guild.default_role: discord.PermissionOverwrite(view_channel=False)}

@@ -4,7 +4,6 @@ import logging
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from zoneinfo import ZoneInfo
 
 from bot.chat.call import Call, InteractionCall, MessageCall
 from bot.chat.commands import Click, Command, Option
@@ -32,9 +31,7 @@ async def _export(call: Call) -> None:
     path, today = store.database.path, await store.challenges.today(call.scope_id, call.at)
     with TemporaryDirectory() as folder:
         results, hands = await call.work(partial(export, path, call.scope_id, str(today), Path(folder)))
-        marks = await call.work(
-            partial(export_marks, path, call.scope_id, ZoneInfo(call.settings.timezone), Path(folder))
-        )
+        marks = await call.work(partial(export_marks, path, call.scope_id, call.settings.zone, Path(folder)))
         sheets = [results, hands, marks] if marks else [results, hands]
         text = say("records.exported", count=results.rows, hands=hands.rows)
         if marks:
