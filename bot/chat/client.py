@@ -96,7 +96,7 @@ class Client(BaseClient):
         channel_id = interaction.channel_id or 0
         tables = self.host.seats.played_by(channel_id, interaction.user.id)
         self.inbox.note_event(interaction.guild_id, channel_id, interaction.id)
-        await self.host.attend(tables, time_of(interaction.id), self._respond(interaction))
+        await self.host.timekeeper.hold_timeouts(tables, time_of(interaction.id), self._respond(interaction))
         # Look again, since the interaction may have opened a table.
         self.inbox.note_interaction(self.host.seats.played_by(channel_id, interaction.user.id))
 
@@ -109,17 +109,17 @@ class Client(BaseClient):
 
     async def on_shard_resumed(self, shard: int) -> None:
         if self.inbox.note_back(shard) > _BLINK_SECONDS:
-            self.host.pause(self._on_shard(shard))
-            self.host.tasks.spawn(self.host.resume(self._on_shard(shard)))
+            self._pause_clocks(shard)
+            self._resume_clocks(shard)
 
     async def on_shard_connect(self, shard: int) -> None:
         """Stop the shard's clocks, since a new session never brings what was said after the last one ended."""
         self.inbox.note_session(shard)
-        self.host.pause(self._on_shard(shard))
+        self._pause_clocks(shard)
 
     async def on_shard_ready(self, shard: int) -> None:
         self.inbox.note_back(shard)
-        self.host.tasks.spawn(self.host.resume(self._on_shard(shard)))
+        self._resume_clocks(shard)
 
     async def on_ready(self) -> None:
         log.info("Ready as %s, in %d server(s).", self.user, len(self.guilds))
@@ -128,7 +128,9 @@ class Client(BaseClient):
         await welcome(self.app, guild)
 
     async def on_guild_unavailable(self, guild: discord.Guild) -> None:
-        self.host.interrupt(table for table in self.host.seats if table.place.scope_id == guild.id)
+        for table in self.host.seats:
+            if table.place.scope_id == guild.id:
+                table.clock.retry()
 
     async def on_guild_remove(self, guild: discord.Guild) -> None:
         await self._abandon(lambda place: place.scope_id == guild.id)
@@ -142,6 +144,13 @@ class Client(BaseClient):
     async def _abandon(self, gone: Callable[[Place], bool]) -> None:
         """Close the games in places that are gone. An attempt at a challenge goes on, since it needs no channel."""
         await self.host.abandon(table for table in self.host.seats if gone(table.place) and not table.place.challenge)
+
+    def _pause_clocks(self, shard: int) -> None:
+        for table in self._on_shard(shard):
+            table.clock.pause()
+
+    def _resume_clocks(self, shard: int) -> None:
+        self.host.tasks.spawn(self.host.timekeeper.resume(self._on_shard(shard)))
 
     def _on_shard(self, shard: int) -> list[Table]:
         return [table for table in self.host.seats if self.inbox.shard_of(table.guild_id) == shard]

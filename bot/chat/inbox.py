@@ -137,7 +137,7 @@ class Inbox:
         moves, Discord's response shows that its API is up, and what time it is. The websocket must be alive too, since
         anyone may have pressed a button.
         """
-        place, guild_id, deadline = table.place, table.guild_id, table.deadline
+        place, guild_id, deadline = table.place, table.guild_id, table.clock.deadline
         stream = self._stream(guild_id or place.channel)
         can_read = can_read and table not in self._unreadable
         if deadline:
@@ -188,7 +188,7 @@ class Inbox:
         if not (post and post.message):
             return snowflake_at(self._clock.now())
         # While the clock is stopped there may have been a new session, which skips what the old one missed.
-        heard = stream.latest if table.deadline else 0
+        heard = stream.latest if table.clock.deadline else 0
         if post.latest_try:  # an edit of it may be held back too
             heard = min(heard, post.latest_try - 1)
         return max(post.message, heard)

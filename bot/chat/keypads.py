@@ -53,7 +53,7 @@ class OpenKeypad:
 
     async def redraw(self, notice: str = "") -> None:
         """Show the open hand. Raises UnreachableError."""
-        await self._show(self.ending or self._post(self.table.deadline, notice))
+        await self._show(self.ending or self._post(self.table.clock.deadline, notice))
 
     async def tell(self, news: News, preface: str = "", posted_at: float | None = None) -> float:
         """Show what has happened, and give the moment at which it appeared. Raises UnreachableError.

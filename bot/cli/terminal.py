@@ -60,7 +60,7 @@ async def _play(store: Store, config: Config, say: Translator, player: Player, r
     try:
         await host.load(terminal=True)
         if table := host.seats.find(channel, player.id):
-            await host.resume([table])
+            await host.timekeeper.resume([table])
         if table is None or table.match.over:
             table = await host.open(rules, Place(TERMINAL, channel, "terminal", say.language), player)
         screen.typing = asyncio.create_task(_take_turns(host, table, screen, config.prefix))
@@ -152,10 +152,10 @@ async def _take_turns(host: Host, table: Table, screen: _Screen, prefix: str) ->
 
 async def _typed(table: Table, screen: _Screen) -> AsyncIterator[str]:
     def prompt() -> str:
-        if table.deadline is None or table.match.rules.clock is not Clock.DEADLINE:
+        if table.clock.deadline is None or table.match.rules.clock is not Clock.DEADLINE:
             return "> "
         return printable(
-            screen.say("terminal.clock", seconds=f"{max(ceil(table.deadline - time.time()), 0):>2}") + " > "
+            screen.say("terminal.clock", seconds=f"{max(ceil(table.clock.deadline - time.time()), 0):>2}") + " > "
         )
 
     session = screen.session = PromptSession[str](prompt, refresh_interval=0.25)

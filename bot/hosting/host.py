@@ -1,22 +1,19 @@
-"""Plays the open matches. Each change is committed, and only then announced.
-
-A timeout stands only if its players could have been heard, and answered, for as long as its clock ran. Whatever puts
-that in doubt stops the clock. Once the presenter has caught up, the hand is shown again with a fresh clock.
-"""
+"""Plays the open matches. Each change is committed, and only then announced."""
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Iterable
-from contextlib import AsyncExitStack, suppress
+from collections.abc import Callable, Iterable
+from contextlib import AsyncExitStack, nullcontext, suppress
 from dataclasses import replace
 from functools import partial
 from random import Random
 
-from bot.hosting.clocks import RETRY_SECONDS, Clocks
+from bot.hosting.clock import HandClock
 from bot.hosting.seats import Seats
 from bot.hosting.summary import summarise
 from bot.hosting.table import Announce, News, Presenter, Table, UnreachableError
 from bot.hosting.tasks import Tasks
+from bot.hosting.timekeeper import Timekeeper
 from bot.hosting.workers import Workers
 from bot.storage import Store
 from bot.storage.database import StorageError
@@ -31,8 +28,6 @@ from game.play.turns import start
 
 log = logging.getLogger(__name__)
 
-ABANDONED_SECONDS = 3600  # past its deadline, after which a stopped match is closed instead of resumed
-_OVERSLEPT_SECONDS = 30  # a timeout that comes later than this shows that the host was asleep
 _LONGEST_SLEEP = 60
 
 
@@ -50,16 +45,16 @@ class Host:
         self.rng = rng
         self.tasks = Tasks()
         self.workers = Workers()
+        self.timekeeper = Timekeeper(presenter, now, self._unasked)
         self._store = store
         self._presenter = presenter
-        self._clocks = Clocks(now, lambda table, verb: self.tasks.spawn(self._ring(table, table.timer, verb)))
 
     async def load(self, *, terminal: bool = False) -> None:
-        """Open a table for each stored match, with their clocks stopped until `resume`."""
+        """Open a table for each stored match, with its clock paused."""
         for saved in await self._store.matches.load(terminal=terminal):
             # When a hand appeared is stored only with the next change, so it may not be known.
             match = saved.match.shown(saved.match.hand.dealt_at).interrupted()
-            self.seats.add(Table(saved.id, saved.place, match, saved.touched))
+            self.seats.add(self._new_table(saved.id, saved.place, match, saved.touched))
 
     async def open(
         self, rules: Rules, place: Place, player: Player, announce: Announce | None = None, asked_at: float = 0
@@ -73,7 +68,7 @@ class Host:
         begin = partial(start, rules, player, self.rng.getrandbits(64), now, skill)
         match = begin() if rules.series else await self.workers.deal(player.id, rules.deck, begin)
         match = replace(match, asked_at=asked_at)
-        table = Table(f"{self.rng.getrandbits(64):016x}", place, match, now)
+        table = self._new_table(f"{self.rng.getrandbits(64):016x}", place, match, now)
         if other := self.seats.in_the_way(table):
             raise BusyError(other)
         self.seats.add(table)
@@ -100,7 +95,7 @@ class Host:
                 outcome = await self.workers.deal(table, table.match.rules.deck, partial(step, table.match, action))
                 if outcome.match is not table.match:
                     await self._commit(table, outcome.match, outcome.played)
-                stopped = table.deadline is None
+                stopped = table.clock.deadline is None
                 if outcome.phase is Phase.NEW_HAND or (outcome.phase is Phase.SHOWN_AGAIN and stopped):
                     # The next action waits for this, since its verdict depends on when the hand appeared.
                     await self._show(News(table, outcome, action.at), announce)
@@ -108,7 +103,7 @@ class Host:
             if outcome.phase is Phase.OVER:
                 await self._conclude(News(table, outcome, action.at), announce)
             elif outcome.event or outcome.phase is Phase.SHOWN_AGAIN:
-                await self._remark(News(table, outcome, action.at, table.deadline), announce)
+                await self._remark(News(table, outcome, action.at, table.clock.deadline), announce)
         except UnreachableError:
             # A private hand needs no channel: its player can ask for it again.
             if not (table.match.over or table.match.rules.private):
@@ -119,41 +114,6 @@ class Host:
         """A player has tried the open hand without making a move, as on a keypad. The next commit stores that."""
         if not table.turn.locked():  # or a move that is being committed would overwrite it
             table.match = table.match.tried_by(player)
-
-    def pause(self, tables: Iterable[Table]) -> None:
-        """Stop these clocks until `resume`."""
-        for table in tables:
-            self._clocks.stop(table)
-
-    def interrupt(self, tables: Iterable[Table]) -> None:
-        """Stop these clocks until their players can be heard again."""
-        for table in tables:
-            self._clocks.interrupt(table)
-
-    async def attend(self, tables: list[Table], asked_at: float, responding: Awaitable[bool]) -> None:
-        """Hold back timeouts at a player's tables while `responding` answers them. If it fails, stop their clocks."""
-        running = {table: table.deadline for table in tables if table.deadline and asked_at < table.deadline}
-        for table in running:
-            table.replies_owed += 1
-        try:
-            responded = await responding
-        finally:
-            for table in running:
-                table.replies_owed -= 1
-        if not responded:
-            # A table with a new deadline has reached its player some other way.
-            self.interrupt(table for table, deadline in running.items() if table.deadline == deadline)
-            return
-        for table in tables:
-            if table.match.rules.clock is Clock.SILENCE and table.deadline:  # a tap is no move, but it is no silence
-                self._clocks.run(table, self.now() + table.match.rules.seconds)
-            if table.match.rules.private and table.timer and table.deadline is None:  # it can be shown again at last
-                self.tasks.spawn(self._ring(table, table.timer, Verb.RESUME))
-
-    async def resume(self, tables: Iterable[Table]) -> None:
-        """Show each stopped hand again with a fresh clock, or close its match if long abandoned."""
-        stopped = (table for table in tables if table.timer is None and table.match.rules.clock is not Clock.CAP)
-        await asyncio.gather(*(self._ring(table, None, Verb.RESUME) for table in stopped))
 
     async def abandon(self, tables: Iterable[Table]) -> None:
         """Close matches that cannot go on, keeping their scores."""
@@ -201,11 +161,20 @@ class Host:
     async def close(self) -> None:
         """Stop every clock. The matches stay stored, to be resumed."""
         await self.tasks.close()
-        self.pause(self.seats)
+        for table in self.seats:
+            table.clock.end()
         self.workers.close()
 
+    def _new_table(self, key: str, place: Place, match: Match, touched: float) -> Table:
+        def ring() -> None:
+            self.tasks.spawn(self.timekeeper.on_due(table, table.clock.state))
+
+        clock = HandClock(self.now, ring, times_out=match.rules.clock is not Clock.CAP)
+        table = Table(key, place, match, touched, clock)
+        return table
+
     def _unseat(self, table: Table) -> None:
-        self._clocks.stop(table)
+        table.clock.end()
         table.match = replace(table.match, over=True)
         self.seats.remove(table)
 
@@ -218,7 +187,7 @@ class Host:
         try:
             await self._store.matches.save(table.id, table.place, match, played, now)
         except StorageError:
-            self._clocks.interrupt(table)
+            table.clock.retry()
             raise
         table.match, table.touched = match, now
         if match.over:
@@ -229,33 +198,30 @@ class Host:
     async def _show(self, news: News, announce: Announce | None) -> None:
         """Show a hand, and start its clock from the moment that it appears."""
         table = news.table
-        self._clocks.stop(table)
+        table.clock.await_showing()
         try:
             shown_at = await (announce or self._presenter.announce)(news)
         except Exception:
-            self._clocks.interrupt(table)
+            table.clock.retry()
             raise
         if shown_at is None and news.match.rules.private and news.outcome.phase is Phase.SHOWN_AGAIN:
-            # Only a response to its player can show a private hand, so it waits for them, or until it is abandoned.
-            self._clocks.interrupt(table, news.match.rules.seconds + ABANDONED_SECONDS + RETRY_SECONDS)
+            self.timekeeper.wait_for_player(table)
             return
         shown_at = shown_at or self.now()
         table.match = table.match.shown(shown_at)
-        self._clocks.run(table, news.deadline(shown_at))
+        table.clock.start(news.deadline(shown_at))
 
     async def _remark(self, news: News, announce: Announce | None) -> None:
         """Say something about the open hand. A lone player gets back the time that they waited for it."""
-        table, holds_clock = news.table, not news.match.rules.shared
-        table.replies_owed += holds_clock
+        table, clock = news.table, news.table.clock
         try:
-            shown_at = await (announce or self._presenter.announce)(news)
+            with nullcontext() if news.match.rules.shared else clock.owing_a_reply():
+                shown_at = await (announce or self._presenter.announce)(news)
         except UnreachableError:
             return  # the match does not depend on it
-        finally:
-            table.replies_owed -= holds_clock
         same_hand = table.match.hand.number == news.match.hand.number
-        if shown_at and same_hand and news.due and table.deadline and news.deadline(shown_at) > table.deadline:
-            self._clocks.run(table, news.deadline(shown_at))
+        if shown_at and same_hand and news.due and clock.deadline and news.deadline(shown_at) > clock.deadline:
+            clock.extend(news.deadline(shown_at))
 
     async def _conclude(self, news: News, announce: Announce | None) -> None:
         place = news.table.place
@@ -263,25 +229,6 @@ class Host:
         with suppress(StorageError):  # the result is safe, and must be announced even so
             news = replace(news, summary=await summarise(self._store, place, news.match, self.now(), rivals))
         await (announce or self._presenter.announce)(news)
-
-    async def _ring(self, table: Table, timer: asyncio.TimerHandle | None, verb: Verb) -> None:
-        """Act on a timer, once the answers that were sent before it have had their turn."""
-        try:
-            caught_up = await self._presenter.catch_up(table)
-        except UnreachableError:
-            caught_up, verb = True, Verb.CLOSE
-        async with table.turn:
-            if table.timer is not timer or table.match.over:
-                return
-            if caught_up and table.replies_owed and table.deadline:
-                self._clocks.run(table, table.deadline)
-                return
-            if not caught_up or (table.deadline and self.now() > table.deadline + _OVERSLEPT_SECONDS):
-                self._clocks.interrupt(table)
-                return
-        if verb is Verb.RESUME and self.now() > table.touched + table.match.rules.seconds + ABANDONED_SECONDS:
-            verb = Verb.CLOSE
-        await self._unasked(table, verb)
 
     async def _unasked(self, table: Table, verb: Verb) -> None:
         """Apply a timeout, or any other action that no player asked for."""

@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from bot.hosting.clock import HandClock
 from bot.hosting.summary import Summary
 from bot.storage.place import Place
 from game.play.events import Outcome
@@ -20,9 +21,7 @@ class Table:
     place: Place
     match: Match
     touched: float  # when the match last changed
-    deadline: float | None = None  # None while the clock is not running
-    timer: asyncio.TimerHandle | None = None
-    replies_owed: int = 0  # while its players are waiting for a reply, they cannot be timed out
+    clock: HandClock
     turn: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     @property

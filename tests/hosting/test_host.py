@@ -6,10 +6,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from bot.hosting.clocks import GRACE_SECONDS, RETRY_SECONDS
-from bot.hosting.host import ABANDONED_SECONDS, BusyError, Host
+from bot.hosting.clock import GRACE_SECONDS, RETRY_SECONDS
+from bot.hosting.host import BusyError, Host
 from bot.hosting.seats import Seats
 from bot.hosting.table import UnreachableError
+from bot.hosting.timekeeper import ABANDONED_SECONDS
 from bot.storage.database import StorageError
 from bot.storage.place import Place
 from game.play.dealer import Deck
@@ -31,7 +32,7 @@ class Theatre:
         self.inbox.set()
         self.reachable = self.connected = True
         loop = SimpleNamespace(call_later=self.call_later)
-        monkeypatch.setattr("bot.hosting.clocks.asyncio", SimpleNamespace(get_running_loop=lambda: loop))
+        monkeypatch.setattr("bot.hosting.clock.asyncio", SimpleNamespace(get_running_loop=lambda: loop))
         self.host = self.new_host()
 
     def new_host(self):
@@ -91,7 +92,7 @@ async def test_the_clock_starts_when_the_hand_appears(theatre):
     theatre.posting.set()
     await moved
     await theatre.wait(60)
-    assert (table.match.lives, table.deadline) == (3, NOON + 160)
+    assert (table.match.lives, table.clock.deadline) == (3, NOON + 160)
     await theatre.wait(GRACE_SECONDS)
     assert table.match.lives == 2
 
@@ -120,7 +121,11 @@ async def test_nobody_is_timed_out_while_they_cannot_be_heard(theatre):
         await theatre.wait(seconds)
     theatre.connected = True
     await theatre.wait(RETRY_SECONDS)
-    assert (theatre.told[-1].phase, table.match.lives, table.deadline) == (Phase.SHOWN_AGAIN, 3, theatre.time + 60)
+    assert (theatre.told[-1].phase, table.match.lives, table.clock.deadline) == (
+        Phase.SHOWN_AGAIN,
+        3,
+        theatre.time + 60,
+    )
 
 
 @pytest.mark.parametrize(("text", "verb"), [("(1+", Verb.ANSWER), ("", Verb.HINT)])
@@ -133,14 +138,14 @@ async def test_the_clock_stops_while_a_remark_waits(theatre, text, verb):
     await theatre.wait(30)
     theatre.posting.set()
     await remark
-    assert (table.match.lives, table.deadline) == (3, theatre.time + 10)
+    assert (table.match.lives, table.clock.deadline) == (3, theatre.time + 10)
 
 
 async def test_a_prompt_remark_leaves_the_clock_alone(theatre):
     table = await theatre.open()
     await theatre.wait(50)
     await theatre.act(table, "(1+")
-    assert table.deadline == NOON + 60
+    assert table.clock.deadline == NOON + 60
 
 
 async def test_a_failed_commit_changes_nothing_and_stops_the_clock(theatre, monkeypatch):
@@ -152,7 +157,7 @@ async def test_a_failed_commit_changes_nothing_and_stops_the_clock(theatre, monk
     monkeypatch.setattr(theatre.store.matches, "save", fail)
     with pytest.raises(StorageError):
         await theatre.act(table, wrong(table.match.ranks))
-    assert (table.match.lives, table.deadline, len(theatre.told)) == (3, None, 1)
+    assert (table.match.lives, table.clock.deadline, len(theatre.told)) == (3, None, 1)
 
 
 async def test_a_game_that_can_no_longer_be_shown_is_closed_with_no_miss(theatre):
@@ -175,7 +180,7 @@ async def test_a_restart_keeps_what_was_seen_and_its_time_is_no_record(theatre, 
     theatre.host = theatre.new_host()
     await theatre.host.load()
     if shown_again:
-        await theatre.host.resume(theatre.host.seats)
+        await theatre.host.timekeeper.resume(theatre.host.seats)
     (resumed,) = theatre.host.seats
     assert resumed.match.seen.bit_count() == 2
     await theatre.wait(1)
@@ -187,9 +192,10 @@ async def test_a_restart_keeps_what_was_seen_and_its_time_is_no_record(theatre, 
 async def test_a_match_long_abandoned_is_closed_but_a_challenge_waits(theatre):
     await theatre.open()
     attempt = await theatre.open(Mode.CHALLENGE, BOB)
-    theatre.host.pause(theatre.host.seats)
+    for table in theatre.host.seats:
+        table.clock.pause()
     await theatre.wait(ABANDONED_SECONDS + 301)
-    await theatre.host.resume(theatre.host.seats)
+    await theatre.host.timekeeper.resume(theatre.host.seats)
     assert (theatre.told[-1].ending, list(theatre.host.seats)) == (Ending.CLOSED, [attempt])
 
 

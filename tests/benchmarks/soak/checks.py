@@ -3,7 +3,7 @@
 import re
 
 from bot.chat.wire.post import MAX_TEXT, length
-from bot.hosting.host import ABANDONED_SECONDS
+from bot.hosting.timekeeper import ABANDONED_SECONDS
 from tests.benchmarks.soak.reading import owner_of, says
 from tests.benchmarks.soak.world import CAREFUL, Problem
 

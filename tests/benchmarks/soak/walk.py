@@ -11,7 +11,7 @@ from unittest.mock import patch
 
 from bot.chat.wire.library import quieten_library
 from bot.config import Config
-from bot.hosting.host import ABANDONED_SECONDS
+from bot.hosting.timekeeper import ABANDONED_SECONDS
 from bot.storage.boards import BOARD_MODES
 from tests.benchmarks.soak import audit, checks
 from tests.benchmarks.soak.careful import Careful

@@ -148,7 +148,7 @@ async def test_a_response_that_we_failed_to_give_stops_the_clock(config, way, be
     async with running(config) as (fake, bot):
         game = await begin(fake, way)
         (table,) = bot.client.host.seats
-        await wait_until(fake, table.deadline - before_deadline + 0.3)
+        await wait_until(fake, table.clock.deadline - before_deadline + 0.3)
         async with fake.api_outage(), chatter(fake, HERE, 0.1):
             await (fake.press(ANN, game.shown, "Keypad") if way == "typed" else game.tap(0))
             await asyncio.sleep(20)
