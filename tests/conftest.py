@@ -28,19 +28,6 @@ def public_data():
     return read
 
 
-@pytest.fixture(autouse=True)
-def _no_lag_under_simcord(request, monkeypatch):
-    """simcord's events are never late, and it would spend real seconds waiting for one."""
-    if "simcord_env" in request.fixturenames:
-        monkeypatch.setattr("bot.chat.inbox._SUDDEN_LAG", 0)
-
-
-@pytest.fixture(autouse=True)
-def _fewer_uptime_notes(monkeypatch):
-    """Each write costs simcord 50 ms of real time. This is still often enough not to look like an outage."""
-    monkeypatch.setattr("bot.hosting.uptime._INTERVAL_SECONDS", 11 * 3600)
-
-
 @pytest.fixture
 def config(tmp_path):
     return Config(database=tmp_path / "twentyfour.db", toplist=tmp_path / "TopList.txt")

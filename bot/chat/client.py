@@ -23,10 +23,11 @@ from bot.chat.wire.clock import time_of
 from bot.chat.wire.faults import reason
 from bot.chat.wire.responder import response_failed
 from bot.hosting.challenges import Organiser
+from bot.hosting.clock import Retrying
 from bot.hosting.host import Host
 from bot.hosting.seats import Seats
 from bot.hosting.table import Table, UnreachableError
-from bot.hosting.uptime import keep_noting_uptime
+from bot.hosting.uptime import UptimeLog
 from bot.storage import Store
 from bot.storage.database import StorageError
 from bot.storage.place import Place
@@ -51,6 +52,7 @@ class Client(BaseClient):
         self.host = Host(store, seats, presenter, self.clock.now, rng or SystemRandom())
         organiser = Organiser(store, self.host, partial(post_results, presenter, self.outbox))
         self.app = App(self, store, self.host, organiser, presenter, self.inbox)
+        self._uptime = UptimeLog(store, self.host.tasks, self.clock.now, self.inbox.is_connected_everywhere)
 
     async def setup_hook(self) -> None:
         await self.host.load()
@@ -60,7 +62,7 @@ class Client(BaseClient):
         except (UnreachableError, StorageError) as error:
             log.warning("The slash commands could not be updated (%s). The next start will try again.", reason(error))
         self.host.tasks.spawn(keep_posting(self.app))
-        self.host.tasks.spawn(keep_noting_uptime(self.app.store, self.host.now))
+        self.host.tasks.spawn(self._uptime.keep_noting())
 
     async def _sync_commands(self) -> None:
         database, payload = self.app.store.database, [command.payload() for command in COMMANDS.values()]
@@ -70,7 +72,9 @@ class Client(BaseClient):
             await database.set_note("commands", digest)
 
     async def close(self) -> None:
-        await self.host.close()
+        if not self.host.tasks.closed:
+            await self.host.close()
+            await self._uptime.note()
         await super().close()
 
     def wants(self, message: discord.Message) -> bool:
@@ -98,7 +102,9 @@ class Client(BaseClient):
         self.inbox.note_event(interaction.guild_id, channel_id, interaction.id)
         await self.host.timekeeper.hold_timeouts(tables, time_of(interaction.id), self._respond(interaction))
         # Look again, since the interaction may have opened a table.
-        self.inbox.note_interaction(self.host.seats.played_by(channel_id, interaction.user.id))
+        tables = self.host.seats.played_by(channel_id, interaction.user.id)
+        self.inbox.note_interaction(tables)
+        self._uptime.note_often(tables)
 
     async def _respond(self, interaction: discord.Interaction) -> bool:
         await routing.on_interaction(self.app, interaction)
@@ -108,9 +114,10 @@ class Client(BaseClient):
         self.inbox.note_dropped(shard)
 
     async def on_shard_resumed(self, shard: int) -> None:
-        if self.inbox.note_back(shard) > _BLINK_SECONDS:
+        away_since = self.inbox.away_since(shard)
+        if self.clock.now() - away_since > _BLINK_SECONDS:
             self._pause_clocks(shard)
-            self._resume_clocks(shard)
+        await self.on_shard_ready(shard)
 
     async def on_shard_connect(self, shard: int) -> None:
         """Stop the shard's clocks, since a new session never brings what was said after the last one ended."""
@@ -119,7 +126,9 @@ class Client(BaseClient):
 
     async def on_shard_ready(self, shard: int) -> None:
         self.inbox.note_back(shard)
-        self._resume_clocks(shard)
+        self.host.tasks.spawn(self.host.timekeeper.resume(self._on_shard(shard)))
+        self.host.tasks.spawn(self._uptime.note())
+        self._uptime.note_often(self._on_shard(shard))
 
     async def on_ready(self) -> None:
         log.info("Ready as %s, in %d server(s).", self.user, len(self.guilds))
@@ -130,7 +139,31 @@ class Client(BaseClient):
     async def on_guild_unavailable(self, guild: discord.Guild) -> None:
         for table in self.host.seats:
             if table.place.scope_id == guild.id:
-                table.clock.retry()
+                table.clock.doubt(since=self.clock.now())
+
+    async def on_guild_channel_update(self, _: discord.abc.GuildChannel, channel: discord.abc.GuildChannel) -> None:
+        self._check_view_channel(channel.guild)
+
+    async def on_guild_role_update(self, _: discord.Role, role: discord.Role) -> None:
+        self._check_view_channel(role.guild)
+
+    async def on_guild_role_delete(self, role: discord.Role) -> None:
+        self._check_view_channel(role.guild)
+
+    async def on_member_update(self, _: discord.Member, member: discord.Member) -> None:
+        self._check_view_channel(member.guild)
+
+    def _check_view_channel(self, guild: discord.Guild) -> None:
+        """Without View Channel nothing typed is heard. A game waits for it as long as a hand lasts, and then closes."""
+        for table in self.host.seats:
+            if table.place.scope_id != guild.id or table.match.rules.private:
+                continue
+            can_view = self.app.presenter.permissions(table.place).view_channel
+            if table.clock.deadline and not can_view:
+                table.clock.doubt(since=self.clock.now())
+                table.clock.retry_in(table.match.rules.seconds)
+            elif isinstance(table.clock.state, Retrying) and can_view:
+                table.clock.retry_in(0)
 
     async def on_guild_remove(self, guild: discord.Guild) -> None:
         await self._abandon(lambda place: place.scope_id == guild.id)
@@ -147,10 +180,7 @@ class Client(BaseClient):
 
     def _pause_clocks(self, shard: int) -> None:
         for table in self._on_shard(shard):
-            table.clock.pause()
-
-    def _resume_clocks(self, shard: int) -> None:
-        self.host.tasks.spawn(self.host.timekeeper.resume(self._on_shard(shard)))
+            table.clock.pause(self.inbox.away_since(shard))
 
     def _on_shard(self, shard: int) -> list[Table]:
         return [table for table in self.host.seats if self.inbox.shard_of(table.guild_id) == shard]

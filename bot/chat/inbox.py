@@ -5,10 +5,9 @@ that all which was sent there before it has arrived.
 """
 
 import asyncio
-from collections import defaultdict
+from collections import OrderedDict, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import NamedTuple
 from weakref import WeakKeyDictionary, WeakSet
 
@@ -66,7 +65,7 @@ class Inbox:
         self._clock = client.clock
         self._deliver = deliver
         self._shards: defaultdict[int, _Shard] = defaultdict(_Shard)
-        self._stream = lru_cache(_MOST_STREAMS)(lambda _guild_or_dm: _Stream())
+        self._streams: OrderedDict[int, _Stream] = OrderedDict()  # by guild or DM, the least recently used first
         self._hand_posts: WeakKeyDictionary[Table, _HandPost] = WeakKeyDictionary()
         self._unreadable: WeakSet[Table] = WeakSet()  # tables whose moves may not be in their channel's history
         self._readings: dict[int, _Reading] = {}  # those under way, by channel
@@ -92,13 +91,19 @@ class Inbox:
     def note_dropped(self, shard_id: int) -> None:
         """A connection can be dead long before it drops, so the shard has been away since its latest event."""
         shard = self._shards[shard_id]
-        shard.away_since = shard.away_since or time_of(shard.latest)
+        if shard.away_since is None:
+            shard.away_since = time_of(shard.latest)
 
-    def note_back(self, shard_id: int) -> float:
-        """Note that a shard is connected again, and give the seconds for which it was away."""
-        shard, now = self._shards[shard_id], self._clock.now()
-        away, shard.away_since = now - (shard.away_since or now), None
-        return away
+    def note_back(self, shard_id: int) -> None:
+        self._shards[shard_id].away_since = None
+
+    def away_since(self, shard_id: int) -> float:
+        """Since when a shard's players may have gone unheard. For one that has not dropped, that is now."""
+        away_since = self._shards[shard_id].away_since
+        return self._clock.now() if away_since is None else away_since
+
+    def is_connected_everywhere(self) -> bool:
+        return bool(self._shards) and all(shard.away_since is None for shard in self._shards.values())
 
     def was_just_edited(self, message: discord.Message) -> bool:
         """Whether an edit caused this update. A pin, say, repeats the time of an edit that was made long ago.
@@ -137,7 +142,7 @@ class Inbox:
         moves, Discord's response shows that its API is up, and what time it is. The websocket must be alive too, since
         anyone may have pressed a button.
         """
-        place, guild_id, deadline = table.place, table.guild_id, table.clock.deadline
+        place, guild_id, deadline = table.place, table.guild_id, table.clock.cutoff
         stream = self._stream(guild_id or place.channel)
         can_read = can_read and table not in self._unreadable
         if deadline:
@@ -156,6 +161,16 @@ class Inbox:
             return False
         await asyncio.sleep(0)  # so that what has been delivered takes its turn first
         return self._is_connected(guild_id)
+
+    def _stream(self, guild_or_dm: int) -> _Stream:
+        """One that has been dropped for room begins again with nothing heard, which only makes a timeout wait."""
+        if guild_or_dm in self._streams:
+            self._streams.move_to_end(guild_or_dm)
+        else:
+            self._streams[guild_or_dm] = _Stream()
+            if len(self._streams) > _MOST_STREAMS:
+                self._streams.popitem(last=False)
+        return self._streams[guild_or_dm]
 
     def _is_connected(self, guild_id: int | None) -> bool:
         guild = self._client.get_guild(guild_id or 0)

@@ -26,6 +26,7 @@ from game.refusal import MistypedError, RefusalError
 
 log = logging.getLogger(__name__)
 
+LONGEST_TEXT = 2000  # of a command, an option or a form: as much as an ordinary message holds
 _MENTION = re.compile(r"<@([!&]?)(\d+)>")
 _OPENS_ANSWER = re.compile(r"[-=\w]")  # as a prefix, these may also be the start of an answer
 _WORD = re.compile(r"(?i)^[^\W\dajqk]|[^\W\d]{2}")  # letters that are no face card
@@ -166,7 +167,7 @@ async def on_interaction(app: App, interaction: discord.Interaction) -> None:
             await call.responder.suggest(command.suggestions(focused, values))
             return
         async with _explaining(call, command):
-            call.spend(command.cost)
+            _admit(call, command.cost, *values.values())
             await command.run(call, **values)
     if not call.responder.has_replied:  # the hand changed as it came, so there was nothing to tell
         with suppress(UnreachableError):
@@ -184,14 +185,21 @@ async def _click(call: InteractionCall, data: Any) -> None:
         raise RefusalError("used_button")
     # A form's field comes wrapped in a label or, from an older client, in a row.
     fields = [(row.get("components") or [row["component"]])[0] for row in data.get("components", ())]
-    call.spend(CLICKS[name].cost)
-    await CLICKS[name].run(
-        call, *arguments, *(field.get("value") or " ".join(field.get("values", ())) for field in fields)
-    )
+    values = [field.get("value") or " ".join(field.get("values", ())) for field in fields]
+    _admit(call, CLICKS[name].cost, *values)
+    await CLICKS[name].run(call, *arguments, *values)
+
+
+def _admit(call: Call, cost: int, *given: object) -> None:
+    """Charge the caller's allowance, and refuse too long a text before anything reads it. Raises RefusalError."""
+    call.spend(cost)
+    # It is measured as it will be read: normalising turns one ﷺ into 18 characters.
+    if any(len(normal(str(text))) > LONGEST_TEXT for text in given):
+        raise RefusalError("long_text", most=LONGEST_TEXT)
 
 
 async def _run(call: Call, command: Command, text: str) -> bool:
-    call.spend(command.cost)
+    _admit(call, command.cost, text)
     try:
         return await command.run(call, **command.typed_options(text)) is not False
     except MistypedError as error:

@@ -29,6 +29,7 @@ from game.play.turns import start
 log = logging.getLogger(__name__)
 
 _LONGEST_SLEEP = 60
+_TIMED_MOVES = (Verb.ANSWER, Verb.HINT, Verb.SKIP)
 
 
 class BusyError(Exception):
@@ -51,10 +52,11 @@ class Host:
 
     async def load(self, *, terminal: bool = False) -> None:
         """Open a table for each stored match, with its clock paused."""
+        last_running = 0 if terminal else await self._store.uptime.latest()
         for saved in await self._store.matches.load(terminal=terminal):
             # When a hand appeared is stored only with the next change, so it may not be known.
             match = saved.match.shown(saved.match.hand.dealt_at).interrupted()
-            self.seats.add(self._new_table(saved.id, saved.place, match, saved.touched))
+            self.seats.add(self._new_table(saved._replace(match=match), max(saved.touched, last_running)))
 
     async def open(
         self, rules: Rules, place: Place, player: Player, announce: Announce | None = None, asked_at: float = 0
@@ -68,13 +70,14 @@ class Host:
         begin = partial(start, rules, player, self.rng.getrandbits(64), now, skill)
         match = begin() if rules.series else await self.workers.deal(player.id, rules.deck, begin)
         match = replace(match, asked_at=asked_at)
-        table = self._new_table(f"{self.rng.getrandbits(64):016x}", place, match, now)
+        table = self._new_table(Saved(f"{self.rng.getrandbits(64):016x}", place, match, now), now)
         if other := self.seats.in_the_way(table):
             raise BusyError(other)
         self.seats.add(table)
         async with table.turn:
             try:
-                await self._commit(table, match)
+                async with table.saving:
+                    await self._commit(table, match, (), now)
                 await self._show(News(table, Outcome(match, phase=Phase.NEW_HAND), now), announce)
             except StorageError:
                 self._unseat(table)
@@ -90,11 +93,11 @@ class Host:
         """
         if action.hand is None and action.verb not in (Verb.STOP, Verb.CLOSE, Verb.SHOW):
             action = replace(action, hand=table.match.hand.number)
+        if action.verb in _TIMED_MOVES and table.match.rules.clock is Clock.DEADLINE:
+            await self.timekeeper.time_out_before(table, action.at)
         try:
             async with table.turn:
-                outcome = await self.workers.deal(table, table.match.rules.deck, partial(step, table.match, action))
-                if outcome.match is not table.match:
-                    await self._commit(table, outcome.match, outcome.played)
+                outcome = await self._apply(table, action)
                 stopped = table.clock.deadline is None
                 if outcome.phase is Phase.NEW_HAND or (outcome.phase is Phase.SHOWN_AGAIN and stopped):
                     # The next action waits for this, since its verdict depends on when the hand appeared.
@@ -126,8 +129,7 @@ class Host:
             async with table.turn:
                 if table.match.over:
                     return
-                outcome = step(table.match, Action(Verb.STOP, table.match.owner, self.now()))
-                await self._commit(table, outcome.match, outcome.played)
+                outcome = await self._apply(table, Action(Verb.STOP, table.match.owner, self.now()))
             with suppress(UnreachableError):
                 await self._presenter.announce(News(table, outcome, self.now()))
 
@@ -136,12 +138,12 @@ class Host:
     async def forget(self, player: int) -> None:
         """Take a player out of the store and out of every match, recording nothing.
 
-        It is all or nothing: after a StorageError, nothing has changed.
+        It is all or nothing: after a StorageError, nothing has changed. It waits for no post.
         """
         tables = [table for table in self.seats if table.match.involves(player) or table.place.scope_id == player]
-        async with AsyncExitStack() as turns:
+        async with AsyncExitStack() as locks:
             for table in tables:
-                await turns.enter_async_context(table.turn)
+                await locks.enter_async_context(table.saving)
             tables = [table for table in tables if not table.match.over]
             going_on = [table for table in tables if table.match.rules.shared and table.place.scope_id != player]
             ended = [table for table in tables if table not in going_on]
@@ -165,12 +167,11 @@ class Host:
             table.clock.end()
         self.workers.close()
 
-    def _new_table(self, key: str, place: Place, match: Match, touched: float) -> Table:
+    def _new_table(self, saved: Saved, paused_since: float) -> Table:
         def ring() -> None:
             self.tasks.spawn(self.timekeeper.on_due(table, table.clock.state))
 
-        clock = HandClock(self.now, ring, times_out=match.rules.clock is not Clock.CAP)
-        table = Table(key, place, match, touched, clock)
+        table = Table(*saved, HandClock(self.now, ring, paused_since))
         return table
 
     def _unseat(self, table: Table) -> None:
@@ -182,14 +183,26 @@ class Host:
         await self._store.matches.discard(table.id)
         self._unseat(table)
 
-    async def _commit(self, table: Table, match: Match, played: tuple[Played, ...] = ()) -> None:
-        now = self.now()
+    async def _apply(self, table: Table, action: Action) -> Outcome:
+        """Work out what an action does, and commit it."""
+        async with table.saving:
+            if unheard := table.clock.take_unheard(action.at):
+                table.match = table.match.interrupted(unheard)
+            outcome = await self.workers.deal(table, table.match.rules.deck, partial(step, table.match, action))
+            if outcome.match is not table.match:
+                # Showing a hand again is no play, and must not keep an abandoned match open.
+                touched = table.touched if action.verb is Verb.RESUME else self.now()
+                await self._commit(table, outcome.match, outcome.played, touched)
+        return outcome
+
+    async def _commit(self, table: Table, match: Match, played: tuple[Played, ...], touched: float) -> None:
+        began = self.now()
         try:
-            await self._store.matches.save(table.id, table.place, match, played, now)
+            await self._store.matches.save(table.id, table.place, match, played, touched)
         except StorageError:
-            table.clock.retry()
+            table.clock.doubt(since=began)
             raise
-        table.match, table.touched = match, now
+        table.match, table.touched = match, touched
         if match.over:
             self._unseat(table)
             self.seats.note_ended(table)
@@ -197,19 +210,21 @@ class Host:
 
     async def _show(self, news: News, announce: Announce | None) -> None:
         """Show a hand, and start its clock from the moment that it appears."""
-        table = news.table
+        table, rules = news.table, news.match.rules
         table.clock.await_showing()
         try:
             shown_at = await (announce or self._presenter.announce)(news)
         except Exception:
-            table.clock.retry()
+            table.clock.doubt(since=news.at)
             raise
-        if shown_at is None and news.match.rules.private and news.outcome.phase is Phase.SHOWN_AGAIN:
+        if shown_at is not None:
+            table.match = table.match.shown(shown_at)
+        if rules.clock is Clock.CAP:
+            table.clock.start(None)
+        elif shown_at is None and rules.private and news.outcome.phase is Phase.SHOWN_AGAIN:
             self.timekeeper.wait_for_player(table)
-            return
-        shown_at = shown_at or self.now()
-        table.match = table.match.shown(shown_at)
-        table.clock.start(news.deadline(shown_at))
+        else:
+            table.clock.start(news.deadline(shown_at or self.now()))
 
     async def _remark(self, news: News, announce: Announce | None) -> None:
         """Say something about the open hand. A lone player gets back the time that they waited for it."""

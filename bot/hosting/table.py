@@ -20,9 +20,10 @@ class Table:
     id: str
     place: Place
     match: Match
-    touched: float  # when the match last changed
+    touched: float  # when it was last played
     clock: HandClock
-    turn: asyncio.Lock = field(default_factory=asyncio.Lock)
+    turn: asyncio.Lock = field(default_factory=asyncio.Lock)  # held by a move until the hand that it deals is shown
+    saving: asyncio.Lock = field(default_factory=asyncio.Lock)  # held to change `match`, and never across a post
 
     @property
     def guild_id(self) -> int | None:

@@ -5,13 +5,16 @@ that in doubt stops the clock. Once the presenter has caught up, the hand is sho
 """
 
 import asyncio
+import logging
 from collections.abc import Awaitable, Callable, Iterable
 from contextlib import ExitStack
 
-from bot.hosting.clock import RETRY_SECONDS, Paused, Retrying, Running, State
+from bot.hosting.clock import ARRIVAL_SECONDS, RETRY_SECONDS, Paused, Retrying, Running, State, Uncapped
 from bot.hosting.table import Presenter, Table, UnreachableError
 from game.play.events import Verb
 from game.play.rules import Clock
+
+log = logging.getLogger(__name__)
 
 ABANDONED_SECONDS = 3600  # past its deadline, after which a stopped match is closed instead of resumed
 _OVERSLEPT_SECONDS = 30  # a timeout that comes later than this shows that the host was asleep
@@ -28,8 +31,7 @@ class Timekeeper:
 
     async def hold_timeouts(self, tables: list[Table], asked_at: float, responding: Awaitable[bool]) -> None:
         """Hold back timeouts at a player's tables while `responding` answers them. If it fails, stop their clocks."""
-        deadlines = {table: table.clock.deadline for table in tables}
-        in_time = [table for table, deadline in deadlines.items() if deadline and asked_at < deadline]
+        in_time = {table: table.clock.state for table in tables if _is_in_time(table.clock.state, asked_at)}
         with ExitStack() as owed:
             for table in in_time:
                 owed.enter_context(table.clock.owing_a_reply())
@@ -38,20 +40,30 @@ class Timekeeper:
             for table in tables:
                 self._note_answered(table)
             return
-        for table in in_time:
-            if table.clock.deadline == deadlines[table]:  # with a new one, it has reached its player some other way
-                table.clock.retry()
+        for table, state in in_time.items():
+            if table.clock.state == state:  # with a new deadline, it has reached its player some other way
+                table.clock.doubt(since=asked_at)
 
     def _note_answered(self, table: Table) -> None:
         rules = table.match.rules
         if rules.clock is Clock.SILENCE:  # a tap is no move, but it is no silence
             table.clock.extend(self._now() + rules.seconds)
         if rules.private and isinstance(table.clock.state, Retrying):  # it can be shown again at last
-            table.clock.retry(after=0)
+            table.clock.retry_in(0)
+
+    async def time_out_before(self, table: Table, sent_at: float) -> None:
+        """Put the timeout ahead of a late move, unless it turns out that the hand had more time."""
+        clock = table.clock
+        while clock.cutoff is not None and sent_at > clock.cutoff:
+            if clock.replies_owed:
+                await asyncio.sleep(ARRIVAL_SECONDS)
+            else:
+                await self.on_due(table, clock.state)
 
     def wait_for_player(self, table: Table) -> None:
         """Only a response to its player can show a private hand, so it waits for them, or until it is abandoned."""
-        table.clock.retry(after=table.match.rules.seconds + ABANDONED_SECONDS + RETRY_SECONDS)
+        table.clock.note_heard()
+        table.clock.retry_in(table.match.rules.seconds + ABANDONED_SECONDS + RETRY_SECONDS)
 
     async def resume(self, tables: Iterable[Table]) -> None:
         """The connection is back: show each paused hand again, or close its match if long abandoned."""
@@ -59,7 +71,16 @@ class Timekeeper:
         await asyncio.gather(*(self.on_due(table, table.clock.state) for table in paused))
 
     async def on_due(self, table: Table, state: State) -> None:
-        """Act on a state whose wait is over, once the moves that were sent before then have had their turn."""
+        """Act on a state whose wait is over. Whatever goes wrong, the clock does not stop for good."""
+        try:
+            await self._act_on(table, state)
+        except Exception:
+            log.exception("The clock of a game in channel %s failed, and will be tried again.", table.place.channel)
+            if table.clock.state is state:
+                table.clock.doubt()
+
+    async def _act_on(self, table: Table, state: State) -> None:
+        """The moves that were sent before now have their turn first."""
         clock, verb = table.clock, Verb.TIMEOUT if isinstance(state, Running) else Verb.RESUME
         try:
             caught_up = await self._presenter.catch_up(table)
@@ -72,8 +93,17 @@ class Timekeeper:
                 clock.extend(clock.deadline)  # to look again in a moment
                 return
             if not caught_up or (clock.deadline and self._now() > clock.deadline + _OVERSLEPT_SECONDS):
-                clock.retry()
+                clock.doubt()
                 return
-        if verb is Verb.RESUME and self._now() > table.touched + table.match.rules.seconds + ABANDONED_SECONDS:
+        if verb is Verb.RESUME and self._is_abandoned(table):
             verb = Verb.CLOSE
         await self._apply(table, verb)
+
+    def _is_abandoned(self, table: Table) -> bool:
+        rules = table.match.rules
+        return rules.clock is not Clock.CAP and self._now() > table.touched + rules.seconds + ABANDONED_SECONDS
+
+
+def _is_in_time(state: State, sent_at: float) -> bool:
+    """Whether something was sent while its player's time on the hand was being counted."""
+    return isinstance(state, Uncapped) or (isinstance(state, Running) and sent_at <= state.cutoff)

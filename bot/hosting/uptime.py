@@ -1,22 +1,53 @@
-"""The task that records that the bot is running, so that a day when it was not breaks no streak."""
+"""Records when players could be heard, so that time in which they could not costs no streak and no seconds."""
 
 import asyncio
 import logging
 from collections.abc import Callable
 
+from bot.hosting.table import Table
+from bot.hosting.tasks import Tasks
 from bot.storage import Store
 from bot.storage.database import StorageError
+from game.play.rules import PRIVATE_SECONDS
 
 log = logging.getLogger(__name__)
 
 _INTERVAL_SECONDS = 3600  # so a day on which the bot ran for less than this may be excused too
+_OFTEN_SECONDS = 10
 
 
-async def keep_noting_uptime(store: Store, now: Callable[[], float]) -> None:
-    """`now` gives Discord's time, so a laptop's sleep leaves the same gap in the record as a shutdown."""
-    while True:
+class UptimeLog:
+    def __init__(self, store: Store, tasks: Tasks, now: Callable[[], float], is_connected: Callable[[], bool]) -> None:
+        """`now` gives Discord's time, so a laptop's sleep leaves the same gap in the record as a shutdown."""
+        self._store = store
+        self._tasks = tasks
+        self._now = now
+        self._is_connected = is_connected
+        self._often_until: float | None = None
+
+    async def note(self) -> None:
+        if not self._is_connected():
+            return
         try:
-            await store.uptime.note(now())
+            await self._store.uptime.note(self._now())
         except StorageError as error:
             log.warning("Could not record that the bot is running: %s", error.details["reason"])
-        await asyncio.sleep(_INTERVAL_SECONDS)
+
+    async def keep_noting(self) -> None:
+        while True:
+            await asyncio.sleep(_INTERVAL_SECONDS)
+            await self.note()
+
+    def note_often(self, tables: list[Table]) -> None:
+        """A crash takes off a private hand's time since the last note, so keep that short while one is played."""
+        if not any(table.match.rules.private for table in tables):
+            return
+        if self._often_until is None:
+            self._tasks.spawn(self._keep_noting_often())
+        self._often_until = self._now() + PRIVATE_SECONDS
+
+    async def _keep_noting_often(self) -> None:
+        while self._often_until and self._now() < self._often_until:
+            await asyncio.sleep(_OFTEN_SECONDS)
+            await self.note()
+        self._often_until = None

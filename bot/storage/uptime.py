@@ -1,4 +1,4 @@
-"""When the bot was running. A day on which it was not breaks nobody's streak."""
+"""When the bot was running and connected. A day on which it was not breaks nobody's streak."""
 
 from datetime import date, timedelta
 
@@ -21,6 +21,11 @@ class Uptime:
             )
             if not extended.rowcount:
                 await connection.execute("INSERT INTO uptime (began, ended) VALUES (?1, ?1)", (now,))
+
+    async def latest(self) -> float:
+        """When the bot is last known to have been running. 0 if it never was."""
+        ((ended,),) = await self._database.read("SELECT coalesce(max(ended), 0) FROM uptime")
+        return float(ended)
 
     async def days_off(self, settings: Settings, today: date) -> set[date]:
         """The past days, in a server's time zone, on which the bot never ran.

@@ -50,9 +50,9 @@ def played(
     """The record of a hand that ended for a player at this moment."""
     # A post that seemed to fail may have got through, and then the hand was seen before it was "shown".
     early = hand.is_early(moment)
-    seconds = max(moment - (hand.dealt_at if early else hand.began), 0)
+    seconds = max(moment - (hand.dealt_at if early else hand.began) - hand.unheard, 0)
     timed = hand.timed and not early
-    if rules.clock is Clock.CAP and seconds > rules.seconds:
+    if rules.private and seconds > rules.seconds:
         seconds, timed = rules.seconds, False
     seconds, known = round(seconds, 2), hand.number <= len(rules.series) and not rules.private
     return Played(player, hand.number, hand.ranks, hand.target, result, seconds, hand.hints, timed, answer, known)

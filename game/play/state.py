@@ -60,6 +60,7 @@ class Hand:
     dealt_at: float
     shown_at: float | None = None
     timed: bool = True  # false if it was interrupted or known beforehand, so that its time proves nothing
+    unheard: float = 0  # seconds since it began in which its players may not have been heard
     hints: int = 0
     players: tuple[int, ...] = ()  # who has tried it: in a match played alone, only with a wrong answer
     told: tuple[int, ...] = ()  # who has had their one reply to a wrong or late answer
@@ -146,7 +147,8 @@ class Match:
 
     def involves(self, player: int) -> bool:
         """Whether this match holds the player's id anywhere."""
-        return self.includes(player) or player in self.hand.told
+        hands = filter(None, (self.hand, self.previous))
+        return self.includes(player) or any(hand.without(player) != hand for hand in hands)
 
     def tally(self, player: Player) -> Tally:
         return next((tally for tally in self.tallies if tally.player.id == player.id), Tally(player))
@@ -167,11 +169,11 @@ class Match:
         """The hand has reached its players. Answers are timed from the first time that it did."""
         if self.hand.shown_at is not None:
             return self
-        return replace(self, hand=replace(self.hand, shown_at=moment))
+        return replace(self, hand=replace(self.hand, shown_at=moment, unheard=0))
 
-    def interrupted(self) -> "Match":
-        """The players may have been unable to see the hand, or to be heard."""
-        return replace(self, hand=replace(self.hand, timed=False))
+    def interrupted(self, seconds: float = 0) -> "Match":
+        """The players may have been unable to see the hand, or to be heard. Those seconds do not count."""
+        return replace(self, hand=replace(self.hand, timed=False, unheard=self.hand.unheard + seconds))
 
     def without(self, player: int) -> "Match":
         """A shared match with no trace of one player."""

@@ -51,7 +51,7 @@ async def test_one_private_attempt_each_at_the_same_hand(club):
     assert "You are **#1** of 1 today" in private(await reveal(club, club.ann))
 
     assert hand_in(private(await reveal(club, club.bob))) == hand
-    assert await club.wait(301) == ""
+    assert await club.wait(307) == ""
     assert "had today's attempt" in private(await reveal(club, club.bob))
     assert not any(hand_in(post.content) or right(hand) in post.content or post.attachments for post in club.posts())
     assert club.results() == [("Ann", "1", "daily"), ("Bob", "0", "daily")]
@@ -61,9 +61,9 @@ async def test_an_attempt_outlives_a_restart_in_private_and_keeps_its_time(club)
     shown = await reveal(club, club.ann)
     await club.wait(100)
     await club.restart()
-    await club.wait(250)
+    await club.wait(150)
     await club.fill(club.ann, shown.response.message, right(hand_in(private(shown))))
-    assert "350.0 s" in club.last.content
+    assert "250.0 s" in club.last.content
     assert not any(hand_in(post.content) for post in club.posts())
 
 
@@ -95,7 +95,7 @@ async def test_the_day_turns_in_the_servers_time_zone_and_never_turns_back(club)
 async def test_a_failed_daily_says_so_in_private_and_stays_secret_in_a_dm(club):
     shown = await reveal(club, club.ann)
     assert "on its keypad" in await club.say(club.ann, "hint")
-    await club.wait(301)
+    await club.wait(307)
     assert "Time's up" in club.now(shown.response.message).content
     await club.ann.send_dm("!review")
     assert "no hands to review" in club.ann.user.dm_channel.last_message.content

@@ -84,11 +84,11 @@ async def test_the_channel_hears_only_the_end_of_a_game_on_the_keypad(club):
     assert "Lives: 2" in await club.tap(club.ann, keypad, "skip")
     await club.tap(club.ann, keypad, "hint")
     assert "used all three hints" in await club.tap(club.ann, keypad, "hint")
-    assert await club.wait(61) == ""
+    assert await club.wait(67) == ""
     assert "Time's up" in club.now(keypad).content
     assert "Lives: 1" in club.now(keypad).content
     assert len(club.channel.history(viewer=club.ann)) == 3  # her command, the first hand and the keypad
-    assert "Final score: **1**" in await club.wait(61)
+    assert "Final score: **1**" in await club.wait(67)
     assert "Final score: **1**" in club.now(keypad).content
     await club.ann.click(keypad, label="Play again")
     assert "Score: 1" in await club.tap_out(club.ann, keypad)
@@ -100,10 +100,10 @@ async def test_typing_takes_the_game_back_to_the_channel_but_talk_does_not(club)
     keypad = await club.keypad(club.ann)
     await club.tap_out(club.ann, keypad)
     await club.say(club.ann, "this is fun")
-    assert await club.wait(61) == ""
+    assert await club.wait(67) == ""
     assert "Score: 2" in await club.say(club.ann, right(hand_in(club.now(keypad).content)))
     (outdated,) = (each for each in ids(club.now(keypad)) if each.endswith(":skip"))
-    assert "Lives: 1" in await club.wait(61)
+    assert "Lives: 1" in await club.wait(67)
     assert "Lives: 1" in club.now(keypad).content
     redrawn = (await forged(club, club.ann, outdated)).response.content
     assert (hand_in(redrawn), "Lives: 1" in redrawn) == (club.hand(), True)
@@ -178,7 +178,7 @@ async def test_a_keypad_that_is_out_of_reach_gives_way_to_a_post(club):
     await club.say(club.boss, "!settings seconds 1000")  # longer than a token lasts
     await club.say(club.ann, "!play")
     await club.keypad(club.ann)
-    assert "Lives: 2" in await club.wait(1001)
+    assert "Lives: 2" in await club.wait(1007)
 
 
 async def test_practice_is_not_put_away_while_its_player_is_tapping(club):
@@ -225,7 +225,7 @@ async def test_in_a_race_each_has_a_keypad_and_none_misses_a_hand(club):
     await club.tap_out(club.ann, anns)
     for message in (club.last, club.now(anns), club.now(bobs)):
         assert ("**Ann** takes the point" in message.content, hand_in(message.content)) == (True, club.hand())
-    await club.wait(61)
+    await club.wait(67)
     assert "hand 3 of 3" in club.now(bobs).content
     await club.tap_out(club.bob, bobs)
     for message in (club.last, club.now(anns), club.now(bobs)):
@@ -261,7 +261,7 @@ async def test_a_keypad_is_still_rewritten_after_a_long_think_beside_newer_ones(
     await club.wait(590)
     await club.say(club.bob, "!play")
     await club.keypad(club.bob)
-    assert (await club.wait(11), "Lives: 2" in club.now(keypad).content) == ("", True)
+    assert (await club.wait(17), "Lives: 2" in club.now(keypad).content) == ("", True)
 
 
 async def test_a_whole_hunt_by_tapping(club):

@@ -26,7 +26,7 @@ async def test_nothing_said_before_a_game_began_is_a_move_in_it(club, move):
 async def test_an_answer_to_the_hand_before_is_always_free(club):
     await club.say(club.ann, "!play")
     late = right(club.hand())
-    await club.wait(61)
+    await club.wait(62)
     await club.wait(50)
     assert reactions(club, await club.ann.send(club.channel, late)) == ["⌛"]
     assert "Lives: 2 · Score: 1" in await club.win(club.ann)
@@ -52,7 +52,7 @@ async def test_a_latecomer_to_the_last_hand_has_a_result_and_ranks_the_race(club
     await club.store.toplist.update()
     assert club.results() == [("Ann", "1", "race"), ("Bob", "0", "race"), ("Cy", "0", "race")]
     assert "`#1` Ann · **1**" in await club.say(club.bob, "!top race")
-    await club.wait(61)
+    await club.wait(62)
     assert reactions(club, await club.boss.send(club.channel, answer)) == []
 
 
@@ -122,7 +122,7 @@ async def test_fractions_can_be_practised_on_a_deck_without_them(club):
 async def test_an_interaction_that_finds_nothing_to_say_still_gets_a_reply(club):
     await club.say(club.ann, "!play")
     form = await club.ann.click(club.last, label="Answer")
-    await club.wait(61)
+    await club.wait(62)
     assert "That hand is over" in private(await club.ann.submit_modal(form, {"text": "hmm"}))
 
 

@@ -50,7 +50,7 @@ async def test_missing_permissions_leave_plain_text(club):
     bare = club.channel_without("embed_links", "attach_files", "add_reactions", "read_message_history")
     await club.say(club.ann, "!play", bare)
     answer = right(club.hand(bare))
-    await club.wait(61)
+    await club.wait(62)
     assert "already over" in await club.say(club.ann, answer, bare)
     assert "Lives: 2 · Score: 1" in await club.win(club.ann, channel=bare)
     assert not any(post.attachments or post.embeds or post.reference for post in club.posts(bare))
@@ -131,3 +131,10 @@ async def test_an_unrelated_message_reads_nothing(club, monkeypatch):
     monkeypatch.setattr("aiosqlite.Connection._execute", None)
     assert await club.say(club.bob, "what is 3*8?") == ""
     monkeypatch.undo()
+
+
+async def test_too_long_a_text_is_refused_before_it_is_read(club):
+    assert "up to 2000 characters" in await club.say(club.ann, "!challenge " + "ﷺ" * 1980)
+    assert "up to 2000 characters" in private(await club.ann.slash(club.channel, "solve", cards="a " * 3000))
+    await club.say(club.ann, "!practice")
+    assert "up to 2000 characters" in private(await club.fill(club.ann, club.last, "ﷺ" * 200))

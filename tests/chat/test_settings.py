@@ -69,7 +69,7 @@ async def test_a_running_game_keeps_its_rules(club):
     for _ in range(8):
         assert max(club.hand()) <= 9
         await club.win(club.bob)
-    assert "Game over, Bob" in await club.wait(11)
+    assert "Game over, Bob" in await club.wait(12)
 
 
 async def test_games_stay_in_their_channels(club):
@@ -85,7 +85,7 @@ async def test_chinese_by_setting(club):
     assert "生命：3 · 得分：0" in await club.say(club.ann, "!24点 简单")
     assert labels(club.last) == ["点按作答", "打字作答", "提示", "跳过", "结束"]
     assert "答对了" in await club.win(club.ann)
-    assert "时间到" in await club.wait(61)
+    assert "时间到" in await club.wait(62)
     assert "最终得分" in await club.say(club.ann, "!结束")
     assert "单人 · 本周" in await club.say(club.ann, "!排行榜 本周")
     assert "共 3 种解法" in await club.say(club.ann, "!求解3、8、12、13")

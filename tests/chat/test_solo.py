@@ -27,7 +27,7 @@ async def test_a_whole_game(club):
     assert "Lives: 2 · Score: 1" in reply
 
     assert await club.wait(59) == ""
-    assert re.search("Time's up.*Lives: 1 · Score: 1", await club.wait(2), re.DOTALL)
+    assert re.search("Time's up.*Lives: 1 · Score: 1", await club.wait(3), re.DOTALL)
 
     end = await club.say(ann, "!skip")
     assert "Final score: **1**" in end
@@ -48,7 +48,7 @@ async def test_typos_and_talk_are_free_while_the_clock_runs(club):
     assert "brackets don't match" in await club.say(club.ann, "(" + right(club.hand()))
     assert "Talk is free" in await club.say(club.ann, "24")
     assert await club.say(club.ann, "brb 5-10 min") == ""
-    assert "Lives: 2" in await club.wait(31)
+    assert "Lives: 2" in await club.wait(32)
 
 
 async def test_commands_others_bots_edits_and_other_channels_are_never_answers(club):
@@ -70,7 +70,7 @@ async def test_a_second_play_leaves_the_clock_alone(club):
     first = await club.say(club.ann, "!play")
     await club.wait(40)
     assert first.partition("\n")[2] in await club.say(club.ann, "!play")
-    assert "Time's up" in await club.wait(21)
+    assert "Time's up" in await club.wait(22)
 
 
 async def test_people_play_side_by_side(club):
@@ -134,7 +134,7 @@ async def test_practice_has_no_clock_or_lives_and_closes_when_abandoned(club):
     await club.say(club.ann, "back soon")
     await club.wait(300)
     await club.say(club.ann, "nice weather")
-    assert "Hands solved: **1**" in await club.wait(301)
+    assert "Hands solved: **1**" in await club.wait(302)
     assert "No results yet" in await club.say(club.ann, "!top")
 
 

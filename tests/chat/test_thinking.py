@@ -56,7 +56,7 @@ async def test_solving_a_neighbours_hand_shows_ones_own_and_leaves_the_clock(clu
     reply = await club.say(club.ann, right(theirs))
     assert reply.startswith(f"{club.ann.mention} 👀 That was for another hand")
     assert (hand_in(reply), "Lives: 3" in reply) == (own, True)
-    assert (await club.wait(21)).count("Time's up") == 2
+    assert (await club.wait(22)).count("Time's up") == 2
 
 
 async def test_an_edit_is_a_new_message_that_counts_once(club):

@@ -90,7 +90,7 @@ async def test_a_hunt_shows_what_was_missed_when_time_is_up(club):
     found, *missed = solve(club.hand())
     await club.wait(100)
     await club.say(club.bob, str(found))
-    end = await club.wait(81)
+    end = await club.wait(82)
     assert f"`{found}` Bob" in end
     assert all(f"`{solution}` was missed" in end for solution in missed)
 

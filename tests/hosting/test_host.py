@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from bot.hosting.clock import GRACE_SECONDS, RETRY_SECONDS
+from bot.hosting.clock import ARRIVAL_SECONDS, GRACE_SECONDS, RETRY_SECONDS
 from bot.hosting.host import BusyError, Host
 from bot.hosting.seats import Seats
 from bot.hosting.table import UnreachableError
@@ -93,7 +93,7 @@ async def test_the_clock_starts_when_the_hand_appears(theatre):
     await moved
     await theatre.wait(60)
     assert (table.match.lives, table.clock.deadline) == (3, NOON + 160)
-    await theatre.wait(GRACE_SECONDS)
+    await theatre.wait(GRACE_SECONDS + ARRIVAL_SECONDS)
     assert table.match.lives == 2
 
 
@@ -107,8 +107,8 @@ async def test_an_action_is_bound_to_the_hand_that_was_open_when_it_arrived(thea
 async def test_a_timer_that_an_answer_overtook_does_nothing(theatre):
     table = await theatre.open()
     theatre.inbox.clear()
-    await theatre.wait(61)
-    await theatre.act(table, right(table.match.ranks))
+    await theatre.wait(62)
+    await theatre.host.act(table, Action(Verb.ANSWER, ANN, NOON + 61, text=right(table.match.ranks)))
     theatre.inbox.set()
     await theatre.settle()
     assert (table.match.score, table.match.lives, table.match.hand.number) == (1, 3, 2)
@@ -117,7 +117,7 @@ async def test_a_timer_that_an_answer_overtook_does_nothing(theatre):
 async def test_nobody_is_timed_out_while_they_cannot_be_heard(theatre):
     table = await theatre.open()
     theatre.connected = False
-    for seconds in (61, RETRY_SECONDS):
+    for seconds in (62, RETRY_SECONDS):
         await theatre.wait(seconds)
     theatre.connected = True
     await theatre.wait(RETRY_SECONDS)
@@ -164,7 +164,7 @@ async def test_a_game_that_can_no_longer_be_shown_is_closed_with_no_miss(theatre
     table = await theatre.open()
     await theatre.act(table, right(table.match.ranks))
     theatre.reachable = False
-    await theatre.wait(61)
+    await theatre.wait(62)
     await theatre.settle()
     assert await theatre.store.database.read("SELECT score, misses FROM results") == [(1, 0)]
     assert list(theatre.host.seats) == []
@@ -176,7 +176,9 @@ async def test_a_restart_keeps_what_was_seen_and_its_time_is_no_record(theatre, 
     await theatre.wait(9)
     await theatre.act(table, right(table.match.ranks))
     await theatre.wait(50)
+    await theatre.store.uptime.note(theatre.time)
     await theatre.host.close()
+    await theatre.wait(500)
     theatre.host = theatre.new_host()
     await theatre.host.load()
     if shown_again:
@@ -186,14 +188,14 @@ async def test_a_restart_keeps_what_was_seen_and_its_time_is_no_record(theatre, 
     await theatre.wait(1)
     await theatre.act(resumed, right(resumed.match.ranks))
     assert resumed.match.tallies[0].times == (9,)
-    assert await theatre.store.database.read("SELECT seconds, timed FROM hands") == [(9, 1), (51, 0)]
+    assert await theatre.store.database.read("SELECT seconds, timed FROM hands") == [(9, 1), (50 + shown_again, 0)]
 
 
 async def test_a_match_long_abandoned_is_closed_but_a_challenge_waits(theatre):
     await theatre.open()
     attempt = await theatre.open(Mode.CHALLENGE, BOB)
     for table in theatre.host.seats:
-        table.clock.pause()
+        table.clock.pause(theatre.time)
     await theatre.wait(ABANDONED_SECONDS + 301)
     await theatre.host.timekeeper.resume(theatre.host.seats)
     assert (theatre.told[-1].ending, list(theatre.host.seats)) == (Ending.CLOSED, [attempt])

@@ -56,7 +56,7 @@ async def test_its_open_games_and_their_buttons_play_on(club):
     assert "Correct" in await club.answer(club.ann, "answer:e5104b7856c419a2:1", (10, 2, 1, 6))
     assert "Streak: 1 day" in club.last.content
     assert hand_in(private(await club.press(club.bob, "daily"))) == (10, 2, 1, 6)
-    assert "`#1` 小明 · **12.0 s**\n`#2` Ann" in await club.say(club.ann, "?top daily today")
+    assert "`#2` 小明 · **12.0 s**" in await club.say(club.ann, "?top daily today")
     assert "`#1` 小明 · **1**\n`#2` Ann · **1**" in await club.say(club.ann, "?top daily")
 
     assert "1 hint left" in private(await club.press(club.ann, "hint:18cec47b4f8f2d88:4"))

@@ -17,6 +17,8 @@ import yarl
 from bot.chat.wire.faults import NETWORK_ERRORS
 from bot.chat.wire.post import Attachment, Button, Post, clipped
 
+log = logging.getLogger(__name__)
+
 _BUTTONS_IN_A_ROW = 5
 _RECONNECT_SECONDS = (2, 8)
 _HEARTBEAT_LOOKS, _LOOK_AGAIN_SECONDS = 20, 0.25
@@ -101,6 +103,7 @@ class PatchedClient(discord.AutoShardedClient):
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
         self._launched: set[int] = set()
+        self._has_warned = False
         http: Any = self.http
         http.request = partial(http.request, timeout=_TIMEOUT)
 
@@ -121,6 +124,15 @@ class PatchedClient(discord.AutoShardedClient):
 
     async def answers_heartbeat(self, shard_id: int) -> bool:
         """Whether a shard's websocket is alive. Left to itself, discord.py takes over a minute to notice a dead one."""
+        try:
+            return await self._beat(shard_id)
+        except AttributeError as error:
+            if not self._has_warned:
+                log.warning("Heartbeats cannot be checked with this discord.py (%s), so timeouts may wait.", error)
+            self._has_warned = True
+            return False
+
+    async def _beat(self, shard_id: int) -> bool:
         shard: Any = self.get_shard(shard_id)
         socket = shard._parent.ws if shard else None
         if not isinstance(socket, discord.gateway.DiscordWebSocket):

@@ -120,7 +120,7 @@ async def test_a_hand_waits_for_its_unavailable_server_and_no_other_does(config,
         game = await begin(fake, way)
         await fake.ask(7, ELSEWHERE, "!play")
         async with fake.server_outage(GUILD):
-            assert "Time's up" in await fake.heard(ELSEWHERE, 62)
+            assert "Time's up" in await fake.heard(ELSEWHERE, 63)
             await fake.ask(7, ELSEWHERE, "!forgetme")
             await fake.press(7, fake.posts[-1], next(iter(fake.posts[-1].buttons)))
             await asyncio.sleep(300)
@@ -168,7 +168,7 @@ async def test_a_failed_response_stops_nobody_elses_clock(config):
         async with fake.api_outage():
             await fake.slash(7, HERE, "top")
             await asyncio.sleep(5)
-        await wait_until(fake, game.shown.at + 61)
+        await wait_until(fake, game.shown.at + 63)
         assert await results(bot) == ["timeout"]
 
 

@@ -46,7 +46,7 @@ async def test_a_timeout_waits_only_where_nothing_shows_that_all_was_heard(confi
     async with running(config) as (fake, _), chatter(fake, THERE, talk_every):
         await fake.permit(read_message_history=may_read)
         ann, shown = await playing(fake)
-        assert (await ann.read()).post.at == pytest.approx(shown.post.at + 60 + delay, abs=1.5)
+        assert (await ann.read()).post.at == pytest.approx(shown.post.at + 61 + delay, abs=1.5)
 
 
 @pytest.mark.parametrize("begins", [0.5, 4.5, 10])
@@ -145,12 +145,12 @@ async def test_a_hand_ends_when_it_says_whatever_the_hosts_clock_reads(config, o
         second = await ann.read()
         assert "Time's up" in second.text
         delay = 5.5 if how == "slash" else 0  # for a late interaction
-        assert second.post.at == pytest.approx(deadline + delay, abs=2)
+        assert second.post.at == pytest.approx(deadline + 1 + delay, abs=2)
         assert second.deadline == pytest.approx(second.post.at + 60, abs=1)
         await asyncio.sleep(5)
         assert "(5.0 s)" in (await ann.ask(right(second.hand))).text
         assert await bot.query("SELECT seconds FROM hands") == [
-            (pytest.approx(60 + delay, abs=1),),
+            (pytest.approx(61.5 + delay, abs=1),),
             (pytest.approx(5, abs=0.02),),
         ]
 

@@ -1,0 +1,138 @@
+"""The deadline that is shown is the deadline, and time in which a player was unheard is not counted."""
+
+import asyncio
+from datetime import timedelta
+
+import pytest
+
+from tests.chat.wire.test_being_heard import ANN, assert_a_fresh_clock_runs_out, begin, every_way, results
+from tests.chat.wire.virtual import HERE, in_virtual_time
+from tests.chat.wire.whole import reply_to, running, wait_until
+from tests.playing import hand_in, right, wrong
+from tests.process.fake_discord import GUILD
+
+
+@every_way
+@pytest.mark.parametrize(("after", "result"), [(0.9, "solved"), (1.1, "timeout"), (3, "timeout")])
+@pytest.mark.parametrize("lag", [0, 2])
+@in_virtual_time
+async def test_an_answer_counts_until_a_second_past_the_deadline_shown(config, way, after, result, lag):
+    async with running(config) as (fake, bot):
+        game = await begin(fake, way)
+        answer = await game.prepare()
+        await wait_until(fake, game.deadline + after)
+        fake.server_lag[GUILD] = lag
+        await answer()
+        await asyncio.sleep(15)
+        assert await results(bot) == [result]
+
+
+@pytest.mark.parametrize("move", ["answer", "hint", "skip"])
+@in_virtual_time
+async def test_a_late_move_costs_nothing_beyond_the_timeout(config, move):
+    async with running(config) as (fake, bot):
+        shown = await reply_to(await fake.slash(ANN, HERE, "play"))
+        await wait_until(fake, shown.at + 63)
+        await fake.slash(ANN, HERE, move, **{"answer": wrong(hand_in(shown.text))} if move == "answer" else {})
+        await asyncio.sleep(10)
+        (table,) = bot.client.host.seats
+        assert (await results(bot), table.match.lives, table.match.hints) == (["timeout"], 2, 3)
+
+
+@in_virtual_time
+async def test_a_late_tap_that_cannot_be_answered_earns_no_fresh_clock(config):
+    async with running(config) as (fake, bot):
+        game = await begin(fake, "keypad")
+        await wait_until(fake, game.deadline + 1.1)
+        fake.faults.extend([400])
+        fake.server_lag[GUILD] = 3.5  # so that its response comes too late
+        await game.tap(0)
+        await asyncio.sleep(10)
+        assert await results(bot) == ["timeout"]
+
+
+@in_virtual_time
+async def test_a_hand_that_the_bot_could_not_view_for_a_while_gets_a_fresh_clock(config):
+    async with running(config) as (fake, bot):
+        game = await begin(fake, "typed")
+        await fake.permit(view_channel=False)
+        await asyncio.sleep(40)
+        await fake.permit(view_channel=True)
+        back_at = fake.now()
+        await asyncio.sleep(2)
+        await assert_a_fresh_clock_runs_out(fake, bot, game, back_at)
+
+
+@in_virtual_time
+async def test_a_game_that_the_bot_cannot_view_again_is_closed_with_no_miss(config):
+    async with running(config) as (fake, bot):
+        await begin(fake, "typed")
+        await fake.permit(view_channel=False)
+        await asyncio.sleep(70)
+        assert await bot.query("SELECT score, misses FROM results") == [(0, 0)]
+
+
+async def be_away(fake, bot, how, seconds):
+    if how == "Discord is down":
+        async with fake.outage():
+            await asyncio.sleep(seconds)
+        await asyncio.sleep(9)
+        return
+    if how == "a crash":
+        bot.client.host.tasks.closed = True  # so that closing notes nothing
+        await bot.client.host.close()
+    await bot.stop()
+    await asyncio.sleep(seconds)
+    await bot.start()
+
+
+@pytest.mark.parametrize("command", ["!daily", "!challenge 1"])
+@pytest.mark.parametrize("how", ["a stop", "a crash", "Discord is down"])
+@in_virtual_time
+async def test_time_away_is_taken_off_a_private_hand_and_the_rest_is_not(config, command, how):
+    async with running(config) as (fake, bot):
+        await fake.ask(ANN, HERE, command)
+        keypad = await reply_to(await fake.press(ANN, fake.posts[-1], next(iter(fake.posts[-1].buttons))))
+        for _ in range(2):  # the second absence must not forget the first
+            await asyncio.sleep(40)
+            await fake.say(9, HERE, "anyone for lunch?")
+            await asyncio.sleep(1)
+            await be_away(fake, bot, how, 200)
+        await asyncio.sleep(40)
+        await fake.slash(ANN, HERE, "answer", answer=right(hand_in(keypad.text)))
+        await asyncio.sleep(2)
+        assert await bot.query("SELECT result, seconds FROM hands") == [("solved", pytest.approx(122, abs=20))]
+
+
+@in_virtual_time
+async def test_a_day_on_which_discord_was_down_is_excused_from_streaks(config):
+    async with running(config) as (fake, bot):
+        settings = bot.store.servers[GUILD]
+        first = settings.day(fake.now())
+        await asyncio.sleep(1)
+        bot.client.inbox.note_dropped(0)
+        await asyncio.sleep(2 * 86400)
+        await bot.client.on_shard_resumed(0)
+        await asyncio.sleep(1)
+        assert await bot.store.uptime.days_off(settings, settings.day(fake.now())) == {first + timedelta(1)}
+
+
+@in_virtual_time
+async def test_a_heartbeat_that_cannot_be_checked_is_doubt_and_is_logged_once(config, caplog):
+    async with running(config) as (fake, bot):
+        await begin(fake, "typed")
+        del bot.client.get_shard(0)._parent.ws._keep_alive._last_ack
+        await asyncio.sleep(200)
+        assert (await results(bot), caplog.text.count("Heartbeats cannot be checked")) == ([], 1)
+
+
+@in_virtual_time
+async def test_forgetting_someone_waits_for_no_post(config):
+    async with running(config) as (fake, bot):
+        game = await begin(fake, "typed")
+        fake.faults.extend([503] * 20)
+        await (await game.prepare())()
+        await asyncio.sleep(1)
+        await asyncio.wait_for(bot.client.app.organiser.forget(ANN), 1)
+        await asyncio.sleep(300)
+        assert (await results(bot), await bot.query("SELECT * FROM matches")) == ([], [])
