@@ -117,6 +117,8 @@ class FakeDiscord(FakeChannels):
                 page = self._page(int(channel), request.query)
                 await self._run_hook(None)
                 return respond(page)
+            case "PATCH", "channels", _, "messages", message if int(message) not in self._messages:
+                return respond({"message": "Unknown Message", "code": 10008}, 404)
             case "PATCH", "channels", _, "messages", message:
                 return respond(await self._change(self._messages[int(message)], body))
             case "PUT", "channels", _, "messages", message, "reactions", emoji, "@me":

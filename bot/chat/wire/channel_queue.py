@@ -10,7 +10,7 @@ import discord
 
 from bot.chat.wire.clock import TOLERANCE, DiscordClock, loop_time, time_of
 from bot.chat.wire.faults import reason
-from bot.chat.wire.library import send_arguments, text_arguments
+from bot.chat.wire.library import rewrite_arguments, send_arguments, text_arguments
 from bot.chat.wire.merging import QueuedPost, choose, message_of
 from bot.chat.wire.pacer import Priority
 from bot.chat.wire.post import Post, Receipt
@@ -66,7 +66,8 @@ class ChannelQueue:
         return self._turn is None and (self._window.remaining > 1 or self._window.resets_at <= loop_time())
 
     async def deliver(self, queued: QueuedPost) -> Receipt:
-        self._notice_crowd(queued)
+        if not queued.edits:
+            self._notice_crowd(queued)
         self.waiting.append(queued)
         if self._turn is None:
             self._start_next_turn()
@@ -149,7 +150,8 @@ class ChannelQueue:
     async def _request(self, batch: _Batch, post: Post) -> int:
         async def call() -> int:
             if edited := batch.posts[0].edits:
-                return (await self._channel.get_partial_message(edited).edit(**text_arguments(post))).id
+                changes = rewrite_arguments(post) if batch.posts[0].rewrites else text_arguments(post)
+                return (await self._channel.get_partial_message(edited).edit(**changes)).id
             return (await self._channel.send(nonce=batch.nonce, **arguments)).id
 
         # The files are closed out here, since `call` may go on sleeping in discord.py, and Windows cannot delete them.
@@ -180,7 +182,8 @@ class ChannelQueue:
             self._give_up(batch, error)
 
     def _give_up(self, batch: _Batch, error: Exception) -> None:
-        log.warning("Cannot post in channel %s: %s", self._channel.id, reason(error))
+        if not batch.posts[0].edits:  # anyone may delete a message, so a failed edit is no news
+            log.warning("Cannot post in channel %s: %s", self._channel.id, reason(error))
         self._settle(batch, error if isinstance(error, OutageError) else UnreachableError(reason(error)))
 
     def _delivered(self, batch: _Batch, post: Post, message_id: int) -> None:

@@ -3,6 +3,7 @@
 import asyncio
 from collections import Counter
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
@@ -14,7 +15,7 @@ from bot.chat.wire.faults import reason
 from bot.chat.wire.library import put_commands
 from bot.chat.wire.merging import QueuedPost
 from bot.chat.wire.pacer import Pacer, Priority
-from bot.chat.wire.post import Draft, Receipt, written
+from bot.chat.wire.post import Draft, Post, Receipt, written
 from bot.chat.wire.reactions import Reactions
 from bot.chat.wire.requests import Requests
 from bot.hosting.table import OutageError, UnreachableError
@@ -56,14 +57,23 @@ class Outbox:
         """
         at, expires_at = self.clock.arrival(), loop_time() + _RETRY_SECONDS
         queued = QueuedPost(draft, written(draft, at), at, priority, expires_at, nonce, alone=nonce is not None)
-        route = _Route(channel, queued.post.is_heavy)
-        if priority is not Priority.GAME and self._is_full(route, priority):
-            raise OutageError("too many posts are waiting")
-        self._unsent[priority] += 1
-        try:
-            return await self._queue(route).deliver(queued)
-        finally:
-            self._unsent[priority] -= 1
+        return await self._deliver(_Route(channel, queued.post.is_heavy), queued)
+
+    def edit(self, channel: int, message_id: int, post: Post) -> None:
+        """Give one of the bot's messages this text and these buttons, and remove its attachments.
+
+        It is done in the background, in the order asked, or not at all: the message may have been deleted.
+        """
+        at, expires_at = self.clock.arrival(), loop_time() + _RETRY_SECONDS
+        queued = QueuedPost(
+            post, post, at, Priority.BACKGROUND, expires_at, alone=True, edits=message_id, rewrites=True
+        )
+
+        async def deliver() -> None:
+            with suppress(UnreachableError):
+                await self._deliver(_Route(channel), queued)
+
+        self.requests.spawn(deliver())
 
     def react(self, channel: int, message_id: int, emoji: str) -> None:
         """Add a reaction soon, or not at all."""
@@ -92,6 +102,16 @@ class Outbox:
     async def close(self) -> None:
         """Whoever is waiting for a post, or makes one later, is cancelled."""
         await self.requests.close()
+
+    async def _deliver(self, route: _Route, queued: QueuedPost) -> Receipt:
+        priority = queued.priority
+        if priority is not Priority.GAME and self._is_full(route, priority):
+            raise OutageError("too many posts are waiting")
+        self._unsent[priority] += 1
+        try:
+            return await self._queue(route).deliver(queued)
+        finally:
+            self._unsent[priority] -= 1
 
     def _queue(self, route: _Route) -> ChannelQueue:
         if route not in self._queues:
