@@ -1,7 +1,7 @@
 """Matches as JSON.
 
-The keys here are the stored format, whatever the Python fields are called. A key that format 1
-lacks is read with a default, and an unknown key is ignored.
+The keys here are the stored format, whatever the Python fields are called. A key that an earlier
+release did not write is read with a default that keeps its rules, and an unknown key is ignored.
 """
 
 import json
@@ -164,6 +164,7 @@ def _encode_rules(rules: Rules) -> Json:
         "shared": rules.shared,
         "private": rules.private,
         "series": encode_series(rules.series),
+        "shortening": rules.shortening,
     }
 
 
@@ -183,6 +184,7 @@ def _decode_rules(stored: Json) -> Rules:
         shared=stored["shared"],
         private=stored["private"],
         series=decode_series(stored.get("series", [])),
+        shortening=int(stored.get("shortening", 0)),
     )
 
 

@@ -15,6 +15,9 @@ PRIVATE_SECONDS = 300
 PRACTICE_SECONDS = 600
 HUNT_CLOCKS = 3  # a hunt lasts as long as this many hands
 IDLE_HANDS = 3
+_SHORTENS_FROM = 25  # the score at which hands have stopped getting harder
+_SHORTENING = 3  # chosen with tests/benchmarks/long_games.py
+_SHORTEST_SECONDS = 10
 
 
 class Mode(StrEnum):
@@ -52,6 +55,20 @@ class Rules:
     shared: bool = False  # anyone in the channel may answer
     private: bool = False  # others are to play the same hands, so no card or solution may get out
     series: tuple[Puzzle, ...] = ()  # played in order, before any is dealt
+    shortening: int = 0  # the percentage of `seconds` that each point takes off the clock, late in a game
+
+    def seconds_at(self, score: int) -> int:
+        """The seconds for a hand that is dealt at this score.
+
+        Shortening stops at a quarter of `seconds`, and takes no clock below ten seconds.
+        """
+        late_points = max(score - _SHORTENS_FROM + 1, 0)
+        percent = max(100 - self.shortening * late_points, 25)
+        return max(self.seconds * percent // 100, min(self.seconds, _SHORTEST_SECONDS))
+
+    def first_shortens_at(self, score: int) -> bool:
+        """Whether this is the lowest score whose clock is shorter than `seconds`."""
+        return self.seconds_at(score) < self.seconds_at(score - 1) == self.seconds
 
     @property
     def collects(self) -> bool:
@@ -92,7 +109,7 @@ def rules_for(mode: Mode, deck: Deck, lives: int = 3, seconds: int = 60) -> Rule
     """A mode's rules, under a server's own deck, lives and seconds."""
     match mode:
         case Mode.SOLO:
-            return Rules(mode, deck, seconds, lives=lives, hints=3, skips=True)
+            return Rules(mode, deck, seconds, lives=lives, hints=3, skips=True, shortening=_SHORTENING)
         case Mode.PRACTICE:
             return Rules(mode, deck, PRACTICE_SECONDS, Clock.SILENCE, hints=None, skips=True)
         case Mode.RACE:
