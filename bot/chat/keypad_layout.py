@@ -24,7 +24,7 @@ def keypad_post(
         told,
         say("game.hand", cards=narration.cards(match.hand)),
         narration.status(say, match) + deadline_note(say, match.rules, deadline),
-        *narration.hints(say, match),
+        *narration.hints(say, match, player),
     ]
     if match.rules.private and table.place.in_guild:
         lines.append(say("keypad.private"))

@@ -113,7 +113,7 @@ class _Screen:
                 self.session.default_buffer.reset()
             status = narration.named(say, match, narration.status(say, match))
             hand = [_drawn(match.hand.cards), narration.cards(match.hand), status]
-            lines += ["\n" + "\n".join(hand), *narration.notes(say, match)]
+            lines += ["\n" + "\n".join(hand), *narration.notes(say, match), *narration.own_working(say, match)]
         if news.summary.can_review:
             lines.append(say("end.review"))
         print(printable("\n".join(filter(None, lines))), flush=True)

@@ -7,6 +7,8 @@ from bot.hosting.table import News
 from bot.text import shortened
 from bot.words import Translator
 from game.cards import label
+from game.expression import Number
+from game.play.coaching import Advice, advice_in_force
 from game.play.events import (
     Ending,
     Event,
@@ -20,13 +22,14 @@ from game.play.events import (
     Several,
     Solved,
     Stepped,
+    Undone,
 )
 from game.play.state import Hand, Match
 from game.reading.grammar import MAX_NESTING
 from game.reading.judge import MAX_LENGTH, MAX_NUMBERS
 from game.reading.verdict import Cause, Verdict
 from game.solving.difficulty import level, rate
-from game.solving.hints import goal, opening
+from game.working import numbers_left
 
 _LONGEST_NUMBER = 30
 
@@ -86,15 +89,18 @@ def notes(say: Translator, match: Match) -> list[str]:
     return [say("game.three_cards")] if match.hand.number == match.first_warm_up else []
 
 
-def hints(say: Translator, match: Match) -> list[str]:
-    """The hints that have been given for the open hand, and how many are left."""
-    hand = match.hand
-    if not hand.hints:
+def own_working(say: Translator, match: Match) -> list[str]:
+    """Where a lone player's steps have brought them, for a hand that is shown again."""
+    steps = match.hand.steps_of(match.owner.id)
+    if match.rules.shared or not steps:
         return []
-    lines = [_hint(say, Hinted(goal(hand.ranks, hand.target), is_goal=True))]
-    if hand.hints > 1 and (first_step := opening(hand.ranks, hand.target)):
-        lines.append(_hint(say, Hinted(first_step, is_goal=False)))
-    return lines if match.hints is None else [*lines, say("game.hints_left", count=match.hints)]
+    return [say("game.left", numbers=_numbers(say, numbers_left(steps, match.ranks)))]
+
+
+def hints(say: Translator, match: Match, player: int) -> list[str]:
+    """What still applies of the hints that have been given for the open hand."""
+    advice = advice_in_force(match.hand, match.hand.standing_steps(player))
+    return [] if advice is None else list(_hint(say, match, advice))
 
 
 def _total(match: Match) -> int:
@@ -114,8 +120,10 @@ def _event(say: Translator, match: Match, event: Event) -> Iterator[str]:
             line = _rejected(say, verdict, match.hand)
             yield say("game.to", name=say.name(player.name), line=line) if rules.shared else line
         case Stepped(player, left):
-            line = say("game.left", numbers=say.listed(map(say.code, left)))
+            line = say("game.left", numbers=_numbers(say, left))
             yield say("game.to", name=say.name(player.name), line=line) if rules.shared else line
+        case Undone(step, left):
+            yield say("game.undone", step=solutions.operation(step), numbers=_numbers(say, left))
         case Late(player):
             yield say("game.late", name=say.name(player.name))
             if event.ranks_it:
@@ -131,10 +139,10 @@ def _event(say: Translator, match: Match, event: Event) -> Iterator[str]:
                 yield say("game.found_all", name=name, answers=say.listed(map(say.code, new)), found=found, total=total)
             if repeated:
                 yield say("game.repeated_all", name=name, answers=say.listed(map(say.code, repeated)))
-        case Hinted():
-            yield _hint(say, event)
-            if match.hints is not None:
-                yield say("game.hints_left", count=match.hints)
+        case Hinted(advice):
+            yield from _hint(say, match, advice)
+            if advice.take_back:
+                yield say("game.type_undo")
 
 
 def _solved(say: Translator, match: Match, event: Solved) -> str:
@@ -162,13 +170,29 @@ def _rejected(say: Translator, verdict: Verdict, hand: Hand) -> str:
     return say("game.retry" if verdict.costs_life else "game.free", reason=_reason(say, verdict, hand))
 
 
-def _hint(say: Translator, event: Hinted) -> str:
-    if event.hint is None:
-        return say("game.hint_none")
-    technique, step = event.hint
-    if event.is_goal:
-        return say("game.hint_goal", goal=solutions.operation(step), technique=say(f"advice.{technique}"))
-    return say("game.hint_first", step=solutions.equation(step))
+def _hint(say: Translator, match: Match, advice: Advice) -> Iterator[str]:
+    left = _numbers(say, advice.left)
+    if advice == Advice():
+        yield say("game.hint_none")
+    if advice.take_back:
+        steps = say("language.then").join(say.code(solutions.operation(step)) for step in advice.take_back)
+        yield say(
+            "game.hint_dead_end" if left else "game.hint_undo", numbers=left, target=match.hand.target, steps=steps
+        )
+    if advice.goal:
+        yield say(
+            "game.hint_goal_from" if left else "game.hint_goal", numbers=left, goal=solutions.operation(advice.goal)
+        )
+    if advice.goal and advice.technique:
+        yield say("game.hint_technique", technique=say(f"advice.{advice.technique}"))
+    if advice.next_step:
+        yield say("game.hint_next" if left else "game.hint_first", step=solutions.equation(advice.next_step))
+    if match.hints is not None:
+        yield say("game.hints_left", count=match.hints)
+
+
+def _numbers(say: Translator, numbers: tuple[Number, ...]) -> str:
+    return say.listed(map(say.code, numbers))
 
 
 def _reason(say: Translator, verdict: Verdict, hand: Hand) -> str:

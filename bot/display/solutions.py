@@ -48,6 +48,8 @@ def working(say: Translator, solution: Expression) -> str:
 def operation(step: Expression) -> str:
     """A step on the values of its two parts: `3 × 8`."""
     left, right = step.operands
+    if not left.text:
+        return f"−({right.value})"
     return f"{operand(left.value)} {SIGNS[step.sign]} {operand(right.value)}"
 
 

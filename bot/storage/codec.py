@@ -198,6 +198,7 @@ def _encode_hand(hand: Hand) -> Json:
         "timed": hand.timed,
         "unheard": hand.unheard,
         "hints": hand.hints,
+        "hinted_from": list(map(_encode_tree, hand.hinted_from)),
         "players": hand.players,
         "told": hand.told,
         "finds": [
@@ -223,6 +224,7 @@ def _decode_hand(stored: Json, target: int) -> Hand:
         timed=stored.get("timed", True),
         unheard=float(stored.get("unheard", 0)),
         hints=int(stored["hints"]),
+        hinted_from=tuple(map(_decode_tree, stored.get("hinted_from", ()))),
         players=tuple(dict.fromkeys(players)),
         told=tuple(stored["told"]),
         finds=finds,

@@ -3,7 +3,7 @@
 from bot.words import keyword, normal
 from game.play.events import Verb
 
-MOVES = (Verb.HINT, Verb.SKIP, Verb.STOP)
+MOVES = (Verb.HINT, Verb.UNDO, Verb.SKIP, Verb.STOP)
 
 
 def bare_move(text: str) -> Verb | None:

@@ -4,16 +4,17 @@ from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
 
 from game.expression import Expression, Number
+from game.play.coaching import Advice
 from game.play.records import Played, Result
 from game.play.state import Hand, Match, Player
 from game.reading.verdict import Verdict
-from game.solving.hints import Hint
 from game.solving.sameness import Likeness
 
 
 class Verb(StrEnum):
     ANSWER = "answer"
     HINT = "hint"
+    UNDO = "undo"  # take back the player's latest step
     SKIP = "skip"
     STOP = "stop"
     SHOW = "show"  # the player asks to see the hand again
@@ -67,6 +68,12 @@ class Stepped:
 
 
 @dataclass(frozen=True, slots=True)
+class Undone:
+    step: Expression
+    left: tuple[Number, ...]
+
+
+@dataclass(frozen=True, slots=True)
 class Late:
     """An answer to the hand before, which costs nothing."""
 
@@ -99,11 +106,10 @@ class Several:
 
 @dataclass(frozen=True, slots=True)
 class Hinted:
-    hint: Hint | None  # None for a hand with no solution
-    is_goal: bool  # else it is a first step
+    advice: Advice
 
 
-Event = Solved | Missed | Rejected | Stepped | Late | Mistaken | Repeated | Several | Hinted
+Event = Solved | Missed | Rejected | Stepped | Undone | Late | Mistaken | Repeated | Several | Hinted
 
 
 def scores(event: Event | None) -> bool:

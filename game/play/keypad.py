@@ -1,25 +1,27 @@
 """Building an answer by tapping: a number, a sign and another number become their result.
 
 A key is one character: a number's place in its row, a sign, or UNDO. `Keypad.taps` is a short run of keys that
-leads to the same state, at most 14 for five cards. Button ids hold it, so what each key means is a stored format.
+leads to the same state. Button ids hold it, so what each key means is a stored format.
 """
 
 from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
-from game.expression import Expression, join, number
+from game.expression import Expression, join, negate, number
+from game.working import Steps
 
 SIGNS = ("+", "-", "*", "/")
 UNDO = "u"
+_NEGATE = "n"  # no button has it, but a typed step such as `-3+8` needs it
 
 
 class Keypad(NamedTuple):
     numbers: tuple[Expression, ...]  # those that are left
     selected: int | None = None
     sign: str = ""
-    steps: tuple[Expression, ...] = ()
-    step_taps: str = ""  # three keys for each step
+    steps: Steps = ()
+    step_taps: str = ""
     before: "Keypad | None" = None  # as it was before the last step
 
     @property
@@ -37,11 +39,52 @@ class Keypad(NamedTuple):
             return self._undo()
         if key in SIGNS:
             return self if self.selected is None or self.result else self._replace(sign=key)
+        if key == _NEGATE:
+            return self if self.selected is None else self._negate(self.selected)
         if key not in map(str, range(len(self.numbers))) or int(key) == self.selected:
             return self
         if self.selected is None or not self.sign:
             return self._replace(selected=int(key))
         return self._step(self.selected, int(key))
+
+    def tap_as_drawn(self, drawn: "Keypad", key: str) -> "Keypad":
+        """Tap a key of an older drawing, as a quick player does. Raises ZeroDivisionError.
+
+        A number's key means the number that it showed, wherever that is now. Undo takes back nothing twice.
+        """
+        if key == UNDO and len(self.taps) < len(drawn.taps):
+            return self
+        if drawn.numbers == self.numbers or key not in map(str, range(len(drawn.numbers))):
+            return self.tap(key)
+        place = self._place_of(drawn.numbers[int(key)], besides=self.selected)
+        return self if place is None else self.tap(str(place))
+
+    def showing(self, steps: Steps) -> "Keypad":
+        """The keypad after just these steps. What they leave as it was, such as a selection, stays in its place."""
+        keypad = self
+        while keypad.before and keypad.steps != steps[: len(keypad.steps)]:
+            keypad = keypad.before
+        for step in steps[len(keypad.steps) :]:
+            left, right = step.operands
+            if left.text:
+                first = keypad._place_of(left)
+                keypad = keypad._replace(selected=first, sign=step.sign).tap(str(keypad._place_of(right, first)))
+            else:
+                keypad = keypad._replace(selected=keypad._place_of(right)).tap(_NEGATE)
+        return keypad
+
+    def _place_of(self, part: Expression, besides: int | None = None) -> int | None:
+        return next((place for place, each in enumerate(self.numbers) if each == part and place != besides), None)
+
+    def _negate(self, place: int) -> "Keypad":
+        step = negate(self.numbers[place])
+        return Keypad(
+            numbers=(*self.numbers[:place], step, *self.numbers[place + 1 :]),
+            selected=place,
+            steps=(*self.steps, step),
+            step_taps=f"{self.step_taps}{place}{_NEGATE}",
+            before=self._replace(sign=""),
+        )
 
     def _step(self, first: int, second: int) -> "Keypad":
         """The result takes the place of the second number, which is under the player's finger."""

@@ -10,6 +10,9 @@ from game.reading.judge import judge
 from game.reading.verdict import Kind
 from game.solving.sameness import Shapes
 from game.solving.solver import solve
+from game.working import MAX_KEPT, Steps, standing
+
+WORKING_PLAYERS = 50  # whose steps are remembered on one hand: the latest to make any
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,10 +49,10 @@ class Find:
 
 @dataclass(frozen=True, slots=True)
 class Working:
-    """The true steps that a player has sent so far."""
+    """The true steps that a player has made so far, typed or tapped. Some may have been abandoned."""
 
     player: int
-    steps: tuple[Expression, ...]
+    steps: Steps
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +65,7 @@ class Hand:
     timed: bool = True  # false if it was interrupted or known beforehand, so that its time proves nothing
     unheard: float = 0  # seconds since it began in which its players may not have been heard
     hints: int = 0
+    hinted_from: Steps = ()  # the steps that stood when the latest hint was asked for
     players: tuple[int, ...] = ()  # who has tried it: in a match played alone, only with a wrong answer
     told: tuple[int, ...] = ()  # who has had their one reply to a wrong or late answer
     finds: tuple[Find, ...] = ()
@@ -88,8 +92,12 @@ class Hand:
         """Whether the text, right or not, is made of this hand's cards."""
         return judge(text, self.ranks, self.target).kind in (Kind.CORRECT, Kind.WRONG_VALUE)
 
-    def steps_of(self, player: int) -> tuple[Expression, ...]:
+    def steps_of(self, player: int) -> Steps:
         return next((working.steps for working in self.working if working.player == player), ())
+
+    def standing_steps(self, player: int) -> Steps:
+        """Those that lead from the cards to the numbers that the player has left."""
+        return standing(self.steps_of(player), self.ranks)
 
     def solutions(self) -> list[Expression]:
         return solve(self.ranks, self.target)
@@ -164,6 +172,12 @@ class Match:
             return self
         match = self.with_tally(replace(self.tally(player), tried=True))
         return replace(match, hand=replace(self.hand, players=(*self.hand.players, player.id)))
+
+    def with_steps(self, player: int, steps: Steps) -> "Match":
+        """The match in which these are all of a player's steps on the open hand."""
+        others = [working for working in self.hand.working if working.player != player]
+        working = (*others, Working(player, steps[-MAX_KEPT:]))[-WORKING_PLAYERS:]
+        return replace(self, hand=replace(self.hand, working=working))
 
     def shown(self, moment: float) -> "Match":
         """The hand has reached its players. Answers are timed from the first time that it did."""

@@ -13,6 +13,7 @@ from dataclasses import replace
 from itertools import islice
 
 from game.expression import Expression
+from game.play.coaching import last_advice
 from game.play.events import (
     Action,
     Ending,
@@ -28,23 +29,23 @@ from game.play.events import (
     Several,
     Solved,
     Stepped,
+    Undone,
     Verb,
 )
 from game.play.records import Result, played, scored
 from game.play.rules import Clock
-from game.play.state import Find, Hand, Match, Player, Working
+from game.play.state import Find, Hand, Match, Player
 from game.play.turns import end, move_on, records, stop
 from game.reading.judge import answers_in, judge, numbers_in, says_none
 from game.reading.verdict import Cause, Kind, Verdict, fault
 from game.refusal import RefusalError
-from game.solving.hints import goal, opening
 from game.solving.sameness import Shapes, likeness
+from game.working import Steps, numbers_left
 
-WORKING_PLAYERS = 50  # whose steps are remembered on one hand: the latest to send any
 _LATE_NONE_SECONDS = 10  # "none" names no cards, so only its time can show that it was for the hand before
 _REMARKS = 3  # unasked remarks on one hand, one at most to each player
 _NEIGHBOURS_JUDGED = 3
-_HINTS = 2  # on one hand
+_HINTS = 2  # that count on one hand
 
 
 def step(match: Match, action: Action) -> Outcome:
@@ -57,7 +58,9 @@ def step(match: Match, action: Action) -> Outcome:
         case Verb.HINT | Verb.SKIP if match.hand.is_early(action.at):
             raise RefusalError("stale")
         case Verb.HINT:
-            return _hint(match)
+            return _hint(match, action.player)
+        case Verb.UNDO:
+            return _undo(match, action.player)
         case Verb.SKIP if not match.rules.skips:
             raise RefusalError("no_skips")
         case Verb.SKIP:
@@ -180,12 +183,15 @@ def _remark(match: Match, player: Player) -> tuple[Match, bool]:
     return replace(match, hand=replace(match.hand, told=(*told, player.id))), False
 
 
-def _remember(match: Match, player: Player, steps: tuple[Expression, ...]) -> Match:
+def _remember(match: Match, player: Player, steps: Steps) -> Match:
+    return match.with_steps(player.id, steps) if steps else match
+
+
+def _undo(match: Match, player: Player) -> Outcome:
+    steps = match.hand.standing_steps(player.id)
     if not steps:
-        return match
-    others = [working for working in match.hand.working if working.player != player.id]
-    working = (*others, Working(player.id, steps))[-WORKING_PLAYERS:]
-    return replace(match, hand=replace(match.hand, working=working))
+        raise RefusalError("nothing_to_undo")
+    return Outcome(match.with_steps(player.id, steps[:-1]), Undone(steps[-1], numbers_left(steps[:-1], match.ranks)))
 
 
 def _right(match: Match, action: Action, expression: Expression | None) -> Outcome:
@@ -248,20 +254,26 @@ def _close(match: Match, now: float) -> Outcome:
     return end(match, Ending.CLOSED, None, found)
 
 
-def _hint(match: Match) -> Outcome:
-    """First the goal, then a first step. Asking again repeats the second for free."""
-    hand = match.hand
+def _hint(match: Match, player: Player) -> Outcome:
+    """First the goal, then the next step. One that says nothing new is free, and so are all after the second."""
     if match.rules.hints == 0:
         raise RefusalError("no_hints")
-    if hand.hints < _HINTS:
-        if match.hints == 0:
-            raise RefusalError("hints_spent")
-        if match.hints is not None:
-            match = replace(match, hints=match.hints - 1)
-        tally = match.tally(match.owner)
-        match = replace(
-            match.with_tally(replace(tally, hints=tally.hints + 1)), hand=replace(hand, hints=hand.hints + 1)
-        )
-    if hand.hints:
-        return Outcome(match, Hinted(opening(hand.ranks, hand.target), is_goal=False))
-    return Outcome(match, Hinted(goal(hand.ranks, hand.target), is_goal=True))
+    before, steps = match.hand, match.hand.standing_steps(player.id)
+    hand = replace(before, hints=min(before.hints + 1, _HINTS), hinted_from=steps)
+    advice = last_advice(hand)
+    if before.hints and advice == last_advice(before):
+        return Outcome(replace(match, hand=replace(before, hinted_from=steps)), Hinted(advice))
+    if hand.hints > before.hints:
+        match = _spend_hint(match)
+    if before.hints and advice.next_step and advice.goal == last_advice(before).goal:  # the goal has been told
+        advice = advice._replace(goal=None)
+    return Outcome(replace(match, hand=hand), Hinted(advice))
+
+
+def _spend_hint(match: Match) -> Match:
+    if match.hints == 0:
+        raise RefusalError("hints_spent")
+    if match.hints is not None:
+        match = replace(match, hints=match.hints - 1)
+    tally = match.tally(match.owner)
+    return match.with_tally(replace(tally, hints=tally.hints + 1))

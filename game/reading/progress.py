@@ -26,9 +26,7 @@ from game.reading.grammar import (
     value_of,
 )
 from game.reading.tracing import Pool
-
-MAX_KEPT = 12
-_LONGEST_KEPT = 100  # characters in a kept result, which would grow for ever if it were negated again and again
+from game.working import MAX_KEPT, cards_in, pool_after, standing
 
 _Ways = dict[Ranks, Expression]  # parts of one value, by their cards
 
@@ -99,11 +97,6 @@ def answers(working: Sequence[Chain], cards: Ranks, target: int, earlier: Sequen
     return list({answer.text: answer for answer in found}.values())
 
 
-def pool_after(earlier: Sequence[Expression], cards: Ranks) -> Pool:
-    """The cards and results that a player most likely still has to join, after these results."""
-    return _Parts(cards, earlier).pool()
-
-
 def _is_wrong(chain: Chain, total: _Total | None, cards: Ranks, target: int) -> bool:
     """Whether a chain that is no answer is a false step or a guess, and not just a dead end."""
     if total is None:
@@ -118,12 +111,10 @@ def _goes_on_from(value: Number, chain: Chain) -> bool:
     return chain.carries_on or (chain.is_claim and len(chain.sides[0]) > 1 and value in numbers_of(chain.sides[0]))
 
 
-def _cards_in(expression: Expression) -> Ranks:
-    if expression.operands:
-        return tuple(sorted(card for operand in expression.operands for card in _cards_in(operand)))
-    if expression.value == 0:  # the zero in `0 - x`, which is how `-x` is stored, is no card
-        return ()
-    return (int(expression.value),)
+def _negated(part: Expression) -> Expression:
+    """Two minus signs cancel, so that a result cannot grow for ever."""
+    is_negation = part.sign and not part.operands[0].text
+    return part.operands[1] if is_negation else negate(part)
 
 
 class _Parts:
@@ -132,33 +123,35 @@ class _Parts:
     def __init__(self, cards: Ranks, earlier: Sequence[Expression]) -> None:
         self._cards = cards
         self._selections = {some for size in range(len(cards)) for some in combinations(cards, size + 1)}
-        self._made: dict[tuple[Number, Ranks], Expression] = {}  # the oldest first
-        self.add(earlier[-MAX_KEPT:])
+        # Each part with its cards, the oldest first.
+        self._made = [(used, part) for part in earlier[-MAX_KEPT:] if (used := cards_in(part)) in self._selections]
 
     def add(self, results: Iterable[Expression]) -> None:
-        """Remember each result as the newest part. One that is not made from these cards is ignored."""
+        """Remember each result as the newest part. One that is not made from these cards is ignored.
+
+        A repeat takes the place of the older part, unless the hand has spare cards for both, as 6 6 6 6 has for `6+6`.
+        """
         for result in results:
-            used = _cards_in(result)
-            if used in self._selections:
-                self._made.pop((result.value, used), None)
-                self._made[result.value, used] = result
+            used = cards_in(result)
+            if used not in self._selections:
+                continue
+            others = [(cards, part) for cards, part in self._made if (cards, part.value) != (used, result.value)]
+            if len(others) < len(self._made) and not self._are_spare(used):
+                self._made = others
+            self._made.append((used, result))
 
     def kept(self) -> tuple[Expression, ...]:
-        unfinished = [part for (_, used), part in self._made.items() if used != self._cards]
-        return tuple(part for part in unfinished if len(part.text) <= _LONGEST_KEPT)[-MAX_KEPT:]
+        return tuple(part for used, part in self._made if used != self._cards)[-MAX_KEPT:]
 
     def pool(self) -> Pool:
-        """The newest unfinished parts that do not share a card, and the cards that they leave."""
-        pool, spare = [], Counter(self._cards)
-        for (_, used), part in reversed(self._made.items()):
-            if used != self._cards and Counter(used) <= spare:
-                pool.append(part)
-                spare -= Counter(used)
-        return *pool, *map(number, spare.elements())
+        return pool_after(self.kept(), self._cards)
+
+    def _are_spare(self, cards: Ranks) -> bool:
+        return Counter(cards) <= Counter(part.value for part in self.pool() if not part.sign)
 
     def totals(self) -> list[_Total]:
         """Each value that has been made, the newest first."""
-        values = dict.fromkeys(value for value, _ in reversed(self._made))
+        values = dict.fromkeys(part.value for _, part in reversed(self._made))
         return [_Total(value, self._results(value)) for value in values]
 
     def work(self, chain: Chain, totals: list[_Total]) -> _Total | None:
@@ -177,11 +170,22 @@ class _Parts:
         if not ends:
             return None
         end = max(ends, key=lambda total: bool(total.ways))
-        for ways in (*end.passed, end.ways):
-            # The way with the most cards becomes the newest: a player most likely means the result just made.
-            likeliest_first = sorted(ways, key=len, reverse=True)
-            self.add(ways[used] for used in reversed(likeliest_first))
+        # A side that restates a total makes no new part.
+        totals_made = {(part.value, *ways): ways for ways in (*end.passed, end.ways) for part in ways.values()}
+        for ways in totals_made.values():
+            self.add(reversed(self._likeliest_first(ways)))
         return end
+
+    def _likeliest_first(self, ways: _Ways) -> list[Expression]:
+        """A player most likely goes on from the numbers that are left, and means a result rather than a card."""
+        if len(ways) < 2:
+            return list(ways.values())
+        made = self.kept()
+
+        def likelihood(used: Ranks) -> tuple[int, int]:
+            return len(standing((*made, ways[used]), self._cards)), len(used)
+
+        return [ways[used] for used in sorted(ways, key=likelihood, reverse=True)]
 
     def _after_side(self, totals: list[_Total], side: Side, chain: Chain) -> list[_Total]:
         """A side after `=` restates the total, or carries it on."""
@@ -202,7 +206,7 @@ class _Parts:
 
     def _sums(self, side: Side, chain: Chain, total: _Total | None = None) -> list[tuple[Written, Number]]:
         """Each sum that a side may spell, with its value."""
-        results = {value for value, _ in self._made}
+        results = {part.value for _, part in self._made}
         if total:
             results.add(total.value)
         sums = []
@@ -228,7 +232,7 @@ class _Parts:
                 ways[(int(written),)] = number(int(written))
             return ways
         if written.left is None:
-            return {used: negate(part) for used, part in self._ways(written.right).items()}
+            return {used: _negated(part) for used, part in self._ways(written.right).items()}
         ways = {}
         lefts, rights = self._ways(written.left, total), self._ways(written.right)
         for left_cards, left in lefts.items():
@@ -239,4 +243,8 @@ class _Parts:
         return ways
 
     def _results(self, value: Number) -> _Ways:
-        return {used: part for (made, used), part in reversed(self._made.items()) if made == value}
+        ways: _Ways = {}
+        for used, part in reversed(self._made):
+            if part.value == value:
+                ways.setdefault(used, part)
+        return ways

@@ -9,11 +9,12 @@ from game.cards import Ranks
 from game.expression import Expression, Number, calculate
 from game.reading.cost import offers_an_answer
 from game.reading.grammar import Chain, chains, numbers_of, standing
-from game.reading.progress import Progress, follow, pool_after
+from game.reading.progress import Progress, follow
 from game.reading.talk import is_range, is_talk
 from game.reading.tokens import BANG, HIGHEST_CARD, SIGNS, Token, count_words, loosened, tokenise, with_mixed_numbers
 from game.reading.tracing import conclude, trace
 from game.reading.verdict import CHATTER, Cause, Kind, Verdict, fault
+from game.working import pool_after
 
 
 class Rereading(NamedTuple):

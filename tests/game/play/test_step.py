@@ -13,8 +13,8 @@ from game.play.events import Action, Ending, Hinted, Late, Missed, Mistaken, Pha
 from game.play.options import as_puzzle
 from game.play.records import Result, Unranked, why_unranked
 from game.play.rules import Mode, rules_for
-from game.play.state import Player
-from game.play.step import WORKING_PLAYERS, step
+from game.play.state import WORKING_PLAYERS, Player
+from game.play.step import step
 from game.play.turns import start
 from game.refusal import RefusalError
 from tests.playing import right, wrong
@@ -173,7 +173,8 @@ def test_hints_give_the_goal_then_a_first_step_and_run_out():
         outcome = do(match, verb)
         match = outcome.match
         told.append(outcome.event)
-    assert [sorted(part.value for part in hint.hint.step.operands) for hint in told[:3]] == [[4, 6], [5, 5], [5, 5]]
+    steps = [hint.advice.next_step or hint.advice.goal for hint in told[:3]]
+    assert [sorted(part.value for part in step.operands) for step in steps] == [[4, 6], [5, 5], [5, 5]]
     assert isinstance(told[4], Hinted)
     with pytest.raises(RefusalError, match="hints_spent"):
         do(match, Verb.HINT)
