@@ -164,6 +164,7 @@ def _encode_rules(rules: Rules) -> Json:
         "shared": rules.shared,
         "private": rules.private,
         "series": encode_series(rules.series),
+        "openers": rules.openers,
         "shortening": rules.shortening,
     }
 
@@ -184,6 +185,7 @@ def _decode_rules(stored: Json) -> Rules:
         shared=stored["shared"],
         private=stored["private"],
         series=decode_series(stored.get("series", [])),
+        openers=stored.get("openers", False),
         shortening=int(stored.get("shortening", 0)),
     )
 

@@ -1,19 +1,22 @@
-"""Which hand fits a player in practice."""
+"""Which hand fits a player: in practice, and at the opening of a game."""
 
 from dataclasses import replace
 from functools import lru_cache
+from itertools import islice
 from math import inf
 from random import Random
 from statistics import median
 
 from game.cards import Card
-from game.play.dealer import Deck, every_hand, with_suits
+from game.play.dealer import Deck, deal, every_hand, with_suits
 from game.play.skill import Skill, hardness
+from game.solving.difficulty import Level
 
 _SECONDS = 60
 _CHANCE = 0.75
 _HANDS_TO_TELL = 3  # hands played before three cards may be dealt, so that one bad hand is not enough
 _LEAST_CHANCE = 0.68  # below this on easy hands, deal three cards. Four are worth a few more misses
+_OPENERS = 50
 
 
 def deal_for(skill: Skill, deck: Deck, seen: int, rng: Random) -> tuple[tuple[Card, ...], int]:
@@ -41,6 +44,30 @@ def deal_for(skill: Skill, deck: Deck, seen: int, rng: Random) -> tuple[tuple[Ca
     rng.shuffle(best)
     at = next(at for at in best + nearest if deck.allows(hands[at]))
     return with_suits(hands[at], rng), seen | 1 << (first_bit + at)
+
+
+def deal_opener(deck: Deck, seen: int, rng: Random) -> tuple[tuple[Card, ...], int]:
+    """One of the hands that someone new is likeliest to solve, and `seen` with its bit set.
+
+    If the deck has no such hands, or all have been seen, this is the hand that `deal` would start with.
+    """
+    unseen = [at for at in _openers(deck) if not seen >> at & 1]
+    if not unseen:
+        return deal(deck, seen, 0, rng)
+    hands, _ = every_hand(deck.size, deck.highest)
+    at = rng.choice(unseen)
+    return with_suits(hands[at], rng), seen | 1 << at
+
+
+@lru_cache(maxsize=16)
+def _openers(deck: Deck) -> tuple[int, ...]:
+    """The places in `every_hand` of a deck's openers. A deck that a player chose for being harder has none."""
+    if not deck.usual or deck.classic or deck.level not in (None, Level.EASY):
+        return ()
+    hands, _ = every_hand(deck.size, deck.highest)
+    ladder = _ladder(deck)
+    easiest_first = sorted(ladder, key=lambda at: ladder[at])
+    return tuple(islice((at for at in easiest_first if deck.allows(hands[at])), _OPENERS))
 
 
 def _variety(deck: Deck) -> int:

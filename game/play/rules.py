@@ -55,6 +55,7 @@ class Rules:
     shared: bool = False  # anyone in the channel may answer
     private: bool = False  # others are to play the same hands, so no card or solution may get out
     series: tuple[Puzzle, ...] = ()  # played in order, before any is dealt
+    openers: bool = False  # until the first point, deal the hands that someone new is likeliest to solve
     shortening: int = 0  # the percentage of `seconds` that each point takes off the clock, late in a game
 
     def seconds_at(self, score: int) -> int:
@@ -109,7 +110,7 @@ def rules_for(mode: Mode, deck: Deck, lives: int = 3, seconds: int = 60) -> Rule
     """A mode's rules, under a server's own deck, lives and seconds."""
     match mode:
         case Mode.SOLO:
-            return Rules(mode, deck, seconds, lives=lives, hints=3, skips=True, shortening=_SHORTENING)
+            return Rules(mode, deck, seconds, lives=lives, hints=3, skips=True, openers=True, shortening=_SHORTENING)
         case Mode.PRACTICE:
             return Rules(mode, deck, PRACTICE_SECONDS, Clock.SILENCE, hints=None, skips=True)
         case Mode.RACE:

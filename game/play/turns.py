@@ -3,7 +3,7 @@
 from dataclasses import replace
 from random import Random
 
-from game.play.adaptive import deal_for
+from game.play.adaptive import deal_for, deal_opener
 from game.play.dealer import deal
 from game.play.events import Ending, Event, Outcome, Phase
 from game.play.records import Played, Result, learn, played
@@ -101,6 +101,8 @@ def _dealt(match: Match, now: float) -> Match:
         cards, seen = deal_for(match.skill, rules.deck, match.seen, rng)
         if len(cards) == 3 and not match.first_warm_up:
             match = replace(match, first_warm_up=done + 1)
+    elif rules.openers and match.score == 0:
+        cards, seen = deal_opener(rules.deck, match.seen, rng)
     else:
         cards, seen = deal(rules.deck, match.seen, _progress(match), rng)
     return replace(match, hand=Hand(done + 1, cards, rules.deck.target, now), seen=seen)
