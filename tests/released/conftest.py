@@ -31,6 +31,7 @@ class Release(NamedTuple):
 
 FORMAT_1 = Release(1, 1456074443980800019, 60)  # ac6dd87
 FORMAT_2 = Release(2, 1456074443980800022, 24 * 3600 + 60)  # 38e7f27
+FORMAT_3 = Release(3, 1456074443980800023, 60)  # 785ea14
 NEW_YEAR = 1767225660
 
 
@@ -40,7 +41,8 @@ class OldClub(Club):
     def __init__(self, env, store, config, release):
         super().__init__(env, store, config)
         self.buttons = release.offered["buttons"]
-        self.ming = self.join("小明")
+        roles = [self.guild.create_role("Class")] if release.format >= 3 else []
+        self.ming = self.join("小明", roles=roles)
         self.races, self.hunts = (self.guild.create_text_channel(name) for name in ("races", "hunts"))
 
     async def press(self, member, button, channel=None):
