@@ -6,7 +6,7 @@ from bot.words import Translator
 from game.cards import Card, Ranks
 from game.expression import Expression, Number, as_printed
 from game.solving.difficulty import difficulty, level
-from game.solving.techniques import is_idle, last_step, likeliest, technique
+from game.solving.techniques import likeliest, technique
 
 SIGNS = {"+": "+", "-": "−", "*": "×", "/": "÷"}
 
@@ -20,8 +20,12 @@ def block(solutions: Sequence[Expression], target: int) -> str:
 
 
 def heading(say: Translator, numbers: Sequence[int], target: int, count: int, dealt: Sequence[Card] = ()) -> str:
-    """The puzzle, how many solutions it has, and its level."""
+    """The puzzle, how many solutions it has, and its level. A short hand with none may have lost a card in typing."""
     hand = " ".join(map(str, dealt or numbers))
+    if not count and len(numbers) == 2:
+        return say("solve.only_two", hand=hand, target=target)
+    if not count and len(numbers) == 3:
+        return say("solve.only_three", hand=hand, target=target)
     if not count:
         return say("solve.none", hand=hand, target=target)
     grade = say(f"level.{level(difficulty(numbers, target))}")
@@ -37,12 +41,12 @@ def worked(say: Translator, hand: Ranks, target: int) -> str:
 
 
 def working(say: Translator, solution: Expression) -> str:
-    """A solution's technique, and its steps in the order printed. Idle steps are left out: `24 × 1`, and `+ 5 − 5`."""
-    printed = as_printed(solution)
-    steps, last = list(printed.steps()), last_step(printed)
-    useful = [step for step in steps if not is_idle(step) and (step == last or last not in step.steps())] or steps
+    """A solution's technique, and every step in the order printed.
+
+    Even `24 × 1` is shown, because it is the step in which a beginner sees the spare cards used.
+    """
     name = say(f"technique.{technique(solution)}")
-    return say("solve.working", technique=name, steps=say.listed(map(equation, useful)))
+    return say("solve.working", technique=name, steps=say.listed(map(equation, as_printed(solution).steps())))
 
 
 def operation(step: Expression) -> str:

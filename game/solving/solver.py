@@ -11,7 +11,7 @@ _BRACKET_WORK = 1
 
 
 def solve(cards: Cards, target: int = 24) -> list[Expression]:
-    """One spelling of each distinct solution, easiest first.
+    """One spelling of each distinct solution: the simplest sums first, and those with fractions last.
 
     Takes 2 to 6 numbers from 1 to 100 and a target from 1 to 999; raises ValueError otherwise.
     """

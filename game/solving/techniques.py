@@ -102,27 +102,40 @@ def _cards(part: Expression) -> list[Expression]:
 @lru_cache(maxsize=2048)
 def likeliest(ranks: Ranks, target: int) -> Expression | None:
     """The solution that a person would find, as they would write it. None if there is no solution."""
-    found = list(routes(ranks, target)) if len(ranks) <= _MOST_ROUTED else spellings(ranks, target)
-    if not found:
-        return None
-    whole = [route for route in found if not route.fractional]
-    shapes = Shapes()
-    solutions: dict[Shape, list[Expression]] = {}
-    for route in whole or found:
-        solutions.setdefault(shapes.of(route), []).append(route)
-    # A solution is found by any of its routes, so their chances add up.
-    easiest = max(solutions.values(), key=lambda ways: sum(exp(-effort(route)) for route in ways))
-    return _as_written(min(easiest, key=_awkwardness))
+    return _likeliest_of(_routes_by_solution(ranks, target, Shapes()))
 
 
 def likeliest_first(ranks: Ranks, target: int) -> list[Expression]:
-    """What `solve` gives, but with the likeliest solution first, and spelt as `likeliest` spells it."""
-    first = likeliest(ranks, target)
+    """What `solve` gives, from the easiest to find to the hardest. The first is spelt as `likeliest` spells it."""
+    shapes = Shapes()
+    solutions = _routes_by_solution(ranks, target, shapes)
+    first = _likeliest_of(solutions)
     if first is None:
         return []
-    shapes = Shapes()
-    shape = shapes.of(first)
-    return [first, *(other for other in solve(ranks, target) if shapes.of(other) != shape)]
+    others = [other for other in solve(ranks, target) if shapes.of(other) != shapes.of(first)]
+    return [first, *sorted(others, key=lambda other: -_ease(solutions.get(shapes.of(other), [])))]
+
+
+def _routes_by_solution(ranks: Ranks, target: int, shapes: Shapes) -> dict[Shape, list[Expression]]:
+    """Each solution's routes. Those through fractions are left out, unless the hand needs them."""
+    found = list(routes(ranks, target)) if len(ranks) <= _MOST_ROUTED else spellings(ranks, target)
+    whole = [route for route in found if not route.fractional]
+    solutions: dict[Shape, list[Expression]] = {}
+    for route in whole or found:
+        solutions.setdefault(shapes.of(route), []).append(route)
+    return solutions
+
+
+def _likeliest_of(solutions: dict[Shape, list[Expression]]) -> Expression | None:
+    if not solutions:
+        return None
+    easiest = max(solutions.values(), key=_ease)
+    return _as_written(min(easiest, key=_awkwardness))
+
+
+def _ease(ways: list[Expression]) -> float:
+    """How readily a solution is found. Any of its routes will do, so their chances add up."""
+    return sum(exp(-effort(route)) for route in ways)
 
 
 def _awkwardness(route: Expression) -> tuple[float, ...]:

@@ -50,7 +50,7 @@ async def test_the_first_solution_listed_is_the_one_explained(club):
         "12*(13-8-3) = 24",
         "(13+3)*12/8 = 24",
         "```",
-        "-# The first one · A factor pair: 3 × 8 = 24, 13 − 12 = 1",
+        "-# The first one · A factor pair: 3 × 8 = 24, 13 − 12 = 1, 24 × 1 = 24",
     ]
 
 
@@ -73,5 +73,15 @@ async def test_a_last_number_that_looks_like_a_target_is_solved_as_a_card_with_a
         assert f"{puzzle.split()[-1]}**" in others[0]
 
 
-async def test_cards_that_cancel_are_not_walked_through(club):
-    assert (await club.say(club.ann, "!solve 1 1 4 6")).endswith(": 4 × 6 = 24")
+@pytest.mark.parametrize(
+    ("command", "told"),
+    [
+        ("!solve 3 8 Q", "only three cards"),
+        ("!solve 3 9", "only two cards"),
+        ("!求解 3 8 Q", "只有三张牌"),
+        ("!solve 1 1 1 1", "**1 1 1 1** has no solution for 24."),
+        ("!solve 4 6 A", "makes 24: 1 solution"),
+    ],
+)
+async def test_a_short_hand_with_no_solution_is_called_short(club, command, told):
+    assert told in await club.say(club.ann, command)

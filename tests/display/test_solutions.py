@@ -1,12 +1,16 @@
 import ast
 import re
+from collections import Counter
 from fractions import Fraction
 from itertools import combinations_with_replacement
+from math import exp
 
 from bot.display import solutions
 from bot.words import Translator
 from game import solve
+from game.solving.difficulty import effort
 from game.solving.sameness import Shapes
+from game.solving.search import routes
 from game.solving.techniques import likeliest, likeliest_first
 
 PUZZLES = [(hand, 24) for hand in combinations_with_replacement(range(1, 14), 4)]
@@ -14,8 +18,8 @@ PUZZLES += [((1, 2, 3, 4, 5), 24), ((2, 2, 3, 5, 7), 6), ((1, 1, 6, 6, 11), 24),
 SIGNS = {ast.Add: "+", ast.Sub: "−", ast.Mult: "×", ast.Div: "÷"}
 
 
-def useful_steps(text):
-    """The steps that change a number, in the order in which Python reads a sum."""
+def every_step(text):
+    """The steps, in the order in which Python reads a sum."""
     steps = []
 
     def value(node):
@@ -23,15 +27,14 @@ def useful_steps(text):
             return Fraction(node.value)
         a, sign, b = value(node.left), SIGNS[type(node.op)], value(node.right)
         result = {"+": a + b, "−": a - b, "×": a * b, "÷": b and a / b}[sign]
-        if (sign, b) not in [("+", 0), ("−", 0), ("×", 1), ("÷", 1)] and (a, sign) not in [(0, "+"), (1, "×")]:
-            steps.append(f"{a} {sign} {b} = {result}")
+        steps.append(f"{a} {sign} {b} = {result}")
         return result
 
     value(ast.parse(text, mode="eval").body)
     return steps
 
 
-def test_each_solution_is_listed_once_and_the_first_is_worked_as_it_is_printed():
+def test_each_solution_is_listed_once_and_the_first_is_worked_in_full_as_it_is_printed():
     shapes = Shapes()
     for hand, target in PUZZLES:
         listed = likeliest_first(hand, target)
@@ -39,16 +42,21 @@ def test_each_solution_is_listed_once_and_the_first_is_worked_as_it_is_printed()
         if listed:
             assert listed[0] == likeliest(hand, target)
             steps = solutions.working(Translator(), listed[0]).partition(": ")[2]
-            shown, useful = re.sub("[()]", "", steps).split(", "), useful_steps(listed[0].text)
-            reaching = [at for at, step in enumerate(useful) if step.endswith(f"= {target}")]
-            if len(reaching) < 2:
-                assert shown == useful
-            else:  # what follows the first may only cancel out, as in 24 + 1 − 1
-                assert shown[: reaching[0] + 1] == useful[: reaching[0] + 1] and set(shown) <= set(useful)
+            assert re.sub("[()]", "", steps).split(", ") == every_step(listed[0].text)
 
 
-def test_a_solution_with_only_idle_steps_still_shows_them():
-    assert solutions.worked(Translator(), (1, 24), 24).endswith("24 × 1 = 24")
+def test_the_solution_shown_after_a_miss_ends_with_the_step_that_joins_its_parts():
+    assert solutions.worked(Translator(), (3, 8, 12, 13), 24).endswith("3 × 8 = 24, 13 − 12 = 1, 24 × 1 = 24")
+
+
+def test_solutions_are_listed_from_the_easiest_to_find_and_those_with_fractions_last():
+    shapes = Shapes()
+    for hand, target in PUZZLES[:-1:7]:
+        listed, ease = likeliest_first(hand, target), Counter()
+        for route in routes(hand, target):
+            ease[shapes.of(route)] += 0 if route.fractional else exp(-effort(route))
+        eases = [ease[shapes.of(solution)] for solution in listed]
+        assert eases == sorted(eases, reverse=True)
 
 
 def test_a_fraction_or_a_negative_number_beside_a_sign_is_in_brackets():
