@@ -20,16 +20,25 @@ def block(solutions: Sequence[Expression], target: int) -> str:
 
 
 def heading(say: Translator, numbers: Sequence[int], target: int, count: int, dealt: Sequence[Card] = ()) -> str:
-    """The puzzle, how many solutions it has, and its level. A short hand with none may have lost a card in typing."""
+    """The puzzle, how many solutions it has, and its level."""
     hand = " ".join(map(str, dealt or numbers))
-    if not count and len(numbers) == 2:
-        return say("solve.only_two", hand=hand, target=target)
-    if not count and len(numbers) == 3:
-        return say("solve.only_three", hand=hand, target=target)
     if not count:
-        return say("solve.none", hand=hand, target=target)
+        return _no_solution(say, hand, len(numbers), target)
     grade = say(f"level.{level(difficulty(numbers, target))}")
     return say("solve.heading", hand=hand, target=target, count=count, level=grade)
+
+
+def _no_solution(say: Translator, hand: str, size: int, target: int) -> str:
+    """A hand that is not four cards may have been mistyped, so its size is pointed out."""
+    match size:
+        case 2:
+            return say("solve.only_two", hand=hand, target=target)
+        case 3:
+            return say("solve.only_three", hand=hand, target=target)
+        case 4:
+            return say("solve.none", hand=hand, target=target)
+        case _:
+            return say("solve.over_four", hand=hand, size=size, target=target)
 
 
 def worked(say: Translator, hand: Ranks, target: int) -> str:

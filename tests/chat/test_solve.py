@@ -80,8 +80,10 @@ async def test_a_last_number_that_looks_like_a_target_is_solved_as_a_card_with_a
         ("!solve 3 9", "only two cards"),
         ("!求解 3 8 Q", "只有三张牌"),
         ("!solve 1 1 1 1", "**1 1 1 1** has no solution for 24."),
+        ("!solve 1 1 1 1 1", "is 5 cards, and has no solution"),
+        ("!solve 8", "2 to 6 numbers, and I count 1"),
         ("!solve 4 6 A", "makes 24: 1 solution"),
     ],
 )
-async def test_a_short_hand_with_no_solution_is_called_short(club, command, told):
+async def test_a_hand_with_no_solution_is_told_if_it_is_not_four_cards(club, command, told):
     assert told in await club.say(club.ann, command)
