@@ -47,7 +47,7 @@ def deal_for(skill: Skill, deck: Deck, seen: int, rng: Random) -> tuple[tuple[Ca
 
 
 def deal_opener(deck: Deck, seen: int, rng: Random) -> tuple[tuple[Card, ...], int]:
-    """One of the hands that someone new is likeliest to solve, and `seen` with its bit set.
+    """One of the easy hands that someone new is likeliest to solve, and `seen` with its bit set.
 
     If the deck has no such hands, or all have been seen, this is the hand that `deal` would start with.
     """
@@ -67,7 +67,8 @@ def _openers(deck: Deck) -> tuple[int, ...]:
     hands, _ = every_hand(deck.size, deck.highest)
     ladder = _ladder(deck)
     easiest_first = sorted(ladder, key=lambda at: ladder[at])
-    return tuple(islice((at for at in easiest_first if deck.allows(hands[at])), _OPENERS))
+    easy = replace(deck, level=Level.EASY)  # a hand is shown with its level, and "Medium" would put a newcomer off
+    return tuple(islice((at for at in easiest_first if easy.allows(hands[at])), _OPENERS))
 
 
 def _variety(deck: Deck) -> int:

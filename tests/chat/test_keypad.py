@@ -60,8 +60,8 @@ async def test_keys_keep_their_places_while_a_step_is_chosen(club):
 async def test_a_wrong_end_is_free_and_zero_is_refused_in_place(club):
     await club.say(club.ann, "!play")
     keypad = await club.keypad(club.ann)
-    total = sum(club.hand()) - 2 * club.hand()[3]
-    text = await club.tap(club.ann, keypad, 0, "+", 1, "+", 1, "-", 1)
+    total = sum(club.hand()[:3]) * club.hand()[3]
+    text = await club.tap(club.ann, keypad, 0, "+", 1, "+", 1, "*", 1)
     assert (f"That makes {total}, not 24" in text, "Lives: 3" in text) == (True, True)
     await club.tap(club.ann, keypad, "u", "u", "u")
     assert "Correct" in await club.tap_out(club.ann, keypad)

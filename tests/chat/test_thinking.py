@@ -12,9 +12,9 @@ from tests.playing import hand_in, right, wrong
 @pytest.fixture
 def fixed_hand(monkeypatch):
     """Every match begins with 3 8 Q K."""
-    deal = turns.deal
+    deal = turns.deal_opener
     first = as_puzzle((3, 8, 12, 13), 24).cards, 1
-    monkeypatch.setattr(turns, "deal", lambda deck, seen, *rest: deal(deck, seen, *rest) if seen else first)
+    monkeypatch.setattr(turns, "deal_opener", lambda deck, seen, rng: deal(deck, seen, rng) if seen else first)
 
 
 async def test_steps_get_a_reaction_outlive_a_restart_and_score(club, fixed_hand):

@@ -23,6 +23,7 @@ def test_by_the_model_under_8_percent_of_first_games_end_at_0_with_many_differen
     assert mean(map(chance_of_no_score, games)) < 0.08
     openers = {hands[0] for hands in games}
     assert len(openers) >= 40
+    assert {level(difficulty(hand)) for hand in openers} == {Level.EASY}
     assert {rank for hand in openers for rank in hand} == set(range(1, 14))
 
 
