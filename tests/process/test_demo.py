@@ -10,10 +10,11 @@ import time
 import pytest
 from playwright.async_api import expect
 
-from bot.chat.demo import simulated_discord
+from bot.chat.demo.simulator import real_time_discord
+from bot.chat.wire.clock import time_of
 from bot.display.solutions import SIGNS
 from game import solve
-from tests.chat.conftest import Club
+from tests.chat.conftest import Club, new_client
 from tests.playing import hand_in, keys_for, right
 from tests.process.harness import ROOT, Session, command
 from tests.screenshot import browsing
@@ -79,7 +80,7 @@ async def test_a_visitor_plays_in_the_browser_and_nothing_is_left(tmp_path):
 
             await ann.types("!challenge @bob")
             await ann.sees("@Bob")
-            await ann.becomes("Manager")
+            await ann.becomes("Teacher")
             await ann.types("!settings seconds 1")
             await ann.sees("Seconds: 1")
             await ann.types("!play")
@@ -89,14 +90,39 @@ async def test_a_visitor_plays_in_the_browser_and_nothing_is_left(tmp_path):
     assert [*folder.iterdir(), *scratch.iterdir()] == []
 
 
-async def test_the_date_is_todays_and_a_clock_that_is_nearly_out_holds_nobody_up():
+@pytest.fixture
+async def club(store):
+    async with real_time_discord(new_client(store)) as env:
+        yield Club(env, store, None)
+
+
+async def test_no_timer_or_wait_of_the_bots_delays_an_action(club):
+    async def hold(lock):
+        async with lock:
+            await asyncio.sleep(4)
+
+    async def wait_and_respond(interaction):
+        lock = asyncio.Lock()
+        nearly_due = asyncio.sleep(4), asyncio.wait_for(asyncio.Event().wait(), 4), hold(lock), hold(lock)
+        waits.extend(map(asyncio.create_task, (*nearly_due, asyncio.Queue().get())))
+        await respond(interaction)
+
+    waits, respond = [], club.env.bot.on_interaction
+    club.env.bot.on_interaction = wait_and_respond
+    started = await club.ann.slash(club.channel, "play")
+    tapped = await club.ann.click(started.response.message, label="Hint")
+    await club.bob.send(club.channel, "hello")
+    assert tapped.acknowledged
+    assert [wait.done() for wait in waits] == [False] * 10
+    for wait in waits:
+        wait.cancel()
+
+
+async def test_a_snowflake_holds_the_real_time(club):
+    await asyncio.sleep(0.05)  # a clock that moved only when it was told to would now be behind
     before = time.time()
-    async with simulated_discord() as env:
-        club = Club(env, None, None)
-        await club.say(club.boss, "!settings seconds 15")
-        assert "Time's up" not in await club.say(club.ann, "!play")
-        assert "Score: 1" in await club.win(club.ann)
-        assert club.last.created_at.timestamp() > before - 1
+    sent = await club.ann.send(club.channel, "hello")
+    assert before - 0.001 <= time_of(sent.id) <= time.time()
 
 
 def test_without_its_extra_the_demo_says_what_to_install(tmp_path):

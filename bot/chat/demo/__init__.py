@@ -1,0 +1,69 @@
+"""`twentyfour demo`: the real client on a simulated Discord, which simcord's preview shows in a browser."""
+
+import asyncio
+import threading
+import webbrowser
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import discord
+import simcord
+
+from bot.chat.client import Client
+from bot.chat.demo.simulator import channel_page, real_time_discord
+from bot.chat.wire.library import quieten_library
+from bot.config import Config
+from bot.storage import open_store
+from bot.words import Translator
+
+_FOLLOW_SECONDS = 0.25
+
+
+async def run_demo(say: Translator) -> None:
+    """Runs until it is cancelled. What it stores goes with it."""
+    quieten_library()
+    with TemporaryDirectory() as folder:
+        config = Config(database=Path(folder, "twentyfour.db"), toplist=Path(folder, "TopList.txt"))
+        async with open_store(config) as store, real_time_discord(Client(store, shard_count=1)) as env:
+            channel, members = _create_guild(env, say)
+            async with channel_page(env, channel, members, locale=say("demo.locale")) as page:
+                print(say("demo.running", address=page.url))
+                print(say("demo.files", database=config.database, toplist=config.toplist), flush=True)
+                # Opening a browser may not return until the browser is closed.
+                threading.Thread(target=webbrowser.open, args=[page.url], daemon=True).start()
+                await _print_new_lines(config.toplist, say)
+
+
+def _create_guild(env: simcord.Env, say: Translator) -> tuple[simcord.ChannelHandle, list[simcord.MemberActor]]:
+    """A classroom that the bot has just joined: two pupils who share a role, and a teacher who manages the guild."""
+    guild = env.create_guild("twentyfour", preferred_locale=say("demo.locale"))
+    channel = guild.create_text_channel(say("demo.channel"))
+    pupils = guild.create_role(say("demo.class"), mentionable=True)
+    managers = guild.create_role(say("demo.managers"), permissions=discord.Permissions(manage_guild=True))
+    members = [
+        guild.add_member(env.create_user(say("demo.first_pupil")), roles=[pupils]),
+        guild.add_member(env.create_user(say("demo.second_pupil")), roles=[pupils]),
+        guild.add_member(env.create_user(say("demo.teacher")), roles=[managers]),
+    ]
+    # simcord reports a new guild as one that the bot was in already.
+    env.bot.dispatch("guild_join", env.bot.get_guild(guild.id))
+    return channel, members
+
+
+async def _print_new_lines(toplist: Path, say: Translator) -> None:
+    """Print each line that TopList.txt gains, until cancelled. The file is read whole, as `!forgetme` rewrites it."""
+    printed: set[bytes] = set()
+    while True:
+        await asyncio.sleep(_FOLLOW_SECONDS)
+        for line in await asyncio.to_thread(_whole_lines, toplist):
+            if line not in printed:
+                printed.add(line)
+                print(say("demo.result", line=line.decode(errors="replace")), flush=True)
+
+
+def _whole_lines(path: Path) -> list[bytes]:
+    """A file's lines, less one that is still being written."""
+    try:
+        return path.read_bytes().split(b"\n")[:-1]
+    except OSError:  # there is no result yet, or a spreadsheet has locked the file
+        return []
