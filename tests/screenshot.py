@@ -17,13 +17,14 @@ from tempfile import TemporaryDirectory
 import simcord
 from playwright.async_api import async_playwright
 
+from bot.chat.demo.simulator import channel_page
 from bot.config import Config
 from bot.storage import open_store
 from game.solving.techniques import likeliest
 from tests.chat.conftest import Club, new_client
 from tests.playing import keys_for
 
-PHONE_WIDTH = 390
+PHONE = {"width": 390, "height": 844}
 
 
 @asynccontextmanager
@@ -50,14 +51,16 @@ async def browsing(address, **options):
         await browser.close()
 
 
-async def photograph(club, member, picture, width=PHONE_WIDTH, height=844):
+async def photograph(club, member, picture, width=PHONE["width"], height=PHONE["height"]):
     """Save the end of the channel as this member sees it, with their ephemeral messages."""
     size = {"width": width, "height": height}
     window = {"viewport": {"width": 1400, "height": height + 200}, "device_scale_factor": 2}
     async with (
-        club.env.preview(club.channel, viewers=[member], layout="channel", display="fixed", **size) as preview,
+        channel_page(club.env, club.channel, [member], display="fixed", **size) as preview,
         browsing(preview.url, **window) as page,
     ):
+        await page.clock.set_fixed_time(club.env.now())  # which the page's countdowns go by
+        await page.reload()
         await page.locator('#preview-app[aria-busy="false"]').screenshot(path=picture)
 
 

@@ -1,4 +1,4 @@
-"""`twentyfour demo`, in a real browser."""
+"""`twentyfour demo`, in a real browser, and the simulated Discord under it."""
 
 import asyncio
 import os
@@ -6,51 +6,22 @@ import re
 import shutil
 import signal
 import time
+from pathlib import Path
 
 import pytest
+import simcord
 from playwright.async_api import expect
 
-from bot.chat.demo.simulator import real_time_discord
+from bot.chat.demo import simulator
 from bot.chat.wire.clock import time_of
-from bot.display.solutions import SIGNS
 from game import solve
 from tests.chat.conftest import Club, new_client
 from tests.playing import hand_in, keys_for, right
 from tests.process.harness import ROOT, Session, command
-from tests.screenshot import browsing
+from tests.process.visitor import PATIENCE, visiting
 
-PATIENCE = 30_000  # milliseconds
-
-
-class Visitor:
-    def __init__(self, page):
-        self.page = page
-        self.last = page.locator(".channel-message").last
-
-    async def sees(self, text):
-        await expect(self.last).to_contain_text(text, timeout=PATIENCE)
-        await self.page.wait_for_function("() => window.simcordPreview.ready")
-        return await self.last.inner_text()
-
-    async def types(self, text):
-        await self.page.locator("#channel-composer-input").fill(text)
-        await self.page.locator("#send-message").click()
-
-    async def presses(self, label):
-        await self.last.get_by_role("button", name=label, exact=True).click()
-
-    async def taps(self, key):
-        """A sign, or the place of a number in the keypad's first row."""
-        before = await self.last.inner_text()
-        if key in SIGNS:
-            await self.presses(SIGNS[key])
-        else:
-            await self.last.get_by_role("button", name=re.compile(r"^-?[\d/]+$")).nth(int(key)).click()
-        await expect(self.last).not_to_have_text(before, use_inner_text=True, timeout=PATIENCE)
-
-    async def becomes(self, name):
-        await self.page.get_by_label("Viewing as").select_option(label=name)
-        await self.page.wait_for_function("() => window.simcordPreview.ready")
+OURS = Path(simulator.__file__).parent
+SIMCORDS = Path(simcord.__file__).parent
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="there is no Chromium on the PATH")
@@ -61,13 +32,15 @@ async def test_a_visitor_plays_in_the_browser_and_nothing_is_left(tmp_path):
     with Session(folder, terminal=True, BROWSER="echo browsing %s now", TMPDIR=str(scratch)) as demo:
         demo.expect("type demo")
         demo.type("demo\n")
-        address = re.search(r"browsing (http://127\.0\.0\.1:\S+)", demo.expect(" now"))[1]
-        async with browsing(address) as page:
-            ann = Visitor(page)
+        printed = demo.expect(" now")
+        database, toplist = map(Path, re.findall(rf"{re.escape(str(scratch))}\S+", printed))
+        async with visiting(printed.partition("browsing")[2]) as ann:
             await ann.sees("Press Play")
             await ann.types("!play")
             await ann.types(right(hand_in(await ann.sees("Score: 0"))))
             hand = hand_in(await ann.sees("Score: 1"))
+            countdown = ann.last.locator(".discord-timestamp")
+            await expect(countdown).not_to_have_text(await countdown.inner_text(), timeout=PATIENCE)
             await ann.presses("Keypad")
             await ann.sees("Undo")
             for key in keys_for(hand, solve(hand)[0]):
@@ -75,16 +48,25 @@ async def test_a_visitor_plays_in_the_browser_and_nothing_is_left(tmp_path):
             await ann.sees("Score: 2")
             await ann.types("!stop")
             await ann.sees("Final score: 2")
-            await ann.types("!top")
-            await ann.sees("Ann · 2")
+            added = demo.expect("\t1\r\n").partition("Added to TopList.txt: ")[2]
+            assert added.splitlines() == toplist.read_text("utf-8").splitlines()
+            assert ("\tAnn\t2\t" in added, database.exists()) == (True, True)
 
             await ann.types("!challenge @bob")
             await ann.sees("@Bob")
+            await ann.page.reload()
+            await ann.sees("@Bob")
             await ann.becomes("Teacher")
+            await ann.sees("@Bob")
+            await ann.types("!challenge 3 @class")
+            await ann.sees("@Class")
+            await ann.types("!top")
+            await ann.sees("Ann · 2")
             await ann.types("!settings seconds 1")
             await ann.sees("Seconds: 1")
             await ann.types("!play")
             await ann.sees("Time's up")
+            assert await ann.messages.count() == simulator.MESSAGES_SHOWN
         demo.process.send_signal(signal.SIGINT)
         assert await asyncio.to_thread(demo.process.wait, 20) == 0
     assert [*folder.iterdir(), *scratch.iterdir()] == []
@@ -92,7 +74,7 @@ async def test_a_visitor_plays_in_the_browser_and_nothing_is_left(tmp_path):
 
 @pytest.fixture
 async def club(store):
-    async with real_time_discord(new_client(store)) as env:
+    async with simulator.real_time_discord(new_client(store)) as env:
         yield Club(env, store, None)
 
 
@@ -123,6 +105,24 @@ async def test_a_snowflake_holds_the_real_time(club):
     before = time.time()
     sent = await club.ann.send(club.channel, "hello")
     assert before - 0.001 <= time_of(sent.id) <= time.time()
+
+
+def test_simcord_still_has_each_private_name_that_the_demo_uses():
+    theirs = "".join(path.read_text("utf-8") for path in SIMCORDS.rglob("*.py"))
+    names = set(re.findall(r"\b_[a-zA-Z]\w+", (OURS / "simulator.py").read_text("utf-8")))
+    assert "_settle_internal" in names
+    assert names - set(re.findall(r"\w+", theirs)) == set()
+
+
+def test_simcords_page_still_has_all_that_the_demo_changes():
+    static = SIMCORDS / "preview" / "static"
+    for route, (text, _) in simulator.REPLACED_TEXT.items():
+        assert (static / route[1:]).read_text("utf-8").count(text) == 1, route
+    theirs = "".join(path.read_text("utf-8") for path in static.glob("*.*"))
+    for route, added in simulator.ADDED_FILES.items():
+        selectors = re.findall(r"(?:[.#]|--)([a-z]+(?:-[a-z]+)+)", (OURS / added).read_text("utf-8"))
+        assert selectors and (static / route[1:]).exists()
+        assert [name for name in selectors if name not in theirs] == []
 
 
 def test_without_its_extra_the_demo_says_what_to_install(tmp_path):

@@ -123,13 +123,17 @@ class LivePreview(Preview):
             body = {**body, "published_revision": page.revision}
             if "content" in body:
                 body["content"] = self.with_mentions(body["content"])
+            if "options" in body:
+                body["options"] = {name: self.with_mentions(value) for name, value in body["options"].items()}
             return await super()._action(context_id, body)
 
-    def with_mentions(self, text: str) -> str:
-        """Turn a typed @name into a member's or a role's mention. The page has no list to pick one from."""
+    def with_mentions(self, typed: object) -> object:
+        """Turn each @name in a text into a member's or a role's mention. The page has no list to pick one from."""
+        if not isinstance(typed, str):
+            return typed
         for named in (*self.viewers, *self.env.bot.guilds[0].roles):
-            text = re.sub(f"(?i)@{re.escape(named.name)}(?![a-z])", named.mention, text)
-        return text
+            typed = re.sub(f"(?i)@{re.escape(named.name)}(?![a-z])", named.mention, typed)
+        return typed
 
 
 @asynccontextmanager
