@@ -4,6 +4,8 @@ from pathlib import Path
 
 from bot.chat.topics import COMMANDS
 from game import Kind, judge
+from game.solving.difficulty import Level
+from tests.playing import record
 
 ROOT = Path(__file__).parents[1]
 PLAYING = (ROOT / "docs" / "playing.md").read_text("utf-8")
@@ -11,6 +13,12 @@ PLAYING = (ROOT / "docs" / "playing.md").read_text("utf-8")
 
 def test_the_readmes_examples_run():
     assert doctest.testfile(str(ROOT / "README.md"), module_relative=False, encoding="utf-8") == (0, 3)
+
+
+async def test_the_readmes_line_of_the_toplist_is_a_real_one(store, config):
+    await record(store, "Ann", 3, level=Level.HARD)
+    await store.toplist.update()
+    assert f"```\n{config.toplist.read_text('utf-8')}```" in (ROOT / "README.md").read_text("utf-8")
 
 
 def test_every_link_within_the_docs_leads_somewhere():

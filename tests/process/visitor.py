@@ -10,11 +10,11 @@ from bot.display.solutions import SIGNS
 from tests.screenshot import PHONE, browsing
 
 PATIENCE = 30_000  # milliseconds
-# The newest message, less its timestamps, which change by themselves.
+# The newest message's text and its buttons' colours, less its timestamps, which change by themselves.
 NEWEST = """(() => {
     const copy = document.querySelector(".channel-message:last-child").cloneNode(true);
     copy.querySelectorAll("time").forEach((time) => time.remove());
-    return copy.textContent;
+    return copy.textContent + [...copy.querySelectorAll(".component-button")].map((button) => button.className);
 })()"""
 
 

@@ -30,7 +30,7 @@ MOVES = {"send_message", "run_command", "click", "modal_submit"}  # the actions 
 
 ADDED_FILES = {"/preview.css": "page.css", "/app.js": "page.js"}  # ours go at the end of simcord's
 REPLACED_TEXT = {
-    "/session.js": ("interval = 500", "interval = 100"),  # milliseconds between the page's looks for new messages
+    "/session.js": ("interval = 500", "interval = 200"),  # milliseconds between the page's looks for new messages
     "/text.js": ("if (title) time.title = title;", "if (title) time.title = title; time.dataset.style = style;"),
 }
 
