@@ -13,7 +13,7 @@ from tests.process.visitor import visiting
 SECONDS = 300
 BETWEEN_TAPS = 0.1  # seconds from a redraw to the next tap
 CHATTER = 3  # messages before each game
-TAPS_COMPARED = 20
+FIRST_TAPS = 7  # about one hand, tapped before the page is full
 
 
 async def demo(folder):
@@ -29,11 +29,11 @@ async def demo(folder):
                 waits = await play_a_game(ann)
                 taps += [(len(seen), wait) for wait in waits]
                 seen.update(await ann.messages.evaluate_all("(all) => all.map((each) => each.dataset.messageId)"))
-    first = median(wait for _, wait in taps[:TAPS_COMPARED])
+    first = median(wait for _, wait in taps[:FIRST_TAPS])
     late = median(wait for messages, wait in taps if messages > 200)
     print(f"  {len(taps)} taps and {len(seen)} messages, at a load average of {os.getloadavg()[1]:.1f}")
     print(f"  the slowest tap: {max(wait for _, wait in taps):.2f} s")
-    print(f"  median of the first {TAPS_COMPARED}: {first:.3f} s; after 200 messages: {late:.3f} s: {late / first:.2f}")
+    print(f"  median of the first {FIRST_TAPS}: {first:.3f} s; after 200 messages: {late:.3f} s: {late / first:.2f}")
 
 
 async def play_a_game(ann):
