@@ -12,7 +12,7 @@ from bot.chat.topics import COMMANDS
 from bot.settings import SETTINGS
 from bot.storage.boards import BOARD_MODES, PERIODS
 from bot.storage.database import _CAUSES as SQLITE_CAUSES
-from bot.words import ENGLISH, LANGUAGES, Translator, catalogue, keyword, language_for
+from bot.words import ENGLISH, LANGUAGES, Translator, catalogue, keyword, keywords, language_for
 from bot.words.moves import MOVES
 from game.play.events import Verb
 from game.play.records import Result, Unranked
@@ -156,3 +156,22 @@ def test_locales(locale, language):
 
 def test_the_terminal_loses_the_markup_but_not_the_sum():
     assert Translator()("game.right", answer="1*2*3*4", seconds=2) == "✅ Correct! 1*2*3*4 (2 s)"
+
+
+def test_a_sentence_that_a_catalogue_lacks_is_said_in_english(monkeypatch):
+    monkeypatch.delitem(catalogue("zh-CN"), "command.play")
+    assert Translator("zh-CN")("command.play") == Translator()("command.play")
+    assert COMMANDS["play"].payload()["description_localizations"]["zh-CN"] == Translator()("command.play")
+
+
+@pytest.mark.parametrize(
+    ("text", "meant"),
+    [
+        (" Hard\n36 ", ["hard", "36"]),
+        ("困难五张36", ["hard", "five", "36"]),
+        ("３６困难 二十一简单", ["36", "hard", "21", "easy"]),
+        ("困难香蕉简单 café", ["hard", "香蕉简单", "café"]),
+    ],
+)
+def test_words_are_told_apart_with_or_without_spaces(text, meant):
+    assert keywords(text) == meant

@@ -10,7 +10,7 @@ from typing import Any
 
 import discord
 
-from bot.words import ENGLISH, LANGUAGES, catalogue
+from bot.words import ENGLISH, LANGUAGES, sentence
 from game.refusal import MistypedError
 
 OptionType = discord.AppCommandOptionType
@@ -82,5 +82,5 @@ class Click:
 
 
 def _localised(field: str, key: str) -> dict[str, Any]:
-    translations = {locale: catalogue(locale)[key] for locale in _LOCALES}
-    return {field: catalogue(ENGLISH)[key], f"{field}_localizations": translations}
+    translations = {locale: sentence(locale, key) for locale in _LOCALES}
+    return {field: sentence(ENGLISH, key), f"{field}_localizations": translations}

@@ -18,6 +18,8 @@ LANGUAGES = sorted(path.name for path in _FOLDER.iterdir() if path.is_dir())
 _MARKUP = re.compile(r"(?m)\*\*|`|^(?:#+|-#) ")
 _QUOTED_LENGTH = 40
 _LONGEST_ALIAS = 12
+_ASCII = "".join(map(chr, range(128)))
+_BEFORE_CHINESE = re.compile(r"[!-~！-～]+(?=[\u4e00-\u9fff])")
 _CHINESE_DIGITS = dict(zip("一二两三四五六七八九", (1, 2, 2, 3, 4, 5, 6, 7, 8, 9), strict=True))
 _CHINESE_NUMBER = re.compile("(?P<tens>[二三四五六七八九])?十(?P<ones>[一二三四五六七八九])?|[一二两三四五六七八九]")
 
@@ -31,6 +33,11 @@ def catalogue(language: str) -> dict[str, Any]:
         for section, entries in tomllib.loads(path.read_text("utf-8")).items()
         for name, entry in entries.items()
     }
+
+
+def sentence(language: str, key: str) -> Any:
+    """A language's entry, or the English one where its translation is unfinished."""
+    return catalogue(language if key in catalogue(language) else ENGLISH)[key]
 
 
 @lru_cache(maxsize=64)  # every message and every tap asks
@@ -85,19 +92,29 @@ def alias_language(word: str) -> str | None:
 
 
 def first_word(text: str) -> tuple[str, str]:
-    """The first word as it was typed, and the rest. Chinese has no spaces, so there it is the longest known word."""
-    word = next(iter(text.split()), "")
-    if not word.isascii():
-        known = (word[:end] for end in range(min(len(word), _LONGEST_ALIAS), 0, -1) if alias_language(word[:end]))
-        leading = re.match(r"[!-~！-～]+(?=[\u4e00-\u9fff])", word) or _CHINESE_NUMBER.match(word)  # as in 5题 and 十题
-        word = next(known, leading[0] if leading else word)
+    """The first word as it was typed, and the rest."""
+    word = next(_words(text), "")
     return word, text.lstrip()[len(word) :].strip()
 
 
 def _words(text: str) -> Iterator[str]:
-    while text.strip():
-        word, text = first_word(text)
-        yield word
+    """The words as they were typed. The rest of the text is never copied, so the time is linear in its length."""
+    for run in text.split():
+        start, ascii_from = 0, len(run.rstrip(_ASCII))
+        while start < len(run):
+            word = _unspaced_word(run, start) if start < ascii_from else run[start:]
+            yield word
+            start += len(word)
+
+
+def _unspaced_word(run: str, start: int) -> str:
+    """Chinese has no spaces, so there a word is the longest known one, or a number, or else all that is left."""
+    ahead = run[start : start + _LONGEST_ALIAS]
+    for length in range(len(ahead), 0, -1):
+        if alias_language(ahead[:length]):
+            return ahead[:length]
+    number = _BEFORE_CHINESE.match(run, start) or _CHINESE_NUMBER.match(run, start)  # as in 5题 and 十题
+    return number[0] if number else run[start:]
 
 
 def keywords(text: str) -> list[str]:
@@ -124,7 +141,7 @@ class Translator:
     markdown: bool = False
 
     def __call__(self, key: str, **values: object) -> str:
-        entry = catalogue(self.language)[key]
+        entry = sentence(self.language, key)
         if isinstance(entry, dict):
             entry = entry["one" if values["count"] == 1 else "other"]
         template: str = entry if self.markdown else _MARKUP.sub("", entry)
