@@ -45,7 +45,7 @@ class Cause(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Verdict:
-    """What a message is, and what follows from it."""
+    """What a message is, and what follows from it. Every verdict is truthy, so test `correct` instead."""
 
     kind: Kind
     cause: Cause | None = None
@@ -54,6 +54,10 @@ class Verdict:
     costs_life: bool = False  # by the rule in cost.py
     kept: tuple[Expression, ...] = ()  # the next message's `earlier`; empty if this one adds nothing
     left: tuple[Number, ...] = ()  # after true, unfinished working: the numbers still to be joined
+
+    @property
+    def correct(self) -> bool:
+        return self.kind is Kind.CORRECT
 
     @property
     def wrong(self) -> bool:

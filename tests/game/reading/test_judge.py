@@ -6,12 +6,11 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from game import Kind, judge, solve
+from game import Kind, PuzzleError, judge, solve
 from game.cards import label, read_puzzle
 from game.reading.grammar import MAX_NESTING
 from game.reading.judge import MAX_LENGTH, MAX_NUMBERS, numbers_in, says_none
 from game.reading.verdict import Cause
-from game.refusal import PuzzleError
 from tests.game.reading.oracle import SOLVABLE, steps_of, worked_out
 
 # Model-labelled messages. `<NL>` is a line break.
@@ -75,6 +74,12 @@ def test_none(text, claims):
 @pytest.mark.parametrize("cards", [[3, 8, 12, 13], ["3", "8", "Q", "K"], "3 8 Q K", "38qk"])
 def test_cards_may_be_text(cards):
     assert judge("3*8*(K-Q)", cards).kind is Kind.CORRECT
+
+
+def test_a_verdict_says_whether_it_is_correct_and_is_truthy_either_way():
+    verdicts = [judge(text, "3 8 Q K") for text in ("3*8*(K-Q)", "3+8+Q+K", "hello")]
+    assert [(verdict.correct, verdict.wrong) for verdict in verdicts] == [(True, False), (False, True), (False, False)]
+    assert all(verdicts)
 
 
 def test_bad_cards_are_named():
