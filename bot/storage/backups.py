@@ -137,7 +137,7 @@ def _checked_copy(copy: Path, folder: Path) -> Path:
         with explained(copy), closing(connect(source)) as connection:
             if checked_version(connection, copy, "integrity_check") == 0:
                 raise StorageError("foreign", path=copy)
-            write_copy(connection, source, checked)
+            write_copy(connection, checked)
     except StorageError as error:
         if error.cause == "damaged":
             raise StorageError("copy_damaged", **error.details) from error

@@ -20,9 +20,11 @@ log = logging.getLogger(__name__)
 APPLICATION_ID = 0x32343234
 MIGRATIONS = sorted(Path(__file__).with_name("migrations").glob("*.sql"))  # format N is the first N of these
 BUSY_SECONDS = 10
+_OWNER_ONLY = 0o600  # a database holds players' names. SQLite gives its -wal and -shm files the same mode.
 _SCRUB_AGAIN_SECONDS = 1
 _OLDEST_SQLITE = (3, 27)  # for VACUUM INTO
 _CAUSES = {
+    sqlite3.SQLITE_BUSY: "locked",
     sqlite3.SQLITE_FULL: "disk_full",
     sqlite3.SQLITE_CORRUPT: "damaged",
     sqlite3.SQLITE_NOTADB: "damaged",
@@ -40,12 +42,17 @@ def explained(path: Path) -> Iterator[None]:
     try:
         yield
     except sqlite3.Error as error:
-        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        code = _error_code(error)
         if code == sqlite3.SQLITE_IOERR and _is_full(path):  # on a full disk, growing the -shm file gives IOERR
             code = sqlite3.SQLITE_FULL
         raise StorageError(_CAUSES.get(code, "database"), path=path, reason=error) from error
     except OSError as error:
         raise StorageError("database", path=path, reason=error.strerror or error) from error
+
+
+def _error_code(error: BaseException) -> int:
+    """SQLite's primary result code, or 0 for an error that is not SQLite's."""
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
 
 
 def _is_full(path: Path) -> bool:
@@ -78,19 +85,31 @@ class Database:
         self._writer = writer
         self._reader = reader
         self._turn = asyncio.Lock()
+        self._is_locked_out = False  # the latest transaction failed, because another program holds SQLite's lock
+        self._busy_seconds = BUSY_SECONDS
         self._scrubbing: asyncio.Task[None] | None = None
 
     @asynccontextmanager
     async def transaction(self) -> AsyncIterator[aiosqlite.Connection]:
         # Coroutines on one connection would share one transaction, so they take turns.
+        was_queued = self._turn.locked()
         async with self._turn:
+            # A write that was queued behind a lock-out has done its waiting. Otherwise each would wait in turn.
+            await self._set_busy_timeout(0 if was_queued and self._is_locked_out else BUSY_SECONDS)
+            self._is_locked_out = False
             with explained(self.path):
                 try:
                     yield self._writer
                     await self._writer.commit()
-                except BaseException:
+                except BaseException as error:
+                    self._is_locked_out = _error_code(error) == sqlite3.SQLITE_BUSY
                     await self._writer.rollback()
                     raise
+
+    async def _set_busy_timeout(self, seconds: int) -> None:
+        if seconds != self._busy_seconds:
+            self._busy_seconds = seconds
+            await self._writer.execute_fetchall(f"PRAGMA busy_timeout = {1000 * seconds}")
 
     async def write(self, sql: str, *values: object) -> None:
         async with self.transaction() as connection:
@@ -187,11 +206,13 @@ def copy_path(database: Path, label: str) -> Path:
 
 def _prepare(path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
+    if not path.exists():
+        path.touch(_OWNER_ONLY)
     with file_lock(path, "open"), closing(connect(path, "rwc")) as connection:
         version = checked_version(connection, path)
         if 0 < version < len(MIGRATIONS):
             copy = copy_path(path, f"format-{version}")
-            write_copy(connection, path, copy)
+            write_copy(connection, copy)
             log.info("Upgrading the database to format %d. A copy of it as it was is %s", len(MIGRATIONS), copy)
         connection.execute("PRAGMA journal_mode = WAL")
         for number, migration in enumerate(MIGRATIONS[version:], version + 1):
@@ -224,16 +245,16 @@ def back_up(path: Path, copy: Path) -> None:
         raise StorageError("exists", path=copy)
     with explained(path), closing(connect(path)) as connection:
         checked_version(connection, path)
-        write_copy(connection, path, copy)
+        write_copy(connection, copy)
 
 
-def write_copy(connection: sqlite3.Connection, path: Path, copy: Path) -> None:
-    """Copy the database at `path`, with its file permissions. The copy appears whole or not at all."""
+def write_copy(connection: sqlite3.Connection, copy: Path) -> None:
+    """Copy a database to a file that only its owner can read. The copy appears whole or not at all."""
     unfinished = copy.with_name(copy.name + ".part")
     with explained(copy):
         unfinished.unlink(missing_ok=True)
         try:
-            unfinished.touch(mode=path.stat().st_mode | 0o600)
+            unfinished.touch(_OWNER_ONLY)
             connection.execute("VACUUM INTO ?", (uri(unfinished.resolve()),))
             with unfinished.open("r+b") as file:
                 os.fsync(file.fileno())

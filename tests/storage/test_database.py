@@ -1,5 +1,6 @@
 import asyncio
 import json
+import os
 import re
 import sqlite3
 from contextlib import closing
@@ -78,6 +79,33 @@ async def test_a_full_disk_is_named_and_loses_nothing(store):
     await store.database.write("PRAGMA max_page_count = 100000")
     await record(store, "Cy", 1)
     assert await store.database.read("SELECT name FROM results") == [("Ann",), ("Cy",)]
+
+
+async def test_behind_another_programs_lock_only_the_first_write_in_a_queue_waits(config, monkeypatch):
+    async def write():
+        async with store.database.transaction() as connection:
+            waits.extend(wait for (wait,) in await connection.execute_fetchall("PRAGMA busy_timeout"))
+            await connection.execute("DELETE FROM notes")
+
+    monkeypatch.setattr("bot.storage.database.BUSY_SECONDS", 0.05)
+    waits = []
+    async with open_store(config) as store:
+        with closing(sqlite3.connect(config.database)) as other:
+            other.execute("BEGIN IMMEDIATE")
+            failures = await asyncio.gather(write(), write(), record(store, "Ann", 3), write(), return_exceptions=True)
+        assert [failure.cause for failure in failures] == ["locked"] * 4
+        await asyncio.gather(write(), write(), record(store, "Bob", 3))
+        assert waits == [50, 0, 0, 50, 50]
+        assert await store.database.read("SELECT name FROM results") == [("Bob",)]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no file modes")
+async def test_a_new_database_and_any_backup_are_for_their_owner_alone(store, config, tmp_path):
+    assert [path.stat().st_mode & 0o777 for path in (*tmp_path.glob("*.db"), *tmp_path.glob("*.db-*"))] == [0o600] * 3
+    config.database.chmod(0o664)
+    back_up(config.database, tmp_path / "copy.db")
+    async with open_store(config):
+        assert [path.stat().st_mode & 0o777 for path in (config.database, tmp_path / "copy.db")] == [0o664, 0o600]
 
 
 @pytest.mark.parametrize(("free", "cause"), [(0, "disk_full"), (10**9, "database")])
