@@ -12,4 +12,5 @@ USER 1000:1000
 # The database, its backups and TopList.txt go in the working folder.
 WORKDIR /data
 VOLUME /data
+HEALTHCHECK --start-period=1m CMD ["twentyfour", "status"]
 ENTRYPOINT ["twentyfour"]

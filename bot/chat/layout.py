@@ -7,7 +7,6 @@ import discord
 from bot.chat.wire.post import Attachment, Button, Post
 from bot.display import narration
 from bot.display.challenges import relative
-from bot.display.pictures import picture
 from bot.hosting.table import News
 from bot.words import Translator
 from game.play.events import Phase, Rejected, Stepped, scores
@@ -59,6 +58,8 @@ class Layout:
             notes.append(say("game.use_button"))
         files = []
         if self.pictures:
+            from bot.display.pictures import picture  # only now, so that the bot runs where Pillow cannot load
+
             files.append(Attachment("hand.png", picture(match.hand.cards), say("game.picture", cards=cards)))
         status = narration.status(say, match) + deadline_note(say, match.rules, self.news.deadline(shown_at))
         text = _lines(told, say("game.hand", cards=cards), narration.named(say, match, status), *notes)

@@ -6,21 +6,23 @@ import logging
 import sys
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import aiohttp
 import discord
 
+from bot import __version__
 from bot.chat.client import Client
 from bot.chat.wire.faults import NETWORK_ERRORS, reason
 from bot.chat.wire.library import quieten_library
 from bot.config import Config, TokenError
-from bot.display.pictures import draw_deck
 from bot.proxy import choose_proxy
 from bot.settings import zones
 from bot.storage import Store, open_store
 from bot.storage.backups import keep_daily_copies
-from bot.storage.database import claim
+from bot.storage.database import Database, StorageError, claim
+from bot.storage.status import RENEW_SECONDS, note_connected, note_disconnected
 from bot.words import Translator
 from game.play.dealer import rate_usual_hands
 from game.refusal import RefusalError
@@ -38,6 +40,7 @@ PERMISSIONS = discord.Permissions(
 _LONGEST_PAUSE = 10  # seconds between tries. A try that reaches the gateway may also wait for `Logins`.
 _STEADY_SECONDS = 300  # if a connection lasted this long, its end counts as a new outage
 _ANSWER_SECONDS = 15  # for Discord to say whether it accepts the token
+_CLAIM_SECONDS = 0.5  # `twentyfour status` takes the bot's lock for a moment, to see whether it is free
 _PROXY_PASSWORD_REFUSED = 407
 _TOKEN_REFUSED = 4004
 # How long a thread that is solving a big puzzle may keep the event loop waiting. The default is 0.005.
@@ -50,26 +53,30 @@ async def serve(config: Config, on_accepted: Callable[[], None] = lambda: None) 
 
     `on_accepted` is called once, when Discord has accepted the token.
     """
+    log.info("twentyfour %s is starting. Typed commands begin with %s", __version__, config.prefix)
     quieten_library()
     sys.setswitchinterval(_SWITCH_SECONDS)
     options = {"requests_per_second": config.requests_per_second, **_proxy_options(config)}
-    lock = claim(config.database, "bot")
+    lock = claim(config.database, "bot", _CLAIM_SECONDS)
     if lock is None:
         raise RefusalError("running", path=config.database)
     try:
+        if config.pictures:
+            config = replace(config, pictures=await asyncio.to_thread(_prepare_pictures))
         async with open_store(config) as store:
-            await store.database.check_writable()
+            await note_disconnected(store.database)  # this write also finds out at once if the file is read-only
             log.info("Results go to %s and %s", config.database.resolve(), config.toplist.resolve())
             watcher = asyncio.create_task(store.toplist.watch())
             copier = asyncio.create_task(keep_daily_copies(config.database, config.daily_backups))
             try:
-                await asyncio.to_thread(_warm_up, config)
+                await asyncio.to_thread(_warm_up)
                 await _stay_connected(store, config.token, options, on_accepted)
             finally:
                 watcher.cancel()
                 copier.cancel()
     finally:
         lock.release()
+        log.info("Stopped. Any open games go on at the next start.")
 
 
 def _proxy_options(config: Config) -> dict[str, Any]:
@@ -83,12 +90,23 @@ def _proxy_options(config: Config) -> dict[str, Any]:
     return {"proxy": proxy.url}
 
 
-def _warm_up(config: Config) -> None:
+def _prepare_pictures() -> bool:
+    """Draw the deck, and say whether that worked. Pillow needs system libraries that a Raspberry Pi may lack."""
+    try:
+        from bot.display.pictures import draw_deck
+
+        draw_deck()
+    except ImportError as error:
+        cure = Translator()("refusal.no_pillow", reason=error, python=sys.executable)
+        log.warning("Playing without pictures. %s PICTURES=off stops this warning.", cure)
+        return False
+    return True
+
+
+def _warm_up() -> None:
     """Do now what the first players would otherwise wait for."""
     zones()
     rate_usual_hands()
-    if config.pictures:
-        draw_deck()
     gc.freeze()  # all that exists by now lives for good, so collections need not walk it
     gc.set_threshold(_COLLECT_AFTER)
 
@@ -118,6 +136,7 @@ async def _stay_connected(store: Store, token: str, options: dict[str, Any], on_
                     on_accepted()
                     link = discord.utils.oauth_url(client.application_id or 0, permissions=PERMISSIONS)
                     log.info("Invite the bot to a server: %s", link)
+                client.host.tasks.spawn(_keep_noting_connection(client, store.database))
                 await client.connect()
             raise ConnectionError("Discord closed the connection")
         except (discord.DiscordException, *NETWORK_ERRORS) as error:
@@ -142,6 +161,22 @@ async def _stay_connected(store: Store, token: str, options: dict[str, Any], on_
             log.warning("%s I will keep trying.", trouble)
         await asyncio.sleep(pause)
         pause = min(2 * pause, _LONGEST_PAUSE)
+
+
+async def _keep_noting_connection(client: Client, database: Database) -> None:
+    """Renew the note that `twentyfour status` reads, for as long as every shard answers a heartbeat."""
+    await client.wait_until_ready()
+    is_failing = False
+    while True:
+        if all(await asyncio.gather(*map(client.answers_heartbeat, client.shards))):
+            try:
+                await note_connected(database, len(client.guilds), time.time())
+                is_failing = False
+            except StorageError as error:
+                if not is_failing:
+                    log.error("%s", Translator().refusal(error))
+                is_failing = True
+        await asyncio.sleep(RENEW_SECONDS)
 
 
 def _is_token_refused(error: Exception) -> bool:

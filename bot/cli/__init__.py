@@ -18,6 +18,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     survive_any_encoding()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     say = Translator(system_language())
+    exit_status = 0
     try:
         early = argparse.ArgumentParser(prog="twentyfour", add_help=False, allow_abbrev=False)
         early.add_argument("--language")
@@ -28,7 +29,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             say = Translator(language)
         options = _parser(say).parse_args(rest)
         _make_storable(options)
-        options.run(say, options)
+        exit_status = options.run(say, options) or 0
         sys.stdout.flush()
     except RefusalError as error:
         explain(say, error)
@@ -37,7 +38,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (KeyboardInterrupt, EOFError):  # Ctrl-C, or Ctrl-D at a question
         pass
-    return 0
+    return exit_status
 
 
 def _parser(say: Translator) -> argparse.ArgumentParser:
@@ -71,10 +72,14 @@ def _parser(say: Translator) -> argparse.ArgumentParser:
     for name in ("review", "stats"):
         command(name, f"command.{name}", subcommands.review_or_stats).add_argument("--name", help=say("cli.name"))
     command("demo", "cli.demo", subcommands.demo)
+    command("status", "cli.status", subcommands.status)
     backup = command("backup", "cli.backup", subcommands.backup)
     backup.add_argument("file", type=Path, metavar="FILE", help=say("cli.file"))
     restore = command("restore", "cli.restore", subcommands.restore)
     restore.add_argument("file", type=Path, metavar="FILE", help=say("cli.copy"))
+    forget = command("forget", "cli.forget", subcommands.forget)
+    forget.add_argument("--server", required=True, metavar="ID", help=say("cli.server"))
+    forget.add_argument("--yes", action="store_true", help=say("cli.yes"))
     return parser
 
 

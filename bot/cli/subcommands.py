@@ -2,18 +2,22 @@
 
 import argparse
 import json
+import re
 import signal
 import sys
+import time
 from collections.abc import Coroutine
 from contextlib import suppress
 
 import game
 from bot.cli.console import explain, storable
 from bot.display import solutions
-from bot.words import Translator, keywords
+from bot.words import Translator, keywords, normal
 from game.cards import Card, ranks, read_puzzle
 from game.refusal import MistypedError, RefusalError
 from game.solving.difficulty import level
+
+_LARGEST_SNOWFLAKE = 2**63 - 1
 
 
 def _words(options: argparse.Namespace) -> str:
@@ -82,13 +86,68 @@ def review_or_stats(say: Translator, options: argparse.Namespace) -> None:
 
 
 def demo(say: Translator, _: argparse.Namespace) -> None:
+    from importlib import import_module
     from importlib.util import find_spec
 
     if not all(map(find_spec, ("simcord", "linkify_it", "markdown_it", "regex"))):
         raise RefusalError("no_demo", python=sys.executable)
+    try:
+        import_module("PIL.Image")  # simcord's page needs Pillow, even with no pictures
+    except ImportError as error:
+        raise RefusalError("no_pillow", reason=error, python=sys.executable) from None
     from bot.chat.demo import run_demo
 
     _until_stopped(run_demo(say))
+
+
+def status(say: Translator, _: argparse.Namespace) -> int:
+    """The exit status is 0 only if the bot is running and connected."""
+    from bot import config
+    from bot.storage.status import read_status
+
+    database = config.load().database
+    found = read_status(database, time.time())
+    if not found.is_running:
+        print(say("terminal.not_running", path=database.resolve()))
+    elif found.guilds is None:
+        print(say("terminal.not_connected"))
+    else:
+        print(say("terminal.connected", servers=found.guilds))
+    print(say("terminal.open_games", games=found.open_games))
+    if latest := found.latest:
+        shown = latest._replace(name=say.name(latest.name), place=say.name(latest.place))
+        print(say("terminal.latest_result", **shown._asdict()))
+    else:
+        print(say("terminal.no_latest_result"))
+    return 1 if found.guilds is None else 0
+
+
+def forget(say: Translator, options: argparse.Namespace) -> None:
+    import asyncio
+
+    from bot import config
+    from bot.storage import erasing
+
+    if not (re.fullmatch("[0-9]{1,19}", options.server) and 0 < int(options.server) <= _LARGEST_SNOWFLAKE):
+        raise RefusalError("bad_server", text=options.server)
+    settings, guild_id = config.load(), int(options.server)
+    with erasing.bot_stopped(settings.database):
+        if not options.yes:
+            results, place = erasing.holdings(settings.database, guild_id)
+            if place:
+                print(say("terminal.server_results", server=guild_id, results=results, place=say.name(place)))
+            if not _agrees(say("terminal.ask_forget", server=guild_id)):
+                raise RefusalError("not_erased")
+        asyncio.run(erasing.erase_guild(settings, guild_id))
+    print(say("terminal.erased", server=guild_id, database=settings.database, toplist=settings.toplist))
+
+
+def _agrees(question: str) -> bool:
+    try:
+        return normal(input(question)).strip().lower() in ("y", "yes")
+    except (EOFError, KeyboardInterrupt):
+        print()
+        return False
 
 
 def backup(say: Translator, options: argparse.Namespace) -> None:
@@ -118,8 +177,11 @@ def run_bot(say: Translator, options: argparse.Namespace) -> None:
     settings = config.load()
     if not settings.token:
         if not token_prompt.can_ask():
-            raise RefusalError("no_token")
-        print(say("terminal.no_token"))
+            refusal = RefusalError("no_token")
+            for hint in token_prompt.misplaced(say):
+                refusal.add_note(hint)
+            raise refusal
+        print(say("terminal.no_token"), *token_prompt.misplaced(say), sep="\n")
     stored = settings.token
     while token := stored or token_prompt.ask(say):
         if not stored and token.lower() == "demo":

@@ -68,18 +68,22 @@ async def _play(store: Store, config: Config, say: Translator, player: Player, r
             await screen.typing
         if not table.match.over:
             await host.act(table, Action(Verb.STOP, player, time.time()))
-        print(say("terminal.board_kept", path=config.database.resolve()))
+        print(say("terminal.results_kept", database=config.database.resolve(), toplist=config.toplist.resolve()))
     finally:
         await host.close()
         lock.release()
 
 
 async def top(config: Config, say: Translator, name: str, mode: Mode, period: str) -> None:
-    standings = []
-    if config.database.exists() and period != "today":
-        async with open_store(config) as store:
+    if not config.database.exists():
+        print(boards.top(say, mode, period, []))
+        return
+    async with open_store(config) as store:
+        standings = []
+        if period != "today":
             standings = await store.boards.top(TERMINAL, mode, period, time.time(), _player(name).id)
-    print(boards.top(say, mode, period, standings))
+        print(boards.top(say, mode, period, standings))
+        await _mention_discord_results(store, config, say)
 
 
 async def stats(config: Config, say: Translator, name: str) -> None:
@@ -92,6 +96,13 @@ async def stats(config: Config, say: Translator, name: str) -> None:
         print(boards.stats(say, name, figures))
         if figures:
             print(boards.techniques(say, await store.hands.strengths(player)))
+        await _mention_discord_results(store, config, say)
+
+
+async def _mention_discord_results(store: Store, config: Config, say: Translator) -> None:
+    """The terminal's figures leave out Discord's results, which would otherwise look lost."""
+    if await store.matches.has_discord_results():
+        print(say("terminal.only_terminal", toplist=config.toplist.resolve()))
 
 
 class _Screen:

@@ -12,6 +12,7 @@ from bot.words import Translator
 from game.refusal import RefusalError
 
 _CTRL_V = "\x16"
+_OTHER_NAMES = ("TOKEN", "BOT_TOKEN", "DISCORD_BOT_TOKEN")  # what other bots' guides call it
 
 
 def can_ask() -> bool:
@@ -48,6 +49,21 @@ def save(say: Translator, token: str) -> None:
     print(say("terminal.saved", path=ENV_FILE.resolve()))
     if _is_in_environment():
         print(say("terminal.environment_wins"))
+
+
+def misplaced(say: Translator) -> list[str]:
+    """Where a missing token may have been put. None is used from there, since it may be another service's secret."""
+    hints = []
+    notepads = ENV_FILE.with_name(".env.txt")
+    if notepads.is_file():
+        hints.append(say("terminal.env_txt", path=notepads.resolve()))
+    in_file = envfile.read(ENV_FILE)
+    for name in _OTHER_NAMES:
+        if name in in_file:
+            hints.append(say("terminal.misnamed_in_file", name=name, path=ENV_FILE.resolve()))
+        elif os.environ.get(name):
+            hints.append(say("terminal.misnamed_in_environment", name=name))
+    return hints
 
 
 def source(say: Translator) -> str:

@@ -66,12 +66,12 @@ def file_lock(database: Path, purpose: str) -> FileLock:
     return FileLock(f"{database.resolve()}.{purpose}.lock", timeout=BUSY_SECONDS, thread_local=False)
 
 
-def claim(database: Path, role: str) -> FileLock | None:
+def claim(database: Path, role: str, wait_seconds: float = 0) -> FileLock | None:
     """Take the lock for a role, such as "bot", that only one process may have. None if another process has it."""
     lock = file_lock(database, role)
     with explained(database):
         try:
-            lock.acquire(blocking=False)
+            lock.acquire(wait_seconds)
         except Timeout:
             return None
     return lock
@@ -124,10 +124,6 @@ class Database:
 
     async def set_note(self, name: str, value: str) -> None:
         await self.write("REPLACE INTO notes (name, value) VALUES (?, ?)", name, value)
-
-    async def check_writable(self) -> None:
-        """Raise StorageError now if the file is read-only. SQLite itself complains only at the first write."""
-        await self.write("DELETE FROM notes WHERE 0")
 
     async def scrub(self) -> None:
         """Clear old pages, which hold deleted rows, out of the write-ahead log.

@@ -89,6 +89,9 @@ class Matches:
                 await set_aside(self._database, "matches", key, place + b"\n" + state, error)
         return saved
 
+    async def has_discord_results(self) -> bool:
+        return bool(await self._database.read("SELECT 1 FROM results WHERE board > ? LIMIT 1", TERMINAL))
+
     async def save(self, key: str, place: Place, match: Match, played: tuple[Played, ...], now: float) -> None:
         """Returns once the match, or its results if it is over, and these hands are on disk. Raises StorageError.
 

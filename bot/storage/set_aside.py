@@ -14,4 +14,5 @@ async def set_aside(database: Database, table: str, key: object, content: bytes,
     async with database.transaction() as connection:
         await connection.execute("INSERT INTO set_aside (kind, key, content) VALUES (?, ?, ?)", (table, str(key), text))
         await connection.execute(f"DELETE FROM {table} WHERE {column} = ?", (key,))
-    log.warning("Row %s of %s cannot be read (%r). It is now in the database's table set_aside.", key, table, error)
+    why = f"{type(error).__name__}: {error}"  # not its repr, which may quote the whole row
+    log.warning("Row %s of %s cannot be read (%s). It is now in the database's table set_aside.", key, table, why)

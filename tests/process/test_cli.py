@@ -54,6 +54,9 @@ def test_solve_for_scripts(tmp_path):
         (["play", "banana"], 1, "classic"),
         (["backup", "copy.db"], 1, "no database"),
         (["restore", "copy.db"], 1, "no file copy.db"),
+        (["forget", "--server", "0", "--yes"], 1, "not a server's id"),
+        (["forget", "--server", "9" * 19], 1, "not a server's id"),
+        (["forget", "--server", "24"], 1, "no database"),
         ([], 1, "DISCORD_TOKEN"),
     ],
 )
@@ -78,10 +81,12 @@ def test_a_piped_game_outlives_a_kill_and_is_recorded(tmp_path):
         game.type(wrong(hand) + "\n")
         assert "That makes" in game.expect("Lives: 1")
         send_signal(game.process, signal.SIGTERM)
-        game.expect("personal best")
+        ending = game.expect(str(tmp_path / "TopList.txt"))
+        assert ("personal best" in ending, str(tmp_path / "twentyfour.db") in ending) == (True, True)
         assert game.process.wait(20) == 0
     assert (tmp_path / "TopList.txt").read_text().split("\t")[1:5] == ["ann", "1", "solo", "terminal"]
-    assert "#1 ann · 1" in command(tmp_path, "top").stdout
+    top = command(tmp_path, "top").stdout
+    assert ("#1 ann · 1" in top, "Discord" in top) == (True, False)
 
 
 def test_with_no_token_it_offers_a_game_whose_clock_fires_while_typing(tmp_path):

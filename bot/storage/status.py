@@ -1,0 +1,67 @@
+"""How another process learns what the bot is doing.
+
+The bot's lock says that it is running. A note that it keeps renewing says that it is connected, so a bot that is cut
+off, or stuck, shows as such without having to say so.
+"""
+
+import json
+from contextlib import closing
+from pathlib import Path
+from typing import NamedTuple
+
+from bot.storage.database import Database, claim, connect, explained
+from bot.storage.place import TERMINAL
+
+RENEW_SECONDS = 15
+_STALE_SECONDS = 3 * RENEW_SECONDS
+_NOTE = "connected"
+
+
+class LatestResult(NamedTuple):
+    time: str
+    name: str
+    score: int
+    mode: str
+    place: str
+
+
+class Status(NamedTuple):
+    """The games and the result are Discord's, not the terminal's."""
+
+    is_running: bool = False
+    guilds: int | None = None  # None unless it is connected
+    open_games: int = 0
+    latest: LatestResult | None = None
+
+
+async def note_connected(database: Database, guilds: int, now: float) -> None:
+    await database.set_note(_NOTE, json.dumps([now, guilds]))
+
+
+async def note_disconnected(database: Database) -> None:
+    await database.write("DELETE FROM notes WHERE name = ?", _NOTE)
+
+
+def read_status(path: Path, now: float) -> Status:
+    """Only reads: a database of any format is left as it is. Raises StorageError."""
+    with explained(path):
+        if not path.exists():
+            return Status()
+        with closing(connect(path)) as connection:
+            note = connection.execute("SELECT value FROM notes WHERE name = ?", (_NOTE,)).fetchone()
+            (games,) = connection.execute("SELECT count(*) FROM matches WHERE board != ?", (TERMINAL,)).fetchone()
+            latest = connection.execute(
+                "SELECT time, name, score, mode, place FROM results WHERE board != ? ORDER BY id DESC LIMIT 1",
+                (TERMINAL,),
+            ).fetchone()
+    is_running = _is_running(path)
+    noted_at, guilds = json.loads(note[0]) if note else (0, None)
+    is_connected = is_running and abs(now - noted_at) < _STALE_SECONDS
+    return Status(is_running, guilds if is_connected else None, games, LatestResult(*latest) if latest else None)
+
+
+def _is_running(path: Path) -> bool:
+    lock = claim(path, "bot")
+    if lock is not None:
+        lock.release()
+    return lock is None

@@ -1,0 +1,94 @@
+import sqlite3
+from contextlib import closing
+from dataclasses import replace
+from datetime import date
+
+import pytest
+
+from bot.storage import open_store
+from bot.storage.database import StorageError
+from bot.storage.erasing import erase_guild, holdings
+from bot.storage.place import Place, daily_id
+from bot.storage.terms import Challenge, Daily
+from game.play.dealer import Deck
+from game.play.events import Action, Verb
+from game.play.options import as_puzzle
+from game.play.rules import Mode, rules_for
+from game.play.state import Player
+from game.play.step import step
+from game.play.turns import start
+from tests.playing import NOON, record
+
+GONE, KEPT = 987654321, 9876543210  # one id opens with the other
+# Every other table must get a row from `fill`, and lose it to `erase_guild`.
+NOT_A_GUILDS = {"uptime", "forgotten", "sqlite_sequence"}
+
+
+async def fill(store, guild, name):
+    """Put something of a guild's in every table. The same person plays in each guild, under another name."""
+    player, place = Player(7, name), Place(guild, 9, f"{name} #games", "en", True)
+    await record(store, name, 3, player=player.id, scope_id=guild)
+    match = start(rules_for(Mode.SOLO, Deck()), player, guild, NOON)
+    skipped = step(match, Action(Verb.SKIP, player, NOON + 1))
+    for key in (f"open {name}", f"damaged {name}"):
+        await store.matches.save(key, place, skipped.match, skipped.played, NOON)
+    series, day = (as_puzzle((3, 8, 12, 13), 24),), date(2027, 1, 15)
+    await store.challenges.add_daily(guild, Daily(daily_id(guild, day), Deck(), series, day))
+    challenge = Challenge(name, Deck(), series, place, player, NOON, NOON + 60, spoiled=(8,))
+    await store.challenges.add(challenge)
+    await store.forget(8)  # which leaves a digest
+    await store.boards.excuse_change_of_zone(guild, store.servers[guild], NOON)
+    await store.database.set_note(f"welcomed {guild}", "yes")
+
+    await store.servers.change(guild, "lives", "damaged")
+    await store.servers.load()
+    await store.database.write("UPDATE matches SET state = '' WHERE id = ?", f"damaged {name}")
+    await store.matches.load(terminal=False)
+    await store.database.write("UPDATE challenges SET terms = '' WHERE day NOTNULL AND board = ?", guild)
+    await store.challenges.daily(guild, day)
+
+
+def contents(config):
+    with closing(sqlite3.connect(config.database)) as connection:
+        names = {name for (name,) in connection.execute("SELECT name FROM sqlite_master WHERE type = 'table'")}
+        tables = {name: set(connection.execute(f"SELECT * FROM {name}")) for name in names - NOT_A_GUILDS}
+    tables["notes"] = {note for note in tables["notes"] if note[0] != "toplist"}
+    return tables | {"TopList.txt": set(config.toplist.read_text("utf-8").splitlines())}
+
+
+@pytest.fixture
+async def without_it(config):
+    """Fills the files with two guilds, and gives what they held before the second came."""
+    async with open_store(config) as store:
+        await fill(store, KEPT, "Stayer")
+    before = contents(config)
+    async with open_store(config) as store:
+        await fill(store, GONE, "Leaver")
+    return before
+
+
+async def test_a_guild_goes_from_every_table_and_file_and_no_other_is_touched(config, without_it, tmp_path):
+    untried = [name for name, rows in contents(config).items() if not rows > without_it[name]]
+    assert untried == []
+    assert holdings(config.database, GONE) == (1, "Club #games")
+    await erase_guild(config, GONE)
+    assert contents(config) == without_it
+    assert [path.name for path in tmp_path.iterdir() if b"Leaver" in path.read_bytes()] == []
+    with pytest.raises(StorageError, match="no_server"):
+        await erase_guild(config, GONE)
+
+
+async def test_a_failure_half_way_erases_nothing(config, without_it):
+    with closing(sqlite3.connect(config.database)) as connection:
+        connection.execute("CREATE TRIGGER fail BEFORE DELETE ON servers BEGIN SELECT RAISE(ABORT, 'no'); END")
+    before = contents(config)
+    with pytest.raises(StorageError):
+        await erase_guild(config, GONE)
+    assert contents(config) == before
+
+
+async def test_nothing_is_erased_while_the_top_list_cannot_be_written(config, without_it, tmp_path):
+    before = contents(config)
+    with pytest.raises(StorageError, match="toplist_unwritable"):
+        await erase_guild(replace(config, toplist=tmp_path), GONE)
+    assert contents(config) == before

@@ -1,0 +1,34 @@
+import pytest
+
+from bot.storage.database import claim
+from bot.storage.place import TERMINAL
+from bot.storage.status import Status, note_connected, note_disconnected, read_status
+from tests.playing import NOON, record
+
+
+def test_with_no_database_nothing_runs_and_no_file_is_made(config, tmp_path):
+    assert read_status(config.database, NOON) == Status()
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize(("age", "guilds"), [(0, 2), (44, 2), (46, None), (-3600, None)])
+async def test_it_is_connected_only_while_its_note_is_fresh_and_its_lock_is_held(store, config, age, guilds):
+    await note_connected(store.database, 2, NOON)
+    lock = claim(config.database, "bot")
+    assert read_status(config.database, NOON + age) == Status(True, guilds)
+    lock.release()
+    assert read_status(config.database, NOON + age) == Status(False, None)
+
+
+async def test_a_new_start_does_not_inherit_the_last_ones_connection(store, config):
+    await note_connected(store.database, 2, NOON)
+    lock = claim(config.database, "bot")
+    await note_disconnected(store.database)
+    assert read_status(config.database, NOON) == Status(True, None)
+    lock.release()
+
+
+async def test_the_latest_result_is_discords(store, config):
+    for name, scope_id in (("Ann", 1), ("Bob", 2), ("Cy", TERMINAL)):
+        await record(store, name, 3, scope_id=scope_id)
+    assert read_status(config.database, NOON).latest == ("2027-01-15T12:00:00Z", "Bob", 3, "solo", "Club #games")
