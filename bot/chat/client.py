@@ -21,6 +21,7 @@ from bot.chat.topics.results import post_results
 from bot.chat.wire.base_client import BaseClient
 from bot.chat.wire.clock import time_of
 from bot.chat.wire.faults import reason
+from bot.chat.wire.host_log import log_joined, log_left, log_ready
 from bot.chat.wire.responder import response_failed
 from bot.hosting.challenges import Organiser
 from bot.hosting.clock import Retrying
@@ -79,6 +80,7 @@ class Client(BaseClient):
 
     def wants(self, message: discord.Message) -> bool:
         self.inbox.note_event(message.guild.id if message.guild else None, message.channel.id, message.id)
+        self.outbox.requests.log.check_for_twin(message, self.user)
         return routing.concerns(self.app, message)
 
     def wants_update(self, message: discord.Message) -> bool:
@@ -131,9 +133,10 @@ class Client(BaseClient):
         self._uptime.note_often(self._on_shard(shard))
 
     async def on_ready(self) -> None:
-        log.info("Ready as %s, in %d server(s).", self.user, len(self.guilds))
+        log_ready(self)
 
     async def on_guild_join(self, guild: discord.Guild) -> None:
+        log_joined(self, guild)
         await welcome(self.app, guild)
 
     async def on_guild_unavailable(self, guild: discord.Guild) -> None:
@@ -166,6 +169,7 @@ class Client(BaseClient):
                 table.clock.retry_in(0)
 
     async def on_guild_remove(self, guild: discord.Guild) -> None:
+        log_left(guild)
         await self._abandon(lambda place: place.scope_id == guild.id)
 
     async def on_guild_channel_delete(self, channel: discord.abc.GuildChannel) -> None:

@@ -227,7 +227,7 @@ async def _explaining(call: Call, command: Command | None = None, *, paid: bool 
     except UnreachableError:
         return
     except StorageError as error:
-        log.error(Translator().refusal(error))
+        call.app.client.outbox.requests.log.once(logging.ERROR, "%s", Translator().refusal(error))
         text = call.say("refusal.unsaved")
     except RefusalError as error:
         if isinstance(error, SlowDownError) and error.repeated and call.is_typed:

@@ -166,16 +166,12 @@ async def _stay_connected(store: Store, token: str, options: dict[str, Any], on_
 async def _keep_noting_connection(client: Client, database: Database) -> None:
     """Renew the note that `twentyfour status` reads, for as long as every shard answers a heartbeat."""
     await client.wait_until_ready()
-    is_failing = False
     while True:
         if all(await asyncio.gather(*map(client.answers_heartbeat, client.shards))):
             try:
                 await note_connected(database, len(client.guilds), time.time())
-                is_failing = False
             except StorageError as error:
-                if not is_failing:
-                    log.error("%s", Translator().refusal(error))
-                is_failing = True
+                client.outbox.requests.log.once(logging.ERROR, "%s", Translator().refusal(error))
         await asyncio.sleep(RENEW_SECONDS)
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import logging
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -19,6 +20,8 @@ from bot.storage.servers import Servers
 from bot.storage.set_aside import set_aside
 from game.play.records import Played, why_unranked
 from game.play.state import Match, Tally
+
+log = logging.getLogger(__name__)
 
 Row = dict[str, object]
 Values = Row | tuple[object, ...]  # for one run of a statement
@@ -107,6 +110,9 @@ class Matches:
                 RENAME: results,
             }
             await self._commit(change | {_RANK_LONE_RESULT: results if len(results) > 1 else []})
+            where = f"channel {place.channel} of server {place.scope_id}" if place.in_guild else "a DM"
+            scores = [tally.score for tally in match.results]  # with no names, since `!forgetme` cannot reach a log
+            log.info("A %s game has finished in %s. Scores: %s", match.rules.mode, where, scores)
             return
         await self._commit({_SAVE: [_match_row(Saved(key, place, match, now))], _RECORD_HAND: hands})
 

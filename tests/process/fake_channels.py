@@ -175,7 +175,7 @@ class FakeChannels(FakeGateway):
             "flags": body.get("flags", 0), "author": user_of(user),
             "type": 0, "timestamp": self._timestamp(), "edited_timestamp": None,
             "tts": False, "mention_everyone": False, "pinned": False,
-            "mention_roles": [], "attachments": [], "embeds": [],
+            "mention_roles": [], "attachments": [], "embeds": [], "nonce": body.get("nonce"),
         }  # fmt: skip
         if server := self.server_of(channel):
             message |= {"guild_id": str(server), "member": self._member(user)}

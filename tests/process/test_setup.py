@@ -79,6 +79,7 @@ async def test_as_in_a_container_it_writes_only_to_its_volume_and_stops_on_sigte
         await discord.ask(ANN, HERE, "!stop")
         send_signal(container.process, signal.SIGTERM)
         assert await asyncio.to_thread(container.process.wait, 20) == 0
+        container.expect("Stopped.")
     assert list(folder.iterdir()) == []
     assert len((volume / "top.txt").read_text("utf-8").splitlines()) == 1
 

@@ -106,7 +106,9 @@ class Outbox:
     async def _deliver(self, route: _Route, queued: QueuedPost) -> Receipt:
         priority = queued.priority
         if priority is not Priority.GAME and self._is_full(route, priority):
-            raise OutageError("too many posts are waiting")
+            error = OutageError("too many posts are waiting")
+            self.requests.log.failed("post", route.channel, error)
+            raise error
         self._unsent[priority] += 1
         try:
             return await self._queue(route).deliver(queued)

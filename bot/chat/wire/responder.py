@@ -1,7 +1,6 @@
 """Responds to an interaction: a slash command, a button or a modal."""
 
 import asyncio
-import logging
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -18,7 +17,6 @@ from bot.chat.wire.post import Draft, Modal, Post, Receipt, written
 from bot.chat.wire.requests import patience_for
 from bot.hosting.table import OutageError, UnreachableError
 
-log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 _DEFER_AFTER = 1.5  # seconds, of the three that Discord allows for a first response
@@ -153,6 +151,8 @@ class Responder:
                 self._chance_gone = error.code in (_EXPIRED, _ALREADY_ACKNOWLEDGED)
                 if error.code == _ALREADY_ACKNOWLEDGED and attempts > 1:
                     return None
+                if error.code == _ALREADY_ACKNOWLEDGED and not response_failed(self._interaction):
+                    self._requests.log.twin()  # this process has sent no other response
                 raise
 
         self._timer.cancel()
@@ -167,6 +167,7 @@ class Responder:
         except discord.HTTPException as error:
             if not post.files or isinstance(error, discord.NotFound) or error.code == _ALREADY_ACKNOWLEDGED:
                 raise
+            self._requests.log.failed("attach a file", self._interaction.channel_id, error)
             # Discord may have refused only the attachments, so send the text without them.
             message_id = await self._request(replace(post, files=()), ephemeral, first=first)
         if message_id and not self._thinking:
@@ -227,14 +228,14 @@ class Responder:
             try:
                 return await attempt()
             except discord.HTTPException as error:
-                raise self._failure(UnreachableError(reason(error))) from error
+                raise self._failure(UnreachableError(reason(error)), error) from error
             except OutageError as error:
                 if not pauses or error.retry_after > longest_pause:
                     raise self._failure(error) from None
                 await asyncio.sleep(max(pauses.pop(0), error.retry_after))
 
-    def _failure(self, error: UnreachableError) -> UnreachableError:
-        log.info("An interaction could not be answered (%s).", error)
+    def _failure(self, error: UnreachableError, cause: Exception | None = None) -> UnreachableError:
+        self._requests.log.failed("answer an interaction", self._interaction.channel_id, cause or error)
         self._interaction.extras[_FAILED] = True
         return error
 

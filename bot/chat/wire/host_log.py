@@ -1,0 +1,129 @@
+"""What the log tells the bot's host about Discord: why the bot could not answer, and what to do about it.
+
+Each cause is logged once a day for each place, so that one bad channel cannot bury the rest. No line holds the text
+of a message, or an interaction's token.
+"""
+
+import logging
+import secrets
+from collections import deque
+
+import discord
+
+from bot.chat.wire.clock import loop_time
+from bot.chat.wire.faults import reason
+from bot.chat.wire.permissions import own_permissions
+from bot.hosting.table import OutageError
+from bot.text import one_line
+
+log = logging.getLogger(__name__)
+
+_REPEAT_SECONDS = 24 * 3600
+_FIXED_NONCES_KEPT = 5000
+_PERMIT = "Ask a manager of that server to give the bot View Channel and Send Messages (in Threads) there."
+_TOO_SLOW = "Discord allows 3 s. If this is frequent, check this machine's load and network."
+_DELETED = "It has been deleted, so there is nothing to do, unless it is the channel of the daily post."
+_EXPIRED = "The reply came after the 15 minutes that Discord allows. There is nothing to do."
+_BLOCKED = "That server's AutoMod blocked the message. Ask a manager there to exempt the bot's role."
+# By Discord's error code. Some of these come with the status 400, and are no bug.
+_CURES = {
+    10003: _DELETED,
+    10008: "The message has been deleted. There is nothing to do.",
+    10015: _EXPIRED,
+    10062: _TOO_SLOW,
+    40005: "The file is larger than that server allows. A backup holds the same data as an export.",
+    40060: "Discord already has a response to it. There is nothing to do.",
+    50001: _PERMIT,
+    50007: "That person accepts no DMs from the bot. They can play in a server.",
+    50013: _PERMIT,
+    50027: _EXPIRED,
+    50083: "The thread is archived. Ask a manager of that server to open it again.",
+    160005: "The thread is locked. Ask a manager of that server to unlock it.",
+    200000: _BLOCKED,
+    200001: _BLOCKED,
+}
+
+
+class HostLog:
+    def __init__(self) -> None:
+        self._told: set[tuple[object, ...]] = set()
+        self._forget_at = 0.0
+        self._nonce_prefix = secrets.token_hex(3)
+        self._fixed_nonces: deque[str] = deque(maxlen=_FIXED_NONCES_KEPT)
+
+    def once(self, level: int, line: str, *values: object) -> None:
+        """Log a line, unless the same one has been logged today."""
+        if loop_time() >= self._forget_at:
+            self._told.clear()
+            self._forget_at = loop_time() + _REPEAT_SECONDS
+        if (line, *values) not in self._told:
+            self._told.add((line, *values))
+            log.log(level, line, *values)
+
+    def may_not_post(self, guild_id: int, channel_id: int) -> None:
+        """The bot had something to say, and did not try, since it lacks the permission."""
+        line = "Cannot answer in channel %s of server %s, for want of a permission. %s"
+        self.once(logging.WARNING, line, channel_id, guild_id, _PERMIT)
+
+    def failed(self, action: str, channel_id: int | None, error: Exception) -> None:
+        """A request has been given up. `action` completes "Cannot … in channel"."""
+        level, cure = _level_and_cure(error)
+        self.once(level, "Cannot %s in channel %s (%s). %s", action, channel_id, one_line(reason(error)), cure)
+
+    def nonce(self, fixed: str | None) -> str:
+        """The nonce for a post: the one given, or a random one. Either way, `check_for_twin` will know it."""
+        if fixed:
+            self._fixed_nonces.append(fixed)
+        return fixed or self._nonce_prefix + secrets.token_hex(7)
+
+    def check_for_twin(self, message: discord.Message, own: discord.ClientUser | None) -> None:
+        """A post by the bot's account, with a nonce that this process did not send, came from another process.
+
+        A response to an interaction comes through a webhook, and any nonce on it is not the bot's.
+        """
+        if message.nonce and message.author == own and message.webhook_id is None:
+            nonce = str(message.nonce)
+            if not nonce.startswith(self._nonce_prefix) and nonce not in self._fixed_nonces:
+                self.twin()
+
+    def twin(self) -> None:
+        self.once(
+            logging.ERROR,
+            "Another program is answering with this bot's token, so hands are dealt twice and players lose lives. "
+            "Stop the other one. If you cannot find it, reset the token: Developer Portal > your application > Bot.",
+        )
+
+
+def _level_and_cure(error: Exception) -> tuple[int, str]:
+    if isinstance(error, OutageError):
+        return logging.WARNING, "If this goes on, check the network and discordstatus.com."
+    if not isinstance(error, discord.HTTPException):
+        return logging.WARNING, _TOO_SLOW
+    if error.code in _CURES:
+        return logging.WARNING, _CURES[error.code]
+    if error.status == 400:
+        return logging.ERROR, "This is a bug in twentyfour: please report this line."
+    return logging.WARNING, "Check the bot's permissions there, and that its token has not been reset."
+
+
+def log_joined(client: discord.Client, guild: discord.Guild) -> None:
+    log.info("Joined server %s (%s).", guild.id, one_line(guild.name))
+    _warn_if_mute(client, guild)
+
+
+def log_left(guild: discord.Guild) -> None:
+    line = "Left server %s (%s). Its data is kept. To erase it, stop the bot and run: twentyfour forget --server %s"
+    log.info(line, guild.id, one_line(guild.name), guild.id)
+
+
+def log_ready(client: discord.Client) -> None:
+    log.info("Ready as %s, in %d server(s).", client.user, len(client.guilds))
+    for guild in client.guilds:
+        _warn_if_mute(client, guild)
+
+
+def _warn_if_mute(client: discord.Client, guild: discord.Guild) -> None:
+    """Without View Channel no command arrives, so no failure to answer would ever be logged."""
+    channels = guild.text_channels
+    if channels and not any(own_permissions(client, guild.id, channel.id).send_messages for channel in channels):
+        log.warning("The bot may post in no text channel of server %s. %s", guild.id, _PERMIT)

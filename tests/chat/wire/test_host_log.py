@@ -1,0 +1,137 @@
+"""The log alone tells a host what went wrong, once, and what to do."""
+
+import asyncio
+import logging
+from contextlib import suppress
+
+import pytest
+
+from bot.chat.run import _keep_noting_connection
+from bot.chat.wire.post import Attachment, Post
+from bot.hosting.table import UnreachableError
+from bot.storage.status import RENEW_SECONDS
+from tests.chat.wire.virtual import HERE, THERE, connected, in_virtual_time
+from tests.chat.wire.whole import running
+from tests.playing import right
+from tests.process.fake_discord import BOT, GUILD
+from tests.process.fake_players import Player
+
+ANN = 1000
+
+
+@pytest.fixture
+def logged(caplog):
+    """The lines at one level."""
+    caplog.set_level(logging.INFO, "bot")
+    return lambda level: [record.getMessage() for record in caplog.records if record.levelno == level]
+
+
+@in_virtual_time
+async def test_a_missing_permission_is_named_once_for_each_channel(config, logged):
+    async with running(config) as (fake, bot):
+        await fake.permit(send_messages=False)
+        for channel in (HERE, HERE, THERE):
+            await fake.say(ANN, channel, "!play")
+            await asyncio.sleep(1)
+        here, there = logged(logging.WARNING)
+        assert (f"channel {HERE} of server {GUILD}" in here, f"channel {THERE}" in there) == (True, True)
+        assert "Send Messages" in here
+        await bot.stop()
+        await bot.start()
+        await asyncio.sleep(1)
+        assert "may post in no text channel" in logged(logging.WARNING)[-1]
+
+
+@in_virtual_time
+async def test_a_game_that_loses_its_channel_says_why_it_closed(config, logged):
+    async with running(config) as (fake, _):
+        await Player(fake, ANN, HERE).ask("!play")
+        await fake.permit(send_messages=False)
+        await asyncio.sleep(120)
+        assert ["Send Messages" in line for line in logged(logging.WARNING)] == [True]
+
+
+@in_virtual_time
+async def test_a_400_is_an_error_and_is_repeated_only_after_a_day(logged):
+    async with connected() as (fake, client):
+        for pause, errors in ((0, 1), (3600, 1), (24 * 3600, 2)):
+            await asyncio.sleep(pause)
+            fake.faults.append(400)
+            with suppress(UnreachableError):
+                await client.outbox.post(HERE, Post("hello"))
+            assert ["a bug in twentyfour" in line for line in logged(logging.ERROR)] == [True] * errors
+
+
+@in_virtual_time
+async def test_a_file_that_is_too_large_is_named_though_its_text_is_posted(logged):
+    async with connected() as (fake, client):
+        fake.upload_limit = 1
+        await client.outbox.post(HERE, Post("hello", files=(Attachment("marks.csv", b"too large"),)))
+        assert ["larger than that server allows" in line for line in logged(logging.WARNING)] == [True]
+
+
+@pytest.mark.parametrize("sign", ["a post", "a response"])
+@in_virtual_time
+async def test_a_twin_is_noticed_once_and_the_bots_own_posts_are_no_twin(config, logged, sign):
+    async with running(config) as (fake, bot):
+        await Player(fake, ANN, HERE).ask("!play")
+        await bot.client.outbox.post(HERE, Post("results"), nonce="fixed")
+        await fake.slash(ANN, HERE, "help")
+        response = fake._message(BOT, HERE, {"nonce": "the asker's"}) | {"webhook_id": str(BOT)}
+        await fake._dispatch("MESSAGE_CREATE", response)
+        await asyncio.sleep(2)
+        assert logged(logging.ERROR) == []
+        for _ in range(2):
+            if sign == "a post":
+                await fake._show(HERE, {"content": "a hand", "nonce": "0123456789abcdef0123"})
+            else:
+                (await fake.slash(ANN, HERE, "help")).response = {"type": 4}
+            await asyncio.sleep(2)
+        assert ["Another program is answering" in line for line in logged(logging.ERROR)] == [True]
+
+
+@in_virtual_time
+async def test_a_game_and_leaving_are_logged_with_no_text_or_name(config, logged, caplog):
+    async with running(config) as (fake, _):
+        ann = Player(fake, ANN, HERE)
+        answer = right((await ann.ask("!play")).hand)
+        await ann.ask(answer)
+        await ann.ask("!stop")
+        await fake.kick()
+        await asyncio.sleep(1)
+    recorded, left = logged(logging.INFO)[-2:]
+    assert recorded == f"A solo game has finished in channel {HERE} of server {GUILD}. Scores: [1]"
+    assert left.endswith(f"twentyfour forget --server {GUILD}")
+    assert (answer in caplog.text, f"user{ANN}" in caplog.text) == (False, False)
+
+
+@in_virtual_time
+async def test_joining_a_server_is_logged(config, logged):
+    async with running(config) as (fake, _):
+        await fake.kick()
+        fake.absent.clear()
+        joined = fake._guild(GUILD)
+        del joined["unavailable"]  # Discord gives this only for a server that the bot was already in
+        await fake._dispatch("GUILD_CREATE", joined)
+        await asyncio.sleep(1)
+    assert logged(logging.INFO)[-1] == f"Joined server {GUILD} (Club)."
+
+
+@in_virtual_time
+async def test_the_note_for_status_is_renewed_only_while_discord_answers(config):
+    async def is_renewed():
+        await bot.store.database.write("DELETE FROM notes")
+        await asyncio.sleep(2 * RENEW_SECONDS)
+        return await bot.store.database.note("connected") is not None
+
+    async with running(config) as (fake, bot):
+        bot.client.host.tasks.spawn(_keep_noting_connection(bot.client, bot.store.database))
+        assert await is_renewed()
+        fake.holding = True  # the websocket stays open, and brings nothing
+        await asyncio.sleep(1)
+        assert not await is_renewed()
+        await fake.release()
+        assert await is_renewed()
+        async with fake.outage():
+            await asyncio.sleep(1)
+            assert not await is_renewed()
