@@ -9,7 +9,7 @@ from game.cards import label, ranks
 from game.play.records import Result
 from game.play.rules import Puzzle
 
-_SQUARES = {"solved": "🟩", "hinted": "🟨", "missed": "🟥", "": "⬜"}
+_SYMBOLS = {"solved": "✅", "hinted": "💡", "missed": "❌", "": "⬜"}  # by shape, since not everyone sees colour
 
 
 def heading(say: Translator, challenge: Challenge) -> str:
@@ -81,7 +81,11 @@ def totals(say: Translator, entry: Entry) -> list[str]:
 
 
 def grid(report: Report, player: int) -> str:
-    return "".join(_SQUARES[grade(mark)] for mark in report.marks_of(player))
+    return "".join(map(symbol, report.marks_of(player)))
+
+
+def symbol(mark: Mark | None) -> str:
+    return _SYMBOLS[grade(mark)]
 
 
 def grade(mark: Mark | None) -> str:

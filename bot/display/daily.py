@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from bot.display import solutions
-from bot.display.challenges import relative
+from bot.display.challenges import relative, symbol
 from bot.hosting.summary import DailyResult
 from bot.hosting.table import News
 from bot.storage.boards import DailyTime
@@ -27,8 +27,8 @@ def own_result(say: Translator, result: DailyResult) -> str:
         return "\n".join([say("daily.used"), streaks, tomorrow])
     if result.rank:
         lines.append(say("daily.rank", rank=result.rank, players=len(result.times)))
-    square, seconds = "🟨" if mark.hints else "🟩", say.seconds(mark.seconds)
-    to_paste = say("daily.paste", day=result.day, square=square, seconds=seconds, streak=result.streak)
+    seconds = say.seconds(mark.seconds)
+    to_paste = say("daily.paste", day=result.day, symbol=symbol(mark), seconds=seconds, streak=result.streak)
     return "\n".join([*lines, streaks, to_paste, tomorrow])
 
 

@@ -59,7 +59,7 @@ async def test_everyone_gets_the_same_hands_in_private_and_the_channel_sees_two_
     post = await offer(club)
     assert labels(post) == ["Play", "Manage"]
     hands, end = await attempt(club, club.bob, post, "rhs")
-    assert "You solved 2 of 3.**\n🟩🟨🟥" in end
+    assert "You solved 2 of 3.**\n✅💡❌" in end
     assert "One solution" not in end
     assert (await attempt(club, club.cy, post, "srr", seconds=9))[0] == hands
     assert "`#1` Cy · **2** · 27.0 s\n`#2` Bob · **2** · 3.0 s · 1 hint" in private(
@@ -88,7 +88,7 @@ async def test_slash_moves_and_wrong_answers(club):
     assert "on its keypad" in await club.say(club.bob, right(hand))
     assert hand_in(private(await club.bob.click(club.last, label="Show my hand"))) == hand
     assert "hand 2 of 2" in private(await club.bob.slash(club.channel, "answer", answer=right(hand)))
-    assert "🟨🟥" in private(await club.bob.slash(club.channel, "skip"))
+    assert "💡❌" in private(await club.bob.slash(club.channel, "skip"))
 
 
 async def test_a_player_comes_back_days_later_across_a_restart(club):
@@ -193,7 +193,7 @@ async def test_the_report(club):
     assert "Players: 2 · Finished: 1" in private(report)
     assert "**Most missed**\nHand 2, " in private(report)
     assert "missed by 2 of 2" in private(report)
-    assert "🟩🟥🟨 =SUM(1)\n🟩🟥⬜ Bob" in private(report)
+    assert "✅❌💡 =SUM(1)\n✅❌⬜ Bob" in private(report)
     rows = [list(row.values()) for row in await sheet(report)]
     assert [(row[1], row[2], row[5], row[7::2]) for row in rows] == [
         ("'=SUM(1)", "2", "1", ["solved", "missed", "hinted"]),

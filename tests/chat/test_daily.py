@@ -199,7 +199,7 @@ async def test_pressing_again_shows_rank_streaks_a_line_to_paste_and_the_standin
     await solve_daily(club, club.ann, 30)
     told = private(await reveal(club, club.ann))
     assert "**#2** of 2 today.\nStreak: **1 day** · Best: **2**" in told
-    assert f"`24 Daily {club.env.now().date()} 🟩 30.0 s 🔥1`" in told
+    assert f"`24 Daily {club.env.now().date()} ✅ 30.0 s 🔥1`" in told
     assert "`#1` Bob · **10.0 s**\n`#2` Ann · **30.0 s**" in told
 
 

@@ -29,7 +29,7 @@ async def test_a_duel_notifies_names_its_winner_and_keeps_a_tally_over_rematches
     assert ("`?`" in private(panel), labels(panel.response.message)) == (True, ["More time", "Close"])
     await attempt(club, club.ann, post, "rh")
     result, ann, bob = club.last, club.ann.mention, club.bob.mention
-    assert f"**Ann** wins!\n🟩🟨 {ann} · **2** · 2.0 s · 1 hint\n🟥🟥 {bob} · **0** · 2.0 s\n" in result.content
+    assert f"**Ann** wins!\n✅💡 {ann} · **2** · 2.0 s · 1 hint\n❌❌ {bob} · **0** · 2.0 s\n" in result.content
     assert f"{ann} **1 – 0** {bob}" in result.content
     assert notified(club) == {club.ann.id, club.bob.id}
 

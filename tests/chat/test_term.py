@@ -204,7 +204,7 @@ async def test_a_duel_that_only_one_played_shows_no_marks(club):
     await club.say(club.boss, f"!challenge 1 1h {club.bob.mention}")
     await club.tap(club.bob, await club.keypad(club.bob), "skip")
     closing = await club.wait(3601)
-    assert ("no winner" in closing, "🟥" in closing) == (True, False)
+    assert ("no winner" in closing, "❌" in closing) == (True, False)
 
 
 async def test_a_title_is_never_taken_for_a_time_or_passed_over_in_closing(club):

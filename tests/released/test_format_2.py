@@ -79,14 +79,14 @@ async def test_its_daily_plays_on(club):
 async def test_its_challenge_and_its_homework_play_on_and_close(club):
     assert hand_in(await club.answer(club.bob, "answer:a770fe5daf9c1d2c:2", (4, 4, 1, 1))) == (12, 1, 11, 2)
     keypad = (await club.press(club.bob, f"challenge:{OPEN}")).response.message
-    assert "🟩🟩🟩" in await club.tap_out(club.bob, keypad)
-    assert "🟩🟥🟩" in private(await club.press(club.cy, f"challenge:{OPEN}"))
-    assert "🟩🟨" in private(await club.press(club.cy, f"challenge:{CLOSED}"))
+    assert "✅✅✅" in await club.tap_out(club.bob, keypad)
+    assert "✅❌✅" in private(await club.press(club.cy, f"challenge:{OPEN}"))
+    assert "✅💡" in private(await club.press(club.cy, f"challenge:{CLOSED}"))
 
     assert "💡" in (await club.press(club.ming, "hint:6926caaa60e2fd23:2")).response.content
-    assert "🟥🟨" in await club.answer(club.ming, "answer:6926caaa60e2fd23:2", (1, 5, 5, 5))
+    assert "❌💡" in await club.answer(club.ming, "answer:6926caaa60e2fd23:2", (1, 5, 5, 5))
     assert hand_in(private(await club.press(club.cy, f"challenge:{HOMEWORK}"))) == (3, 8, 12, 13)
-    assert "🟥🟨 小明" in private(await club.press(club.boss, f"report:{HOMEWORK}"))
+    assert "❌💡 小明" in private(await club.press(club.boss, f"report:{HOMEWORK}"))
     for key, starter, standings in (
         (HOMEWORK, club.boss, ["`#1` 小明 · **1**"]),
         (OPEN, club.ann, ["`#1` Bob · **3**", "`#2` Cy · **2**"]),
