@@ -1,10 +1,12 @@
 """Keeping what people type from being anything but text."""
 
 import re
+from unicodedata import bidirectional
 
 # Control characters, line breaks of every kind, lone surrogates, and marks that turn text around.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff]")
 _MARKDOWN = re.compile(r"[\\*_~|`<>#\[\]:-]")
+_RIGHT_TO_LEFT = {"R", "AL", "AN"}  # Unicode's bidirectional classes that can reorder their neighbours
 
 
 def one_line(text: str) -> str:
@@ -27,5 +29,10 @@ def cell(text: str) -> str:
 
 
 def without_markdown(text: str) -> str:
-    """Text that Discord shows as it stands: no formatting, link, emoji or mention."""
-    return _MARKDOWN.sub(r"\\\g<0>", one_line(text)).replace("@", "@\u200b")
+    """Text that Discord shows as it stands: no formatting, link, emoji or mention, and no effect on its line."""
+    return _isolated(_MARKDOWN.sub(r"\\\g<0>", one_line(text)).replace("@", "@\u200b"))
+
+
+def _isolated(text: str) -> str:
+    """Right-to-left text goes in a Unicode isolate, or a number after it would be drawn before it."""
+    return text if _RIGHT_TO_LEFT.isdisjoint(map(bidirectional, text)) else f"\u2068{text}\u2069"

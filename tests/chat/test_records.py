@@ -2,6 +2,7 @@ import csv
 import io
 
 import discord
+import pytest
 
 from tests.chat.conftest import private
 from tests.playing import record, right, wrong
@@ -24,6 +25,26 @@ async def test_names_show_as_plain_text(club):
     shown = "\\*\\*@\u200beveryone\\*\\* \\<@\u200b1\\> \\`\\_"
     assert shown in club.last.content
     assert shown in await club.say(club.ann, "!top")
+
+
+@pytest.mark.parametrize(
+    ("name", "shown"),
+    [("سارة", "\u2068سارة\u2069"), ("Dan דן\u2069x", "\u2068Dan דן x\u2069"), ("٣", "\u2068٣\u2069"), ("小明", "小明")],
+)
+async def test_only_a_name_that_could_rearrange_its_row_is_isolated(club, name, shown):
+    await record(club.store, name, 2, scope_id=club.guild.id, now=club.env.now().timestamp())
+    assert f"`#1` {shown} · **2**" in await club.say(club.ann, "!top")
+
+
+async def test_unrank_quotes_no_raw_mention(club):
+    for who, told in (
+        (club.bob.mention, "`Bob` is not on"),
+        ("<@74>", "`id74` is not on"),
+        ("<@&74>", "name one person"),
+        (f"{club.bob.mention} {club.cy.mention}", "name one person"),
+        ("", "name one person"),
+    ):
+        assert told in await club.say(club.boss, f"!unrank {who}")
 
 
 async def test_the_longest_names_fit(club):

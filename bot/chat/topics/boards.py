@@ -76,6 +76,12 @@ async def find_player(call: Call, who: str, *, ranked: bool = True) -> Player:
     """
     by_id = re.fullmatch(r"(?:<@!?|id)(\d{1,20})>?", who)
     key = by_id[1] if by_id else who.removeprefix("@")
+    # A refusal quotes `who` in a code span, where Discord would show a mention as its raw markup.
+    if by_id:
+        named = call.mentioned(int(key))
+        who = named.name if named else f"id{key}"
+    elif re.search(r"<[@#][!&]?\d+>", who):
+        raise MistypedError("one_person")
     found = await call.app.store.boards.find(call.scope_id, key, ranked=ranked)
     if not (found or ranked):
         playing = {tally.player.id: tally.player for match in _open_matches(call) for tally in match.results}
@@ -86,7 +92,7 @@ async def find_player(call: Call, who: str, *, ranked: bool = True) -> Player:
         return found[0]
     if ranked:
         raise MistypedError("not_on_boards", text=who)
-    raise MistypedError("plain_mention" if who.startswith("@") else "no_player", text=who)
+    raise MistypedError("plain_mention" if who.startswith("@") and not by_id else "no_player", text=who)
 
 
 async def _techniques(call: Call) -> tuple[str, list[Button]]:

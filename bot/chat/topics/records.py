@@ -86,7 +86,7 @@ async def _ask_unrank(call: Call, who: str = "") -> None:
     """Someone who has left can be named as the boards show them, or by their id as the export gives it."""
     call.require_manager()
     if not who:
-        raise MistypedError("nobody_named")
+        raise MistypedError("one_person")
     player = await find_player(call, who, ranked=True)
     await _confirm(call, "unrank", call.say("records.unrank_ask", name=call.say.name(player.name)), player.id)
 
