@@ -9,9 +9,11 @@ import pytest
 from bot.chat.keypad_layout import NO_SOLUTION, TYPE
 from bot.chat.throttle import SlowDownError
 from bot.chat.topics import COMMANDS
+from bot.hosting.challenges import DuelOpenError
 from bot.settings import SETTINGS
 from bot.storage.boards import BOARD_MODES, PERIODS
 from bot.storage.database import _CAUSES as SQLITE_CAUSES
+from bot.storage.kinds import DUEL, HOMEWORK, OPEN
 from bot.words import ENGLISH, LANGUAGES, Translator, catalogue, keyword, keywords, language_for
 from bot.words.moves import MOVES
 from game.play.events import Verb
@@ -84,6 +86,7 @@ def test_every_refusal_and_sentence_in_the_source_exists_and_is_given_what_it_ne
 
 OPTIONS = [option for command in COMMANDS.values() for option in command.options]
 CHOICES = {f"{option.labels}.{choice}" for option in OPTIONS for choice in option.choices}
+KINDS = [kind.name for kind in (OPEN, HOMEWORK, DUEL)]
 
 # Each key that the source puts together, and every value that it can put there.
 BUILT = {
@@ -97,6 +100,10 @@ BUILT = {
     "end.{}": [Mode.SOLO, Mode.PRACTICE, Mode.RACE, Mode.HUNT],
     "game.{}": [Result.TIMEOUT, Result.SKIPPED, Result.STOPPED],
     "which.{}": [Mode.DAILY, Mode.CHALLENGE],
+    "{}.whose": KINDS,
+    "{}.footnote": KINDS,
+    "{}.has_closed": KINDS,
+    "{}.close_ask": KINDS,
     "top.{}": BOARD_MODES,
     "button.{}": [*MOVES, Verb.ANSWER, TYPE, NO_SOLUTION],
     "records.{}_button": ["season", "unrank", "forget"],
@@ -130,7 +137,8 @@ def causes(nodes):
             yield from literals(node.args[0])
         if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef) and node.name == "why_over":
             yield from (each.value for each in ast.walk(node) if isinstance(each, ast.Constant))
-    yield from (*SQLITE_CAUSES.values(), SlowDownError(1, repeated=False).cause)
+    yield from (*SQLITE_CAUSES.values(), SlowDownError(1, repeated=False).cause, DuelOpenError(None).cause)
+    yield from (f"{whose}_{kind}_limit" for whose in ("own", "server") for kind in KINDS)
 
 
 def test_no_alias_means_two_things():

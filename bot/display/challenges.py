@@ -1,39 +1,45 @@
 """A challenge in words: its offer, a player's own result, and its results for the channel."""
 
-from bot.hosting.summary import Report, Solutions
+from bot.hosting.report import Grade, Report, Solutions
 from bot.storage.boards import TOP
-from bot.storage.challenges import Entry, Mark
+from bot.storage.challenges import Entry
+from bot.storage.kinds import Sharing
 from bot.storage.terms import Challenge
 from bot.words import Translator
 from game.cards import label, ranks
-from game.play.records import Result
 from game.play.rules import Puzzle
+from game.play.state import NOBODY
 
-_SYMBOLS = {"solved": "✅", "hinted": "💡", "missed": "❌", "": "⬜"}  # by shape, since not everyone sees colour
+# They differ in shape, since not everyone can tell colours apart.
+SYMBOLS = {Grade.SOLVED: "✅", Grade.HINTED: "💡", Grade.MISSED: "❌", Grade.NOT_REACHED: "⬜"}
 
 
 def heading(say: Translator, challenge: Challenge) -> str:
     """Its title, or else whose it is."""
     if challenge.title:
         return say.name(challenge.title)
-    return say("duel.whose" if challenge.is_duel else "challenge.whose", name=say.name(challenge.starter.name))
+    return say(f"{challenge.kind.name}.whose", name=say.name(challenge.starter.name))
 
 
 def offer(say: Translator, challenge: Challenge) -> str:
-    icon, starter = "⚔️" if challenge.is_duel else "🎯", say.name(challenge.starter.name)
-    parts = [say("challenge.title", icon=icon, heading=heading(say, challenge), count=len(challenge.series))]
+    """Its first post, as that should read now."""
+    kind, starter = challenge.kind, say.name(challenge.starter.name)
+    parts = [say("challenge.title", icon=kind.icon, heading=heading(say, challenge), count=len(challenge.series))]
     parts += [_option(say, word) for word in challenge.rules.options]
     if challenge.title:
         parts.append(say("challenge.set_by", name=starter))
     lines, when = [" · ".join(parts)], relative(challenge.ends)
-    named = " ".join([*(f"<@&{role}>" for role in challenge.roles), *(f"<@{each.id}>" for each in challenge.invited)])
-    if challenge.is_duel:
-        lines.append(say("duel.offer", name=starter, opponent=named, when=when))
+    people = [f"<@{each.id}>" for each in challenge.invited if each != NOBODY]
+    named = " ".join([*(f"<@&{role}>" for role in challenge.roles), *people])
+    if challenge.closed:
+        return "\n".join([*lines, say(f"{kind.name}.has_closed")])
+    if kind.is_between_equals:
+        lines.append(say("duel.offer", name=starter, opponent=named or NOBODY.name, when=when))
     else:
         lines.append(say("challenge.offer", when=when))
         if named:
             lines.append(say("challenge.set_for", people=named))
-    return "\n".join([*lines, say("challenge.ranking")])
+    return "\n".join([*lines, say(f"{kind.name}.footnote")])
 
 
 def extended(say: Translator, challenge: Challenge) -> str:
@@ -41,14 +47,18 @@ def extended(say: Translator, challenge: Challenge) -> str:
 
 
 def own_result(say: Translator, report: Report, player: int) -> str:
-    solved = sum(mark.result is Result.SOLVED for mark in report.marks.get(player, {}).values())
-    lines = [say("challenge.done", score=solved, hands=len(report.challenge.series)), grid(report, player)]
-    lines.append(say("challenge.legend"))
-    if standings := _standings(say, report):
-        lines += [say("challenge.standings" if report.challenge.closed else "challenge.so_far"), *standings]
-    for rank, entry in enumerate(report.entries, 1):
-        if entry.player.id == player and rank > len(standings):
-            lines.append(say("challenge.own_rank", rank=rank, players=len(report.entries)))
+    """A player's marks, and as much of the others' as the challenge's kind lets them see."""
+    challenge, grades = report.challenge, report.row_of(player).grades
+    solved = grades.count(Grade.SOLVED) + grades.count(Grade.HINTED)
+    lines = [say("challenge.done", score=solved, hands=len(grades)), grid(report, player), say("challenge.legend")]
+    if challenge.kind.sharing is Sharing.NEVER:
+        lines.append(say("homework.private"))
+    elif not challenge.kind.is_between_equals:
+        lines += _place_among_others(say, report, player)
+    elif report.shares_marks:
+        lines += [say("duel.scores"), *(_scored(say, entry) for entry in report.entries)]
+    elif not challenge.closed:
+        lines.append(say("duel.waiting", name=say.name(challenge.opponent_of(player).name)))
     return "\n".join(lines)
 
 
@@ -58,9 +68,21 @@ def results(say: Translator, report: Report) -> str:
     lines = [say("challenge.over", heading=heading(say, challenge))]
     if report.is_crowd:
         lines[0] += say("challenge.players", count=len(report.entries))
-    if len(challenge.invited) != 1 or challenge.roles:
-        lines += _standings(say, report)
+    if not report.shares_marks:
+        lines.append(say("homework.over"))
+    elif len(challenge.invited) != 1:
+        lines += standings(say, report)
     return "\n".join(lines)
+
+
+def standings(say: Translator, report: Report) -> list[str]:
+    """The top ten, without anyone who scored 0."""
+    rows = []
+    for rank, entry in enumerate(report.entries[:TOP], 1):
+        if entry.score:
+            row = say("top.row", rank=rank, name=say.name(entry.player.name), points=entry.score)
+            rows.append(" · ".join([row, *totals(say, entry), *([say("challenge.playing")] if entry.playing else [])]))
+    return rows
 
 
 def solved_hands(say: Translator, report: Report, solutions: Solutions, *, with_shares: bool) -> list[str]:
@@ -81,19 +103,7 @@ def totals(say: Translator, entry: Entry) -> list[str]:
 
 
 def grid(report: Report, player: int) -> str:
-    return "".join(map(symbol, report.marks_of(player)))
-
-
-def symbol(mark: Mark | None) -> str:
-    return _SYMBOLS[grade(mark)]
-
-
-def grade(mark: Mark | None) -> str:
-    if mark is None:
-        return ""
-    if mark.result is not Result.SOLVED:
-        return "missed"
-    return "hinted" if mark.hints else "solved"
+    return "".join(SYMBOLS[grade] for grade in report.row_of(player).grades)
 
 
 def cards(puzzle: Puzzle) -> str:
@@ -110,10 +120,14 @@ def _option(say: Translator, word: str) -> str:
     return say("challenge.target", target=word[1:]) if word.startswith("=") else say(f"level.{word}")
 
 
-def _standings(say: Translator, report: Report) -> list[str]:
-    rows = []
-    for rank, entry in enumerate(report.entries[:TOP], 1):
-        if entry.score:
-            row = say("top.row", rank=rank, name=say.name(entry.player.name), points=entry.score)
-            rows.append(" · ".join([row, *totals(say, entry), *([say("challenge.playing")] if entry.playing else [])]))
-    return rows
+def _place_among_others(say: Translator, report: Report, player: int) -> list[str]:
+    rows = standings(say, report)
+    lines = [say("challenge.standings" if report.challenge.closed else "challenge.so_far"), *rows] if rows else []
+    for rank, entry in enumerate(report.entries, 1):
+        if entry.player.id == player and rank > len(rows):
+            lines.append(say("challenge.own_rank", rank=rank, players=len(report.entries)))
+    return lines
+
+
+def _scored(say: Translator, entry: Entry) -> str:
+    return " · ".join([say.name(entry.player.name), f"**{entry.score}**", *totals(say, entry)])

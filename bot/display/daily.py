@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from bot.display import solutions
-from bot.display.challenges import relative, symbol
+from bot.display.challenges import SYMBOLS, relative
+from bot.hosting.report import grade
 from bot.hosting.summary import DailyResult
 from bot.hosting.table import News
 from bot.storage.boards import DailyTime
@@ -28,7 +29,7 @@ def own_result(say: Translator, result: DailyResult) -> str:
     if result.rank:
         lines.append(say("daily.rank", rank=result.rank, players=len(result.times)))
     seconds = say.seconds(mark.seconds)
-    to_paste = say("daily.paste", day=result.day, symbol=symbol(mark), seconds=seconds, streak=result.streak)
+    to_paste = say("daily.paste", day=result.day, symbol=SYMBOLS[grade(mark)], seconds=seconds, streak=result.streak)
     return "\n".join([*lines, streaks, to_paste, tomorrow])
 
 

@@ -1,31 +1,58 @@
-"""The result of a duel, in words."""
+"""A duel in words: how it stands, and its result."""
 
-from bot.display.challenges import grid, heading, totals
-from bot.hosting.summary import Report, winner
+from bot.display.challenges import grid, heading, relative, totals
+from bot.hosting.report import Report, winner
+from bot.storage.terms import Closing
 from bot.words import Translator
+
+
+def progress(say: Translator, report: Report) -> str:
+    """For either of the two. It says who has begun and who has finished, and gives no mark."""
+    duel, entries = report.challenge, {entry.player.id: entry for entry in report.entries}
+    if duel.closed:
+        return say("duel.over", heading=heading(say, duel), verdict=_verdict(say, report))
+    lines = [say("duel.progress", heading=heading(say, duel), when=relative(duel.ends))]
+    for player in (duel.starter, *duel.invited):
+        if player.id not in entries:
+            lines.append(say("duel.not_begun", name=say.name(player.name)))
+        else:
+            key = "duel.part_way" if entries[player.id].playing else "duel.finished"
+            lines.append(say(key, name=say.name(player.name)))
+    return "\n".join(lines)
 
 
 def result(say: Translator, report: Report) -> str:
     """The winner, one player's grid above the other's, and the pair's tally of wins."""
     duel, entries = report.challenge, {entry.player.id: entry for entry in report.entries}
-    players = [player for player in (duel.starter, *duel.invited) if player.id in duel.awaited]
+    players = [player.id for player in (duel.starter, *duel.invited) if player.id in duel.awaited]
     lines = [say("duel.over", heading=heading(say, duel), verdict=_verdict(say, report))]
-    # If only one played, it may have been homework for one pupil, whose marks are not for the channel.
-    for entry in (entries[player.id] for player in players if len(entries) == 2):
-        row = f"{grid(report, entry.player.id)} <@{entry.player.id}>"
-        lines.append(" · ".join([row, f"**{entry.score}**", *totals(say, entry)]))
-    if len(players) == 2:
-        first, second = (player.id for player in players)
-        wins = f"{report.wins[first]} – {report.wins[second]}"
-        lines.append(say("duel.tally", first=f"<@{first}>", wins=wins, second=f"<@{second}>"))
-    else:  # the other has been forgotten
-        lines += [f"<@{player.id}>" for player in players]
+    if report.shares_marks:
+        for player in players:
+            row = f"{grid(report, player)} <@{player}>"
+            lines.append(" · ".join([row, f"**{entries[player].score}**", *totals(say, entries[player])]))
+    if len(players) < 2:  # the other has been forgotten
+        lines += [f"<@{player}>" for player in players]
+    elif duel.closing is not Closing.DECLINED:
+        lines.append(_tally(say, report, players))
     return "\n".join(lines)
 
 
+def _tally(say: Translator, report: Report, players: list[int]) -> str:
+    """Whoever leads comes first. Level players keep one order, whichever of them started this duel."""
+    first, second = sorted(players, key=lambda player: (-report.wins[player], player))
+    wins = f"{report.wins[first]} – {report.wins[second]}"
+    is_level = report.wins[first] == report.wins[second]
+    return say("duel.level" if is_level else "duel.leads", first=f"<@{first}>", wins=wins, second=f"<@{second}>")
+
+
 def _verdict(say: Translator, report: Report) -> str:
-    if best := winner(report.challenge, report.entries):
+    duel = report.challenge
+    if best := winner(duel, report.entries):
+        if duel.resigner:
+            return say("duel.resigned", loser=say.name(duel.resigner.name), name=say.name(best.name))
         return say("duel.won", name=say.name(best.name))
-    if report.challenge.closed_early:
+    if duel.closing is Closing.DECLINED:
+        return say("duel.declined", name=say.name(duel.invited[0].name))
+    if duel.closing is Closing.EARLY:
         return say("duel.closed_early")
     return say("duel.drawn" if len(report.entries) == 2 else "duel.unplayed")

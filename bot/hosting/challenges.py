@@ -6,22 +6,24 @@ A challenge is closed in the database first, and only then are its attempts ende
 import asyncio
 import logging
 from collections import OrderedDict
-from collections.abc import Awaitable, Callable, Hashable
+from collections.abc import Awaitable, Callable, Hashable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from functools import partial
 
-from bot.hosting.host import BusyError, Host
-from bot.hosting.summary import Report, Solutions, report, wins_of_pair
-from bot.hosting.table import Announce, OutageError, Table, UnreachableError
+from bot.hosting.attempts import Attempts
+from bot.hosting.host import Host
+from bot.hosting.report import Report, Solutions, report, wins_of_pair
+from bot.hosting.table import Announce, OutageError, UnreachableError
 from bot.storage import Store
 from bot.storage.database import StorageError
+from bot.storage.kinds import HOMEWORK, Kind
 from bot.storage.place import Place, daily_id
-from bot.storage.terms import Challenge, Daily, original_of
+from bot.storage.terms import Challenge, Closing, Daily
 from game.cards import Ranks, ranks
 from game.play.dealer import deal
-from game.play.events import Action, Verb
-from game.play.rules import Mode, Puzzle, Rules
+from game.play.rules import USUAL_HANDS, Mode, Puzzle, Rules
 from game.play.state import Player
 from game.refusal import RefusalError
 from game.solving.difficulty import Level
@@ -29,15 +31,15 @@ from game.solving.techniques import likeliest
 
 log = logging.getLogger(__name__)
 
-MOST_IN_A_SERVER = 20
-MOST_FROM_A_STARTER = 5  # in one server
 _RETRY_SECONDS = 60
+_STOPPED_AT_ONCE = 50  # attempts, since ending thousands together would hold up every other game
 
 
 @dataclass(frozen=True)
 class Plan:
     """A challenge that has been asked for, and has no hands yet."""
 
+    kind: Kind
     rules: Rules
     seconds: float
     title: str = ""
@@ -46,18 +48,28 @@ class Plan:
     typed_hands: str = ""  # what was last sent in the modal for chosen hands
 
 
+class DuelOpenError(RefusalError):
+    """These two have a duel open already."""
+
+    def __init__(self, duel: Challenge) -> None:
+        super().__init__("duel_open")
+        self.duel = duel
+
+
 class Organiser:
     """Opens and closes challenges. The host plays their attempts."""
 
     def __init__(self, store: Store, host: Host, post_results: Callable[[Report, Solutions], Awaitable[None]]) -> None:
         self.awaiting_hands: OrderedDict[int, Plan] = OrderedDict()  # by the snowflake of the command, oldest first
+        self.attempts = Attempts(store, host)
         self._store = store
         self._stored = store.challenges
         self._host = host
         self._post_results = post_results
         self._open: dict[str, Challenge] = {}
         self._timers: dict[str, asyncio.Task[None]] = {}  # one for each open challenge
-        self._amending = asyncio.Lock()  # so that no change to stored terms overwrites another
+        # So that no change to stored terms overwrites another. Every guild shares it, so it is never held for a post.
+        self._amending = asyncio.Lock()
 
     async def load(self) -> None:
         for challenge in await self._stored.running():
@@ -71,26 +83,39 @@ class Organiser:
         """A guild's open challenges, the newest first."""
         return [challenge for challenge in reversed(self._open.values()) if challenge.place.scope_id == scope_id]
 
-    def check_room(self, scope_id: int, starter: int) -> None:
-        """Raise RefusalError if the guild, or this starter in it, has as many challenges open as are allowed."""
-        others = self.open_on(scope_id)
-        if sum(other.starter.id == starter for other in others) >= MOST_FROM_A_STARTER:
-            raise RefusalError("own_challenges", most=MOST_FROM_A_STARTER)
-        if len(others) >= MOST_IN_A_SERVER:
-            raise RefusalError("server_challenges", most=MOST_IN_A_SERVER)
+    def check_room(self, kind: Kind, scope_id: int, starter: int, invited: Iterable[Player] = ()) -> None:
+        """Raise RefusalError if the pair, the starter or the guild has as many of this kind open as are allowed."""
+        others = [other for other in self.open_on(scope_id) if other.kind is kind]
+        players = {starter, *(player.id for player in invited)}
+        for other in others:
+            if kind.is_between_equals and other.awaited == players and len(players) == 2:
+                raise DuelOpenError(other)
+        if sum(other.starter.id == starter for other in others) >= kind.most_from_a_starter:
+            raise RefusalError(f"own_{kind.name}_limit", most=kind.most_from_a_starter)
+        if len(others) >= kind.most_in_a_server:
+            raise RefusalError(f"server_{kind.name}_limit", most=kind.most_in_a_server)
 
-    async def create(self, challenge: Challenge, offer: Callable[[], Awaitable[object]]) -> None:
-        """Store a challenge and call `offer` to post it, or leave none. Raises RefusalError, or UnreachableError."""
-        self.check_room(challenge.place.scope_id, challenge.starter.id)
-        self._open[challenge.id] = challenge
+    async def create(self, challenge: Challenge, offer: Callable[[], Awaitable[int]]) -> None:
+        """Store a challenge and call `offer`, which posts it and gives the message's id; or else leave none.
+
+        Raises RefusalError, or UnreachableError.
+        """
+        key = challenge.id
+        self.check_room(challenge.kind, challenge.place.scope_id, challenge.starter.id, challenge.invited)
+        self._open[key] = challenge
         try:
             await self._stored.add(challenge)
-            await offer()
+            post = await offer()
         except (StorageError, UnreachableError):
-            self._open.pop(challenge.id, None)
-            await self._stored.remove(challenge.id)
+            self._open.pop(key, None)
+            await self._stored.remove(key)
             raise
-        self._watch(challenge.id)
+        async with self._amending:
+            if key in self._open:
+                self._open[key] = replace(self._open[key], post=post)
+                with suppress(StorageError):  # it is posted and can be played, and the next change stores this too
+                    await self._stored.amend(self._open[key])
+        self._watch(key)
 
     async def daily(self, scope_id: int, day: date) -> Daily:
         """A day's puzzle, which is drawn when it is first needed."""
@@ -101,22 +126,38 @@ class Organiser:
         return daily
 
     async def play(self, challenge: Challenge | Daily, place: Place, player: Player, announce: Announce) -> bool:
-        """Begin a player's attempt, or show them its hand again. False if they have had it. Raises RefusalError."""
-        find_table = partial(self._open_attempt, challenge.original, place.scope_id, player.id)
+        """Begin a player's attempt, or go on with it. False if they have had it. Raises RefusalError."""
+        find_table = partial(self.attempts.find, challenge.original, place.scope_id, player.id)
+        earlier = []
         if find_table() is None and await self._stored.has_played(challenge.id, player.id):
-            return False
+            earlier = await self.attempts.marks_to_resume(challenge.id, player.id) if challenge.id in self._open else []
+            if not earlier:
+                return False
         if isinstance(challenge, Challenge):
             self._require_open(challenge.id)
         table = find_table()  # again, since another press may have begun one meanwhile
         if table is None:
-            try:
-                await self._host.open(challenge.rules, replace(place, challenge=challenge.id), player, announce)
-                return True
-            except BusyError as busy:
-                table = busy.table
-        table.touched = self._host.now()
-        await self._host.act(table, Action(Verb.SHOW, player, table.touched), announce)
+            await self.attempts.begin(challenge, place, player, earlier, announce)
+            return True
+        begun_at = self._open.get(table.place.challenge or "")
+        if isinstance(challenge, Challenge) and begun_at and begun_at.ends < challenge.ends:
+            await self.attempts.move(table, challenge)
+        await self.attempts.show(table, player, announce)
         return True
+
+    async def where_to_play(self, challenge: Challenge, player: int, roles: Sequence[int]) -> Challenge:
+        """The challenge itself or, for someone who was part-way when it closed, an open copy that is meant for them."""
+        copy = self._copy_for(challenge, player, roles) if challenge.closed else None
+        if copy and await self.attempts.has_begun(copy, player) and not await self.attempts.has_finished(copy, player):
+            return copy
+        return challenge
+
+    async def homework_of(self, player: int) -> int:
+        """How many pieces of open homework, in any guild, a player has set, is named in, or has begun."""
+        played = await self._stored.finished_by(player)
+        homework = [each for each in self._open.values() if each.kind is HOMEWORK]
+        begun = [each for each in homework if each.original in played or self._host.seats.attempt(each.id, player)]
+        return len({each.original for each in homework if each.names(player) or each in begun})
 
     async def note_finished(self, key: str) -> None:
         """An attempt is over. Close its challenge if nobody else is awaited, or if its time is up."""
@@ -130,7 +171,7 @@ class Organiser:
     async def may_yet_compete(self, challenge: Challenge, player: int) -> bool:
         """Whether seeing its hands could still help a player, here or wherever else they are set."""
         competes = any(each.competes(player) for each in self._open_with_hands_of(challenge))
-        return competes and not await self._stored.has_played(challenge.id, player)
+        return competes and not await self.attempts.has_finished(challenge, player)
 
     async def note_spoiled(self, challenge: Challenge, player: int) -> None:
         """A player has asked to see the hands. An attempt that they finish later stays out of the standings."""
@@ -140,35 +181,39 @@ class Organiser:
             for each in self._open_with_hands_of(challenge):
                 await self._amend(replace(each, spoiled=(*each.spoiled, player)))
 
-    async def extend(self, challenge: Challenge, ends: float) -> None:
-        """Move the end of an open challenge. Raises RefusalError."""
+    async def extend(self, challenge: Challenge, ends: float) -> Challenge:
+        """Move the end of an open challenge, and give its new terms. Raises RefusalError."""
         async with self._amending:
             self._require_open(challenge.id)
             await self._amend(replace(self._open[challenge.id], ends=ends))
+            return self._open[challenge.id]
 
-    async def close(self, challenge: Challenge, *, early: bool = False) -> None:
+    async def close(self, challenge: Challenge, closing: Closing = Closing.BY_ITSELF) -> None:
         """Take no more players, and go on to end every attempt and post the results. Raises StorageError."""
         async with self._amending:
             if challenge.id in self._open:
-                await self._stored.amend(replace(self._open[challenge.id], closed=True, closed_early=early))
+                await self._stored.amend(replace(self._open[challenge.id], closed=True, closing=closing))
                 del self._open[challenge.id]
                 self._host.tasks.spawn(self._wind_up(challenge.id))
                 if timer := self._timers.pop(challenge.id, None):
                     timer.cancel()
 
-    async def report(self, challenge: Challenge, marks_of: int | None = None) -> Report:
-        """The standings, open attempts included, with the marks of one player or, given None, of everyone."""
-        unfinished = [table.match for table in self._host.seats.attempts_at(challenge.id)]
-        made = await report(self._store, challenge, unfinished, marks_of)
-        if marks_of is not None:
-            return made
-        absent = {each.id for each in challenge.invited} - {entry.player.id for entry in made.entries}
-        played = [player for player in absent if await self._stored.has_played(challenge.id, player)]
-        return replace(made, elsewhere=frozenset(played))
+    async def report(
+        self, challenge: Challenge, copies: Sequence[Challenge] = (), marks_of: int | None = None
+    ) -> Report:
+        """The standings, open attempts included, with the marks of one player or, given None, of everyone.
+
+        It covers the challenge alone, or else these copies of it.
+        """
+        copies, seats = copies or [challenge], self._host.seats
+        unfinished = {copy.id: [table.match for table in seats.attempts_at(copy.id)] for copy in copies}
+        return await report(self._store, challenge, copies, unfinished, marks_of)
 
     async def solutions(self, challenge: Challenge, asker: Hashable) -> Solutions:
         """A solution to each hand that no open challenge holds. Slow solving is queued as a job of `asker`."""
-        found = await self._host.workers.deal(asker, challenge.deck, partial(_solve_all, challenge.series))
+        solve = partial(_solve_all, challenge.series)
+        is_quick = challenge.deck.usual and len(challenge.series) <= USUAL_HANDS
+        found = solve() if is_quick else await self._host.workers.run(asker, solve)
         held = self.held_hands(challenge.place.scope_id)
         return {number: found[number] for number in found if ranks(challenge.series[number - 1].cards) not in held}
 
@@ -221,10 +266,11 @@ class Organiser:
         if key not in self._open or self._host.now() >= self._open[key].ends:
             raise RefusalError("challenge_over")
 
-    def _open_attempt(self, original: str, scope_id: int, player: int) -> Table | None:
-        """A player's unfinished attempt at some hands, wherever they were set."""
-        attempts = self._host.seats.attempts(scope_id, player)
-        return next((table for table in attempts if original_of(table.place.challenge or "") == original), None)
+    def _copy_for(self, closed: Challenge, player: int, roles: Sequence[int]) -> Challenge | None:
+        """Of the open copies of a closed challenge that are meant for a player, the one that lasts longest."""
+        copies = self._open_with_hands_of(closed)
+        meant = (copy for copy in copies if copy.is_meant_for(player, roles, closed.place.channel))
+        return max(meant, key=lambda copy: copy.ends, default=None)
 
     def _open_with_hands_of(self, challenge: Challenge) -> list[Challenge]:
         return [each for each in self._open.values() if each.original == challenge.original]
@@ -255,7 +301,7 @@ class Organiser:
         """End every attempt and post the results. Each part can be repeated, so the next start makes good a crash."""
         while True:
             try:
-                await self._host.stop(self._host.seats.attempts_at(key))
+                await self._end_attempts(key)
                 await self._post(key)
                 await self._stored.mark_posted(key)
                 return
@@ -265,13 +311,24 @@ class Organiser:
                 log.warning("A challenge's results are waiting, because Discord cannot be reached.")
             await asyncio.sleep(_RETRY_SECONDS)
 
+    async def _end_attempts(self, key: str) -> None:
+        """An attempt goes on if an open copy is meant for its player. Their roles are known only from their presses."""
+        challenge = await self._stored.get(key)
+        unfinished = self._host.seats.attempts_at(key)
+        for at in range(0, len(unfinished), _STOPPED_AT_ONCE):
+            tables = unfinished[at : at + _STOPPED_AT_ONCE]
+            for table in tables:
+                if challenge and (copy := self._copy_for(challenge, table.match.owner.id, ())):
+                    await self.attempts.move(table, copy)
+            await self._host.stop(table for table in tables if table.place.challenge == key)
+
     async def _post(self, key: str) -> None:
         """If Discord refuses the post, it is given up: the report has all that it would say."""
         challenge = await self._stored.get(key)
         if challenge is None:
             return
         final = await self.report(challenge)
-        if challenge.is_duel:
+        if challenge.kind.is_between_equals:
             final = replace(final, wins=await wins_of_pair(self._store, challenge))
         try:
             await self._post_results(final, await self.solutions(challenge, key))

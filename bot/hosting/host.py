@@ -69,7 +69,11 @@ class Host:
         now = self.now()
         begin = partial(start, rules, player, self.rng.getrandbits(64), now, skill)
         match = begin() if rules.series else await self.workers.deal(player.id, rules.deck, begin)
-        match = replace(match, asked_at=asked_at)
+        return await self.seat(replace(match, asked_at=asked_at), place, announce)
+
+    async def seat(self, match: Match, place: Place, announce: Announce | None) -> Table:
+        """Open a table for a match, and show its hand. Raises BusyError, or StorageError."""
+        now = self.now()
         table = self._new_table(Saved(f"{self.rng.getrandbits(64):016x}", place, match, now), now)
         if other := self.seats.in_the_way(table):
             raise BusyError(other)

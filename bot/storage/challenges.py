@@ -1,7 +1,7 @@
 """The stored challenges and daily puzzles, and how each player's attempt at them went."""
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from datetime import date, timedelta
 from hashlib import sha256
@@ -50,6 +50,7 @@ class Mark(NamedTuple):
 class Entry(NamedTuple):
     """One player's attempt."""
 
+    challenge: str
     player: Player
     score: int
     hints: int
@@ -103,14 +104,19 @@ class Challenges:
         return await self._select("NOT posted")
 
     async def latest(self, scope_id: int) -> list[Challenge]:
-        """A guild's last 25 set challenges, the newest first."""
-        return await self._select("board = ? ORDER BY rowid DESC LIMIT 25", scope_id)
+        """A guild's last 25 set challenges, the newest first. Duels come after the rest, so as to crowd out none."""
+        condition = """board = ? ORDER BY instr(terms, '"duel":true') > 0, rowid DESC LIMIT 25"""
+        return await self._select(condition, scope_id)
+
+    async def copies_of(self, challenge: Challenge) -> list[Challenge]:
+        """Every challenge that sets the same hands, itself included, the oldest first."""
+        return await self._select("id BETWEEN ?1 AND ?1 || '~' ORDER BY rowid", challenge.original)
 
     async def duels_of(self, duel: Challenge) -> list[Challenge]:
         """The closed duels between the same two people, in the same guild."""
         condition = "board = ? AND closed AND instr(terms, ?) AND instr(terms, ?)"
         found = await self._select(condition, duel.place.scope_id, str(duel.starter.id), str(duel.invited[0].id))
-        return [each for each in found if each.is_duel and each.awaited == duel.awaited]
+        return [each for each in found if each.kind is duel.kind and each.awaited == duel.awaited]
 
     async def mark_posted(self, key: str) -> None:
         await self._database.write("UPDATE challenges SET posted = 1 WHERE id = ?", key)
@@ -137,7 +143,7 @@ class Challenges:
         return [scope_id for (scope_id,) in await self._database.read(sql, player, str(since))]
 
     async def has_played(self, key: str, player: int) -> bool:
-        """Whether their one attempt at these hands is over, wherever they were set, even if since forgotten."""
+        """Whether they have a result for these hands, wherever they were set, even if since forgotten."""
         original = original_of(key)
         rows = await self._database.read(
             """SELECT 1 FROM results WHERE challenge BETWEEN ?1 AND ?1 || '~' AND player = ?2
@@ -146,19 +152,30 @@ class Challenges:
         )
         return bool(rows)
 
-    async def entries(self, key: str) -> list[Entry]:
-        """The attempts that are over, the earliest first."""
-        sql = "SELECT player, name, score, hints, ifnull(spent, 0) FROM results WHERE challenge = ? ORDER BY id"
-        rows = await self._database.read(sql, key)
-        return [Entry(Player(player, name), score, hints, spent, False) for player, name, score, hints, spent in rows]
+    async def entries(self, *keys: str) -> list[Entry]:
+        """The attempts at these challenges that are over, the earliest first."""
+        rows = await self._database.read(
+            "SELECT challenge, player, name, score, hints, ifnull(spent, 0) FROM results "
+            f"WHERE challenge IN ({_placeholders(keys)}) ORDER BY id",
+            *keys,
+        )
+        return [
+            Entry(key, Player(player, name), score, hints, spent, False)
+            for key, player, name, score, hints, spent in rows
+        ]
 
-    async def marks(self, key: str, player: int | None = None) -> dict[int, dict[int, Mark]]:
-        """One player's marks or, given None, everyone's: by player, and then by the hand's number."""
-        sql = "SELECT player, number, result, hints, seconds FROM hands WHERE challenge = ?"
-        if player is None:
-            rows = await self._database.read(sql, key)
-        else:
-            rows = await self._database.read(f"{sql} AND player = ?", key, player)
+    async def marks(self, key: str, players: Sequence[int]) -> dict[int, dict[int, Mark]]:
+        """Some players' marks for these hands, wherever they were set: by player, and then by the hand's number.
+
+        A hand that a close cut off, and that was then taken up again, has its later mark.
+        """
+        rows = await self._database.read(
+            f"""SELECT player, number, result, hints, seconds FROM hands INDEXED BY hands_by_challenge
+                WHERE challenge IN (SELECT id FROM challenges WHERE id BETWEEN ?1 AND ?1 || '~')
+                AND player IN ({_placeholders(players)}) ORDER BY id""",
+            original_of(key),
+            *players,
+        )
         marks: dict[int, dict[int, Mark]] = {}
         for whose, number, result, hints, seconds in rows:
             marks.setdefault(whose, {})[number] = Mark(Result(result), hints, seconds)
@@ -221,6 +238,10 @@ async def _attempted(connection: aiosqlite.Connection, player: int) -> set[str]:
         with suppress(*codec.UNREADABLE):
             keys.append(codec.decode_place(json.loads(place)).challenge)
     return {original_of(key) for key in keys if key}
+
+
+def _placeholders(values: Sequence[object]) -> str:
+    return ", ".join("?" * len(values))
 
 
 def _digest(key: str, player: int) -> str:

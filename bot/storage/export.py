@@ -3,7 +3,7 @@
 import csv
 import io
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing, suppress
 from datetime import datetime, tzinfo
 from itertools import chain, count, islice
@@ -14,6 +14,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from bot.storage.challenges import SELECT_CHALLENGES
 from bot.storage.codec import UNREADABLE
 from bot.storage.database import connect, explained
+from bot.storage.kinds import Sharing
 from bot.storage.terms import Challenge, decode_challenge
 from bot.text import cell
 
@@ -25,16 +26,16 @@ _RESULTS = """
     SELECT datetime(time) AS time_utc, name AS player, score, mode, place, options, ranked, season, misses,
            round(typical, 2) AS typical_seconds, fastest AS fastest_seconds, 'id' || player AS player_id,
            lives, seconds, highest, fractions, hints, 'game ' || match AS game
-    FROM results WHERE board = :board ORDER BY id
+    FROM results WHERE board = :board AND ifnull(challenge, '') NOT IN sealed ORDER BY id
 """
-# The hands of an open challenge, and of the daily puzzle in play, are still secret.
+# The hands of the daily puzzle in play are still secret, as are those of a challenge while any copy of it is open.
 # An answer gets its "= 24", or Excel would take 48/2/1 for a date.
 _HANDS = """
     SELECT datetime(time, 'unixepoch') AS time_utc, name AS player, mode, number AS hand, cards, target, result,
            seconds, timed, hints, answer || ' = ' || target AS answer, 'id' || player AS player_id,
            'game ' || match AS game
     FROM hands WHERE board = :board AND ifnull(challenge, '') NOT IN (
-        SELECT id FROM challenges WHERE board = :board AND (day >= :today OR (day IS NULL AND NOT closed))
+        SELECT id FROM challenges WHERE board = :board AND day >= :today UNION ALL SELECT id FROM secret
     ) ORDER BY id
 """
 # Counted from hands, so that an unfinished attempt has its mark so far. Oldest first, so that the latest name wins.
@@ -55,6 +56,12 @@ class Sheet(NamedTuple):
 def export(database: Path, scope_id: int, today: str, folder: Path) -> tuple[Sheet, Sheet]:
     """The results and the hands, written into a folder. Slow for a large guild: use a thread."""
     with explained(database), closing(connect(database)) as connection:
+        challenges = _challenges(connection, scope_id)
+        still_open = {each.original for each in challenges if not each.closed}
+        _make_list(connection, "secret", [each.id for each in challenges if each.original in still_open])
+        # A manager may be one of the two, so an open duel's results are left out too.
+        sealed = [each for each in challenges if each.kind.sharing is Sharing.ONCE_BOTH_HAVE_FINISHED]
+        _make_list(connection, "sealed", [each.id for each in sealed if not each.closed])
         values = {"board": scope_id, "today": today}
         results = _write(_with_header(connection.execute(_RESULTS, values)), folder, "results")
         return results, _write(_with_header(connection.execute(_HANDS, values)), folder, "hands")
@@ -62,28 +69,49 @@ def export(database: Path, scope_id: int, today: str, folder: Path) -> tuple[She
 
 def export_marks(database: Path, scope_id: int, zone: tzinfo, folder: Path) -> Sheet | None:
     """A row for each person and a column for each challenge that is no duel. None if there is no such challenge."""
-    challenges: dict[str, Challenge] = {}
     with explained(database), closing(connect(database)) as connection:
-        for row in connection.execute(f"{SELECT_CHALLENGES} AND board = ? ORDER BY rowid", (scope_id,)):
-            with suppress(*UNREADABLE):
-                if not (challenge := decode_challenge(*row)).is_duel:
-                    challenges[challenge.id] = challenge
+        challenges = {each.id: each for each in _challenges(connection, scope_id) if each.kind.is_coursework}
         solved = connection.execute(_SOLVED, (scope_id,)).fetchall()
     columns: dict[str, str] = {}  # a challenge that was set again shares the column of its original
     names: dict[int, str] = {}
     for challenge in challenges.values():
-        title = challenge.title or f"{datetime.fromtimestamp(challenge.began, zone):%Y-%m-%d %H:%M}"
-        columns.setdefault(challenge.original, f"{title} (out of {len(challenge.series)})")
+        if challenge.original not in columns:
+            columns[challenge.original] = _column_name(challenge, zone, columns.values())
         names |= {player.id: player.name for player in challenge.invited if challenge.competes(player.id)}
-    marks = {}
+    marks: dict[tuple[int, str], int] = {}
     for key, player, name, score, _ in solved:
         if key in challenges and challenges[key].competes(player):
-            names[player], marks[player, challenges[key].original] = name, score
+            names[player], column = name, challenges[key].original
+            marks[player, column] = marks.get((player, column), 0) + score  # they may have gone on in a copy
     rows = (
         [names[player], f"id{player}", *(marks.get((player, column), "") for column in columns)]
         for player in sorted(names, key=lambda player: names[player].casefold())
     )
     return _write(chain([["player", "player_id", *columns.values()]], rows), folder, "marks") if columns else None
+
+
+def _challenges(connection: sqlite3.Connection, scope_id: int) -> list[Challenge]:
+    """A guild's set challenges, the oldest first."""
+    challenges = []
+    for row in connection.execute(f"{SELECT_CHALLENGES} AND board = ? ORDER BY rowid", (scope_id,)):
+        with suppress(*UNREADABLE):
+            challenges.append(decode_challenge(*row))
+    return challenges
+
+
+def _make_list(connection: sqlite3.Connection, name: str, keys: Iterable[str]) -> None:
+    """A temporary table of challenges' ids, for this connection's queries."""
+    connection.execute(f"CREATE TEMP TABLE {name} (id TEXT PRIMARY KEY)")
+    connection.executemany(f"INSERT INTO {name} (id) VALUES (?)", [(key,) for key in keys])
+
+
+def _column_name(challenge: Challenge, zone: tzinfo, earlier: Collection[str]) -> str:
+    """Gradebooks refuse a repeated name, in any case, so the later column is numbered and the earlier keeps its own."""
+    title = challenge.title or f"{datetime.fromtimestamp(challenge.began, zone):%Y-%m-%d %H:%M}"
+    taken = {cell(name).casefold() for name in earlier}
+    titles = chain([title], (f"{title} #{number}" for number in count(2)))
+    names = (f"{each} (out of {len(challenge.series)})" for each in titles)
+    return next(name for name in names if cell(name).casefold() not in taken)
 
 
 def as_text(row: Iterable[object]) -> list[object]:

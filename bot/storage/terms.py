@@ -1,11 +1,13 @@
-"""The two kinds of challenge, a daily puzzle and one that somebody has set, and their terms as stored JSON."""
+"""The terms of a daily puzzle and of a challenge that somebody has set, and their stored JSON."""
 
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import date
+from enum import StrEnum
 
 from bot.storage import codec
+from bot.storage.kinds import DUEL, HOMEWORK, OPEN, Kind
 from bot.storage.place import Place
 from game.cards import Ranks, ranks
 from game.play.dealer import Deck
@@ -46,6 +48,16 @@ class Daily(SharedHands):
         return rules_for(Mode.DAILY, self.deck).over(self.series)
 
 
+class Closing(StrEnum):
+    """How a challenge came to close. The values are stored."""
+
+    BY_ITSELF = "by_itself"  # at its time, or when all had finished
+    EARLY = "early"  # by a person, with no winner
+    DECLINED = "declined"
+    STARTER_RESIGNED = "starter_resigned"
+    INVITED_RESIGNED = "invited_resigned"
+
+
 @dataclass(frozen=True)
 class Challenge(SharedHands):
     place: Place
@@ -56,9 +68,10 @@ class Challenge(SharedHands):
     invited: tuple[Player, ...] = ()  # with no people and no roles, it is for everyone
     roles: tuple[int, ...] = ()
     spoiled: tuple[int, ...] = ()  # who chose the hands, or asked to see them, and so does not compete
-    is_duel: bool = False
+    kind: Kind = OPEN
     closed: bool = False
-    closed_early: bool = False  # by a person, before its time
+    closing: Closing = Closing.BY_ITSELF
+    post: int = 0  # the id of the message that offers it, if that is known
 
     @property
     def rules(self) -> Rules:
@@ -71,11 +84,31 @@ class Challenge(SharedHands):
             return set()
         return {player.id for player in (self.starter, *self.invited) if self.competes(player.id)}
 
+    @property
+    def resigner(self) -> Player | None:
+        if self.closing is Closing.STARTER_RESIGNED:
+            return self.starter
+        return self.invited[0] if self.closing is Closing.INVITED_RESIGNED else None
+
+    def is_duellist(self, player: int) -> bool:
+        return self.kind.is_between_equals and self.names(player)
+
+    def opponent_of(self, duellist: int) -> Player:
+        return self.invited[0] if duellist == self.starter.id else self.starter
+
+    def is_meant_for(self, player: int, roles: Iterable[int], channel: int) -> bool:
+        """Whether it names them or their role or, if it is for everyone, was posted in the channel where they play."""
+        if not self.invited and not self.roles:
+            return channel == self.place.channel
+        return self.admits(player, roles)
+
     def admits(self, player: int, roles: Iterable[int]) -> bool:
         if not self.invited and not self.roles:
             return True
-        is_named = any(each.id == player for each in (self.starter, *self.invited))
-        return is_named or any(role in self.roles for role in roles)
+        return self.names(player) or any(role in self.roles for role in roles)
+
+    def names(self, player: int) -> bool:
+        return any(each.id == player for each in (self.starter, *self.invited))
 
     def without(self, player: int) -> "Challenge":
         """The same challenge, with no trace of one player."""
@@ -111,18 +144,20 @@ def encode_challenge(challenge: Challenge) -> str:
             "names": [player.name for player in challenge.invited],
             "roles": challenge.roles,
             "spoiled": challenge.spoiled,
-            "duel": challenge.is_duel,
-            "closed_early": challenge.closed_early,
+            "duel": challenge.kind is DUEL,
+            "homework": challenge.kind is HOMEWORK,
+            "closing": challenge.closing,
+            "post": challenge.post,
         }
     )
 
 
 def decode_challenge(key: str, stored: bytes, closed: int) -> Challenge:
-    """Format 2 has no "began", "title", "names", "roles", "duel" or "closed_early". Raises one of codec.UNREADABLE."""
+    """Each key that is read with a default is missing from some release's terms. Raises one of codec.UNREADABLE."""
     terms = json.loads(stored)
     starter, ends, invited = codec.decode_player(terms["starter"]), float(terms["ends"]), terms["invited"]
     names = terms.get("names", [""] * len(invited))
-    starter_competes = starter.id not in (NOBODY.id, *terms["spoiled"])
+    closing = Closing.EARLY if terms.get("closed_early") else Closing(terms.get("closing", Closing.BY_ITSELF))
     return Challenge(
         key,
         *_decode_hands(terms),
@@ -134,10 +169,18 @@ def decode_challenge(key: str, stored: bytes, closed: int) -> Challenge:
         invited=tuple(Player(int(player), str(name)) for player, name in zip(invited, names, strict=True)),
         roles=tuple(terms.get("roles", ())),
         spoiled=tuple(terms["spoiled"]),
-        is_duel=bool(terms.get("duel", len(invited) == 1 and starter_competes)),
+        kind=_decode_kind(terms, starter),
         closed=bool(closed),
-        closed_early=bool(terms.get("closed_early")),
+        closing=closing,
+        post=int(terms.get("post", 0)),
     )
+
+
+def _decode_kind(terms: codec.Json, starter: Player) -> Kind:
+    starter_competes = starter.id not in (NOBODY.id, *terms["spoiled"])
+    if terms.get("duel", len(terms["invited"]) == 1 and starter_competes):
+        return DUEL
+    return HOMEWORK if terms.get("homework", terms.get("title") or terms.get("roles")) else OPEN
 
 
 def _encode_hands(shared: SharedHands) -> codec.Json:

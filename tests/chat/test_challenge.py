@@ -1,12 +1,16 @@
 import csv
 import io
 import sqlite3
+from asyncio import sleep
+from dataclasses import replace
+from functools import partial
 
 import discord
 import pytest
 
 from bot.chat.wire.post import length
-from bot.hosting import challenges
+from bot.storage.kinds import DUEL, HOMEWORK, OPEN
+from game.play.state import Player
 from tests.chat.conftest import labels, private
 from tests.playing import hand_in, right, wrong
 
@@ -74,7 +78,7 @@ async def test_everyone_gets_the_same_hands_in_private_and_the_channel_sees_two_
     assert [line.split("%")[0][-2:] for line in told.split("```")[1].strip().splitlines()] == ["33", "67", "33"]
     assert len(club.posts()) == 2
     assert club.results() == [("Bob", "2", "challenge"), ("Cy", "2", "challenge"), ("Boss", "0", "challenge")]
-    assert "has closed" in private(await club.ann.click(post, label="Play"))
+    assert "has closed" in private(await club.ann.click(post, label="My result"))
     assert "Final standings" in private(await club.bob.click(club.last, label="My result"))
 
 
@@ -127,6 +131,13 @@ async def test_only_its_starter_or_a_moderator_closes_it(club):
     assert "has closed" in private(await mod.click(asked.response.message, label="Close it now"))
     assert "is closed" in private(await close(club.ann, await offer(club)))
     assert await club.wait(DAY) == ""
+
+
+async def test_a_moderator_of_one_channel_closes_nothing_in_another(club):
+    own = club.guild.create_text_channel("own", overwrites={club.cy: discord.PermissionOverwrite(manage_messages=True)})
+    await offer(club)
+    await club.say(club.ann, "!challenge close", own)
+    assert "or a moderator" in private(await club.cy.click(club.posts(own)[-1], label="Close"))
 
 
 async def test_its_hands_stay_secret_until_it_closes(club):
@@ -223,13 +234,28 @@ async def test_five_hundred_players_and_fifty_hands_fit_discords_sizes(club):
     assert len((await club.last.attachments[0].read()).splitlines()) == 50
 
 
-async def test_the_limits_on_open_challenges(club, monkeypatch):
-    monkeypatch.setattr(challenges, "MOST_IN_A_SERVER", challenges.MOST_FROM_A_STARTER + 1)
-    for _ in range(challenges.MOST_FROM_A_STARTER):
+async def test_each_kind_has_limits_of_its_own(club):
+    organiser = club.env.bot.app.organiser
+    for _ in range(5):
         await offer(club, "1")
     assert "You have 5 challenges open" in (await offer(club)).content
-    await offer(club, "1", club.bob)
-    assert "This server has 6" in (await offer(club, "1", club.bob)).content
+    assert "You have 5 challenges open" in (await offer(club, "choose")).content
+    model = organiser.open_on(club.guild.id)[0]
+
+    async def fill(kind, count):
+        for number in range(1, count + 1):
+            people = {"starter": Player(number, "A"), "invited": (Player(100 + number, "B"),)}
+            await organiser.create(replace(model, id=f"{kind.name}{number}", kind=kind, **people), partial(sleep, 0, 0))
+
+    await fill(OPEN, 15)
+    assert "This server has 20 challenges" in (await offer(club, "1", club.bob)).content
+    await fill(DUEL, 49)
+    assert "Ann's duel" in await club.say(club.ann, f"!duel {club.bob.mention}")
+    assert "This server has 50 duels" in await club.say(club.bob, f"!duel {club.cy.mention}")
+    await fill(HOMEWORK, 19)
+    assert "Marks are private" in (await offer(club, '1 "Week 1"', club.cy)).content
+    assert "This server has 20 pieces of homework" in (await offer(club, '1 "Week 2"', club.bob)).content
+    assert "Week 1" in private(await club.cy.slash(club.channel, "challenge", action="report"))
 
 
 @pytest.mark.parametrize(
@@ -281,7 +307,7 @@ async def test_only_the_bare_word_closes_and_never_someone_elses_in_another_chan
         assert "don't understand" in await club.say(club.ann, f"!challenge {words}")
     other = club.guild.create_text_channel("other")
     assert "No challenge is open in this channel" in await club.say(club.boss, "!challenge close", other)
-    assert "Close your newest one" in await club.say(club.ann, "!challenge close", other)
+    assert "Close **Ann's challenge**, in" in await club.say(club.ann, "!challenge close", other)
     assert "is over" not in club.last.content
     asked = await club.ann.click(club.posts(other)[-1], label="Close")
     assert "is closed" in private(await club.ann.click(asked.response.message, label="Close it now"))

@@ -3,20 +3,26 @@ import re
 import discord
 import pytest
 
+from bot.words import Translator
 from tests.chat.conftest import labels, private
-from tests.chat.test_challenge import DAY, attempt, close, fewer_checks  # noqa: F401
+from tests.chat.test_challenge import DAY, attempt, close, fewer_checks, press  # noqa: F401
+from tests.chat.test_records import exported
+
+
+def is_offer(request):
+    return request.method == "POST" and re.search("'(challenge|rematch):", str(request.json))
 
 
 def notified(club):
     """The users who get a push notification from the latest message that offers a challenge or a rematch."""
-    sent = (request.json for request in club.env.http_requests if re.search("'(challenge|rematch):", str(request.json)))
+    sent = (request.json for request in club.env.http_requests if is_offer(request))
     *_, body = (body.get("data", body) for body in sent)
     is_silent = body.get("flags", 0) & discord.MessageFlags.suppress_notifications.flag
     return set() if is_silent else {int(user) for user in body["allowed_mentions"].get("users", ())}
 
 
-async def duel(club, options="2"):
-    await club.say(club.ann, f"!duel {club.bob.mention} {options}")
+async def duel(club, options="2", by=None, against=None):
+    await club.say(by or club.ann, f"!duel {(against or club.bob).mention} {options}")
     return club.last
 
 
@@ -25,12 +31,10 @@ async def test_a_duel_notifies_names_its_winner_and_keeps_a_tally_over_rematches
     assert notified(club) == {club.bob.id}
     assert "for other people" in private(await club.cy.click(post, label="Play"))
     await attempt(club, club.bob, post, "ss")
-    panel = await club.ann.click(post, label="Manage")
-    assert ("`?`" in private(panel), labels(panel.response.message)) == (True, ["More time", "Close"])
     await attempt(club, club.ann, post, "rh")
     result, ann, bob = club.last, club.ann.mention, club.bob.mention
     assert f"**Ann** wins!\n✅💡 {ann} · **2** · 2.0 s · 1 hint\n❌❌ {bob} · **0** · 2.0 s\n" in result.content
-    assert f"{ann} **1 – 0** {bob}" in result.content
+    assert f"{ann} leads {bob} **1 – 0**" in result.content
     assert notified(club) == {club.ann.id, club.bob.id}
 
     await club.say(club.cy, f"!duel {ann} 1")
@@ -44,21 +48,117 @@ async def test_a_duel_notifies_names_its_winner_and_keeps_a_tally_over_rematches
     await attempt(club, club.ann, pointer, "rr", seconds=9)
     await attempt(club, club.bob, again, "rr")
     assert "**Bob** wins" in club.last.content
-    assert f"{bob} **1 – 1** {ann}" in club.last.content
+    assert f"{ann} and {bob} are level at **1 – 1**" in club.last.content
 
 
-@pytest.mark.parametrize(
-    ("bobs_moves", "ending", "verdict"),
-    [("s", close, "closed early"), (None, None, "It takes two"), ("rr", None, "draw"), ("r", None, "**Ann** wins")],
-)
-async def test_how_a_duel_can_end(club, bobs_moves, ending, verdict):
+@pytest.mark.parametrize(("bobs_moves", "verdict"), [("", "It takes two"), ("rr", "draw"), ("r", "**Ann** wins")])
+async def test_how_a_duel_can_run_out(club, bobs_moves, verdict):
     post = await duel(club)
     await attempt(club, club.ann, post, "rr")
     if bobs_moves:
         await attempt(club, club.bob, post, bobs_moves)
-    await (ending(club.ann, post) if ending else club.wait(DAY))
+    await club.wait(DAY)
     assert verdict in club.last.content
     assert ("**1 – 0**" if "wins" in verdict else "**0 – 0**") in club.last.content
+
+
+@pytest.mark.parametrize("loser", ["ann", "bob", "boss"])
+async def test_closing_a_duel_that_the_other_has_begun_is_resigning(club, loser):
+    """Ann starts a duel with Bob, and Boss, who has Manage Server, starts one with Ann."""
+    loser, other = getattr(club, loser), club.bob if loser == "ann" else club.ann
+    post = await duel(club) if loser is not club.boss else await duel(club, by=club.boss, against=club.ann)
+    await attempt(club, loser, post, "rr")
+    unaware = await press(loser, post, "Close")
+    await attempt(club, other, post, "s")
+    assert "is to resign" in private(await loser.click(unaware.response.message, label="Close it now"))
+    assert "is to resign" in await club.say(loser, "!challenge close")
+    question = club.last
+    assert "for someone else" in private(await other.click(question, label="Resign"))
+    await loser.click(question, label="Resign")
+    assert f"resigned, so 🏆 **{other.name}** wins" in club.last.content
+    assert f"{other.mention} leads {loser.mention} **1 – 0**" in club.last.content
+
+
+async def test_a_duel_is_called_off_before_the_other_begins_or_by_a_moderator(club):
+    post = await duel(club)
+    await attempt(club, club.ann, post, "r")
+    await close(club.ann, post)
+    assert "closed early" in club.last.content
+    post = await duel(club)
+    for member, move in ((club.ann, "r"), (club.bob, "s")):
+        await attempt(club, member, post, move)
+    assert "That duel is for other people" in await club.say(club.cy, "!challenge close")
+    await close(club.boss, post)
+    assert ("closed early" in club.last.content, "**0 – 0**" in club.last.content) == (True, True)
+
+
+async def test_only_the_challenged_can_decline_and_only_before_they_begin(club):
+    post = await duel(club)
+    await attempt(club, club.ann, post, "rr")
+    assert "You started this duel" in private(await club.ann.click(post, label="Decline"))
+    assert "for other people" in private(await club.cy.click(post, label="Decline"))
+    assert "You have declined" in private(await club.bob.click(post, label="Decline"))
+    assert club.last.content == "⚔️ **Ann's duel is over.** Bob declined, so it counts for nothing."
+    assert ("has ended" in club.now(post).content, labels(club.now(post))) == (True, ["My result", "Manage"])
+    assert "✅" not in private(await club.bob.click(post, label="Manage"))
+
+    post = await duel(club)
+    await attempt(club, club.ann, post, "r")
+    await attempt(club, club.bob, post, "")
+    asked = (await club.bob.click(post, label="Decline")).response.message
+    assert labels(asked) == ["Resign", "Cancel"]
+    await club.bob.click(asked, label="Resign")
+    assert "**1 – 0**" in club.last.content
+
+
+async def test_neither_sees_the_others_marks_before_both_have_finished(club):
+    post = await duel(club, by=club.boss)
+    _, end = await attempt(club, club.bob, post, "rh", seconds=7)
+    assert ("when **Boss** has finished too" in end, "Standings" in end) == (True, False)
+    await attempt(club, club.boss, post, "s")
+    panel = await club.boss.click(post, label="Manage")
+    assert private(panel).splitlines()[1:] == ["Boss is part-way.", "Bob has finished."]
+    assert panel.response.message.attachments == []
+    assert private(await club.boss.slash(club.channel, "challenge", action="report")) == private(panel)
+    assert "Boss ·" not in private(await club.bob.click(post, label="Play"))
+    assert not any("Bob" in text for text in (await exported(club)).values())
+    _, end = await attempt(club, club.boss, post, "s")
+    assert "Bob · **2** · 14.0 s · 1 hint\nBoss · **0**" in end
+    await club.wait(60)
+    assert "Bob" in (await exported(club))["results.csv"]
+
+
+async def test_whoever_is_waited_for_cannot_put_off_the_end(club):
+    post = await duel(club)
+    form = await press(club.ann, post, "More time")
+    await attempt(club, club.bob, post, "rr")
+    assert "only they can" in private(await club.ann.submit_modal(form, {"text": "1d"}))
+    assert labels((await club.ann.click(post, label="Manage")).response.message) == ["Resign"]
+    await club.bob.submit_modal(await press(club.bob, post, "More time"), {"text": "1d"})
+    assert "There is more time" in club.last.content
+
+
+async def test_a_pair_has_one_duel_open_and_only_they_can_ask_for_a_rematch(club):
+    await club.say(club.ann, f"!challenge 1 1m {club.bob.mention} {club.cy.mention}")
+    await duel(club, "1 1m", against=club.cy)
+    assert "Ann's duel" in (await duel(club, "1 2m")).content
+    for member, typed in ((club.ann, f"!duel {club.bob.mention}"), (club.bob, f"!challenge {club.ann.mention}")):
+        assert "already have a duel open" in await club.say(member, typed)
+    await club.wait(121)
+    result = club.last
+    await club.say(club.bob, "!forgetme")
+    await club.bob.click(club.last, label="Forget me")
+    assert "for those two" in private(await club.bob.click(result, label="Rematch"))
+    assert private(await club.ann.click(result, label="Rematch")) == Translator(prefix="!", markdown=True)(
+        "refusal.used_button"
+    )
+    assert club.env.bot.app.organiser.open_on(club.guild.id) == []
+
+
+async def test_homework_for_the_same_two_is_no_duel_of_theirs(club):
+    await club.say(club.ann, f"!challenge choose {club.bob.mention}")
+    await club.fill(club.ann, club.last, "3 8 Q K", "Choose the hands")
+    assert "Ann's duel" in (await duel(club)).content
 
 
 async def test_skipping_every_hand_faster_wins_nothing(club):
@@ -70,9 +170,9 @@ async def test_skipping_every_hand_faster_wins_nothing(club):
 
 async def test_every_way_to_start_one(club):
     assert "Ann's duel** · 5 hands" in (await duel(club, "")).content
-    assert "发起的对战** · 5 题" in await club.say(club.ann, f"！对战{club.bob.mention}")
-    assert "duel** · 5 hands" in (await club.ann.slash(club.channel, "duel", opponent=club.bob)).response.content
-    assert "duel** · 10 hands" in await club.say(club.ann, f"!challenge {club.bob.mention}")
+    assert "发起的对战** · 5 题" in await club.say(club.ann, f"！对战{club.cy.mention}")
+    assert "duel** · 5 hands" in (await club.cy.slash(club.channel, "duel", opponent=club.bob)).response.content
+    assert "duel** · 10 hands" in await club.say(club.ann, f"!challenge {club.boss.mention}")
 
 
 async def test_a_duel_needs_one_other_person(club):

@@ -11,9 +11,10 @@ from bot.chat.call import Call, InteractionCall, MessageCall
 from bot.chat.commands import Click, Command, Option, OptionType
 from bot.chat.layout import PRIMARY
 from bot.chat.topics import offers
-from bot.chat.topics.manage import close_meant, offer_panel
+from bot.chat.topics.access import find
+from bot.chat.topics.closing import close_meant
+from bot.chat.topics.manage import offer_panel
 from bot.chat.topics.play import DECK_OPTIONS, LENGTH
-from bot.chat.topics.results import find
 from bot.chat.wire.post import Button, Modal, Post
 from bot.display import challenges
 from bot.hosting.challenges import Plan
@@ -38,7 +39,7 @@ async def _challenge(call: Call, action: str = "", people: str = "", choose: boo
     offers.require_can_set(call)
     if _names_this_bot(call):
         raise RefusalError("bot_invited")
-    plan = offers.make_plan(call, *read_mentions(people), **options)
+    plan = offers.make_plan(call, *read_mentions(people), choose=choose, **options)
     await (_ask_for_hands(call, plan) if choose else offers.deal_and_offer(call, plan))
 
 
@@ -51,6 +52,7 @@ def _names_this_bot(call: Call) -> bool:
 
 async def _ask_for_hands(call: Call, plan: Plan) -> None:
     """Only an interaction can open a modal, so a typed command gets a button."""
+    call.app.organiser.check_room(plan.kind, call.scope_id, call.player.id)
     plans = call.app.organiser.awaiting_hands
     plans[call.id] = plan
     if len(plans) > _PLANS_KEPT:
@@ -109,14 +111,19 @@ async def _play(call: InteractionCall, key: str) -> None:
     """Start the caller's attempt, or show its hand or its result."""
     challenge, player, user = await find(call, key), call.player, call.interaction.user
     roles = [role.id for role in user.roles] if isinstance(user, discord.Member) else []
+    organiser, say = call.app.organiser, call.say
     if not challenge.admits(player.id, roles):
-        raise RefusalError("not_invited")
-    if await call.app.organiser.play(challenge, call.place, player, call.announce):
+        raise RefusalError("not_in_duel" if challenge.kind.is_between_equals else "not_invited")
+    challenge = await organiser.where_to_play(challenge, player.id, roles)
+    if await organiser.play(challenge, call.place, player, call.announce):
         return
-    report = await call.app.organiser.report(challenge, player.id)
-    if player.id not in report.marks:  # they played these hands where they were set before, or have been forgotten
+    report = await organiser.report(challenge, marks_of=player.id)
+    if player.id not in report.rows:  # they have been forgotten
         raise RefusalError("had_attempt")
-    await call.reply(Post(challenges.own_result(call.say, report, player.id)), ephemeral=True)
+    text = challenges.own_result(say, report, player.id)
+    if challenge.id != challenge.original and not challenge.closed:  # they may take it for new hands
+        text = say("refusal.had_attempt") + "\n" + text
+    await call.reply(Post(text), ephemeral=True)
 
 
 _OPTIONS = [

@@ -6,9 +6,8 @@ from typing import Any
 from bot.chat.call import Call, InteractionCall
 from bot.chat.commands import Click, Command, Option, OptionType
 from bot.chat.topics import offers
+from bot.chat.topics.access import find
 from bot.chat.topics.play import DECK_OPTIONS
-from bot.chat.topics.results import find
-from bot.chat.wire.post import Post
 from bot.hosting.challenges import Plan
 from bot.words.challenges import MOST_MINUTES, read_challenge, read_mentions
 from game.play.rules import HANDS
@@ -36,19 +35,14 @@ async def _duel(call: Call, opponent: str = "", length: int = _USUAL_HANDS, **op
 
 async def _rematch(call: InteractionCall, key: str) -> None:
     """New hands on the same terms. If the other player has pressed it first, this leads to their duel."""
-    duel, say = await find(call, key), call.say
-    if call.player.id not in duel.awaited:
+    duel = await find(call, key)
+    if not duel.is_duellist(call.player.id):
         raise RefusalError("not_your_duel")
     if len(duel.awaited) < 2:  # the other has been forgotten
         raise RefusalError("used_button")
-    for other in call.app.organiser.open_on(call.scope_id):
-        if other.is_duel and other.awaited == duel.awaited:
-            await call.reply(Post(say("duel.already"), [offers.play_button(say, other.id)]), ephemeral=True)
-            return
     offers.require_can_set(call)
-    opponents = tuple(player for player in (duel.starter, *duel.invited) if player.id != call.player.id)
-    seconds = min(duel.ends - duel.began, 60 * MOST_MINUTES)
-    await offers.deal_and_offer(call, Plan(replace(duel.rules, series=()), seconds, duel.title, opponents))
+    rules, seconds = replace(duel.rules, series=()), min(duel.ends - duel.began, 60 * MOST_MINUTES)
+    await offers.deal_and_offer(call, Plan(duel.kind, rules, seconds, duel.title, (duel.opponent_of(call.player.id),)))
 
 
 _OPTIONS = [

@@ -1,4 +1,4 @@
-"""The ephemeral panel of whoever runs a challenge: its report, more time, setting it again, and closing it."""
+"""The ephemeral panel of whoever runs a challenge: its report, more time, setting it again, and its podium."""
 
 import re
 from dataclasses import replace
@@ -8,46 +8,34 @@ import discord
 
 from bot.chat.call import Call, InteractionCall
 from bot.chat.commands import Click
-from bot.chat.layout import DANGER
-from bot.chat.topics import offers
-from bot.chat.topics.results import find, hands_file, lines_that_fit
+from bot.chat.layout import PRIMARY
+from bot.chat.topics import closing, offers
+from bot.chat.topics.access import find, find_managed, find_run, may_close, may_manage, runs
+from bot.chat.topics.results import hands_file, lines_that_fit
 from bot.chat.wire.permissions import own_permissions
 from bot.chat.wire.post import Attachment, Button, Modal, Post, Select
-from bot.display import challenges, reports
+from bot.display import challenges, duels, reports
+from bot.hosting.report import Report
 from bot.hosting.table import UnreachableError
+from bot.storage.kinds import HOMEWORK, Sharing
 from bot.storage.place import Place
-from bot.storage.terms import Challenge
+from bot.storage.terms import Challenge, Closing
 from bot.words.challenges import MOST_MINUTES, read_minutes
 from game.refusal import RefusalError
 
 _LONGEST_DURATION = 40  # characters
 _MOST_SELECTED = 25  # Discord's limit for a select menu
-
-
-def _runs(call: Call, challenge: Challenge) -> bool:
-    return call.is_manager or challenge.starter.id == call.player.id
-
-
-def _may_close(call: Call, challenge: Challenge) -> bool:
-    """Manage Messages is given by channel, so it counts only in the challenge's own."""
-    return _runs(call, challenge) or (call.is_moderator and call.channel == challenge.place.channel)
-
-
-async def _find_own(call: Call, key: str) -> Challenge:
-    challenge = await find(call, key)
-    if not _runs(call, challenge):
-        raise RefusalError("not_your_panel")
-    return challenge
+_QUICK_MARKS = 2000  # a file of more than these is written in the workers' queue
 
 
 async def offer_panel(call: Call) -> None:
     """The panel of the caller's latest challenge. A typed command has no ephemeral reply, so it gets a button."""
-    known = [each for each in await call.app.store.challenges.latest(call.scope_id) if _runs(call, each)]
+    known = [each for each in await call.app.store.challenges.latest(call.scope_id) if may_manage(call, each)]
     if not known:
         raise RefusalError("no_report")
     latest = min(known, key=lambda each: (each.place.channel != call.channel, each.starter.id != call.player.id))
     if isinstance(call, InteractionCall):
-        await _panel(call, latest)
+        await _manage(call, latest.id)
     else:
         await call.reply(Post(call.say("report.offer"), [Button(call.say("button.report"), f"report:{latest.id}")]))
 
@@ -55,69 +43,137 @@ async def offer_panel(call: Call) -> None:
 async def _manage(call: InteractionCall, key: str) -> None:
     """A moderator may close a challenge, but not read its marks."""
     challenge = await find(call, key)
-    if _runs(call, challenge):
+    if runs(call, challenge):
         await _panel(call, challenge)
-    elif _may_close(call, challenge) and not challenge.closed:
-        await _ask_close(call, key)
+    elif challenge.is_duellist(call.player.id):
+        await _duel_panel(call, challenge)
+    elif may_close(call, challenge) and not challenge.closed:
+        await closing.ask_close(call, key)
     else:
-        raise RefusalError("not_your_panel")
+        raise RefusalError("not_in_duel" if challenge.kind.is_between_equals else "not_your_panel")
+
+
+async def _duel_panel(call: InteractionCall, duel: Challenge) -> None:
+    say, buttons = call.say, []
+    if not duel.closed:
+        if not await _is_waited_for(call, duel):
+            buttons.append(Button(say("button.more_time"), f"more_time:{duel.id}"))
+        buttons.append(await closing.way_out(call, duel))
+    report = await call.app.organiser.report(duel, marks_of=call.player.id)
+    await call.reply(Post(duels.progress(say, report), buttons), ephemeral=True)
 
 
 async def _show_cards(call: InteractionCall, key: str) -> None:
-    challenge = await _find_own(call, key)
+    challenge = await find_run(call, key)
     await call.app.organiser.note_spoiled(challenge, call.player.id)
     await _panel(call, challenge)
+
+
+async def _whole_report(call: Call, challenge: Challenge) -> Report:
+    """One report over everywhere that its hands were set. An open challenge's starter is shown nobody's homework."""
+    copies = await call.app.store.challenges.copies_of(challenge)
+    readable = [copy for copy in copies if copy.kind is challenge.kind or runs(call, copy)]
+    return await call.app.organiser.report(challenge, readable)
 
 
 async def _panel(call: InteractionCall, challenge: Challenge) -> None:
     say, organiser = call.say, call.app.organiser
     shows_cards = not await organiser.may_yet_compete(challenge, call.player.id)
-    report = await organiser.report(challenge)
-    head, rows = reports.overview(say, report, shows_cards=shows_cards), reports.grid_rows(say, report)
-    shown = lines_that_fit(rows, head)
+    report = await _whole_report(call, challenge)
+    head = reports.overview(say, report, shows_cards=shows_cards)
+    shown = lines_that_fit(reports.grid_rows(say, report), head)
     lines = [head, *shown]
-    if len(shown) < len(rows):
-        lines.append(say("report.others", count=len(rows) - len(shown)))
-    if not shows_cards and not challenge.is_duel:
+    if len(shown) < len(report.entries):
+        lines.append(say("report.others", count=len(report.entries) - len(shown)))
+    if not shows_cards:
         lines.append(say("report.hidden"))
+    write = partial(reports.spreadsheet, report, shows_cards=shows_cards)
+    is_quick = len(report.entries) * len(challenge.series) <= _QUICK_MARKS
     name = re.sub(r"\W+", "-", challenge.title).strip("-") or "report"
-    files = [Attachment(f"{name}.csv", reports.spreadsheet(report, shows_cards=shows_cards))]
+    files = [Attachment(f"{name}.csv", write() if is_quick else await call.work(write))]
     if challenge.closed and (solutions := await organiser.solutions(challenge, call.player.id)):
         files.append(hands_file(challenges.solved_hands(say, report, solutions, with_shares=True)))
-        if not challenge.is_duel:
+        if challenge.kind.is_coursework:
             lines.append(say("report.published"))
     await call.reply(Post("\n".join(lines), _panel_buttons(call, challenge, shows_cards), files), ephemeral=True)
 
 
 def _panel_buttons(call: Call, challenge: Challenge, shows_cards: bool) -> list[Button]:
     say, key, buttons = call.say, challenge.id, []
-    if not shows_cards and not challenge.is_duel:
+    if not shows_cards:
         buttons.append(Button(say("button.cards"), f"cards:{key}"))
     if not challenge.closed:
         buttons.append(Button(say("button.more_time"), f"more_time:{key}"))
-    if not challenge.is_duel:
+    if challenge.kind.is_coursework:
         buttons.append(Button(say("button.set_again"), f"set_again:{key}"))
+    if challenge.kind.sharing is Sharing.NEVER:
+        buttons.append(Button(say("button.podium"), f"podium:{key}"))
     if not challenge.closed:
         buttons.append(Button(say("button.close"), f"close:{key}"))
     return buttons
 
 
-async def _ask_more_time(call: InteractionCall, key: str) -> None:
-    if (await _find_own(call, key)).closed:
+async def _podium(call: Call, challenge: Challenge) -> str:
+    say = call.app.presenter.translator_at(challenge.place)
+    text = reports.podium(say, await _whole_report(call, challenge))
+    if text is None:
+        raise RefusalError("no_podium")
+    return text
+
+
+async def _ask_podium(call: InteractionCall, key: str) -> None:
+    """A post cannot be taken back, so this shows what would be posted."""
+    say, challenge = call.say, await find_run(call, key)
+    question = say("homework.podium_ask", channel=f"<#{challenge.place.channel}>")
+    buttons = [
+        Button(say("button.post"), f"post_podium:{key}", PRIMARY),
+        Button(say("button.cancel"), f"cancel:{call.player.id}"),
+    ]
+    await call.reply(Post(f"{question}\n\n{await _podium(call, challenge)}", buttons), ephemeral=True)
+
+
+async def _post_podium(call: InteractionCall, key: str) -> None:
+    challenge = await find_run(call, key)
+    channel = challenge.place.channel
+    try:
+        await call.app.client.outbox.post(channel, Post(await _podium(call, challenge)))
+    except UnreachableError:
+        raise RefusalError("cannot_post", channel=f"<#{channel}>") from None
+    await call.responder.replace(Post(call.say("homework.podium_done", channel=f"<#{channel}>")))
+
+
+async def _is_waited_for(call: Call, challenge: Challenge) -> bool:
+    """Whether the caller is in a duel that the other has finished. By adding time, they could put off losing it."""
+    if not challenge.is_duellist(call.player.id):
+        return False
+    return await call.app.organiser.attempts.has_finished(challenge, challenge.opponent_of(call.player.id).id)
+
+
+async def _find_extendable(call: Call, key: str) -> Challenge:
+    challenge = await find_managed(call, key)
+    if challenge.closed:
         raise RefusalError("challenge_over")
+    if await _is_waited_for(call, challenge):
+        raise RefusalError("waited_for")
+    return challenge
+
+
+async def _ask_more_time(call: InteractionCall, key: str) -> None:
+    await _find_extendable(call, key)
     texts = call.say("button.more_time"), call.say("form.more_time"), call.say("form.duration_example")
     await call.responder.ask(Modal(f"extend:{key}", *texts, _LONGEST_DURATION, required=True))
 
 
 async def _extend(call: InteractionCall, key: str, duration: str) -> None:
-    """The first post still shows the old end, so the challenge's channel is told the new one."""
-    challenge = await _find_own(call, key)
+    """The first post may have scrolled away, so besides editing it this tells the challenge's channel."""
+    challenge = await _find_extendable(call, key)
     ends = challenge.ends + 60 * read_minutes(duration)
     if ends > call.at + 60 * MOST_MINUTES:
         raise RefusalError("too_long")
-    await call.app.organiser.extend(challenge, ends)
+    challenge = await call.app.organiser.extend(challenge, ends)
     say = call.app.presenter.translator_at(challenge.place)
-    post = Post(challenges.extended(say, replace(challenge, ends=ends)), [offers.play_button(say, key)])
+    offers.keep_offer_true(call.app.client.outbox, say, challenge)
+    post = Post(challenges.extended(say, challenge), [offers.play_button(say, key)])
     if call.channel == challenge.place.channel:
         await call.reply(post)
     else:
@@ -126,7 +182,7 @@ async def _extend(call: InteractionCall, key: str, duration: str) -> None:
 
 
 async def _ask_set_again(call: InteractionCall, key: str) -> None:
-    await _find_own(call, key)
+    await find_run(call, key)
     say = call.say
     selects = [
         Select("user", say("form.people"), _MOST_SELECTED),
@@ -138,7 +194,7 @@ async def _ask_set_again(call: InteractionCall, key: str) -> None:
 
 
 async def _set_again(call: InteractionCall, key: str, duration: str, users: str, roles: str, channel: str) -> None:
-    first, app = await _find_own(call, key), call.app
+    first, app = await find_run(call, key), call.app
     place = _open_place(call, int(channel or call.channel))
     ends = call.at + 60 * read_minutes(duration or offers.USUAL_DURATION)
     invited, role_ids = offers.audience(call, map(int, users.split()), map(int, roles.split()))
@@ -152,12 +208,14 @@ async def _set_again(call: InteractionCall, key: str, duration: str, users: str,
         invited=invited,
         roles=role_ids,
         spoiled=tuple({*first.spoiled, first.starter.id, call.player.id}),  # either may have read the report
+        kind=HOMEWORK if role_ids else first.kind,
         closed=False,
-        closed_early=False,
+        closing=Closing.BY_ITSELF,
+        post=0,
     )
     post = offers.offer_post(app.presenter.translator_at(place), challenge)
     try:
-        await app.organiser.create(challenge, partial(app.client.outbox.post, place.channel, post))
+        await offers.publish(call, challenge, partial(app.client.outbox.post, place.channel, post))
     except UnreachableError:
         raise RefusalError("cannot_set_there", channel=f"<#{place.channel}>") from None
     await call.reply(Post(call.say("challenge.set_again", channel=f"<#{place.channel}>")), ephemeral=True)
@@ -178,47 +236,6 @@ def _open_place(call: InteractionCall, channel_id: int) -> Place:
     return replace(call.place, channel=channel_id, label=f"{channel.guild.name} #{channel.name}")
 
 
-async def close_meant(call: Call) -> None:
-    """Close the newest in this channel, the caller's own first. One of their own elsewhere is only offered."""
-    running = call.app.organiser.open_on(call.scope_id)
-    here = [each for each in running if each.place.channel == call.channel]
-    own = [each for each in running if each.starter.id == call.player.id]
-    if here:
-        await _close(call, next((each for each in own if each in here), here[0]).id)
-    elif own:
-        question = call.say("challenge.close_elsewhere", channel=f"<#{own[0].place.channel}>")
-        await call.reply(Post(question, [Button(call.say("button.close"), f"close:{own[0].id}")]), ephemeral=True)
-    else:
-        raise RefusalError("no_challenge")
-
-
-async def _find_closable(call: Call, key: str) -> Challenge:
-    challenge = await find(call, key)
-    if not _may_close(call, challenge):
-        raise RefusalError("not_challenger")
-    if challenge.closed:
-        raise RefusalError("challenge_over")
-    return challenge
-
-
-async def _ask_close(call: InteractionCall, key: str) -> None:
-    say, challenge = call.say, await _find_closable(call, key)
-    part_way = [table.match.owner for table in call.app.host.seats.attempts_at(key)]
-    buttons = [
-        Button(say("button.close_now"), f"close_now:{key}", DANGER),
-        Button(say("button.cancel"), f"cancel:{call.player.id}"),
-    ]
-    await call.reply(Post(reports.close_question(say, challenge, part_way), buttons), ephemeral=True)
-
-
-async def _close(call: Call, key: str) -> None:
-    """A typed command is answered by the results themselves."""
-    challenge = await _find_closable(call, key)
-    await call.app.organiser.close(challenge, early=call.at < challenge.ends)
-    if isinstance(call, InteractionCall):
-        await call.responder.replace(Post(call.say("challenge.closed", channel=f"<#{challenge.place.channel}>")))
-
-
 CLICKS = [
     Click("report", _manage),
     Click("cards", _show_cards),
@@ -226,6 +243,6 @@ CLICKS = [
     Click("extend", _extend),
     Click("set_again", _ask_set_again),
     Click("repeat", _set_again),
-    Click("close", _ask_close),
-    Click("close_now", _close),
+    Click("podium", _ask_podium),
+    Click("post_podium", _post_podium),
 ]

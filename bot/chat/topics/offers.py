@@ -1,22 +1,24 @@
 """What every way of setting a challenge shares: who it is for, dealing its hands, and the post that offers it."""
 
-from collections.abc import Iterable
+from collections.abc import Awaitable, Callable, Iterable
 from functools import partial
 from typing import Any
 
 from bot.chat.call import Call
 from bot.chat.layout import PRIMARY
 from bot.chat.topics.play import ODD_DECK_COST
-from bot.chat.wire.post import Button, Post
+from bot.chat.wire.outbox import Outbox
+from bot.chat.wire.post import Button, Post, Receipt
 from bot.display import challenges
-from bot.hosting.challenges import Plan
+from bot.hosting.challenges import DuelOpenError, Plan
+from bot.storage.kinds import kind_for
 from bot.storage.terms import Challenge
 from bot.text import one_line
 from bot.words import Translator
 from bot.words.challenges import read_minutes
 from game.play.options import apply_options
 from game.play.rules import USUAL_HANDS, Mode, Puzzle
-from game.play.state import Player
+from game.play.state import NOBODY, Player
 from game.play.turns import deal_series
 from game.refusal import MistypedError, RefusalError
 
@@ -33,11 +35,28 @@ def manage_button(say: Translator, key: str) -> Button:
     return Button(say("button.manage"), f"report:{key}")
 
 
+def result_buttons(say: Translator, key: str) -> list[Button]:
+    return [Button(say("button.own_result"), f"challenge:{key}"), manage_button(say, key)]
+
+
+def decline_button(say: Translator, key: str) -> Button:
+    return Button(say("button.decline"), f"decline:{key}")
+
+
 def offer_post(say: Translator, challenge: Challenge) -> Post:
     """The post that offers a challenge. It notifies exactly the people who are named, and never a role."""
-    buttons = [play_button(say, challenge.id), manage_button(say, challenge.id)]
-    named = tuple(player.id for player in challenge.invited)
-    return Post(challenges.offer(say, challenge), buttons, mentions=named, notifies=True)
+    key, text = challenge.id, challenges.offer(say, challenge)
+    if challenge.closed:
+        return Post(text, result_buttons(say, key))
+    decline = [decline_button(say, key)] if challenge.kind.is_between_equals else []
+    named = tuple(player.id for player in challenge.invited if player != NOBODY)
+    return Post(text, [play_button(say, key), *decline, manage_button(say, key)], mentions=named, notifies=True)
+
+
+def keep_offer_true(outbox: Outbox, say: Translator, challenge: Challenge) -> None:
+    """Edit a challenge's first post to fit its present terms. An edit notifies nobody."""
+    if challenge.post:
+        outbox.edit(challenge.place.channel, challenge.post, offer_post(say, challenge))
 
 
 def audience(call: Call, users: Iterable[int], roles: Iterable[int]) -> tuple[tuple[Player, ...], tuple[int, ...]]:
@@ -57,6 +76,8 @@ def make_plan(
     roles: Iterable[int] = (),
     duration: str = USUAL_DURATION,
     title: str = "",
+    *,
+    choose: bool = False,
     **deck_options: Any,
 ) -> Plan:
     """A command's options, checked. Raises RefusalError."""
@@ -64,7 +85,9 @@ def make_plan(
     if len(title) > _LONGEST_TITLE:
         raise MistypedError("long_title", most=_LONGEST_TITLE)
     rules = apply_options(call.settings.rules(Mode.CHALLENGE), **deck_options)
-    return Plan(rules, 60 * read_minutes(duration), title, *audience(call, users, roles))
+    invited, role_ids = audience(call, users, roles)
+    kind = kind_for(title, people=len(invited), roles=len(role_ids), is_dealt=not choose)
+    return Plan(kind, rules, 60 * read_minutes(duration), title, invited, role_ids)
 
 
 def require_can_set(call: Call) -> None:
@@ -72,20 +95,27 @@ def require_can_set(call: Call) -> None:
         raise RefusalError("server_only")
     call.require_game_channel()
     call.require_presence()
-    call.app.organiser.check_room(call.scope_id, call.player.id)
 
 
 async def deal_and_offer(call: Call, plan: Plan) -> None:
-    """Deal a plan's hands and post the challenge. A slow deal goes through the workers' queue."""
+    """Deal a plan's hands and post the challenge. A pair who have a duel open are led to that instead."""
+    try:
+        call.app.organiser.check_room(plan.kind, call.scope_id, call.player.id, plan.invited)
+        await offer(call, plan, await _deal(call, plan), chosen=False)
+    except DuelOpenError as error:
+        await call.reply(Post(call.say.refusal(error), [play_button(call.say, error.duel.id)]), ephemeral=True)
+
+
+async def _deal(call: Call, plan: Plan) -> tuple[Puzzle, ...]:
+    """A slow deal goes through the workers' queue."""
     deal = partial(deal_series, plan.rules, call.app.host.rng)
     if not plan.rules.deck.usual:
         call.spend(ODD_DECK_COST)
     is_quick = plan.rules.deck.usual and (plan.rules.hands or 0) <= USUAL_HANDS
-    await offer(call, plan, deal() if is_quick else await call.work(deal), chosen=False)
+    return deal() if is_quick else await call.work(deal)
 
 
 async def offer(call: Call, plan: Plan, series: tuple[Puzzle, ...], *, chosen: bool) -> None:
-    """Store a challenge and post it. Dealt hands for one named person are a duel."""
     challenge = Challenge(
         f"{call.app.host.rng.getrandbits(64):016x}",
         plan.rules.deck,
@@ -98,6 +128,15 @@ async def offer(call: Call, plan: Plan, series: tuple[Puzzle, ...], *, chosen: b
         invited=plan.invited,
         roles=plan.roles,
         spoiled=(call.player.id,) if chosen else (),
-        is_duel=len(plan.invited) == 1 and not plan.roles and not chosen,
+        kind=plan.kind,
     )
-    await call.app.organiser.create(challenge, partial(call.reply, offer_post(call.say, challenge)))
+    await publish(call, challenge, partial(call.reply, offer_post(call.say, challenge)))
+
+
+async def publish(call: Call, challenge: Challenge, send: Callable[[], Awaitable[Receipt]]) -> None:
+    """Store a challenge, and post it with `send`. Raises RefusalError, or UnreachableError."""
+
+    async def post() -> int:
+        return (await send()).message_id
+
+    await call.app.organiser.create(challenge, post)

@@ -99,7 +99,11 @@ async def _unrank(call: InteractionCall, asker: str, player: str) -> None:
 
 
 async def _ask_forget(call: Call) -> None:
-    await _confirm(call, "forget", call.say("records.forget_ask"))
+    """The question may be public, so it counts their homework and names none."""
+    lines = [call.say("records.forget_ask")]
+    if count := await call.app.organiser.homework_of(call.player.id):
+        lines.append(call.say("records.forget_homework", count=count))
+    await _confirm(call, "forget", "\n".join([*lines, call.say("records.forget_limits")]))
 
 
 async def _forget(call: InteractionCall, asker: str) -> None:
@@ -109,7 +113,7 @@ async def _forget(call: InteractionCall, asker: str) -> None:
     except StorageError as error:
         log.error("A player could not be forgotten: %s", error.details["reason"])
         raise RefusalError("not_forgotten") from error
-    await call.responder.replace(Post(call.say("records.forget_done")))
+    await call.responder.replace(Post(call.say("records.forget_done") + "\n" + call.say("records.forget_limits")))
 
 
 async def _cancel(call: InteractionCall, asker: str) -> None:

@@ -1,37 +1,31 @@
 """The post at the end of a challenge."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from bot.chat.call import Call
 from bot.chat.layout import PRIMARY
 from bot.chat.presenter import DiscordPresenter
-from bot.chat.topics.offers import manage_button
+from bot.chat.topics import offers
 from bot.chat.wire.outbox import Outbox
 from bot.chat.wire.post import MAX_TEXT, Attachment, Button, Post, length
 from bot.display import challenges, duels
-from bot.hosting.summary import Report, Solutions
-from bot.storage.terms import Challenge
-from game.refusal import RefusalError
+from bot.hosting.report import Report, Solutions
+from bot.storage.terms import Closing
 
 _NOTE_ROOM = 300  # for the lines around the hands: their heading, a code fence, and what was left out
-
-
-async def find(call: Call, key: str) -> Challenge:
-    challenge = await call.app.store.challenges.get(key)
-    if challenge is None:
-        raise RefusalError("used_button")
-    return challenge
 
 
 async def post_results(presenter: DiscordPresenter, outbox: Outbox, report: Report, solutions: Solutions) -> None:
     """Post a challenge's results. If the bot dies before noting that, the nonce makes Discord drop the repeat."""
     challenge, key = report.challenge, report.challenge.id
     say = presenter.translator_at(challenge.place)
-    if challenge.is_duel:
+    offers.keep_offer_true(outbox, say, challenge)
+    if challenge.closing is Closing.DECLINED:
+        await outbox.post(challenge.place.channel, Post(duels.result(say, report)), nonce=key)
+        return
+    if challenge.kind.is_between_equals:
         head, buttons = duels.result(say, report), [Button(say("button.rematch"), f"rematch:{key}", PRIMARY)]
     else:
-        head = challenges.results(say, report)
-        buttons = [Button(say("button.own_result"), f"challenge:{key}"), manage_button(say, key)]
+        head, buttons = challenges.results(say, report), offers.result_buttons(say, key)
     hands = challenges.solved_hands(say, report, solutions, with_shares=report.is_crowd)
     shown = lines_that_fit(hands, head)
     lines, files = [head], []
@@ -43,7 +37,7 @@ async def post_results(presenter: DiscordPresenter, outbox: Outbox, report: Repo
         files = [hands_file(hands)] if attach else []
     if withheld := len(challenge.series) - len(hands):
         lines.append(say("challenge.withheld", count=withheld))
-    notified = tuple(challenge.awaited) if challenge.is_duel else ()
+    notified = tuple(challenge.awaited) if challenge.kind.is_between_equals else ()
     post = Post("\n".join(lines), buttons, files, notified, notifies=True)
     await outbox.post(challenge.place.channel, post, nonce=key)
 
@@ -52,11 +46,12 @@ def hands_file(lines: Sequence[str]) -> Attachment:
     return Attachment("hands.txt", "\n".join([*lines, ""]).encode())
 
 
-def lines_that_fit(lines: Sequence[str], beside: str) -> Sequence[str]:
+def lines_that_fit(lines: Iterable[str], beside: str) -> list[str]:
     """As many of the lines as a message has room for, beside some other text."""
-    room = MAX_TEXT - _NOTE_ROOM - length(beside)
-    for count, line in enumerate(lines):
+    room, fitting = MAX_TEXT - _NOTE_ROOM - length(beside), []
+    for line in lines:
         room -= length(line) + 1
         if room < 0:
-            return lines[:count]
-    return lines
+            break
+        fitting.append(line)
+    return fitting

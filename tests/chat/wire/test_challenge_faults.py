@@ -46,6 +46,45 @@ async def test_after_a_nights_sleep_a_challenge_takes_nobody_and_closes(config):
 
 
 @in_virtual_time
+async def test_two_rematches_that_are_dealt_at_once_open_one_duel(config, monkeypatch):
+    async def slow_thread(_executor, job):
+        await asyncio.sleep(1)
+        return job()
+
+    async with running(config) as (fake, bot):
+        monkeypatch.setattr(asyncio.get_running_loop(), "run_in_executor", slow_thread)
+        await fake.say(7, HERE, "!duel <@8> 11 1m")
+        await asyncio.sleep(70)
+        (result,) = closing_posts(fake)
+        presses = [await fake.press(player, result, "Rematch") for player in (7, 8)]
+        await asyncio.sleep(5)
+        monkeypatch.undo()
+        assert await bot.query("SELECT count(*) FROM challenges WHERE NOT closed") == [(1,)]
+        assert sum("already have a duel" in press.replies[-1].text for press in presses) == 1
+
+
+@in_virtual_time
+async def test_being_forgotten_while_posts_wait_holds_up_no_challenge(config):
+    async def slow_post(channel, *arguments, **options):
+        await asyncio.sleep(600 if channel == HERE else 0)
+        return await post(channel, *arguments, **options)
+
+    async with running(config) as (fake, bot):
+        await fake.ask(8, HERE + 1, "!challenge 1")
+        await fake.ask(7, HERE + 1, "!forgetme")
+        question, post = fake.posts[-1], bot.client.outbox.post
+        bot.client.outbox.post = slow_post
+        for typed in ("!play", "!challenge 1"):
+            await fake.say(7, HERE, typed)
+        await asyncio.sleep(1)
+        await fake.press(7, question, "Forget me")
+        await asyncio.sleep(1)
+        await fake.say(8, HERE + 1, "!challenge close")
+        await asyncio.sleep(3)
+        assert (len(closing_posts(fake)), await bot.query("SELECT id FROM matches")) == (1, [])
+
+
+@in_virtual_time
 async def test_one_persons_six_big_requests_hold_nobody_else_up(config, monkeypatch):
     async def slow_thread(_executor, job):
         jobs.append(job)

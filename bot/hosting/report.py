@@ -1,0 +1,154 @@
+"""How a challenge stands: who has played, their marks, and who wins a duel."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import NamedTuple
+
+from bot.storage import Store
+from bot.storage.challenges import Entry, Mark
+from bot.storage.kinds import Sharing
+from bot.storage.terms import Challenge, Closing
+from game.expression import Expression
+from game.play.records import Result
+from game.play.state import Match, Player
+
+_CROWD = 3  # players
+_PLAYERS_A_READ = 50  # a large class's marks come a few thousand at a time, so that other work runs in between
+
+Solutions = dict[int, Expression | None]  # by the hand's number; None for a hand that has none
+
+
+class Grade(StrEnum):
+    """How a hand went, as the report's file spells it."""
+
+    SOLVED = "solved"
+    HINTED = "hinted"
+    MISSED = "missed"
+    NOT_REACHED = ""
+
+
+class Row(NamedTuple):
+    """One player's marks, hand by hand. An object for each of a large class's marks would slow garbage collection."""
+
+    grades: list[Grade]
+    seconds: list[float | None]
+    has_finished: bool  # they got to the end of the last hand
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    challenge: Challenge
+    copies: Sequence[Challenge]  # all that it covers: the challenge, and perhaps others that set the same hands
+    entries: list[Entry]  # by hands solved, then fewer hints, then time
+    rows: dict[int, Row] = field(default_factory=dict)  # by player, for those asked for who have a mark
+    counts: Counter[tuple[int, Grade]] = field(default_factory=Counter)  # of the entries' grades, by hand's number
+    wins: Counter[int] = field(default_factory=Counter)  # after a duel: each player's, over all duels of the pair
+
+    @property
+    def numbers(self) -> range:
+        return range(1, len(self.challenge.series) + 1)
+
+    @property
+    def shares_marks(self) -> bool:
+        """Whether its players may see one another's marks now."""
+        sharing = self.challenge.kind.sharing
+        if sharing is Sharing.ONCE_BOTH_HAVE_FINISHED:
+            return sum(not entry.playing for entry in self.entries) == 2
+        return sharing is Sharing.ALWAYS
+
+    @property
+    def is_crowd(self) -> bool:
+        """Whether totals may be posted. Of a few players, or of named ones, they would show who failed what."""
+        return self.shares_marks and len(self.entries) >= _CROWD and not self.challenge.invited
+
+    @property
+    def named(self) -> list[int]:
+        """The competitors whom it was set for by name."""
+        named = (player.id for copy in self.copies for player in copy.invited if copy.competes(player.id))
+        return list(dict.fromkeys(named))
+
+    def row_of(self, player: int) -> Row:
+        return self.rows.get(player) or _row({}, self.numbers)
+
+    def solvers(self, number: int) -> int:
+        return self.counts[number, Grade.SOLVED] + self.counts[number, Grade.HINTED]
+
+    def missers(self, number: int) -> int:
+        return self.counts[number, Grade.MISSED]
+
+
+def grade(mark: Mark | None) -> Grade:
+    if mark is None:
+        return Grade.NOT_REACHED
+    if mark.result is not Result.SOLVED:
+        return Grade.MISSED
+    return Grade.HINTED if mark.hints else Grade.SOLVED
+
+
+async def report(
+    store: Store,
+    challenge: Challenge,
+    copies: Sequence[Challenge],
+    unfinished: Mapping[str, Iterable[Match]],
+    marks_of: int | None,
+) -> Report:
+    """The standings over some copies of a challenge, with the marks of one player or, given None, of everyone.
+
+    `unfinished` are the open attempts, by the id of their copy.
+    """
+    made = Report(challenge, copies, await _standings(store, copies, unfinished))
+    is_playing = {entry.player.id: entry.playing for entry in made.entries}
+    players = list(dict.fromkeys([*is_playing, *made.named])) if marks_of is None else [marks_of]
+    for at in range(0, len(players), _PLAYERS_A_READ):
+        for player, marks in (await store.challenges.marks(challenge.id, players[at : at + _PLAYERS_A_READ])).items():
+            if is_playing.get(player) and marks[max(marks)].result is Result.STOPPED:
+                del marks[max(marks)]  # a close cut them off on this hand, and they have taken it up again
+            made.rows[player] = _row(marks, made.numbers)
+            if player in is_playing:
+                made.counts.update(enumerate(made.rows[player].grades, 1))
+    return made
+
+
+async def _standings(
+    store: Store, copies: Sequence[Challenge], unfinished: Mapping[str, Iterable[Match]]
+) -> list[Entry]:
+    """One entry a competitor. Whoever was cut off and went on has several, and the latest holds their totals."""
+    by_id = {copy.id: copy for copy in copies}
+    entries = await store.challenges.entries(*by_id)
+    for key, matches in unfinished.items():
+        tallies = (match.tally(match.owner) for match in matches)
+        entries += (Entry(key, each.player, each.score, each.hints, each.spent, playing=True) for each in tallies)
+    latest = {entry.player.id: entry for entry in entries if by_id[entry.challenge].competes(entry.player.id)}
+    return sorted(latest.values(), key=_rank_key)
+
+
+def _row(marks: Mapping[int, Mark], numbers: range) -> Row:
+    in_order = [marks.get(number) for number in numbers]
+    has_finished = in_order[-1] is not None and in_order[-1].result is not Result.STOPPED
+    return Row(list(map(grade, in_order)), [mark.seconds if mark else None for mark in in_order], has_finished)
+
+
+def winner(duel: Challenge, entries: Sequence[Entry]) -> Player | None:
+    """Whoever did better, or whose opponent resigned.
+
+    There is none if it was declined or called off, if either did not play, if neither scored, or in a tie.
+    """
+    if duel.resigner:
+        return duel.opponent_of(duel.resigner.id)
+    if duel.closing is not Closing.BY_ITSELF or len(entries) != 2:
+        return None
+    best, other = sorted(entries, key=_rank_key)
+    return best.player if best.score and _rank_key(best) != _rank_key(other) else None
+
+
+async def wins_of_pair(store: Store, duel: Challenge) -> Counter[int]:
+    """How many duels each of its two players has won against the other."""
+    duels = await store.challenges.duels_of(duel)
+    winners = [winner(each, await store.challenges.entries(each.id)) for each in duels]
+    return Counter(player.id for player in winners if player)
+
+
+def _rank_key(entry: Entry) -> tuple[int, int, float]:
+    return -entry.score, entry.hints, entry.seconds
