@@ -39,7 +39,7 @@ def tell(say: Translator, news: News) -> str:
     outcome = news.outcome
     lines: list[str] = []
     if outcome.ending is Ending.STOPPED and outcome.match.rules.private:  # only the closing of its challenge does that
-        return say("end.challenge_closed")
+        return say("end.duel_closed" if outcome.match.rules.is_duel else "end.challenge_closed")
     if outcome.event:
         lines += _event(say, outcome.match, outcome.event)
     elif outcome.phase is Phase.SHOWN_AGAIN:
@@ -61,7 +61,7 @@ def status(say: Translator, match: Match) -> str:
     about = say(f"level.{grade}" if len(hand.cards) > 3 else "level.three")
     if rules.deck.technique:
         about = say(f"technique.{rules.deck.technique}")
-    kind = "review" if rules.is_review else rules.mode
+    kind = "review" if rules.is_review else rules.name
     return say(
         f"status.{kind}",
         target=hand.target,

@@ -165,6 +165,7 @@ def _encode_rules(rules: Rules) -> Json:
         "private": rules.private,
         "series": encode_series(rules.series),
         "openers": rules.openers,
+        "duel": rules.is_duel,
         "shortening": rules.shortening,
     }
 
@@ -186,6 +187,7 @@ def _decode_rules(stored: Json) -> Rules:
         private=stored["private"],
         series=decode_series(stored.get("series", [])),
         openers=stored.get("openers", False),
+        is_duel=stored.get("duel", False),
         shortening=int(stored.get("shortening", 0)),
     )
 

@@ -75,7 +75,7 @@ class Challenge(SharedHands):
 
     @property
     def rules(self) -> Rules:
-        return rules_for(Mode.CHALLENGE, self.deck).over(self.series)
+        return replace(rules_for(Mode.CHALLENGE, self.deck), is_duel=self.kind is DUEL).over(self.series)
 
     @property
     def awaited(self) -> set[int]:

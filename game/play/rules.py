@@ -57,6 +57,12 @@ class Rules:
     series: tuple[Puzzle, ...] = ()  # played in order, before any is dealt
     openers: bool = False  # until the first point, deal the hands that someone new is likeliest to solve
     shortening: int = 0  # the percentage of `seconds` that each point takes off the clock, late in a game
+    is_duel: bool = False  # a challenge between two, which plays the same and goes by another name
+
+    @property
+    def name(self) -> str:
+        """What its screens call it."""
+        return "duel" if self.is_duel else self.mode
 
     def seconds_at(self, score: int) -> int:
         """The seconds for a hand that is dealt at this score.

@@ -183,7 +183,7 @@ async def _offer_choice(call: Call, verb: Verb, tables: list[Table]) -> None:
     for table in tables[:5]:
         match, rules = table.match, table.match.rules
         if rules.skips if verb is Verb.SKIP else rules.hints != 0:
-            game = say(f"which.{rules.mode}" if rules.private else "which.here", number=match.hand.number)
+            game = say(f"which.{rules.name}" if rules.private else "which.here", number=match.hand.number)
             label = say("which.button", move=say(f"button.{verb}"), game=game, cards=narration.cards(match.hand))
             buttons.append(Button(label, f"{verb}:{table.id}:{match.hand.number}"))
     if not buttons:
