@@ -267,8 +267,8 @@ class Organiser:
             raise RefusalError("challenge_over")
 
     def _copy_for(self, closed: Challenge, player: int, roles: Sequence[int]) -> Challenge | None:
-        """Of the open copies of a closed challenge that are meant for a player, the one that lasts longest."""
-        copies = self._open_with_hands_of(closed)
+        """The longest-lasting open copy that is meant for a player, and that makes no private mark public."""
+        copies = [copy for copy in self._open_with_hands_of(closed) if copy.kind in (closed.kind, HOMEWORK)]
         meant = (copy for copy in copies if copy.is_meant_for(player, roles, closed.place.channel))
         return max(meant, key=lambda copy: copy.ends, default=None)
 

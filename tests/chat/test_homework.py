@@ -130,8 +130,12 @@ async def test_the_starter_of_an_open_challenge_is_not_shown_homework_that_was_m
     role = club.guild.create_role("Class")
     first = await offer(club, "1")
     await set_again(club.boss, first, role=[role])
-    await attempt(club, club.join("Pia", roles=[role]), club.last, "r")
-    assert "Pia" not in private(await club.ann.click(first, label="Manage"))
+    homework = club.last
+    await attempt(club, club.join("Pia", roles=[role]), homework, "r")
+    await attempt(club, club.join("Quin", roles=[role]), homework, "")
+    assert "also open under another post" in private(await press(club.boss, homework, "Close"))
+    await close(club.boss, homework)
+    assert "Players: 0" in private(await club.ann.click(first, label="Manage"))
     assert "✅ Pia" in private(await club.boss.click(first, label="Manage"))
 
 

@@ -66,6 +66,9 @@ async def ask_close(call: Call, key: str) -> None:
     else:
         part_way = [table.match.owner for table in call.app.host.seats.attempts_at(key)]
         question = reports.close_question(say, challenge, part_way)
+        running = call.app.organiser.open_on(call.scope_id)
+        if any(each.original == challenge.original and each.id != key for each in running):
+            question += "\n" + say("report.open_elsewhere")
         buttons = [Button(say("button.close_now"), f"close_now:{key}", DANGER)]
     buttons.append(Button(say("button.cancel"), f"cancel:{call.player.id}"))
     await call.reply(Post(question, buttons), ephemeral=True)

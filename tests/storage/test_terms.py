@@ -1,0 +1,39 @@
+import json
+
+import pytest
+
+from bot.storage.kinds import DUEL, HOMEWORK, OPEN
+from bot.storage.terms import Closing, decode_challenge, encode_challenge
+
+# The keys of format 3, which has neither "homework" nor "closing".
+FORMAT_3 = {
+    "series": [{"cards": [[3, "♠"], [8, "♠"], [12, "♠"], [13, "♠"]], "target": 24}],
+    "place": {"board": 1, "channel": 2, "label": "Club #games", "language": "en", "server": True, "challenge": None},
+    "starter": {"id": 7, "name": "Ann"},
+    "began": 0,
+    "ends": 60,
+    "title": "",
+    "invited": [],
+    "names": [],
+    "roles": [],
+    "spoiled": [],
+    "duel": False,
+    "closed_early": False,
+}
+BOB = {"invited": [8], "names": ["Bob"]}
+
+
+@pytest.mark.parametrize(
+    ("terms", "kind", "closing"),
+    [
+        ({}, OPEN, Closing.BY_ITSELF),
+        (BOB, OPEN, Closing.BY_ITSELF),
+        ({"title": "Week 1"}, HOMEWORK, Closing.BY_ITSELF),
+        ({"roles": [5]}, HOMEWORK, Closing.BY_ITSELF),
+        (BOB | {"title": "Final", "duel": True, "closed_early": True}, DUEL, Closing.EARLY),
+    ],
+)
+def test_older_terms_have_a_kind_and_keep_it(terms, kind, closing):
+    challenge = decode_challenge("key", json.dumps(FORMAT_3 | terms).encode(), 1)
+    assert (challenge.kind, challenge.closing) == (kind, closing)
+    assert decode_challenge("key", encode_challenge(challenge).encode(), 1) == challenge
