@@ -6,9 +6,9 @@ from string import Formatter
 
 import pytest
 
-from bot.chat.keypad_layout import NO_SOLUTION, TYPE
 from bot.chat.throttle import SlowDownError
 from bot.chat.topics import COMMANDS
+from bot.chat.topics.moves import BUTTON_MOVES
 from bot.hosting.challenges import DuelOpenError
 from bot.settings import SETTINGS
 from bot.storage.boards import BOARD_MODES, PERIODS
@@ -105,7 +105,8 @@ BUILT = {
     "{}.has_closed": KINDS,
     "{}.close_ask": KINDS,
     "top.{}": BOARD_MODES,
-    "button.{}": [*MOVES, Verb.ANSWER, TYPE, NO_SOLUTION],
+    "button.{}": BUTTON_MOVES,
+    "button.sure_{}": [Verb.SKIP, Verb.STOP],
     "records.{}_button": ["season", "unrank", "forget"],
     "choice.{}": [*SETTINGS, *BOARD_MODES, *PERIODS],
     "allowed.{}": SETTINGS,

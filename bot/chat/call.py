@@ -9,18 +9,17 @@ from typing import Any, TypeVar
 import discord
 
 from bot.chat.app import App
-from bot.chat.keypads import OpenKeypad
 from bot.chat.wire.clock import time_of
 from bot.chat.wire.outbox import Priority
 from bot.chat.wire.permissions import own_permissions
 from bot.chat.wire.post import Draft, Post, Receipt
-from bot.chat.wire.responder import Responder
+from bot.chat.wire.responder import Responder, without_nonce
 from bot.hosting.table import News, Table, UnreachableError
 from bot.settings import Settings
 from bot.storage.database import StorageError
 from bot.storage.place import Place
 from bot.text import quotable
-from bot.words import ENGLISH, Translator, language_for
+from bot.words import ENGLISH, Translator, language_for, written_in
 from game.play.events import Missed, Phase, Rejected
 from game.play.state import Player
 from game.refusal import RefusalError
@@ -35,10 +34,24 @@ def guild_language(guild: discord.Guild | None) -> str:
     return (guild and language_for(guild.preferred_locale.value)) or ENGLISH
 
 
+def custom_id_of(interaction: discord.Interaction) -> str:
+    """Of a button or a modal. Empty for a slash command."""
+    data: Any = interaction.data
+    return without_nonce(data.get("custom_id", ""))
+
+
+def _labels(message: discord.Message) -> str:
+    """Those of a message's buttons. Its text would not show its language, since that holds people's names."""
+    items = (item for row in message.components if isinstance(row, discord.ActionRow) for item in row.children)
+    return "".join(item.label or "" for item in items if isinstance(item, discord.Button))
+
+
 class Call(ABC):
     is_typed: bool
-    typed_language: str | None = None  # of a command that was not typed in English, or of the game on a keypad
-    on_keypad = False  # it came from a keypad, so that is where its news goes
+    typed_language: str | None = (
+        None  # of a command that was not typed in English, or of the message that a button is on
+    )
+    is_ephemeral = False  # what it brings about is shown to the caller alone, at no cost to the channel
     submitted = ""  # the answer that was typed in a modal, which the channel does not show
 
     def __init__(self, app: App, source: discord.Message | discord.Interaction, user: discord.abc.User) -> None:
@@ -156,7 +169,7 @@ class Call(ABC):
         if outcome.phase is Phase.NEW_HAND and outcome.event is None:
             with suppress(StorageError):  # the game is open, and must be shown even so
                 if await self.app.store.hands.is_newcomer(self.player.id):
-                    can_type = not (self.on_keypad or news.match.rules.private or self.is_unheard)
+                    can_type = not (self.is_ephemeral or news.match.rules.private or self.is_unheard)
                     return say("game.rules" if can_type else "game.rules_only", target=news.match.hand.target)
         return ""
 
@@ -168,10 +181,6 @@ class Call(ABC):
     async def explain(self, text: str) -> None:
         """Tell the caller, and only them where that is possible, why nothing came of this. Raises UnreachableError."""
         await self.reply(Post(text), ephemeral=True)
-
-    def keypad_at(self, table: Table) -> OpenKeypad | None:
-        """The caller's keypad at a table, from now on reached through this call. Only an interaction can have one."""
-        return None
 
     @property
     @abstractmethod
@@ -244,12 +253,14 @@ class InteractionCall(Call):
     """A slash command, a button press or a modal submit."""
 
     is_typed = False
-    keypad_table: Table | None = None  # of the keypad that this came from
 
     def __init__(self, app: App, interaction: discord.Interaction) -> None:
         super().__init__(app, interaction, interaction.user)
         self.interaction = interaction
         self.responder = Responder(app.client.outbox, interaction)
+        self.custom_id = custom_id_of(interaction)
+        if interaction.message:
+            self.typed_language = written_in(_labels(interaction.message))
 
     @property
     def language(self) -> str:
@@ -290,20 +301,6 @@ class InteractionCall(Call):
 
     async def reply(self, draft: Draft, *, ephemeral: bool = False, priority: Priority = Priority.REPLY) -> Receipt:
         return await self.responder.reply(draft, ephemeral=ephemeral, priority=priority)
-
-    async def explain(self, text: str) -> None:
-        """On a keypad, the text is a notice above the keys."""
-        table = self.keypad_table
-        if table is None:
-            await super().explain(text)
-        elif table.match.over and self.keypad_at(table).ending is None:
-            await self.responder.rewrite(Post(self.say("refusal.game_over")))
-        else:
-            await self.keypad_at(table).redraw(text)
-
-    def keypad_at(self, table: Table) -> OpenKeypad:
-        keypads = self.app.presenter.keypads
-        return keypads.use(table, self.player.id, self.say_at(table), self.responder, is_posted=self.on_keypad)
 
     async def _say_working(self) -> None:
         if self.interaction.type is discord.InteractionType.application_command:

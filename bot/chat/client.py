@@ -13,7 +13,8 @@ import discord
 from bot.chat import routing
 from bot.chat.app import App
 from bot.chat.inbox import Inbox
-from bot.chat.presenter import DiscordPresenter
+from bot.chat.keypad.presenter import KeypadPresenter
+from bot.chat.screen import Screens
 from bot.chat.topics import COMMANDS
 from bot.chat.topics.daily import keep_posting
 from bot.chat.topics.help import welcome
@@ -47,12 +48,13 @@ class Client(BaseClient):
             guild_ready_timeout=1,
             **options,
         )
-        seats = Seats()
-        self.inbox = Inbox(self, self._found)
-        presenter = DiscordPresenter(self, store.servers, seats, self.inbox)
+        seats, screens = Seats(), Screens()
+        self.inbox = Inbox(self, screens, self._found)
+        presenter = KeypadPresenter(self, store.servers, seats, screens, self.inbox)
+        self._keypads = presenter.keypads
         self.host = Host(store, seats, presenter, self.clock.now, rng or SystemRandom())
         organiser = Organiser(store, self.host, partial(post_results, presenter, self.outbox))
-        self.app = App(self, store, self.host, organiser, presenter, self.inbox)
+        self.app = App(self, store, self.host, organiser, presenter, screens)
         self._uptime = UptimeLog(store, self.host.tasks, self.clock.now, self.inbox.is_connected_everywhere)
 
     async def setup_hook(self) -> None:
@@ -109,7 +111,7 @@ class Client(BaseClient):
         self._uptime.note_often(tables)
 
     async def _respond(self, interaction: discord.Interaction) -> bool:
-        await routing.on_interaction(self.app, interaction)
+        await routing.on_interaction(self.app, self._keypads, interaction)
         return not response_failed(interaction)
 
     async def on_shard_disconnect(self, shard: int) -> None:

@@ -9,14 +9,13 @@ from collections import OrderedDict, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
-from weakref import WeakKeyDictionary, WeakSet
 
 import discord
 
+from bot.chat.screen import Screens
 from bot.chat.wire.base_client import BaseClient
 from bot.chat.wire.clock import loop_time, snowflake_at, time_of
 from bot.hosting.table import OutageError, Table, UnreachableError
-from game.play.state import Hand
 
 _NOTICEABLE_LAG = 0.5
 _SUDDEN_LAG = 5  # waited for in a silent guild, when a move may be on its way that reading the channel cannot find
@@ -46,12 +45,6 @@ class _Shard:
     heartbeat_at: float = 0
 
 
-class _HandPost(NamedTuple):
-    hand: Hand
-    message: int
-    latest_try: int = 0  # a message to this hand, which an edit may mend
-
-
 class _Reading(NamedTuple):
     began: float
     after: int
@@ -59,15 +52,14 @@ class _Reading(NamedTuple):
 
 
 class Inbox:
-    def __init__(self, client: BaseClient, deliver: Callable[[discord.Message], None]) -> None:
+    def __init__(self, client: BaseClient, screens: Screens, deliver: Callable[[discord.Message], None]) -> None:
         """`deliver` takes a message that was found by reading a channel."""
         self._client = client
         self._clock = client.clock
+        self._screens = screens
         self._deliver = deliver
         self._shards: defaultdict[int, _Shard] = defaultdict(_Shard)
         self._streams: OrderedDict[int, _Stream] = OrderedDict()  # by guild or DM, the least recently used first
-        self._hand_posts: WeakKeyDictionary[Table, _HandPost] = WeakKeyDictionary()
-        self._unreadable: WeakSet[Table] = WeakSet()  # tables whose moves may not be in their channel's history
         self._readings: dict[int, _Reading] = {}  # those under way, by channel
 
     def shard_of(self, guild_id: int | None) -> int:
@@ -83,7 +75,8 @@ class Inbox:
 
     def note_interaction(self, tables: list[Table]) -> None:
         """Someone at these tables uses buttons or slash commands, which leave nothing in a channel's history."""
-        self._unreadable.update(tables)
+        for table in tables:
+            self._screens[table].is_unreadable = True
 
     def note_session(self, shard_id: int) -> None:
         self._shards[shard_id].session_began = self._clock.now()
@@ -114,26 +107,6 @@ class Inbox:
         earliest = max(shard.session_began, time_of(shard.latest) - _OLDEST_EDIT)
         return message.edited_at is not None and message.edited_at.timestamp() >= earliest
 
-    def note_hand(self, table: Table, message_id: int) -> None:
-        """The open hand has appeared in this message, perhaps not for the first time."""
-        post = self._hand_posts.get(table)
-        if post is None or post.hand.number != table.match.hand.number:
-            self._hand_posts[table] = _HandPost(table.match.hand, message_id)
-
-    def posted_hand(self, table: Table) -> Hand | None:
-        """The latest of a table's hands that its channel has seen. Later ones may have been only on a keypad."""
-        post = self._hand_posts.get(table)
-        return post.hand if post else None
-
-    def note_try(self, table: Table, message_id: int) -> None:
-        if not self.is_before_hand(table, message_id):
-            self._hand_posts[table] = self._hand_posts[table]._replace(latest_try=message_id)
-
-    def is_before_hand(self, table: Table, message_id: int) -> bool:
-        """Whether a message was sent before the open hand appeared."""
-        post = self._hand_posts.get(table)
-        return post is None or post.hand.number != table.match.hand.number or message_id < post.message
-
     async def catch_up(self, table: Table, *, can_read: bool) -> bool:
         """Deliver every move that was sent to a table before its deadline. False if some may have gone unheard.
 
@@ -143,18 +116,18 @@ class Inbox:
         anyone may have pressed a button.
         """
         place, guild_id, deadline = table.place, table.guild_id, table.clock.cutoff
-        stream = self._stream(guild_id or place.channel)
-        can_read = can_read and table not in self._unreadable
+        stream, screen = self._stream(guild_id or place.channel), self._screens[table]
+        can_read = can_read and not screen.is_unreadable
         if deadline:
             await self._wait_out_lag(stream, deadline, least=0 if can_read else _SUDDEN_LAG)
-        is_resuming_unseen = can_read and not deadline and table not in self._hand_posts  # there is nothing to find
+        is_resuming_unseen = can_read and not deadline and screen.post is None  # there is nothing to find
         if self._is_connected(guild_id) and not stream.has_passed(deadline) and not is_resuming_unseen:
             try:
                 await self._read(place.channel, self._heard_up_to(table, stream), deadline or 0)
             except OutageError:
                 return False
             except UnreachableError:
-                self._unreadable.add(table)
+                screen.is_unreadable = True
                 if can_read:  # the lag was not waited out, and the bot may even have been removed
                     return False
         if deadline and not await self._was_alive(guild_id, deadline):
@@ -199,14 +172,14 @@ class Inbox:
 
     def _heard_up_to(self, table: Table, stream: _Stream) -> int:
         """The snowflake after which a table's channel may hold moves that have not been heard."""
-        post = self._hand_posts.get(table)
-        if not (post and post.message):
+        screen = self._screens[table]
+        if not (screen.post and screen.post.message_id):
             return snowflake_at(self._clock.now())
         # While the clock is stopped there may have been a new session, which skips what the old one missed.
         heard = stream.latest if table.clock.deadline else 0
-        if post.latest_try:  # an edit of it may be held back too
-            heard = min(heard, post.latest_try - 1)
-        return max(post.message, heard)
+        if screen.latest_try:  # an edit of it may be held back too
+            heard = min(heard, screen.latest_try - 1)
+        return max(screen.post.message_id, heard)
 
     async def _read(self, channel: int, after: int, until: float) -> None:
         """Deliver a channel's messages. One reading serves every table that it covers. Raises UnreachableError."""

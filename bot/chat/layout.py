@@ -9,7 +9,7 @@ from bot.display import narration
 from bot.display.challenges import relative
 from bot.hosting.table import News
 from bot.words import Translator
-from game.play.events import Phase, Rejected, Stepped, scores
+from game.play.events import Phase, Rejected, Stepped, Undone, scores
 from game.play.rules import Clock, Mode, Rules
 
 PRIMARY, SECONDARY, DANGER = discord.ButtonStyle.primary, discord.ButtonStyle.secondary, discord.ButtonStyle.danger
@@ -44,8 +44,9 @@ class Layout:
             told += "\n" + say("game.extended", when=relative(news.deadline(shown_at)))
         if match.rules.collects and scores(event):
             told += "\n" + say("game.cards", cards=narration.cards(match.hand), target=match.hand.target)
-        try_again = isinstance(event, Rejected | Stepped) and (self.ephemeral or match.rules.collects)
-        if scores(event) or try_again:
+        # Any post in a race or a hunt pushes people's keypads up the screen, so each offers them back.
+        try_again = isinstance(event, Rejected | Stepped | Undone) and self.ephemeral
+        if try_again or (match.rules.shared and not match.over):
             return Post(told, self._moves(self._hand_id)[:2], brief=Post(told, self._moves("mine")[:2]))
         return self._addressed(Post(told), Post(told))
 
@@ -54,6 +55,7 @@ class Layout:
         cards, notes = narration.cards(match.hand), []
         if self.news.outcome.phase is Phase.NEW_HAND:
             notes += narration.notes(say, match)
+        notes += narration.own_working(say, match)
         if self.deaf:
             notes.append(say("game.use_button"))
         files = []
@@ -84,10 +86,14 @@ class Layout:
 
 
 def move_buttons(say: Translator, rules: Rules, hand: str) -> list[Button]:
-    """One row. `hand` is `TABLE:NUMBER`, or "mine" for whichever game the presser is in."""
-    offered = {"answer": True, "hint": rules.hints != 0, "skip": rules.skips, "stop": True}
+    """`hand` is `TABLE:NUMBER`, or "mine" for whichever game the presser is in."""
+    offered = {"hint": rules.hints != 0, "skip": rules.skips, "stop": True}
     moves = [Button(say(f"button.{verb}"), f"{verb}:{hand}") for verb in offered if offered[verb]]
-    return [Button(say("button.keypad"), f"keypad:{hand}", PRIMARY), *moves]
+    return [keypad_button(say, hand), Button(say("button.type"), f"answer:{hand}"), *moves]
+
+
+def keypad_button(say: Translator, hand: str) -> Button:
+    return Button(say("button.keypad"), f"keypad:{hand}", PRIMARY)
 
 
 def ending_buttons(say: Translator, news: News, *, on_keypad: bool = False) -> list[Button]:

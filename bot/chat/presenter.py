@@ -1,14 +1,16 @@
-"""Where a table's news goes on Discord: a post, a keypad, an ephemeral reply, a reaction, or nowhere."""
+"""Where a table's news goes in its channel: a post, an ephemeral reply, a reaction, or nowhere.
+
+Keypads are added by a subclass, in `keypad/presenter.py`.
+"""
 
 from contextlib import suppress
-from dataclasses import replace
 from typing import Protocol
 
 import discord
 
 from bot.chat.inbox import Inbox
-from bot.chat.keypads import Keypads, OpenKeypad
 from bot.chat.layout import Layout, daily_button
+from bot.chat.screen import Screens
 from bot.chat.wire.base_client import BaseClient
 from bot.chat.wire.outbox import Priority
 from bot.chat.wire.permissions import own_permissions
@@ -19,7 +21,7 @@ from bot.hosting.table import News, Table, UnreachableError
 from bot.storage.place import Place
 from bot.storage.servers import Servers
 from bot.words import Translator
-from game.play.events import Hinted, Late, Phase, Rejected, Repeated, Several, Stepped, scores
+from game.play.events import Hinted, Late, Phase, Rejected, Repeated, Several, Stepped, Undone, scores
 from game.play.rules import Clock, Mode
 from game.play.state import Match, Player
 from game.reading.verdict import Cause, Kind
@@ -32,10 +34,7 @@ class Asker(Protocol):
 
     is_typed: bool  # else it is an interaction, whose reply can be private and costs the channel nothing
     typed_language: str | None
-    on_keypad: bool
     player: Player
-
-    def keypad_at(self, table: Table) -> OpenKeypad | None: ...
 
     async def reply(self, draft: Draft, *, ephemeral: bool = False, priority: Priority = Priority.REPLY) -> Receipt: ...
 
@@ -45,12 +44,12 @@ class Asker(Protocol):
 
 
 class DiscordPresenter:
-    def __init__(self, client: BaseClient, servers: Servers, seats: Seats, inbox: Inbox) -> None:
-        self.keypads = Keypads()
+    def __init__(self, client: BaseClient, servers: Servers, seats: Seats, screens: Screens, inbox: Inbox) -> None:
         self._client = client
         self._outbox = client.outbox
         self._servers = servers
         self._seats = seats
+        self._screens = screens
         self._inbox = inbox
 
     def is_deaf(self, *, in_guild: bool) -> bool:
@@ -73,11 +72,11 @@ class DiscordPresenter:
     async def announce(self, news: News, asker: Asker | None = None, preface: str = "") -> float | None:
         """Tell the news, and give the moment at which it appeared. Raises UnreachableError."""
         rules = news.match.rules
-        if rules.private:
-            return await self._tell_privately(news, asker, preface)
-        if rules.shared:
-            return await self._tell_everyone(news, asker, preface)
-        return await self._tell_owner(news, asker, preface)
+        if not rules.private:
+            return await self._tell_channel(news, asker, preface)
+        if news.outcome.phase is Phase.OVER and rules.mode is Mode.DAILY:
+            await self._tell_channel_of_daily(news)
+        return None
 
     async def catch_up(self, table: Table) -> bool:
         if table.match.rules.private:  # its moves are interactions, which no channel shows
@@ -87,75 +86,25 @@ class DiscordPresenter:
             raise UnreachableError("the bot may no longer post there")
         return await self._inbox.catch_up(table, can_read=may.read_message_history)
 
-    async def _tell_privately(self, news: News, asker: Asker | None, preface: str) -> float | None:
-        """A private hand is always a keypad. If nobody asked and that is out of reach, nobody can be told."""
-        try:
-            if asker:
-                keypad = asker.keypad_at(news.table)
-                return await keypad.tell(news, preface) if keypad else None
-            return await _try_telling(self.keypads.at(news.table.id).get(news.match.owner.id), news)
-        finally:
-            if news.outcome.phase is Phase.OVER and news.match.rules.mode is Mode.DAILY:
-                await self._tell_channel_of_daily(news)
-
-    async def _tell_owner(self, news: News, asker: Asker | None, preface: str) -> float | None:
-        """A player's own game goes on where they last made a move. Of one on a keypad, the channel hears the end."""
-        table, event = news.table, news.outcome.event
-        tapper = asker if asker and asker.on_keypad else None
-        keypad = tapper.keypad_at(table) if tapper else self.keypads.at(table.id).get(news.match.owner.id)
-        is_talk = isinstance(event, Rejected) and event.verdict.kind is Kind.CHATTER
-        if keypad and asker and not tapper and not is_talk:
-            keypad.is_in_use = False
-        if keypad and keypad.is_in_use and (tapper or not asker):
-            shown_at = await _try_telling(keypad, news, preface)
-            keypad.is_in_use = shown_at is not None
-            if keypad.is_in_use and news.outcome.phase is not Phase.OVER:
-                return shown_at
-            return await self._tell_channel(news, None, "")
-        if asker and asker.is_typed and keypad and not is_talk and _is_remark(news) and not self._is_posted(table):
-            # The open hand has been only on the keypad, which may have scrolled away.
-            with_hand = replace(news, outcome=replace(news.outcome, phase=Phase.SHOWN_AGAIN))
-            receipt = await asker.reply(self._draft(with_hand, asker, preface, ephemeral=False), priority=Priority.GAME)
-            self._inbox.note_hand(table, receipt.message_id)
-            return receipt.shown_at
-        posted_at = await self._tell_channel(news, asker, preface)
-        if keypad and not _is_remark(news):
-            self._outbox.requests.spawn(_follow(keypad, news, posted_at))
-        return posted_at
-
-    def _is_posted(self, table: Table) -> bool:
-        posted = self._inbox.posted_hand(table)
-        return table.match.over or (posted is not None and posted.number == table.match.hand.number)
-
-    async def _tell_everyone(self, news: News, asker: Asker | None, preface: str) -> float | None:
-        """A race or a hunt is played in the channel. Keypads follow it, so that none shows a hand sooner."""
-        tapper = asker if asker and asker.on_keypad else None
-        shows_a_hand = news.outcome.phase is Phase.NEW_HAND
-        if tapper and not shows_a_hand:
-            await _try_telling(tapper.keypad_at(news.table), news, preface)
-        posted_at = await (self._tell_channel(news, None, "") if tapper else self._tell_channel(news, asker, preface))
-        if not _is_remark(news):
-            for player, keypad in self.keypads.at(news.table.id).items():
-                if not (tapper and player == tapper.player.id):
-                    self._outbox.requests.spawn(_follow(keypad, news, posted_at))
-        if tapper and shows_a_hand:
-            await _try_telling(tapper.keypad_at(news.table), news, preface, posted_at)
-        return posted_at
-
     async def _tell_channel(self, news: News, asker: Asker | None, preface: str) -> float | None:
         """One message at most. A remark is for its asker alone where that is possible, unless it changes a result."""
-        event, is_remark = news.outcome.event, _is_remark(news)
-        ephemeral = is_remark and not (scores(event) or (isinstance(event, Late) and event.ranks_it))
-        if ephemeral and (asker is None or (asker.is_typed and not self._needs_words(news, asker))):
+        event = news.outcome.event
+        if not is_remark(news) or scores(event) or (isinstance(event, Late) and event.ranks_it):
+            return await self._post(news, asker, preface)
+        if asker is None or (asker.is_typed and not self._needs_words(news, asker)):
             return None
-        priority = Priority.REPLY if ephemeral and news.match.rules.shared else Priority.GAME
-        draft = self._draft(news, asker, preface, ephemeral=ephemeral)
+        priority = Priority.REPLY if news.match.rules.shared else Priority.GAME
+        draft = self._draft(news, asker, preface, ephemeral=not asker.is_typed)
+        return (await asker.reply(draft, ephemeral=True, priority=priority)).shown_at
+
+    async def _post(self, news: News, asker: Asker | None, preface: str) -> float:
+        draft = self._draft(news, asker, preface, ephemeral=False)
         if asker:
-            receipt = await asker.reply(draft, ephemeral=ephemeral, priority=priority)
+            receipt = await asker.reply(draft, priority=Priority.GAME)
         else:
-            receipt = await self._outbox.post(news.table.place.channel, draft, priority)
-        if not is_remark:
-            self._inbox.note_hand(news.table, receipt.message_id)
+            receipt = await self._outbox.post(news.table.place.channel, draft, Priority.GAME)
+        if news.outcome.phase is not Phase.SAME_HAND:
+            self._screens[news.table].note_posted(news.match.hand, receipt)
         return receipt.shown_at
 
     async def _tell_channel_of_daily(self, news: News) -> None:
@@ -177,6 +126,8 @@ class DiscordPresenter:
                 needed = not asker.react("⌛") and not event.quiet
             case Stepped():
                 needed = _step_needs_words(event, match, asker, quiet=quiet)
+            case Undone():
+                needed = not (match.rules.shared and asker.react("↩️"))
             case Rejected():
                 needed = _rejection_needs_words(event, asker, shared=match.rules.shared, quiet=quiet)
             case _:
@@ -195,27 +146,14 @@ class DiscordPresenter:
             pictures=self._servers[place.scope_id].pictures and self.permissions(place).attach_files,
             deaf=self.is_deaf(in_guild=place.in_guild),
             preface=preface,
-            ephemeral=ephemeral and asker is not None and not asker.is_typed,
+            ephemeral=ephemeral,
         ).post
 
 
-def _is_remark(news: News) -> bool:
+def is_remark(news: News) -> bool:
     """Whether the news leaves the hand, and its running clock, as they are."""
     phase = news.outcome.phase
     return phase is Phase.SAME_HAND or (phase is Phase.SHOWN_AGAIN and news.due is not None)
-
-
-async def _try_telling(
-    keypad: OpenKeypad | None, news: News, preface: str = "", posted_at: float | None = None
-) -> float | None:
-    """None if there is no keypad, or it is out of reach."""
-    with suppress(UnreachableError):
-        return await keypad.tell(news, preface, posted_at) if keypad else None
-    return None
-
-
-async def _follow(keypad: OpenKeypad, news: News, posted_at: float | None) -> None:
-    await _try_telling(keypad, news, "", posted_at)
 
 
 def _step_needs_words(event: Stepped, match: Match, asker: Asker, *, quiet: bool) -> bool:

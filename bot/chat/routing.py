@@ -10,22 +10,28 @@ from typing import Any, NamedTuple
 
 import discord
 
+from bot.chat import topics
 from bot.chat.app import App
-from bot.chat.call import Call, InteractionCall, MessageCall
+from bot.chat.call import Call, InteractionCall, MessageCall, custom_id_of
 from bot.chat.commands import Command, OptionType
+from bot.chat.keypad import handlers
+from bot.chat.keypad.call import KeypadCall, is_for_keypad
+from bot.chat.keypad.message import Keypads
 from bot.chat.throttle import SlowDownError
-from bot.chat.topics import CLICKS, COMMANDS, NAMES
+from bot.chat.topics import COMMANDS, NAMES
 from bot.chat.topics.help import point_the_way
 from bot.chat.topics.typed_moves import is_right, overhear
 from bot.chat.wire.clock import time_of
 from bot.hosting.table import UnreachableError
 from bot.storage.database import StorageError
 from bot.words import Translator, alias_language, as_typed, first_word, keyword, normal, written_in
+from bot.words.moves import bare_move
 from game.reading.judge import numbers_in, says_none
 from game.refusal import MistypedError, RefusalError
 
 log = logging.getLogger(__name__)
 
+CLICKS = topics.CLICKS | {click.name: click for click in handlers.CLICKS}
 LONGEST_TEXT = 2000  # of a command, an option or a form: as much as an ordinary message holds
 _MENTION = re.compile(r"<@([!&]?)(\d+)>")
 _OPENS_ANSWER = re.compile(r"[-=\w]")  # as a prefix, these may also be the start of an answer
@@ -91,7 +97,7 @@ def _opens_with_a_name(text: str) -> bool:
 def _possible_move(text: str, prefix: str) -> str | None:
     """None where a word follows the prefix, which is another bot's command or a mistyped one of ours."""
     unprefixed = text[len(prefix) :].strip()
-    if prefix and _WORD.search(unprefixed):
+    if prefix and _WORD.search(unprefixed) and not bare_move(unprefixed):
         return None
     return unprefixed if unprefixed and not _OPENS_ANSWER.match(prefix) else text
 
@@ -151,10 +157,11 @@ def _own_mention(app: App, message: discord.Message) -> str | None:
     return None
 
 
-async def on_interaction(app: App, interaction: discord.Interaction) -> None:
+async def on_interaction(app: App, keypads: Keypads, interaction: discord.Interaction) -> None:
     if app.host.tasks.closed or app.handled.is_repeat(interaction.id):
         return
-    call = InteractionCall(app, interaction)
+    is_on_keypad = is_for_keypad(custom_id_of(interaction))
+    call = KeypadCall(app, interaction, keypads) if is_on_keypad else InteractionCall(app, interaction)
     data: Any = interaction.data
     command = COMMANDS.get(data.get("name"))
     if command is None:
@@ -180,9 +187,12 @@ def _value_of(option: Mapping[str, Any]) -> Any:
 
 
 async def _click(call: InteractionCall, data: Any) -> None:
-    name, *arguments = data.get("custom_id", "").split(":")
+    name, *arguments = call.custom_id.split(":")
     if name not in CLICKS:
         raise RefusalError("used_button")
+    if call.app.double_taps.is_second_half(call.player.id, call.custom_id, call.at):
+        await call.responder.ignore()
+        return
     # A form's field comes wrapped in a label or, from an older client, in a row.
     fields = [(row.get("components") or [row["component"]])[0] for row in data.get("components", ())]
     values = [field.get("value") or " ".join(field.get("values", ())) for field in fields]

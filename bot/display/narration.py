@@ -97,6 +97,12 @@ def own_working(say: Translator, match: Match) -> list[str]:
     return [say("game.left", numbers=_numbers(say, numbers_left(steps, match.ranks)))]
 
 
+def finds(say: Translator, match: Match) -> list[str]:
+    """The solutions that a hunt has found so far."""
+    found = [say.code(find.expression) for find in match.hand.finds]
+    return [say("game.finds", answers=say.listed(found))] if found else []
+
+
 def hints(say: Translator, match: Match, player: int) -> list[str]:
     """What still applies of the hints that have been given for the open hand."""
     advice = advice_in_force(match.hand, match.hand.standing_steps(player))

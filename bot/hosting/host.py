@@ -117,11 +117,6 @@ class Host:
                 await self._unasked(table, Verb.CLOSE)
         return outcome
 
-    def note_try(self, table: Table, player: Player) -> None:
-        """A player has tried the open hand without making a move, as on a keypad. The next commit stores that."""
-        if not table.turn.locked():  # or a move that is being committed would overwrite it
-            table.match = table.match.tried_by(player)
-
     async def abandon(self, tables: Iterable[Table]) -> None:
         """Close matches that cannot go on, keeping their scores."""
         await asyncio.gather(*(self._unasked(table, Verb.CLOSE) for table in tables))

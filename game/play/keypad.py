@@ -9,6 +9,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from game.expression import Expression, join, negate, number
+from game.play.state import Match, Player
 from game.working import Steps
 
 SIGNS = ("+", "-", "*", "/")
@@ -32,6 +33,11 @@ class Keypad(NamedTuple):
     def result(self) -> Expression | None:
         """The whole sum, once every card is in it."""
         return self.numbers[0] if len(self.numbers) == 1 else None
+
+    @property
+    def unfinished(self) -> "Keypad":
+        """This keypad or, once every card is in the sum, the one before its last step."""
+        return self.before if self.result and self.before else self
 
     def tap(self, key: str) -> "Keypad":
         """A key that means nothing just now changes nothing. Raises ZeroDivisionError."""
@@ -116,3 +122,14 @@ def keypad_after(ranks: tuple[int, ...], taps: str = "") -> Keypad:
     with suppress(ZeroDivisionError):
         return keypad.tap(taps[-1])
     return keypad
+
+
+def with_keypad(match: Match, player: Player, keypad: Keypad) -> Match:
+    """The match in which a player's working is what their keypad shows, which must not be a right answer."""
+    steps, stood = keypad.unfinished.steps, match.hand.standing_steps(player.id)
+    if steps and steps[:-1] == stood:  # a new step, beside which those that were abandoned stay known
+        match = match.with_steps(player.id, (*match.hand.steps_of(player.id), steps[-1]))
+    elif steps != stood:
+        match = match.with_steps(player.id, steps)
+    # As when typing: any step joins a race, and a finished wrong sum makes a hand one to review.
+    return match.tried_by(player) if keypad.result or (steps and match.rules.shared) else match

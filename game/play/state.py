@@ -95,6 +95,10 @@ class Hand:
     def steps_of(self, player: int) -> Steps:
         return next((working.steps for working in self.working if working.player == player), ())
 
+    def has_working(self, player: int) -> bool:
+        """Whether the player has made a step that is remembered, even if they have since undone it."""
+        return any(working.player == player for working in self.working)
+
     def standing_steps(self, player: int) -> Steps:
         """Those that lead from the cards to the numbers that the player has left."""
         return standing(self.steps_of(player), self.ranks)

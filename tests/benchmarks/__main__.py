@@ -5,7 +5,19 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.benchmarks import big_class, crowd, demo, first_games, load, long_games, practice, records, soak, solver, taps
+from tests.benchmarks import (
+    big_class,
+    crowd,
+    demo,
+    first_games,
+    load,
+    long_games,
+    practice,
+    records,
+    soak,
+    solver,
+    taps,
+)
 
 EVERYTHING = (
     solver.solver, solver.small_things, load.throughput, taps.taps, load.latency, load.open_games,

@@ -63,9 +63,8 @@ class Club:
             await self.win(member, score, channel)
         return await self.say(member, "!stop", channel)
 
-    async def fill(self, member, message, text, label=None):
+    async def fill(self, member, message, text, label="Type"):
         """Press a button, by default the one for typing an answer, and submit its form."""
-        label = label or ("Type" if "Type" in labels(self.now(message)) else "Answer")
         return await member.submit_modal(await member.click(message, label=label), {"text": text})
 
     def now(self, message):
@@ -78,10 +77,12 @@ class Club:
         return (await member.click(post, label=labels(post)[0])).response.message
 
     async def tap(self, member, keypad, *keys):
-        """Tap keys, each named by the end of its id. Gives the keypad's text afterwards."""
+        """Tap keys, each named by the end of its id, and none as a double tap. Gives the keypad's text afterwards."""
         for key in keys:
             (custom_id,) = (each for each in ids(self.now(keypad)) if each.endswith(f":{key}"))
             await member.click(keypad, custom_id=custom_id)
+            if str(key).isalpha() or str(key).endswith("!"):
+                await self.env.advance_time(1)
         return self.now(keypad).content
 
     async def tap_out(self, member, keypad, target=24, which=0):

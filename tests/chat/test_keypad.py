@@ -18,7 +18,7 @@ async def forged(club, member, custom_id):
 
 async def test_a_public_hand_opens_a_private_keypad_with_no_picture(club):
     await club.say(club.ann, "!practice K Q 8 3")
-    assert (labels(club.last), len(club.last.components)) == (["Keypad", "Answer", "Hint", "Skip", "Stop"], 1)
+    assert (labels(club.last), len(club.last.components)) == (["Keypad", "Type", "Hint", "Skip", "Stop"], 1)
     assert "someone else's game" in private(await club.bob.click(club.last, label="Keypad"))
     keypad = await club.keypad(club.ann)
     assert (keypad.flags.ephemeral, keypad.attachments) == (True, [])
@@ -329,7 +329,7 @@ async def test_a_wrong_answer_from_the_form_is_quoted_and_the_form_reopens_with_
     reply = await club.fill(club.ann, post, "3*8*(K-Q`")
     assert "You typed `3*8*(K-Q'`" in private(reply)
     for message in (post, reply.response.message):
-        assert typed_in(await club.ann.click(message, label="Answer")) == "3*8*(K-Q`"
+        assert typed_in(await club.ann.click(message, label="Type")) == "3*8*(K-Q`"
     keypad = await club.keypad(club.ann, post)
     await club.fill(club.ann, keypad, wrong(club.hand()))
     assert "You typed `13+12+8+3`" in club.now(keypad).content

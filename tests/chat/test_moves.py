@@ -44,7 +44,7 @@ async def test_an_answer_to_the_last_game_costs_nothing_in_the_next(club):
 async def test_a_latecomer_to_the_last_hand_has_a_result_and_ranks_the_race(club):
     await club.say(club.ann, "!race 1")
     post, answer = club.last, right(club.hand())
-    form = await club.cy.click(post, label="Answer")
+    form = await club.cy.click(post, label="Type")
     await club.say(club.ann, answer)
     assert "the race is ranked" in await club.say(club.bob, answer)
     assert await club.say(club.bob, answer + " ") == ""
@@ -121,7 +121,7 @@ async def test_fractions_can_be_practised_on_a_deck_without_them(club):
 
 async def test_an_interaction_that_finds_nothing_to_say_still_gets_a_reply(club):
     await club.say(club.ann, "!play")
-    form = await club.ann.click(club.last, label="Answer")
+    form = await club.ann.click(club.last, label="Type")
     await club.wait(62)
     assert "That hand is over" in private(await club.ann.submit_modal(form, {"text": "hmm"}))
 

@@ -141,12 +141,12 @@ async def test_practice_has_no_clock_or_lives_and_closes_when_abandoned(club):
 async def test_a_game_by_slash_command_and_buttons(club):
     ann = club.ann
     first = (await ann.slash(club.channel, "play")).response.message
-    assert labels(first) == ["Keypad", "Answer", "Hint", "Skip", "Stop"]
+    assert labels(first) == ["Keypad", "Type", "Hint", "Skip", "Stop"]
     assert "2 hints left" in private(await ann.click(first, label="Hint"))
     assert "someone else's game" in private(await club.bob.click(first, label="Skip"))
     assert "brackets" in private(await club.fill(ann, first, "(1+2"))
     assert "Score: 1" in (await club.fill(ann, first, right(club.hand()))).response.content
-    for label in ("Answer", "Hint", "Skip"):
+    for label in ("Type", "Hint", "Skip"):
         assert "That hand is over" in private(await ann.click(first, label=label))
     assert "Lives: 2" in (await ann.click(club.last, label="Skip")).response.content
     assert "Score: 2" in (await ann.slash(club.channel, "answer", answer=right(club.hand()))).response.content
@@ -161,7 +161,7 @@ async def test_a_restart_resumes_the_hand_with_a_fresh_clock_and_its_buttons(clu
     await club.say(club.ann, "!play")
     await club.win(club.ann)
     before, hand = club.last, club.hand()
-    form = await club.ann.click(before, label="Answer")
+    form = await club.ann.click(before, label="Type")
     await club.wait(50)
     await club.restart()
     assert club.last.id != before.id

@@ -11,7 +11,7 @@ from tests.playing import right, wrong
 
 async def test_a_race(club):
     assert "hand 1 of 3" in await club.say(club.ann, "!race 3")
-    assert labels(club.last) == ["Keypad", "Answer", "Stop"]
+    assert labels(club.last) == ["Keypad", "Type", "Stop"]
     answer = right(club.hand())
     assert await club.say(club.cy, "good luck everyone") == ""
     assert reactions(club, await club.cy.send(club.channel, wrong(club.hand()))) == ["❌"]

@@ -4,15 +4,20 @@ from functools import partial
 
 from bot.chat.call import Call, InteractionCall
 from bot.chat.commands import Click
-from bot.chat.wire.post import Modal
+from bot.chat.layout import DANGER, PRIMARY
+from bot.chat.screen import FailedAnswer
+from bot.chat.wire.post import Button, Modal, Post
 from bot.display import narration
+from bot.display.solutions import equation
 from bot.hosting.table import Table
 from bot.words import Translator
-from bot.words.moves import MOVES, bare_move, bare_plea
+from bot.words.moves import bare_move, bare_plea
 from game.play.events import Action, Outcome, Phase, Rejected, Verb
 from game.play.state import Match
 from game.reading.judge import MAX_LENGTH
 from game.refusal import RefusalError
+
+BUTTON_MOVES = (Verb.HINT, Verb.SKIP, Verb.STOP)
 
 
 async def play(call: Call, table: Table, action: Action) -> Outcome:
@@ -31,17 +36,32 @@ def require_free_to_join(call: Call, table: Table) -> None:
 
 
 async def act(call: Call, table: Table, verb: Verb, hand: int | None = None) -> None:
-    """Hint, skip or stop."""
+    """Hint, undo, skip or stop."""
     rules = table.match.rules
-    if verb is Verb.STOP and rules.private:
+    _require_allowed(call, table, verb)
+    # A move that costs its player nothing, and the channel a post, counts as a command.
+    costless = verb in (Verb.HINT, Verb.UNDO) or (verb is Verb.SKIP and rules.lives is None)
+    if costless and not (rules.private or rules.shared or call.is_ephemeral):
+        call.spend()
+    await play(call, table, Action(verb, call.player, call.at, None if verb is Verb.STOP else hand))
+
+
+def _require_allowed(call: Call, table: Table, verb: Verb) -> None:
+    if verb is Verb.STOP and table.match.rules.private:
         raise RefusalError("no_stop")
     if verb is Verb.STOP and table.match.owner.id != call.player.id and not call.is_moderator:
         raise RefusalError("not_starter")
-    # A move that costs its player nothing, and the channel a post, counts as a command.
-    costless = verb is Verb.HINT or (verb is Verb.SKIP and rules.lives is None)
-    if costless and not (rules.private or rules.shared or call.on_keypad):
-        call.spend()
-    await play(call, table, Action(verb, call.player, call.at, None if verb is Verb.STOP else hand))
+
+
+def question_before(call: Call, table: Table, verb: Verb) -> str:
+    """What a button asks before a move that ends something for good. Empty for any other. Raises RefusalError."""
+    _require_allowed(call, table, verb)
+    match, say = table.match, call.say_at(table)
+    if verb is Verb.STOP and any(tally.player.id != call.player.id for tally in match.tallies):
+        return say("confirm.stop_everyone")
+    if verb is Verb.STOP and match.score:
+        return say("confirm.stop", score=match.score)
+    return say("confirm.skip") if verb is Verb.SKIP and match.rules.private and match.rules.skips else ""
 
 
 def find_table(call: Call, table_id: str) -> Table | None:
@@ -51,7 +71,9 @@ def find_table(call: Call, table_id: str) -> Table | None:
     """
     if table_id == "mine":
         return call.table
-    table = call.app.host.seats.get(table_id) or next((each for each in call.ended if each.id == table_id), None)
+    table = call.app.host.seats.get(table_id)
+    if table is None:
+        table = next((each for each in (*call.ended, *call.finished_attempts) if each.id == table_id), None)
     if table and not table.match.rules.shared and table.match.owner.id != call.player.id:
         raise RefusalError("not_yours")
     return table
@@ -65,13 +87,16 @@ async def why_over(call: Call, table_id: str) -> str:
     return "challenge_over" if challenge and challenge.closed else "game_over"
 
 
-async def open_modal(call: InteractionCall, table: Table, custom_id: str, begun: str = "") -> None:
-    """It opens with the caller's last try at this hand, if that was not right, or else with what they have begun."""
-    say, hand = call.say, table.match.hand
+async def open_modal(call: InteractionCall, table: Table, custom_id: str) -> None:
+    """It opens with the caller's working or, if that has not changed since, with their last try that was not right."""
+    say, hand = call.say_at(table), table.match.hand
     title = say("form.title", target=hand.target, cards=narration.cards(hand))
-    tried = call.app.failed_answers.get(table, {}).get((call.player.id, hand.number), begun)
+    steps, failed = hand.standing_steps(call.player.id), call.app.screens[table].failed_answers.get(call.player.id)
+    begun = "".join(f"{equation(step)}, " for step in steps)
+    if failed and (failed.hand, failed.steps) == (hand.number, steps):
+        begun = failed.text
     texts = title, say("form.answer"), say("form.example")
-    await call.responder.ask(Modal(custom_id, *texts, MAX_LENGTH, required=True, text=tried))
+    await call.responder.ask(Modal(custom_id, *texts, MAX_LENGTH, required=True, text=begun))
 
 
 async def submit_modal(call: InteractionCall, table: Table, hand: int, text: str) -> None:
@@ -83,11 +108,11 @@ async def submit_modal(call: InteractionCall, table: Table, hand: int, text: str
         return
     call.submitted = text
     outcome = await play(call, table, Action(Verb.ANSWER, call.player, call.at, hand, text))
-    failed = call.app.failed_answers.setdefault(table, {})
+    failed, player = call.app.screens[table].failed_answers, call.player.id
     if isinstance(outcome.event, Rejected):
-        failed[call.player.id, hand] = text
+        failed[player] = FailedAnswer(text, hand, outcome.match.hand.standing_steps(player))
     else:
-        failed.pop((call.player.id, hand), None)
+        failed.pop(player, None)
 
 
 def advice(say: Translator, match: Match, plea: str) -> str:
@@ -107,10 +132,27 @@ async def _open_table(call: InteractionCall, table_id: str) -> Table:
 
 
 async def _pressed(verb: Verb, call: InteractionCall, table_id: str, hand: str | None = None) -> None:
+    """A private hand's Skip is on its keypad. Here it is the answer to "Which game?", and so has been asked."""
     table, message = await _open_table(call, table_id), call.interaction.message
-    if table_id == "mine" and verb is Verb.SKIP and message and call.app.inbox.is_before_hand(table, message.id):
+    is_old = message is not None and call.app.screens[table].is_before(table.match.hand, message.id)
+    if table_id == "mine" and verb is Verb.SKIP and is_old:
         raise RefusalError("stale")
-    await act(call, table, verb, int(hand) if hand else None)
+    if verb is Verb.STOP and (question := question_before(call, table, verb)):
+        say = call.say_at(table)
+        stop = Button(say("button.sure_stop"), f"sure:{table.id}", DANGER)
+        await call.reply(Post(question, [Button(say("button.keep_playing"), "dismiss", PRIMARY), stop]), ephemeral=True)
+    else:
+        await act(call, table, verb, int(hand) if hand else None)
+
+
+async def _sure(call: InteractionCall, table_id: str) -> None:
+    """Stop, now that the presser has been asked."""
+    await call.responder.dismiss()
+    await act(call, await _open_table(call, table_id), Verb.STOP)
+
+
+async def _dismiss(call: InteractionCall) -> None:
+    await call.responder.dismiss()
 
 
 async def _pressed_answer(call: InteractionCall, table_id: str, hand: str | None = None) -> None:
@@ -130,5 +172,7 @@ async def _answered(call: InteractionCall, table_id: str, hand: str, text: str) 
 CLICKS = [
     Click("answer", _pressed_answer, cost=0),
     Click("answered", _answered, cost=0),
-    *(Click(verb.value, partial(_pressed, verb), cost=0) for verb in MOVES),
+    *(Click(verb.value, partial(_pressed, verb), cost=0) for verb in BUTTON_MOVES),
+    Click("sure", _sure, cost=0),
+    Click("dismiss", _dismiss, cost=0),
 ]

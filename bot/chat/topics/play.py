@@ -66,8 +66,7 @@ async def _start(mode: Mode, call: Call, **options: Any) -> None:
     await _open(call, rules)
 
 
-async def _review(call: Call, source: str = "") -> None:
-    call.on_keypad = source == "keypad"
+async def _review(call: Call, _source: str = "") -> None:
     call.require_game_channel()
     app, player = call.app, call.player.id
     series = await app.store.hands.to_review(player, await app.organiser.secret_hands(call.scope_id, player))
@@ -85,7 +84,7 @@ async def _open(call: Call, rules: Rules) -> None:
         await call.app.host.open(rules, call.place, call.player, call.announce, call.at)
     except BusyError as busy:
         other = busy.table.match.rules
-        if other.shared and not call.on_keypad:  # after a race, whoever presses Play again second joins the first
+        if other.shared and not call.is_ephemeral:  # after a race, whoever presses Play again second joins the first
             raise RefusalError("busy_channel") from None
         if not (other.shared or _is_same_kind(rules, other)):
             raise RefusalError("busy_own") from None
@@ -100,9 +99,8 @@ def _is_same_kind(asked: Rules, playing: Rules) -> bool:
     return not asked.series
 
 
-async def _again(call: InteractionCall, mode: str, source: str, options: str) -> None:
-    """`source` is "keypad" for a button on one. In older posts it names an owner, but anyone may press them."""
-    call.on_keypad = source == "keypad"
+async def _again(call: InteractionCall, mode: str, _source: str, options: str) -> None:
+    """`_source` is "keypad" for a button on one. In older posts it names an owner, but anyone may press them."""
     await _start(Mode(mode), call, **_read(Mode(mode), options))
 
 

@@ -37,7 +37,9 @@ async def overhear(call: MessageCall, text: str, *, asks_bot: bool) -> bool | No
     if _is_too_old(call, table):
         return False
     is_own = not (table.match.rules.shared or to_others)
-    if is_own and (verb := bare_move(text)):
+    verb = bare_move(text)
+    undoes_a_step = verb is Verb.UNDO and not to_others and table.match.hand.standing_steps(call.player.id)
+    if verb and (is_own or undoes_a_step):
         call.typed_language = written_in(text)
         await act(call, table, verb)
         return True
@@ -79,7 +81,7 @@ def _is_too_old(call: Call, table: Table) -> bool:
     if not (isinstance(call, MessageCall) and call.message.edited_at):
         return False
     # After a restart only the hand's time is known, and not the post that first showed it.
-    return call.app.inbox.is_before_hand(table, call.id) and sent_at <= table.match.hand.began
+    return call.app.screens[table].is_before(table.match.hand, call.id) and sent_at <= table.match.hand.began
 
 
 def _is_to_others(call: MessageCall) -> bool:
@@ -199,14 +201,14 @@ async def _answer(call: Call, table: Table, text: str, *, to_others: bool = Fals
         shared = seats.shared(call.channel)
         if shared and not to_others and shared.match.hand.fits(text) and not table.match.hand.fits(text):
             raise RefusalError("busy_own")
-        neighbours += filter(None, [call.app.inbox.posted_hand(table)])
+        neighbours += filter(None, [call.app.screens[table].hand])
         for other in seats.in_channel(call.channel):
             if other is not table:
                 neighbours += filter(None, (other.match.hand, other.match.previous))
     action = Action(Verb.ANSWER, call.player, call.at, text=text, to_others=to_others, neighbours=tuple(neighbours))
     scored = scores((await play(call, table, action)).event)
     if call.is_typed and not scored:
-        call.app.inbox.note_try(table, call.id)
+        call.app.screens[table].note_mendable(table.match.hand, call.id)
     return scored
 
 

@@ -188,7 +188,7 @@ class ChannelQueue:
 
     def _delivered(self, batch: _Batch, post: Post, message_id: int) -> None:
         first, shown_at = batch.posts[0], time_of(message_id)
-        self._settle(batch, Receipt(message_id, shown_at))
+        self._settle(batch, Receipt(message_id, shown_at, is_merged=len(batch.posts) > 1))
         if first.edits or first.nonce:  # an edit, or a repeated nonce, gives the id of an older message
             self._clock.heard(message_id)
         else:

@@ -15,11 +15,10 @@ import discord
 import yarl
 
 from bot.chat.wire.faults import NETWORK_ERRORS
-from bot.chat.wire.post import Attachment, Button, Post, clipped
+from bot.chat.wire.post import Attachment, Button, Post, clipped, in_rows
 
 log = logging.getLogger(__name__)
 
-_BUTTONS_IN_A_ROW = 5
 _RECONNECT_SECONDS = (2, 8)
 _HEARTBEAT_LOOKS, _LOOK_AGAIN_SECONDS = 20, 0.25
 # A request on a dead connection must end by itself, since discord.py may hold its channel's others behind it.
@@ -36,11 +35,11 @@ class _Rows(discord.ui.View):
         self.stop()
 
     def to_components(self) -> list[dict[str, Any]]:
-        rows: dict[int, list[dict[str, Any]]] = {}
-        for at, (label, custom_id, style, row) in enumerate(self._buttons):
-            button = {"type": 2, "label": label, "custom_id": custom_id, "style": style.value}
-            rows.setdefault(at // _BUTTONS_IN_A_ROW if row is None else row, []).append(button)
-        return [{"type": 1, "components": buttons} for buttons in rows.values()]
+        return [{"type": 1, "components": list(map(_component, row))} for row in in_rows(self._buttons)]
+
+
+def _component(button: Button) -> dict[str, Any]:
+    return {"type": 2, "label": button.label, "custom_id": button.id, "style": button.style.value}
 
 
 class _Upload(discord.File):

@@ -1,5 +1,6 @@
 """What can be said on Discord, as plain data."""
 
+import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,13 +9,16 @@ from typing import Literal, NamedTuple
 import discord
 
 MAX_TEXT = 2000
+_MOST_ROWS = _MOST_IN_A_ROW = 5
+# In pixels. A screen of 390 leaves this width beside the avatar.
+_PHONE_WIDTH, _NARROWEST, _PADDING, _LETTER, _GAP = 310, 60, 32, 7, 8
 
 
 class Button(NamedTuple):
     label: str
     id: str  # "handler:argument:...". It says all that a click needs, so a button outlives a restart.
     style: discord.ButtonStyle = discord.ButtonStyle.secondary
-    row: int | None = None  # without one, buttons go five to a row
+    row: int | None = None  # without one, a row holds as many as fit on a phone
 
 
 class Attachment(NamedTuple):
@@ -45,6 +49,7 @@ Draft = Post | Callable[[float], Post]
 class Receipt(NamedTuple):
     message_id: int  # 0 where Discord did not say
     shown_at: float  # by Discord's clock
+    is_merged: bool = False  # the message holds other posts too
 
 
 class Select(NamedTuple):
@@ -73,6 +78,29 @@ def written(draft: Draft, at: float) -> Post:
     if isinstance(draft, Post):
         return draft
     return draft(at)
+
+
+def in_rows(buttons: Sequence[Button]) -> list[list[Button]]:
+    """Buttons that name no row fill rows of a phone's width, unless Discord would not take so many rows."""
+    rows: dict[int, list[Button]] = {}
+    row = room = 0
+    for button in buttons:
+        if button.row is not None:
+            rows.setdefault(button.row, []).append(button)
+            continue
+        if _width(button) > room:
+            row, room = len(rows), _PHONE_WIDTH
+        rows.setdefault(row, []).append(button)
+        room -= _width(button) + _GAP
+    if len(rows) > _MOST_ROWS:
+        return [list(buttons[at : at + _MOST_IN_A_ROW]) for at in range(0, len(buttons), _MOST_IN_A_ROW)]
+    return list(rows.values())
+
+
+def _width(button: Button) -> int:
+    """Roughly, in pixels. A Chinese character is twice as wide as a letter."""
+    letters = sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in button.label)
+    return max(_NARROWEST, _PADDING + _LETTER * letters)
 
 
 def length(text: str) -> int:

@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from http import HTTPStatus
 from typing import Any, TypeVar
 
 import discord
@@ -19,6 +20,7 @@ from bot.hosting.table import OutageError, UnreachableError
 
 T = TypeVar("T")
 
+TOKEN_SECONDS = 15 * 60 - 5  # for which an interaction's token is used, less a margin for the journey
 _DEFER_AFTER = 1.5  # seconds, of the three that Discord allows for a first response
 _SOONEST_DEFER = 0.3  # even a late interaction gets this long, since a modal cannot follow a defer
 _PAUSES = (0.3, 0.6)  # seconds before each retry
@@ -48,9 +50,12 @@ class Responder:
         self._requests = outbox.requests
         self._clock = outbox.clock
         self._interaction = interaction
-        self._turn = asyncio.Lock()
+        self._turn = asyncio.Lock()  # held for each response
+        self._showing = asyncio.Lock()
         self._chance_gone = False  # Discord takes no first response any more, though discord.py may not know it
         self._thinking = False  # a defer is showing an ephemeral "thinking…"
+        self._is_refused = False  # its token or its message is gone. More requests would count towards a ban.
+        self._has_ephemeral_reply = False
         self._follow_up_id: int | None = None  # of the latest reply, unless that was the first response
         self.has_replied = False  # true even if the reply failed, but not after a mere defer
         age = max(0.0, self._clock.now() - time_of(interaction.id))
@@ -65,13 +70,14 @@ class Responder:
             if not self._responded:
                 try:
                     receipt = await self._first(partial(self._send, draft, ephemeral, first=True))
+                    self._has_ephemeral_reply = ephemeral
                     return receipt or Receipt(0, self._clock.now())
-                except UnreachableError as error:
-                    if ephemeral and isinstance(error.__cause__, discord.NotFound):  # its token has expired
-                        raise
-                await self._defer()
+                except UnreachableError:
+                    await self._defer()
             if ephemeral:
-                return await self._persist(partial(self._send, draft, ephemeral, first=False), _FOLLOW_UP_SECONDS)
+                receipt = await self._persist(partial(self._send, draft, ephemeral, first=False), _FOLLOW_UP_SECONDS)
+                self._has_ephemeral_reply = True
+                return receipt
             if self._thinking:
                 self._thinking = False
                 await self._tidy(self._interaction.delete_original_response)
@@ -83,26 +89,35 @@ class Responder:
         """Turn the message whose button was pressed into this post, or else reply privately."""
         if self._interaction.message:
             with suppress(UnreachableError):
-                await self.rewrite(post)
+                await self._rewrite(post)
                 return
         await self.reply(post, ephemeral=True)
 
-    async def rewrite(self, draft: Draft) -> float:
-        """Rewrite this interaction's private reply or, if it has had none, the message whose button was pressed.
+    async def show_privately(self, draft: Draft, *, in_place: bool) -> float:
+        """Rewrite this interaction's ephemeral message, or make one. A public message is never written to.
 
-        The token allows this for a quarter of an hour. Gives the moment at which it appeared. Raises UnreachableError.
+        With `in_place`, that is the message whose button was pressed. The token allows this for a quarter of an hour.
+        Gives the moment at which it appeared. Raises UnreachableError.
         """
         self.has_replied = True
-        async with self._turn:
-            if self._responded:
-                return await self._persist(partial(self._edit, self._edit_reply, draft), _FOLLOW_UP_SECONDS)
-            shown_at = await self._first(partial(self._edit, self._interaction.response.edit_message, draft))
-            return shown_at or self._clock.now()
+        async with self._showing:  # so that two calls make one message
+            if self._has_ephemeral_reply or (in_place and self._is_on_ephemeral_message):
+                return await self._rewrite(draft)
+            return (await self.reply(draft, ephemeral=True)).shown_at
+
+    async def dismiss(self) -> None:
+        """Delete this interaction's ephemeral reply or, if it has had none, the ephemeral message that it came from."""
+        await self.ignore()
+        async with self._showing:
+            if self._follow_up_id:
+                await self._tidy(partial(self._interaction.followup.delete_message, self._follow_up_id))
+            elif self._has_ephemeral_reply or self._is_on_ephemeral_message:
+                await self._tidy(self._interaction.delete_original_response)
 
     async def ask(self, modal: Modal) -> None:
         """Open a modal, which only a first response can do. Raises UnreachableError."""
         self.has_replied = True
-        show = partial(self._interaction.response.send_modal, _modal(modal))
+        show = partial(self._interaction.response.send_modal, _modal(modal, self._interaction.id))
         async with self._turn:
             if self._responded:
                 raise self._failure(UnreachableError("it is too late to open a form"))
@@ -119,6 +134,24 @@ class Responder:
         """Tell Discord that this has been received, unless a response already has."""
         async with self._turn:
             await self._defer()
+
+    async def ignore(self) -> None:
+        """Acknowledge a press, and say nothing."""
+        self.has_replied = True
+        await self.acknowledge()
+
+    async def _rewrite(self, draft: Draft) -> float:
+        """Rewrite this interaction's ephemeral reply or, if it has had none, the message whose button was pressed."""
+        self.has_replied = True
+        async with self._turn:
+            if self._responded:
+                return await self._persist(partial(self._edit, self._edit_reply, draft), _FOLLOW_UP_SECONDS)
+            shown_at = await self._first(partial(self._edit, self._interaction.response.edit_message, draft))
+            return shown_at or self._clock.now()
+
+    @property
+    def _is_on_ephemeral_message(self) -> bool:
+        return self._interaction.message is not None and self._interaction.message.flags.ephemeral
 
     @property
     def _responded(self) -> bool:
@@ -177,7 +210,7 @@ class Responder:
             shown_at = self._clock.now()
         self._thinking = False
         if abs(shown_at - at) > TOLERANCE and (true := written(draft, shown_at)).text != post.text:
-            self._correct(true)
+            await self._correct(true)
         return Receipt(message_id, shown_at)
 
     async def _request(self, post: Post, ephemeral: bool, *, first: bool) -> int:
@@ -204,7 +237,7 @@ class Responder:
         if now - at <= TOLERANCE:
             return min(at, now)
         if (true := written(draft, now)).text != post.text:
-            self._correct(true)
+            await self._correct(true)
         return now
 
     async def _edit_reply(self, **arguments: Any) -> None:
@@ -213,8 +246,9 @@ class Responder:
         else:
             await self._interaction.edit_original_response(**arguments)
 
-    def _correct(self, post: Post) -> None:
-        self._requests.spawn(self._tidy(partial(self._edit_reply, **text_arguments(post))))
+    async def _correct(self, post: Post) -> None:
+        """The reply is not finished until this is, or it could land on top of a later rewrite."""
+        await self._tidy(partial(self._edit_reply, **text_arguments(post)))
 
     async def _tidy(self, call: Callable[[], Awaitable[object]]) -> None:
         """Make a request whose failure does not matter."""
@@ -225,9 +259,13 @@ class Responder:
         """Try a few times through passing faults. Raises UnreachableError."""
         pauses = list(_PAUSES)
         while True:
+            if self._is_refused or self._clock.now() > time_of(self._interaction.id) + TOKEN_SECONDS:
+                self._interaction.extras[_FAILED] = True
+                raise UnreachableError("the interaction's token has expired")
             try:
                 return await attempt()
             except discord.HTTPException as error:
+                self._is_refused = error.status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.NOT_FOUND)
                 raise self._failure(UnreachableError(reason(error)), error) from error
             except OutageError as error:
                 if not pauses or error.retry_after > longest_pause:
@@ -245,7 +283,13 @@ def response_failed(interaction: discord.Interaction) -> bool:
     return _FAILED in interaction.extras
 
 
-def _modal(wanted: Modal) -> discord.ui.Modal:
+def without_nonce(custom_id: str) -> str:
+    """A submitted modal's id, as its `Modal` gave it."""
+    return custom_id.partition("#")[0]
+
+
+def _modal(wanted: Modal, nonce: int) -> discord.ui.Modal:
+    """A phone may show the text of the last modal that had the same id, so a nonce makes each id new."""
     field: discord.ui.TextInput[discord.ui.Modal] = discord.ui.TextInput(
         custom_id="text",
         style=discord.TextStyle.paragraph if wanted.paragraph else discord.TextStyle.short,
@@ -254,7 +298,7 @@ def _modal(wanted: Modal) -> discord.ui.Modal:
         required=wanted.required,
         default=wanted.text or None,
     )
-    modal = discord.ui.Modal(title=wanted.title, custom_id=wanted.id)
+    modal = discord.ui.Modal(title=wanted.title, custom_id=f"{wanted.id}#{nonce:x}")
     modal.add_item(discord.ui.Label(text=wanted.label, component=field))
     for kind, label, most in wanted.selects:
         menu = _MENUS[kind](custom_id=kind, min_values=0, max_values=most, required=False)

@@ -51,7 +51,7 @@ async def test_one_player_costs_one_request_an_answer_and_never_waits(config):
 async def test_the_buttons_of_a_shared_post_act_on_the_pressers_own_game(config):
     async with running(config) as (fake, bot):
         (ann, bob, cy), post = await sharing_a_post(fake)
-        form = await fake.press(ann.number, post, "Answer")
+        form = await fake.press(ann.number, post, "Type")
         await asyncio.sleep(1)
         await fake.submit(ann.number, form, right(ann.parts[0].hand))
         assert "Lives: 3 · Score: 1" in (await ann.read()).text

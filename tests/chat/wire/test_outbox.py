@@ -14,7 +14,7 @@ from bot.hosting.table import OutageError, UnreachableError
 from tests.chat.wire.virtual import HERE, THERE, connected, deadline, in_virtual_time
 
 SILENT = 4096
-ANSWER = Button("Answer", "answer")
+ANSWER = Button("Type", "answer")
 
 
 def hand(player):

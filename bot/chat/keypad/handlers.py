@@ -1,0 +1,85 @@
+"""What each of a keypad's buttons does. A tap only redraws its message, unless it finishes the answer or is a move."""
+
+from bot.chat.commands import Click
+from bot.chat.keypad.call import KeypadCall
+from bot.chat.keypad.layout import NO_SOLUTION, SURE, TYPE
+from bot.chat.keypad.message import until_shown
+from bot.chat.topics.moves import (
+    BUTTON_MOVES,
+    act,
+    find_table,
+    open_modal,
+    play,
+    question_before,
+    require_free_to_join,
+    submit_modal,
+    why_over,
+)
+from bot.hosting.table import Table
+from game.play.events import Action, Verb
+from game.play.keypad import keypad_after
+from game.refusal import RefusalError
+
+
+async def _open(call: KeypadCall, table_id: str, _hand: str = "") -> None:
+    """Show the open hand of the presser's game. A keypad can scroll away, so any hand's button brings it back."""
+    pressed = call.app.host.seats.get(table_id)
+    table = pressed if pressed and pressed.match.rules.shared else call.table or find_table(call, table_id)
+    if table is None or table.match.over:
+        raise RefusalError("no_game" if table_id == "mine" else "game_over")
+    require_free_to_join(call, table)
+    await until_shown(table)
+    await call.keypads.use(table, call, in_place=False).redraw()
+
+
+async def _key(call: KeypadCall, table_id: str, hand: str, taps: str, key: str) -> None:
+    table = await _table(call, table_id)
+    async with table.saving:  # or a move that is being committed would overwrite the step
+        is_open = int(hand) == table.match.hand.number and not table.match.over
+        answer = call.keypads.of(table, call).tap(call, taps, key) if is_open else None
+    move = key.removesuffix(SURE)
+    if move == Verb.STOP and not table.match.over:  # it is for the game, whichever hand the keypad shows
+        await _move(call, table, Verb.STOP, int(hand), is_sure=key.endswith(SURE))
+    elif not is_open:
+        await _join_late(call, table, int(hand), taps + key)
+    elif answer or key == NO_SOLUTION:
+        await play(call, table, Action(Verb.ANSWER, call.player, call.at, int(hand), answer.text if answer else "none"))
+    elif key == TYPE:
+        await open_modal(call, table, f"keyform:{table.id}:{hand}")
+    elif move in BUTTON_MOVES:
+        await _move(call, table, Verb(move), int(hand), is_sure=key.endswith(SURE))
+    if not call.responder.has_replied:
+        await call.redraw(table)
+
+
+async def _move(call: KeypadCall, table: Table, verb: Verb, hand: int, *, is_sure: bool) -> None:
+    if not is_sure and (question := question_before(call, table, verb)):
+        await call.redraw(table, question, confirming=verb)
+    else:
+        await act(call, table, verb, hand)
+
+
+async def _join_late(call: KeypadCall, table: Table, hand: int, taps: str) -> None:
+    """An answer to a race's last hand comes too late to score, but still shows that its player took part."""
+    previous = table.match.previous
+    if table.match.rules.shared and previous and previous.number == hand:
+        answer = keypad_after(previous.order, taps).result
+        if answer and answer.value == previous.target:
+            await play(call, table, Action(Verb.ANSWER, call.player, call.at, hand, answer.text))
+
+
+async def _typed(call: KeypadCall, table_id: str, hand: str, text: str) -> None:
+    table = await _table(call, table_id)
+    if table.match.rules.shared or not table.match.over:
+        await submit_modal(call, table, int(hand), text)
+    if not call.responder.has_replied:
+        await call.redraw(table)
+
+
+async def _table(call: KeypadCall, table_id: str) -> Table:
+    if call.keypad_table is None:
+        raise RefusalError(await why_over(call, table_id))
+    return call.keypad_table
+
+
+CLICKS = [Click("keypad", _open, cost=0), Click("key", _key, cost=0), Click("keyform", _typed, cost=0)]

@@ -1,0 +1,54 @@
+"""What is remembered of a table on Discord, beside its match. It goes when its table does, and is never stored."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+from bot.chat.wire.post import Receipt
+from bot.hosting.table import Table
+from game.play.state import Hand
+from game.working import Steps
+
+
+class FailedAnswer(NamedTuple):
+    """What was typed in the answer modal and was not right, and where its player then stood."""
+
+    text: str
+    hand: int
+    steps: Steps
+
+
+@dataclass(slots=True)
+class Screen:
+    hand: Hand | None = None  # the latest that the channel has seen; later ones may have been only on a keypad
+    post: Receipt | None = None  # in which that hand first appeared
+    latest_try: int = 0  # a message to that hand, which an edit may mend
+    has_retired_a_post: bool = False
+    is_unreadable: bool = False  # its moves may not be in its channel's history
+    failed_answers: dict[int, FailedAnswer] = field(default_factory=dict)  # by player
+
+    def shows(self, hand: Hand) -> bool:
+        return self.hand is not None and self.hand.number == hand.number
+
+    def note_posted(self, hand: Hand, post: Receipt) -> None:
+        if not self.shows(hand):
+            self.hand, self.post, self.latest_try = hand, post, 0
+
+    def is_before(self, hand: Hand, message_id: int) -> bool:
+        """Whether a message was sent before this hand appeared in the channel."""
+        return self.post is None or not self.shows(hand) or message_id < self.post.message_id
+
+    def note_mendable(self, hand: Hand, message_id: int) -> None:
+        """A message has not scored, and its author may yet edit it."""
+        if not self.is_before(hand, message_id):
+            self.latest_try = message_id
+
+
+class Screens:
+    def __init__(self) -> None:
+        self._screens: WeakKeyDictionary[Table, Screen] = WeakKeyDictionary()
+
+    def __getitem__(self, table: Table) -> Screen:
+        if table not in self._screens:
+            self._screens[table] = Screen()
+        return self._screens[table]
