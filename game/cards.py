@@ -10,6 +10,7 @@ from game.refusal import PuzzleError
 SUITS = "♠♥♦♣"
 FACES = {"A": 1, "T": 10, "J": 11, "Q": 12, "K": 13}
 _LABELS = {rank: face for face, rank in FACES.items() if face != "T"}
+FACE_RANKS = tuple(_LABELS)  # those that a card shows as a letter
 
 HAND_SIZES = range(2, 7)
 NUMBERS = range(1, 101)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 _REMEMBERED_SECONDS = 60  # since one server's events may arrive well after another's
 # For each button's name or key: the seconds within which a second press is a slip. People do undo several steps fast.
-_SECONDS = dict.fromkeys(("hint", "skip", "skip!", "stop", "stop!", "none"), 0.8) | {"u": 0.35}
+_SECONDS = dict.fromkeys(("hint", "skip", "skip!", "stop", "stop!", "sure", "none"), 0.8) | {"u": 0.35}
 _UNDER_AN_ENDING = ("again", "review")  # these appear under the finger that has ended a game
 
 

@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 import discord
 
 from bot.chat.wire.post import Attachment, Button, Post
-from bot.display import narration
+from bot.display import endings, narration
 from bot.display.challenges import relative
 from bot.hosting.table import News
 from bot.words import Translator
+from game.play.dealer import Deck
 from game.play.events import Phase, Rejected, Stepped, Undone, scores
-from game.play.rules import Clock, Mode, Rules
+from game.play.rules import Clock, Mode, Rules, rules_for
 
 PRIMARY, SECONDARY, DANGER = discord.ButtonStyle.primary, discord.ButtonStyle.secondary, discord.ButtonStyle.danger
 
@@ -41,7 +42,7 @@ class Layout:
     def _remark(self, told: str, shown_at: float) -> Post:
         say, news, match, event = self.say, self.news, self.news.match, self.news.outcome.event
         if match.rules.clock is Clock.DEADLINE and news.due and news.deadline(shown_at) > news.due:
-            told += "\n" + say("game.extended", when=relative(news.deadline(shown_at)))
+            told += "\n" + say("game.extended", when=relative(news.write_deadline(shown_at)))
         if match.rules.collects and scores(event):
             told += "\n" + say("game.cards", cards=narration.cards(match.hand), target=match.hand.target)
         # Any post in a race or a hunt pushes people's keypads up the screen, so each offers them back.
@@ -52,10 +53,8 @@ class Layout:
 
     def _hand(self, told: str, shown_at: float) -> Post:
         say, match = self.say, self.news.match
-        cards, notes = narration.cards(match.hand), []
-        if self.news.outcome.phase is Phase.NEW_HAND:
-            notes += narration.notes(say, match)
-        notes += narration.own_working(say, match)
+        cards = narration.cards(match.hand)
+        notes = [*narration.notes(say, match), *narration.own_working(say, match)]
         if self.deaf:
             notes.append(say("game.use_button"))
         files = []
@@ -63,10 +62,12 @@ class Layout:
             from bot.display.pictures import picture  # only now, so that the bot runs where Pillow cannot load
 
             files.append(Attachment("hand.png", picture(match.hand.cards), say("game.picture", cards=cards)))
-        status = narration.status(say, match) + deadline_note(say, match.rules, self.news.deadline(shown_at))
-        text = _lines(told, say("game.hand", cards=cards), narration.named(say, match, status), *notes)
+        status = narration.status(say, match) + deadline_note(say, match.rules, self.news.write_deadline(shown_at))
+        text = _lines(told, say("game.hand", cards=cards), narration.named(say, match, status))
+        alone = Post(_lines(text, *narration.basics(say, match), *notes), self._moves(self._hand_id), files)
         brief = _lines(told, say("game.brief_hand", cards=cards, status=status.replace("\n", " · ")), *notes)
-        return self._addressed(Post(text, self._moves(self._hand_id), files), Post(brief, self._moves("mine")))
+        footnotes = narration.basics(say, match, for_any_hand=True)
+        return self._addressed(alone, Post(brief, self._moves("mine"), footnotes=footnotes))
 
     def _addressed(self, alone: Post, brief: Post) -> Post:
         """Among other people's games, a player's part opens with their mention, so that it is highlighted for them."""
@@ -104,6 +105,8 @@ def ending_buttons(say: Translator, news: News, *, on_keypad: bool = False) -> l
     if rules.private:
         return []
     buttons = [play_button(say("button.practise" if rules.is_review else "button.again"), rules, on_keypad=on_keypad)]
+    if endings.offers_practice(news):
+        buttons.append(play_button(say("button.practise"), rules_for(Mode.PRACTICE, Deck()), on_keypad=on_keypad))
     if news.summary.can_review:
         buttons.append(Button(say("button.review"), "review:keypad" if on_keypad else "review"))
     return buttons
@@ -134,4 +137,4 @@ def _lines(*lines: str) -> str:
 
 def _mentioning(player: int, post: Post) -> Post:
     gap = "\n" if post.text.startswith("#") else " "  # a heading must begin its line
-    return Post(f"<@{player}>{gap}{post.text}", post.buttons, post.files, (player,))
+    return replace(post, text=f"<@{player}>{gap}{post.text}", mentions=(player,))

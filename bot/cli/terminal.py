@@ -16,7 +16,7 @@ from prompt_toolkit.patch_stdout import patch_stdout
 
 from bot.cli.console import is_terminal, printable
 from bot.config import Config
-from bot.display import boards, narration
+from bot.display import boards, endings, narration
 from bot.hosting.host import Host
 from bot.hosting.seats import Seats
 from bot.hosting.table import News, Table
@@ -24,7 +24,7 @@ from bot.storage import Store, open_store
 from bot.storage.database import StorageError, claim
 from bot.storage.place import TERMINAL, Place
 from bot.words import Translator, keywords
-from bot.words.moves import bare_move, bare_plea
+from bot.words.moves import bare_move, plea_in
 from game.cards import Card, label
 from game.play.events import Action, Phase, Rejected, Verb
 from game.play.options import with_chosen_hand, with_options
@@ -124,7 +124,10 @@ class _Screen:
                 self.session.default_buffer.reset()
             status = narration.named(say, match, narration.status(say, match))
             hand = [_drawn(match.hand.cards), narration.cards(match.hand), status]
-            lines += ["\n" + "\n".join(hand), *narration.notes(say, match), *narration.own_working(say, match)]
+            lines += ["\n" + "\n".join(hand), *narration.basics(say, match), *narration.notes(say, match)]
+            lines += narration.own_working(say, match)
+        if endings.offers_practice(news):
+            lines.append(say("end.run_practice"))
         if news.summary.can_review:
             lines.append(say("end.review"))
         print(printable("\n".join(filter(None, lines))), flush=True)
@@ -147,10 +150,10 @@ async def _take_turns(host: Host, table: Table, screen: _Screen, prefix: str) ->
         typed = line.strip().removeprefix(prefix).lstrip("!/！")
         words = keywords(typed)
         try:
-            if bare_plea(typed):
-                print(screen.say("terminal.welcome"))
-            elif words in (["techniques"], ["help", "techniques"]):
+            if words in (["techniques"], ["help", "techniques"]):
                 print(screen.say("help.techniques"))
+            elif not bare_move(typed) and plea_in(typed, table.match.hand, player.id):
+                print(screen.say("terminal.welcome"))
             elif words:
                 await host.act(table, Action(bare_move(typed) or Verb.ANSWER, player, time.time(), text=line))
         except StorageError:

@@ -41,6 +41,13 @@ def ending(say: Translator, news: News) -> Iterator[str]:
         yield say(key, rank=standing.rank, best=standing.points)
     elif summary.unranked and match.score:
         yield say(f"unranked.{summary.unranked}")
+    if offers_practice(news):
+        yield say("end.try_practice")
+
+
+def offers_practice(news: News) -> bool:
+    """Whether a game with lives has ended with hardly a point."""
+    return news.outcome.ending not in (None, Ending.CLOSED) and news.match.lives is not None and news.match.score <= 1
 
 
 def _finders(say: Translator, match: Match) -> Iterator[str]:

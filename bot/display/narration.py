@@ -1,12 +1,12 @@
 """What has happened at a table, in words."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from bot.display import endings, solutions
 from bot.hosting.table import News
 from bot.text import shortened
 from bot.words import Translator
-from game.cards import label
+from game.cards import FACE_RANKS, label
 from game.expression import Number
 from game.play.coaching import Advice, advice_in_force
 from game.play.events import (
@@ -83,10 +83,25 @@ def named(say: Translator, match: Match, status: str) -> str:
 
 
 def notes(say: Translator, match: Match) -> list[str]:
-    """What a player needs to be told once, with a new kind of hand."""
+    """What a player needs to be told with a new kind of hand."""
     if match.rules.deck.classic and match.hand.number == 1:
         return [say("game.classic")]
     return [say("game.three_cards")] if match.hand.number == match.first_warm_up else []
+
+
+def basics(say: Translator, match: Match, *, for_any_hand: bool = False) -> list[str]:
+    """What a beginner must know to play this hand. Anyone in a race or a hunt may be one."""
+    lines = []
+    held = [rank for rank in FACE_RANKS if rank in match.ranks]
+    if held and (match.is_beginners or match.rules.shared):
+        lines.append(say("game.faces_note", values=face_values(say, FACE_RANKS if for_any_hand else held)))
+    if match.hand.number == 1 and match.is_beginners and match.lives is not None:
+        lines.append(say("game.lives_note"))
+    return lines
+
+
+def face_values(say: Translator, faces: Iterable[int]) -> str:
+    return say.listed(say("game.face", card=label(rank), value=rank) for rank in faces)
 
 
 def own_working(say: Translator, match: Match) -> list[str]:
@@ -118,6 +133,8 @@ def _event(say: Translator, match: Match, event: Event) -> Iterator[str]:
     match event:
         case Solved():
             yield _solved(say, match, event)
+            if rules.first_shortens_at(match.score):
+                yield say("game.shortens")
         case Missed(hand, result, verdict):
             yield say("game.wrong", reason=_reason(say, verdict, hand)) if verdict else say(f"game.{result}")
             if not (rules.collects or rules.private):

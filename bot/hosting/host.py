@@ -66,10 +66,11 @@ class Host:
         Raises BusyError, or RefusalError.
         """
         skill = await self._store.hands.skill(player.id) if rules.adapts else None
+        is_beginner = await self._store.hands.is_beginner(player.id)
         now = self.now()
         begin = partial(start, rules, player, self.rng.getrandbits(64), now, skill)
         match = begin() if rules.series else await self.workers.deal(player.id, rules.deck, begin)
-        return await self.seat(replace(match, asked_at=asked_at), place, announce)
+        return await self.seat(replace(match, asked_at=asked_at, is_beginners=is_beginner), place, announce)
 
     async def seat(self, match: Match, place: Place, announce: Announce | None) -> Table:
         """Open a table for a match, and show its hand. Raises BusyError, or StorageError."""
@@ -223,7 +224,7 @@ class Host:
         elif shown_at is None and rules.private and news.outcome.phase is Phase.SHOWN_AGAIN:
             self.timekeeper.wait_for_player(table)
         else:
-            table.clock.start(news.deadline(shown_at or self.now()))
+            table.clock.start(news.written_deadline or news.deadline(shown_at or self.now()))
 
     async def _remark(self, news: News, announce: Announce | None) -> None:
         """Say something about the open hand. A lone player gets back the time that they waited for it."""
@@ -234,8 +235,10 @@ class Host:
         except UnreachableError:
             return  # the match does not depend on it
         same_hand = table.match.hand.number == news.match.hand.number
-        if shown_at and same_hand and news.due and clock.deadline and news.deadline(shown_at) > clock.deadline:
-            clock.extend(news.deadline(shown_at))
+        if shown_at and same_hand and news.due and clock.deadline:
+            deadline = news.written_deadline or news.deadline(shown_at)
+            if deadline > clock.deadline:
+                clock.extend(deadline)
 
     async def _conclude(self, news: News, announce: Announce | None) -> None:
         place = news.table.place

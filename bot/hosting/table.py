@@ -30,7 +30,7 @@ class Table:
         return self.place.scope_id if self.place.in_guild else None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class News:
     """What has just happened at a table."""
 
@@ -39,6 +39,7 @@ class News:
     at: float  # when the action behind it was sent
     due: float | None = None  # the deadline until now; None if the clock starts when this is shown
     summary: Summary = field(default_factory=Summary)  # of a match that is over
+    written_deadline: float | None = None  # the one that its players read, which the clock then keeps to
 
     @property
     def match(self) -> Match:
@@ -48,9 +49,14 @@ class News:
         """The hand's deadline if this appears at that moment. A lone player's clock stops while they wait for it."""
         rules = self.match.rules
         if self.due is None or rules.clock is Clock.SILENCE:
-            return shown_at + rules.seconds
+            return shown_at + rules.seconds_at(self.match.score)
         waited = shown_at - self.at
         return self.due + waited if waited > PROMPT_SECONDS and not rules.shared else self.due
+
+    def write_deadline(self, shown_at: float) -> float:
+        """The deadline to put in a message that should appear at that moment, give or take its journey."""
+        self.written_deadline = self.deadline(shown_at)
+        return self.written_deadline
 
 
 # Tells the news, and gives the moment at which it appeared: None if it was not worth a message.

@@ -67,6 +67,7 @@ def encode_match(match: Match) -> Json:
         "over": match.over,
         "asked_at": match.asked_at,
         "first_warm_up": match.first_warm_up,
+        "beginner": match.is_beginners,
     }
 
 
@@ -96,6 +97,7 @@ def decode_match(stored: Json) -> Match:
         over=stored["over"],
         asked_at=float(stored.get("asked_at", 0)),
         first_warm_up=int(stored.get("first_warm_up", 0)),
+        is_beginners=stored.get("beginner", False),
     )
 
 

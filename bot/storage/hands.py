@@ -24,6 +24,9 @@ class Strength(NamedTuple):
     met: int
 
 
+_BEGINNERS_HANDS = 20
+
+
 class Hands:
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -32,6 +35,11 @@ class Hands:
         """Whether a player has yet to finish a hand or a game, anywhere. Format 1 kept careers, but no hands."""
         sql = "SELECT 1 FROM careers WHERE player = ?1 UNION ALL SELECT 1 FROM hands WHERE player = ?1 LIMIT 1"
         return not await self._database.read(sql, player)
+
+    async def is_beginner(self, player: int) -> bool:
+        """Whether a player has finished so few hands that they may not yet have met every face card."""
+        sql = "SELECT 1 FROM hands WHERE player = ? LIMIT 1 OFFSET ?"
+        return not await self._database.read(sql, player, _BEGINNERS_HANDS - 1)
 
     async def skill(self, player: int) -> Skill:
         """Skill is recomputed from the latest hands, so there is no stored value to update or to erase."""

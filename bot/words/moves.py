@@ -1,9 +1,24 @@
-"""What a player can say in their game with one word."""
+"""What a player can say in their game, besides an answer: a move in one word, or a short plea for help."""
 
-from bot.words import keyword, normal
+import re
+from functools import cache
+from typing import NamedTuple
+
+from bot.words import LANGUAGES, catalogue, keyword, normal
+from game.cards import FACE_RANKS, label
 from game.play.events import Verb
+from game.play.state import Hand
+from game.reading.judge import judge
+from game.reading.verdict import Kind
 
 MOVES = (Verb.HINT, Verb.UNDO, Verb.SKIP, Verb.STOP)
+_MOST_WORDS = 8  # in a plea, where a Chinese character counts as one
+_WORD = re.compile(r"[a-z']+|\d+|[^\W\d]")
+
+
+class Plea(NamedTuple):
+    has_given_up: bool = False
+    faces: tuple[int, ...] = ()  # the ranks of the face cards that it asks about
 
 
 def bare_move(text: str) -> Verb | None:
@@ -12,13 +27,42 @@ def bare_move(text: str) -> Verb | None:
     return Verb(word) if word in MOVES else None
 
 
-def bare_plea(text: str) -> str | None:
-    """What a whole message asks for: "help" as `?` does, or "stuck" as `i give up` and `不会` do."""
+def plea_in(text: str, hand: Hand, player: int) -> Plea | None:
+    """What a short message asks for, as `?`, `hint please`, `i give up` and `Q是几` do. No answer or step is one."""
     word = _bare(text)
-    if not word and "?" in normal(text):
-        return "help"
-    return word if word in ("help", "stuck") else None
+    if word in ("help", "stuck") or (not word and "?" in normal(text)):
+        return Plea(has_given_up=word == "stuck")
+    words = _WORD.findall(normal(text).lower().replace("’", "'"))
+    if len(words) > _MOST_WORDS or _has_any(words, "declining"):
+        return None
+    faces = _faces_in(words) if "?" in normal(text) or _has_any(words, "asking") else ()
+    if not (faces or _has_any(words, "help")):
+        return None
+    verdict = judge(text, hand.ranks, hand.target, earlier=hand.steps_of(player))
+    return None if verdict.left or verdict.kind in (Kind.CORRECT, Kind.WRONG_VALUE) else Plea(faces=faces)
 
 
 def _bare(text: str) -> str:
     return keyword(text.strip().strip("!.?！。？ ").replace("’", "'"))
+
+
+def _faces_in(words: list[str]) -> tuple[int, ...]:
+    """`a` is the article wherever an English word follows it, unless that word is part of the question."""
+    named = [
+        word
+        for word, after in zip(words, [*words[1:], ""], strict=True)
+        if word != "a" or not (after.isalpha() and after.isascii()) or _has_any([after], "asking")
+    ]
+    return tuple(rank for rank in FACE_RANKS if label(rank).lower() in named or _has_any(named, label(rank)))
+
+
+def _has_any(words: list[str], kind: str) -> bool:
+    """Whether the words hold one of a kind, in any language's vocabulary."""
+    text = f" {' '.join(words)} "
+    return any(word in text for word in _vocabulary(kind))
+
+
+@cache
+def _vocabulary(kind: str) -> list[str]:
+    entries = (word for language in LANGUAGES for word in catalogue(language).get(f"pleas.{kind}", ()))
+    return [f" {' '.join(_WORD.findall(word))} " for word in entries]

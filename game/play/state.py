@@ -139,6 +139,7 @@ class Match:
     over: bool = False
     asked_at: float = 0  # when the command that started it was sent
     first_warm_up: int = 0  # the number of the first three-card hand that was dealt to fit the skill
+    is_beginners: bool = False  # its owner has played few hands, and is told what the cards and the lives mean
 
     @property
     def ranks(self) -> Ranks:

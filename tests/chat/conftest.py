@@ -90,6 +90,12 @@ class Club:
         hand = hand_in(self.now(keypad).content)
         return await self.tap(member, keypad, *keys_for(hand, solve(hand, target)[which]))
 
+    async def confirm(self, member, asked):
+        """Answer yes to the question with which a Stop button replied."""
+        assert private(asked).startswith("❓")
+        await member.click(asked.response.message, label="Yes, stop")
+        await self.wait(1)
+
     async def restart(self, **options):
         await self.env.restart_bot(new_client(self.store, seed=self.env.bot.host.rng.random(), **options))
 

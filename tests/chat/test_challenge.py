@@ -37,7 +37,8 @@ async def attempt(club, member, post, moves, seconds=1):
         if move == "h":
             await member.click(shown.response.message, label="Hint")
         if move == "s":
-            shown = await member.click(shown.response.message, label="Skip")
+            await member.click(shown.response.message, label="Skip")
+            shown = await member.click(shown.response.message, label="Yes, skip")
         else:
             shown = await club.fill(member, shown.response.message, right(hands[-1]))
     return hands, private(shown)

@@ -45,8 +45,9 @@ async def test_one_private_attempt_each_at_the_same_hand(club):
     retry = await club.fill(club.ann, shown.response.message, wrong(hand))
     assert "Try again" in private(retry)
     assert "being played" in await club.say(club.ann, f"!solve {' '.join(map(str, hand))}")
-    assert hand_in(private(await reveal(club, club.ann))) == hand
-    assert "Correct" in private(await club.fill(club.ann, retry.response.message, right(hand)))
+    again = await reveal(club, club.ann)
+    assert hand_in(private(again)) == hand
+    assert "Correct" in private(await club.fill(club.ann, again.response.message, right(hand)))
     assert "**Ann** solved the daily puzzle in **20.0 s**. Streak: 1 day." in club.last.content
     assert "You are **#1** of 1 today" in private(await reveal(club, club.ann))
 

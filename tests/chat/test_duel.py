@@ -165,7 +165,7 @@ async def test_its_hands_and_its_end_say_duel(club):
     post = await duel(club, "2 1m")
     keypad = await club.keypad(club.bob, post)
     await club.restart()
-    assert "**Duel**, hand 2 of 2" in await club.tap(club.bob, keypad, "skip")
+    assert "**Duel**, hand 2 of 2" in await club.tap(club.bob, keypad, "skip", "skip!")
     await club.wait(61)
     assert "This duel has ended" in club.now(keypad).content
 

@@ -117,7 +117,7 @@ async def test_an_open_attempt_outlasts_the_first_close_only_if_a_copy_is_for_it
     keypads = {member: await club.keypad(member, first) for member in (club.bob, club.cy, dee)}
     await set_again(club.ann, first, user=[club.bob])
     await set_again(club.ann, first, channel=[second])
-    await club.cy.click(club.posts(second)[0], label="Play")
+    keypads[club.cy] = await club.keypad(club.cy, club.posts(second)[0])
     await club.restart()
     await club.wait(3600)
     assert club.results() == [("Dee", "0", "challenge")]

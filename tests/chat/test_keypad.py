@@ -18,14 +18,15 @@ async def forged(club, member, custom_id):
 
 async def test_a_public_hand_opens_a_private_keypad_with_no_picture(club):
     await club.say(club.ann, "!practice K Q 8 3")
-    assert (labels(club.last), len(club.last.components)) == (["Keypad", "Type", "Hint", "Skip", "Stop"], 1)
+    assert labels(club.last) == ["Keypad", "Type", "Hint", "Skip", "Stop"]
     assert "someone else's game" in private(await club.bob.click(club.last, label="Keypad"))
     keypad = await club.keypad(club.ann)
     assert (keypad.flags.ephemeral, keypad.attachments) == (True, [])
     assert [[key.label for key in row.children] for row in keypad.components] == [
         ["13", "12", "8", "3"],
-        ["+", "−", "×", "÷", "Undo"],
-        ["Hint", "Skip", "Type", "Stop"],
+        ["+", "−", "×", "÷"],
+        ["Undo", "Type"],
+        ["Hint", "Skip", "Stop"],
     ]
 
 
@@ -62,44 +63,65 @@ async def test_a_wrong_end_is_free_and_zero_is_refused_in_place(club):
     keypad = await club.keypad(club.ann)
     total = sum(club.hand()[:3]) * club.hand()[3]
     text = await club.tap(club.ann, keypad, 0, "+", 1, "+", 1, "*", 1)
-    assert (f"That makes {total}, not 24" in text, "Lives: 3" in text) == (True, True)
-    await club.tap(club.ann, keypad, "u", "u", "u")
+    assert (f"= {total}`, not 24" in text, "Lives: 3" in text) == (True, True)
+    assert "not 24" in await club.tap(club.ann, keypad, 1)  # the second half of a double tap
+    assert "not 24" not in await club.tap(club.ann, keypad, "u", "u")
     assert "Correct" in await club.tap_out(club.ann, keypad)
-    await club.tap(club.ann, keypad, "stop")
+    await club.tap(club.ann, keypad, "stop", "stop!")
     keypad = await practising(club, "5 5 4 6")
     assert "divide by zero" in await club.tap(club.ann, keypad, 0, "-", 1, 1, "/", 0)
     assert labels(club.now(keypad))[:3] == ["0", "4", "6"]
 
 
-async def test_the_channel_hears_only_the_end_of_a_game_on_the_keypad(club):
+async def test_the_channel_hears_only_the_score_of_a_game_on_the_keypad(club):
     await club.say(club.ann, "!play")
-    keypad = await club.keypad(club.ann)
+    post, keypad = club.last, await club.keypad(club.ann)
     assert "Score: 1" in await club.tap_out(club.ann, keypad)
+    retired = club.now(post)
+    assert (retired.content, retired.attachments) == ("🃏 **Ann** went on with the keypad.", [])
     assert "Correct" in await club.tap(club.ann, keypad, 0, "+")
     assert "Correct" not in await club.tap(club.ann, keypad, 1)
-    for _ in range(2):
-        await club.tap(club.ann, keypad, "hint")
-    text = await club.tap(club.ann, keypad, "+")
-    assert (text.count("💡"), "1 hint left" in text, len(labels(club.now(keypad)))) == (2, True, 12)
+    assert "2 hints left" in await club.tap(club.ann, keypad, "hint", "+")
     assert "Lives: 2" in await club.tap(club.ann, keypad, "skip")
-    await club.tap(club.ann, keypad, "hint")
-    assert "used all three hints" in await club.tap(club.ann, keypad, "hint")
+    await club.tap(club.ann, keypad, 0)
     assert await club.wait(67) == ""
-    assert "Time's up" in club.now(keypad).content
-    assert "Lives: 1" in club.now(keypad).content
-    assert len(club.channel.history(viewer=club.ann)) == 3  # her command, the first hand and the keypad
-    assert "Final score: **1**" in await club.wait(67)
-    assert "Final score: **1**" in club.now(keypad).content
+    assert all(text in club.now(keypad).content for text in ("Time's up", "Lives: 1"))
+    await club.tap(club.ann, keypad, 0)
+    assert await club.wait(67) == "🃏 **Ann** scored **1**."
+    assert "Game over" in club.now(keypad).content
+    edits = [each for each in club.env.http_requests if each.method == "PATCH" and each.path.startswith("/channels")]
+    assert len(edits) == 1
     await club.ann.click(keypad, label="Play again")
     assert "Score: 1" in await club.tap_out(club.ann, keypad)
     assert len(club.posts()) == 2
+    assert "Score: 1" in (await club.keypad(club.ann, retired)).content
+
+
+async def test_after_a_timeout_with_no_tap_the_game_goes_back_to_the_channel(club):
+    await club.say(club.ann, "!play")
+    keypad = await club.keypad(club.ann)
+    await club.tap_out(club.ann, keypad)
+    for lives in (2, 1):
+        posted = await club.wait(67)
+        assert (f"Lives: {lives}" in posted, hand_in(posted)) == (True, hand_in(club.now(keypad).content))
+    await club.wait(67)
+    seen = [message.content for message in club.channel.history(viewer=club.ann)]
+    assert ["Game over" in text for text in seen].count(True) == 1
+    assert ("Game over" in club.last.content, hand_in(club.now(keypad).content)) == (True, ())
+
+
+async def test_a_player_has_one_keypad(club):
+    await practising(club, "K Q 8 3")
+    newer = await club.keypad(club.ann)
+    assert [each.id for each in club.channel.history(viewer=club.ann) if each.flags.ephemeral] == [newer.id]
 
 
 async def test_typing_takes_the_game_back_to_the_channel_but_talk_does_not(club):
     await club.say(club.ann, "!play")
     keypad = await club.keypad(club.ann)
     await club.tap_out(club.ann, keypad)
-    await club.say(club.ann, "this is fun")
+    await club.tap(club.ann, keypad, 0)
+    await club.say(club.ann, "so it is")
     assert await club.wait(67) == ""
     assert "Score: 2" in await club.say(club.ann, right(hand_in(club.now(keypad).content)))
     (outdated,) = (each for each in ids(club.now(keypad)) if each.endswith(":skip"))
@@ -186,7 +208,8 @@ async def test_practice_is_not_put_away_while_its_player_is_tapping(club):
     for key in (0, 1):
         assert await club.wait(500) == ""
         await club.tap(club.ann, keypad, key)
-    assert "put the cards away" in await club.wait(610)
+    await club.wait(610)
+    assert "put the cards away" in club.now(keypad).content
 
 
 async def test_a_keypad_outlives_a_restart(club):
@@ -205,7 +228,7 @@ async def test_a_double_tap_scores_once_and_keeps_the_verdict_and_the_ending(clu
     await club.tap(club.ann, keypad, last)
     text = (await forged(club, club.ann, again)).response.content
     assert ("Correct" in text, "Lives: 3 · Score: 1" in text) == (True, True)
-    await club.tap(club.ann, keypad, "stop")
+    await club.tap(club.ann, keypad, "stop", "stop!")
     assert "Final score: **1**" in (await forged(club, club.ann, again)).response.content
 
 
@@ -258,6 +281,7 @@ async def test_a_keypad_is_still_rewritten_after_a_long_think_beside_newer_ones(
     await club.say(club.boss, "!settings seconds 600")
     await club.say(club.ann, "!play")
     keypad = await club.keypad(club.ann)
+    await club.tap(club.ann, keypad, 0)
     await club.wait(590)
     await club.say(club.bob, "!play")
     await club.keypad(club.bob)
@@ -295,7 +319,7 @@ async def test_every_mode_can_be_played_with_no_keyboard(club, language, reads_t
         keypad = await club.keypad(club.ann, (await club.ann.slash(club.channel, name, **options)).response.message)
         await club.tap_out(club.ann, keypad)
         if name != "race":
-            await club.tap(club.ann, keypad, *(["skip", "stop"] if name == "practice" else ["stop"]))
+            await club.tap(club.ann, keypad, *(["skip"] if name == "practice" else []), "stop", "stop!")
     for name, options in [("review", {}), ("daily", {}), ("challenge", {"hands": 1})]:
         keypad = await club.keypad(club.ann, (await club.ann.slash(club.channel, name, **options)).response.message)
         await club.tap_out(club.ann, keypad)

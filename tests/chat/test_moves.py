@@ -194,7 +194,8 @@ async def test_stop_on_an_older_hand_stops_the_game(club):
     await club.say(club.ann, "!play")
     first = club.last
     await club.win(club.ann)
-    assert "Final score: **1**" in (await club.ann.click(first, label="Stop")).response.content
+    await club.confirm(club.ann, await club.ann.click(first, label="Stop"))
+    assert "Final score: **1**" in club.last.content
 
 
 @pytest.mark.parametrize(

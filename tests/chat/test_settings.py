@@ -83,7 +83,7 @@ async def test_games_stay_in_their_channels(club):
 async def test_chinese_by_setting(club):
     await club.say(club.boss, "！设置 语言 中文")
     assert "生命：3 · 得分：0" in await club.say(club.ann, "!24点 简单")
-    assert labels(club.last) == ["点按作答", "打字作答", "提示", "跳过", "结束"]
+    assert labels(club.last) == ["点按作答", "打字", "提示", "跳过", "结束"]
     assert "答对了" in await club.win(club.ann)
     assert "时间到" in await club.wait(62)
     assert "最终得分" in await club.say(club.ann, "!结束")

@@ -148,10 +148,12 @@ async def test_a_game_by_slash_command_and_buttons(club):
     assert "Score: 1" in (await club.fill(ann, first, right(club.hand()))).response.content
     for label in ("Type", "Hint", "Skip"):
         assert "That hand is over" in private(await ann.click(first, label=label))
+    await club.wait(1)
     assert "Lives: 2" in (await ann.click(club.last, label="Skip")).response.content
     assert "Score: 2" in (await ann.slash(club.channel, "answer", answer=right(club.hand()))).response.content
-    assert "Final score: **2**" in (await ann.click(club.last, label="Stop")).response.content
+    await club.confirm(ann, await ann.click(club.last, label="Stop"))
     end = club.last
+    assert "Final score: **2**" in end.content
     for member in (club.bob, ann):
         fresh = (await member.click(end, label="Play again")).response.content
         assert re.search(rf"\*\*{member.name}\*\*.*\nLives: 3 · Score: 0", fresh)

@@ -202,7 +202,7 @@ async def test_one_that_was_closed_but_not_posted_is_wound_up_at_the_start(club)
 
 async def test_a_duel_that_only_one_played_shows_no_marks(club):
     await club.say(club.boss, f"!challenge 1 1h {club.bob.mention}")
-    await club.tap(club.bob, await club.keypad(club.bob), "skip")
+    await club.tap(club.bob, await club.keypad(club.bob), "skip", "skip!")
     closing = await club.wait(3601)
     assert ("no winner" in closing, "❌" in closing) == (True, False)
 

@@ -118,7 +118,7 @@ async def test_a_skip_in_practice_is_throttled_and_a_private_answer_is_not(club)
     hand = hand_in((await club.keypad(club.ann)).content)
     elsewhere = club.guild.create_text_channel("other")
     await club.say(club.ann, "!practice", elsewhere)
-    replies = [await club.ann.click(club.posts(elsewhere)[-1], label="Skip") for _ in range(19)]
+    replies = [await club.ann.slash(elsewhere, "skip") for _ in range(19)]
     assert "slow down" in private(replies[-1])
     assert "Correct" in private(await club.ann.slash(club.channel, "answer", answer=right(hand)))
 

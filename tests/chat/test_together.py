@@ -52,6 +52,7 @@ async def test_only_its_starter_or_a_moderator_stops_a_race(club):
         assert "no hints" in await club.say(club.bob, "!hint")
         assert "can't be skipped" in await club.say(club.bob, "!skip")
         assert "race is over" in await club.say(stopper, "!stop")
+        await club.wait(1)
 
 
 async def test_clashes_are_explained(club):

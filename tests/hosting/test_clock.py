@@ -39,7 +39,7 @@ class World:
     def __init__(self):
         self.faults, self.now = set(), asyncio.get_running_loop().time
         store = SimpleNamespace(
-            matches=SimpleNamespace(save=self.save), toplist=Mock(), hands=Mock(skill=AsyncMock(return_value=None))
+            matches=SimpleNamespace(save=self.save), toplist=Mock(), hands=AsyncMock(**{"skill.return_value": None})
         )
         self.host = Host(store, Seats(), self, self.now, Random(24))
 

@@ -176,6 +176,7 @@ class FakeChannels(FakeGateway):
             "type": 0, "timestamp": self._timestamp(), "edited_timestamp": None,
             "tts": False, "mention_everyone": False, "pinned": False,
             "mention_roles": [], "attachments": [], "embeds": [], "nonce": body.get("nonce"),
+            "components": body.get("components", []),
         }  # fmt: skip
         if server := self.server_of(channel):
             message |= {"guild_id": str(server), "member": self._member(user)}
@@ -202,6 +203,7 @@ class FakeChannels(FakeGateway):
         changed = self._messages[message_id] | {"edited_timestamp": self._timestamp()}
         if "content" in body:
             changed |= self._content(body["content"] or "")
+        changed["components"] = body.get("components", changed["components"])
         self._messages[message_id] = changed
         if message["author"]["bot"]:
             self.edits.append(Sent(message_id, channel, self.now(), body | {"flags": message["flags"]}))

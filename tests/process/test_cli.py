@@ -100,9 +100,16 @@ def test_with_no_token_it_offers_a_game_whose_clock_fires_while_typing(tmp_path)
 
 
 def test_a_plea_for_help_lists_the_moves(tmp_path):
-    assert command(tmp_path, "play", typed="?\ni give up\nstop\n").stdout.count("hint, skip, stop") == 3
+    assert command(tmp_path, "play", typed="?\ni give up\nstop\n").stdout.count("hint, undo, skip, stop") == 3
 
 
 def test_a_step_shows_the_numbers_that_are_left_without_markup(tmp_path):
     told = command(tmp_path, "practice", "2", "3", "5", "9", typed="9-5=4\nstop\n").stdout
     assert ("Left to use: 2, 3, 4" in told, "`" in told) == (True, False)
+
+
+def test_a_hint_starts_from_the_steps_typed_and_undo_takes_one_back(tmp_path):
+    told = command(tmp_path, "practice", "K", "Q", "8", "3", typed="13+12=25\nhint\nundo\n13-12=1\nhint\nstop\n").stdout
+    assert "3, 8, 25 cannot make 24. Undo 13 + 12." in told
+    assert "Left to use: 3, 8, 12, 13" in told
+    assert "From 1, 3, 8, make 3 × 8." in told

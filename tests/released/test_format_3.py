@@ -57,8 +57,8 @@ async def test_its_race_its_hunt_and_its_daily_play_on(club):
 
 async def test_its_homework_its_repeated_challenge_and_its_duel_play_on(club):
     keypad = (await club.press(club.ming, f"challenge:{HOMEWORK}")).response.message
-    assert "🟥🟩" in (await club.fill(club.ming, keypad, right((1, 5, 5, 5)))).response.content
-    assert "🟥🟩 小明" in private(await club.press(club.boss, f"report:{HOMEWORK}"))
+    assert "❌✅" in (await club.fill(club.ming, keypad, right((1, 5, 5, 5)))).response.content
+    assert "❌✅ 小明" in private(await club.press(club.boss, f"report:{HOMEWORK}"))
     assert hand_in(private(await club.press(club.bob, f"challenge:{CLOSED}+32ab412d"))) == (4, 3, 6, 4)
     keypad = (await club.press(club.bob, f"challenge:{DUEL}")).response.message
     await club.fill(club.bob, keypad, right((11, 7, 1, 6)))

@@ -46,9 +46,10 @@ class Drawing:
             self.told,
             say("game.hand", cards=narration.cards(match.hand)),
             narration.status(say, match) + deadline_note(say, match.rules, deadline),
-            *narration.finds(say, match),
-            *narration.hints(say, match, self.player),
         ]
+        if not self.keypad.steps:
+            lines += [*narration.basics(say, match), *narration.notes(say, match)]
+        lines += [*narration.finds(say, match), *narration.hints(say, match, self.player)]
         if match.rules.private and self.table.place.in_guild:
             lines.append(say("keypad.private"))
         lines += [say.code(solutions.equation(step)) for step in self.keypad.steps]

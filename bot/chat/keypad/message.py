@@ -83,15 +83,10 @@ class OpenKeypad:
         with suppress(UnreachableError):
             await self.redraw()
 
-    async def tell(self, news: News, preface: str = "", posted_at: float | None = None) -> float:
-        """Show what has happened, and give the moment at which it appeared. Raises UnreachableError.
-
-        `posted_at` is when the channel was shown the same hand, if its clock runs from then.
-        """
+    async def tell(self, news: News, preface: str = "") -> float:
+        """Show what has happened, and give the moment at which it appeared. Raises UnreachableError."""
         event, phase = news.outcome.event, news.outcome.phase
         lines = [preface, narration.tell(self.say, news) if event or news.match.over else ""]
-        if phase is Phase.NEW_HAND:
-            lines += narration.notes(self.say, news.match)
         text = "\n".join(filter(None, lines))
         if phase is Phase.OVER:
             return await self.end(news, text)
@@ -104,7 +99,9 @@ class OpenKeypad:
         if not (isinstance(event, Hinted | Stepped | Undone) or (isinstance(event, Late) and self.told)):
             self.told = text
         drawing = self._drawing()
-        return await self._show(lambda at: drawing.post(news.deadline(posted_at or at)))
+        if news.written_deadline:  # the channel has been shown this hand, and its clock runs from then
+            return await self._show(drawing.post(news.written_deadline))
+        return await self._show(lambda at: drawing.post(news.write_deadline(at)))
 
     async def end(self, news: News, text: str) -> float:
         """Put this text in the place of the keys, for good. Raises UnreachableError."""

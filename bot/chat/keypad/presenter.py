@@ -60,14 +60,14 @@ class KeypadPresenter(DiscordPresenter):
             self._refresh_if_changed(keypad, news)
             if asker and asker.is_typed and not isinstance(event, Stepped | Undone) and not self._is_posted(news.table):
                 # The open hand has been only on the keypad, which may have scrolled away.
-                news = replace(news, outcome=replace(news.outcome, phase=Phase.SHOWN_AGAIN))
+                news.outcome = replace(news.outcome, phase=Phase.SHOWN_AGAIN)
                 return await self._post(news, asker, preface)
             return await super().announce(news, asker, preface)
         posted_at = await super().announce(news, asker, preface)
         if news.outcome.phase is Phase.OVER:
             self._in_background(partial(keypad.end, news, keypad.say("keypad.ended")))
         else:
-            self._in_background(partial(keypad.tell, news, "", posted_at))
+            self._in_background(partial(keypad.tell, news))
         return posted_at
 
     async def _tell_on_keypad(self, keypad: OpenKeypad, news: News, preface: str) -> float | None:
@@ -94,9 +94,9 @@ class KeypadPresenter(DiscordPresenter):
         if not is_remark(news):
             for keypad in self.keypads.at(news.table).values():
                 if keypad is not own:
-                    self._in_background(partial(keypad.tell, news, "", posted_at))
+                    self._in_background(partial(keypad.tell, news))
         if own and shows_a_hand:
-            await _if_reachable(own.tell(news, preface, posted_at))
+            await _if_reachable(own.tell(news, preface))
         return posted_at
 
     def _refresh_after_remark(self, news: News, asker: Asker | None, own: OpenKeypad | None) -> None:

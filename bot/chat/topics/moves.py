@@ -11,7 +11,7 @@ from bot.display import narration
 from bot.display.solutions import equation
 from bot.hosting.table import Table
 from bot.words import Translator
-from bot.words.moves import bare_move, bare_plea
+from bot.words.moves import Plea, bare_move, plea_in
 from game.play.events import Action, Outcome, Phase, Rejected, Verb
 from game.play.state import Match
 from game.reading.judge import MAX_LENGTH
@@ -103,7 +103,7 @@ async def submit_modal(call: InteractionCall, table: Table, hand: int, text: str
     if verb := bare_move(text):
         await act(call, table, verb, hand)
         return
-    if (plea := bare_plea(text)) and not table.match.rules.shared:
+    if not table.match.rules.shared and (plea := plea_in(text, table.match.hand, call.player.id)):
         await call.explain(advice(call.say, table.match, plea))
         return
     call.submitted = text
@@ -115,9 +115,10 @@ async def submit_modal(call: InteractionCall, table: Table, hand: int, text: str
         failed.pop(player, None)
 
 
-def advice(say: Translator, match: Match, plea: str) -> str:
-    """The reply to a bare `help` or `i give up`."""
-    if plea == "help":
+def advice(say: Translator, match: Match, plea: Plea) -> str:
+    if plea.faces:
+        return say("game.faces", values=narration.face_values(say, plea.faces))
+    if not plea.has_given_up:
         return say("game.help", target=match.hand.target)
     if match.rules.private:
         return say("game.stuck_private")

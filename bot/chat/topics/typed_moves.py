@@ -16,7 +16,7 @@ from bot.chat.wire.post import Button, Post
 from bot.display import narration
 from bot.hosting.table import Table
 from bot.words import written_in
-from bot.words.moves import bare_move, bare_plea
+from bot.words.moves import Plea, bare_move, plea_in
 from game.play.events import Action, Verb, scores
 from game.play.rules import PRIVATE_SECONDS, Mode
 from game.play.state import Hand
@@ -43,7 +43,7 @@ async def overhear(call: MessageCall, text: str, *, asks_bot: bool) -> bool | No
         call.typed_language = written_in(text)
         await act(call, table, verb)
         return True
-    if is_own and (plea := bare_plea(text)):
+    if is_own and (plea := plea_in(text, table.match.hand, call.player.id)):
         call.typed_language = written_in(text)
         await _advise(call, table, plea)
         return True
@@ -94,8 +94,8 @@ def _is_to_others(call: MessageCall) -> bool:
     return any(user not in (bot, message.author) for user in addressees)
 
 
-async def _advise(call: Call, table: Table, plea: str) -> None:
-    """Answer a bare `help` or `i give up`, at no cost."""
+async def _advise(call: Call, table: Table, plea: Plea) -> None:
+    """Answer a plea for help. It costs no hint and no life."""
     call.spend()
     say, match = call.say_at(table), table.match
     await call.reply(Post(advice(say, match, plea), move_buttons(say, match.rules, f"{table.id}:{match.hand.number}")))

@@ -61,7 +61,9 @@ def message_of(posts: Sequence[QueuedPost]) -> Post:
     briefs = [queued.brief or queued.post for queued in posts]
     buttons = {button.id: button for brief in briefs for button in brief.buttons}
     mentions = dict.fromkeys(user for brief in briefs for user in brief.mentions)
-    return Post("\n\n".join(brief.text for brief in briefs), tuple(buttons.values()), mentions=tuple(mentions))
+    footnotes = dict.fromkeys(line for brief in briefs for line in brief.footnotes)
+    parts = filter(None, [*(brief.text for brief in briefs), "\n".join(footnotes)])
+    return Post("\n\n".join(parts), tuple(buttons.values()), mentions=tuple(mentions))
 
 
 def choose(waiting: Sequence[QueuedPost], at: float, *, oldest_first: bool) -> list[QueuedPost]:

@@ -34,6 +34,7 @@ class Post:
     files: Sequence[Attachment] = ()
     mentions: tuple[int, ...] = ()  # the only users whom the text can ping
     brief: "Post | None" = None  # how it reads when it shares a message with others
+    footnotes: Sequence[str] = ()  # of a brief: lines that the shared message says once, at its end
     notifies: bool = False  # else a mention only highlights the message, with no push notification
 
     @property

@@ -76,8 +76,10 @@ async def test_a_second_press_of_skip_on_a_shared_post_costs_nothing(config, pau
         await asyncio.sleep(1)
         await fake.press(ann.number, post, "Skip")
         await asyncio.sleep(pause)
-        refusal = await reply_to(await fake.press(ann.number, post, "Skip"))
-        assert refusal.private and "That hand is over" in refusal.text
+        second = await fake.press(ann.number, post, "Skip")
+        await asyncio.sleep(1)
+        refusals = [(reply.private, "That hand is over" in reply.text) for reply in second.replies]
+        assert (second.response is not None, refusals) == (True, [(True, True)] if pause > 1 else [])
         assert await bot.query("SELECT player, result FROM hands") == [(ann.number, "skipped")]
 
 

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import pytest
 
-from tests.chat.wire.test_being_heard import ANN, assert_a_fresh_clock_runs_out, begin, every_way, results
+from tests.chat.wire.test_being_heard import ANN, Game, assert_a_fresh_clock_runs_out, begin, every_way, results
 from tests.chat.wire.virtual import HERE, in_virtual_time
 from tests.chat.wire.whole import reply_to, running, wait_until
 from tests.playing import hand_in, right, wrong
@@ -25,6 +25,22 @@ async def test_an_answer_counts_until_a_second_past_the_deadline_shown(config, w
         await answer()
         await asyncio.sleep(15)
         assert await results(bot) == [result]
+
+
+@pytest.mark.parametrize("way", ["typed", "daily"])
+@pytest.mark.parametrize("phase", [0.1, 0.4, 0.7])
+@in_virtual_time
+async def test_the_deadline_is_the_one_written_though_its_post_was_slower_than_expected(config, way, phase):
+    async with running(config) as (fake, bot):
+        await wait_until(fake, int(fake.now()) + 1 + phase)
+        await fake.ask(ANN, HERE, "!daily")
+        fake.latency = 0.9
+        await (
+            fake.say(ANN, HERE, "!play") if way == "typed" else fake.press(ANN, fake.posts[-1], *fake.posts[-1].buttons)
+        )
+        await asyncio.sleep(3)
+        (table,) = bot.client.host.seats
+        assert table.clock.cutoff == Game(fake, way, HERE).deadline + 1
 
 
 @pytest.mark.parametrize("move", ["answer", "hint", "skip"])

@@ -37,7 +37,7 @@ async def test_a_player_alone_gets_one_request_an_answer_and_no_wait_even_for_th
             began = loop_time()
             receipt = await client.outbox.post(HERE, Post("@everyone <@7>"), Priority.GAME)
             assert loop_time() - began == pytest.approx(fake.latency)
-            assert receipt == (fake.posts[-1].id, pytest.approx(fake.posts[-1].at, abs=0.002))
+            assert receipt == (fake.posts[-1].id, pytest.approx(fake.posts[-1].at, abs=0.002), False)
         assert len(fake.requests) == 5
         assert fake.posts[0].body["allowed_mentions"] == {"parse": []}
         assert "flags" not in fake.posts[0].body
@@ -222,7 +222,7 @@ async def test_the_file_of_a_post_that_uses_up_the_channels_window_can_be_delete
         [Button("Long", "x" * 101)],
         [Button("x" * 81, "id")],
         [Button("Wide", str(number), row=0) for number in range(6)],
-        [Button("Tall", str(number), row=number) for number in range(6)],
+        [Button("Many", str(number)) for number in range(26)],
     ],
 )
 @in_virtual_time

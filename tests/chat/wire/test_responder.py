@@ -26,7 +26,7 @@ async def test_a_first_response_does_not_wait_for_the_global_limit():
         receipt = await responder.reply(Post("<@7> <@8>", mentions=(ANN,)), ephemeral=False)
         await asyncio.sleep(5)
         (reply,) = interaction.replies
-        assert receipt == (reply.id, pytest.approx(interaction.at + 0.1, abs=0.01))
+        assert receipt == (reply.id, pytest.approx(interaction.at + 0.1, abs=0.01), False)
         assert (reply.body["allowed_mentions"], len(fake.requests)) == ({"parse": [], "users": [ANN]}, 1)
 
 
@@ -41,7 +41,7 @@ async def test_a_slow_reply_is_acknowledged_in_time(private, lag):
         receipt = await responder.reply(Post("at last"), ephemeral=private)
         (post,) = fake.posts
         assert (interaction.response["type"], post.private) == (THINKING, private)
-        assert receipt == (post.id, pytest.approx(post.at, abs=0.2))
+        assert receipt == (post.id, pytest.approx(post.at, abs=0.2), False)
         assert [method for method, path in fake.requests if "webhooks" in path] == ["PATCH" if private else "DELETE"]
         with pytest.raises(UnreachableError):
             await responder.ask(FORM)
@@ -54,7 +54,7 @@ async def test_a_deadline_written_by_a_wrong_clock_is_corrected(offset):
         _, responder = await slash(fake, client)
         receipt = await responder.reply(deadline, ephemeral=True)
         await asyncio.sleep(1)
-        assert [(edit.id, float(edit.text)) for edit in fake.edits] == [receipt]
+        assert [(edit.id, float(edit.text)) for edit in fake.edits] == [receipt[:2]]
 
 
 @in_virtual_time

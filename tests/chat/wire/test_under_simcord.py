@@ -69,7 +69,7 @@ async def test_a_post_is_written_in_virtual_time_and_only_wanted_messages_are_ha
     await room.env.advance_time(100)
     await room.say(lambda _: room.outbox.post(room.channel.id, lambda at: Post(f"{at:.0f}")))
     now = room.env.now().timestamp()
-    assert room.bot.results == [(room.channel.last_message.id, now)]
+    assert room.bot.results == [(room.channel.last_message.id, now, False)]
     assert room.bot.seen == ["go", f"{now:.0f}"]
 
 

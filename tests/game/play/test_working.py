@@ -1,0 +1,142 @@
+"""A player has one working on a hand, however it is entered, and hints start from it."""
+
+import json
+from contextlib import suppress
+from fractions import Fraction
+from itertools import permutations
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from bot.display.solutions import equation, operation
+from bot.storage.codec import decode_match, dumps, encode_match
+from game.expression import join
+from game.play.coaching import advice_in_force, last_advice
+from game.play.events import Solved, Verb
+from game.play.keypad import SIGNS, UNDO, keypad_after, with_keypad
+from game.play.rules import Mode
+from game.refusal import RefusalError
+from game.solving.finishing import is_same_operation
+from game.working import numbers_left
+from tests.game.play.test_step import ANN, begin, do, say
+from tests.game.reading.oracle import SOLVABLE
+from tests.playing import right
+
+
+def left(match):
+    return numbers_left(match.hand.steps_of(ANN.id), match.ranks)
+
+
+def keypad_of(match):
+    return keypad_after(match.hand.order).showing(match.hand.standing_steps(ANN.id))
+
+
+def typed(match, *lines):
+    for line in lines:
+        match = say(match, line).match
+    return match
+
+
+def can_make(numbers, target=24):
+    """By brute force, with none of the solver's code."""
+    if len(numbers) == 1:
+        return numbers[0] == target
+    return any(
+        can_make((value, *rest), target)
+        for a, b, *rest in permutations(map(Fraction, numbers))
+        for value in (a + b, a - b, a * b, *([a / b] if b else []))
+    )
+
+
+def follow_hints(match):
+    """Do only what the hints say. Gives the event that ends the hand."""
+    for _ in range(12):
+        match = do(do(match, Verb.HINT).match, Verb.HINT).match
+        advice = last_advice(match.hand)
+        assert bool(advice.take_back) != can_make(left(match)) or len(left(match)) == len(match.ranks)
+        for _ in advice.take_back:
+            match = do(match, Verb.UNDO).match
+        if advice.take_back:
+            assert can_make(left(match))
+            continue
+        outcome = say(match, equation(advice.next_step or advice.goal))
+        if isinstance(outcome.event, Solved):
+            return outcome.event
+        assert len(left(outcome.match)) == len(left(match)) - 1
+        match = outcome.match
+    return None
+
+
+@given(st.sampled_from(SOLVABLE), st.data())
+def test_every_way_in_shows_the_same_numbers_and_following_the_hints_solves_the_hand(hand, data):
+    match = begin(Mode.PRACTICE, hand)
+    for way in data.draw(st.lists(st.sampled_from(["tap", "type", "restart", "undo", "undo key", "hint"]), max_size=9)):
+        keypad = keypad_of(match)
+        if way in ("tap", "type", "restart"):
+            numbers = keypad_after(match.hand.order).numbers if way == "restart" else keypad.numbers
+            first, second = data.draw(st.permutations(range(len(numbers))))[:2]
+            sign = data.draw(st.sampled_from(SIGNS))
+            if len(numbers) == 2 or (sign == "/" and not numbers[second].value):
+                continue
+            step = join(numbers[first], sign, numbers[second])
+            if way == "tap":
+                keypad = keypad._replace(selected=first).tap(sign).tap(str(second))
+                match = with_keypad(match, ANN, keypad)
+                assert left(match) == tuple(sorted(part.value for part in keypad.numbers))
+            else:
+                match = typed(match, equation(step))
+                assert step.value in left(match)
+        elif way == "hint":
+            match = do(match, Verb.HINT).match
+        elif way == "undo key":
+            match = with_keypad(match, ANN, keypad.tap(UNDO))
+        else:
+            with suppress(RefusalError):
+                match = do(match, Verb.UNDO).match
+        if way.startswith("undo"):
+            assert match.hand.standing_steps(ANN.id) == keypad.steps[:-1]
+        keypad = keypad_of(match)
+        assert tuple(sorted(part.value for part in keypad.numbers)) == left(match)
+        assert keypad_after(match.hand.order, keypad.taps).numbers == keypad.numbers
+        assert decode_match(json.loads(dumps(encode_match(match)))).hand == match.hand
+        assert isinstance(say(match, right(hand)).event, Solved)
+    assert follow_hints(match)
+
+
+def test_a_hint_never_tells_a_step_that_has_been_made():
+    match = do(do(begin(Mode.PRACTICE, (2, 5, 7, 9)), Verb.HINT).match, Verb.HINT).match
+    first = last_advice(match.hand).next_step
+    match = typed(match, equation(first))
+    assert advice_in_force(match.hand, match.hand.standing_steps(ANN.id)).next_step is None
+    advice = do(match, Verb.HINT).event.advice
+    assert first.value in advice.left
+    assert not any(is_same_operation(told, first) for told in (advice.goal, advice.next_step) if told)
+
+
+def test_a_dead_end_is_told_only_when_asked_and_costs_a_hint():
+    match = do(begin(hand=(3, 8, 12, 13)), Verb.HINT).match
+    match = typed(match, "13+12=25", "25+8=33")
+    assert not advice_in_force(match.hand, match.hand.standing_steps(ANN.id)).take_back
+    outcome = do(match, Verb.HINT)
+    assert list(map(operation, outcome.event.advice.take_back)) == ["25 + 8", "13 + 12"]
+    assert (outcome.match.hints, outcome.match.tally(ANN).hints) == (1, 2)
+
+
+def test_a_hint_that_says_nothing_new_is_free():
+    once = do(typed(begin(hand=(3, 8, 12, 13)), "13+12=25"), Verb.HINT).match
+    assert do(once, Verb.HINT).match.hints == once.hints == 2
+
+
+def test_undo_with_no_step_says_so():
+    with pytest.raises(RefusalError, match="nothing_to_undo"):
+        do(begin(), Verb.UNDO)
+
+
+def test_a_typed_negation_reaches_the_keypad_and_its_button_ids():
+    match = typed(begin(Mode.PRACTICE, (3, 8, 12, 13)), "-12+13=1")
+    keypad = keypad_after(match.hand.order, keypad_of(match).taps)
+    assert sorted(part.value for part in keypad.numbers) == [1, 3, 8]
+    for key in ("0", "*", "1", "*", "1"):
+        keypad = keypad.tap(key)
+    assert isinstance(say(match, keypad.result.text).event, Solved)
