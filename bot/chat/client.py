@@ -55,7 +55,7 @@ class Client(BaseClient):
         self.host = Host(store, seats, presenter, self.clock.now, rng or SystemRandom())
         organiser = Organiser(store, self.host, partial(post_results, presenter, self.outbox))
         self.app = App(self, store, self.host, organiser, presenter, screens)
-        self._uptime = UptimeLog(store, self.host.tasks, self.clock.now, self.inbox.is_connected_everywhere)
+        self._uptime = UptimeLog(store, self.host, self.inbox.is_connected_everywhere)
 
     async def setup_hook(self) -> None:
         await self.host.load()
@@ -117,6 +117,9 @@ class Client(BaseClient):
     async def on_shard_disconnect(self, shard: int) -> None:
         self.inbox.note_dropped(shard)
 
+    async def on_shard_unreachable(self, shard: int, error: Exception) -> None:
+        self.outbox.requests.log.cannot_connect(shard, error)
+
     async def on_shard_resumed(self, shard: int) -> None:
         away_since = self.inbox.away_since(shard)
         if self.clock.now() - away_since > _BLINK_SECONDS:
@@ -130,6 +133,7 @@ class Client(BaseClient):
 
     async def on_shard_ready(self, shard: int) -> None:
         self.inbox.note_back(shard)
+        self.outbox.requests.log.connected(shard)
         self.host.tasks.spawn(self.host.timekeeper.resume(self._on_shard(shard)))
         self.host.tasks.spawn(self._uptime.note())
         self._uptime.note_often(self._on_shard(shard))

@@ -14,7 +14,8 @@ import discord
 
 from bot import __version__
 from bot.chat.client import Client
-from bot.chat.wire.faults import NETWORK_ERRORS, reason
+from bot.chat.wire.faults import NETWORK_ERRORS
+from bot.chat.wire.host_log import outage_advice
 from bot.chat.wire.library import quieten_library
 from bot.config import Config, TokenError
 from bot.proxy import choose_proxy
@@ -152,7 +153,7 @@ async def _stay_connected(store: Store, token: str, options: dict[str, Any], on_
             fault = _set_up_fault(error)
             if fault and not accepted:  # a set-up that has worked may well work again
                 raise fault from None
-            trouble = Translator().refusal(fault) if fault else _outage(error)
+            trouble = Translator().refusal(fault) if fault else outage_advice(error)
         if time.monotonic() - began > _STEADY_SECONDS:
             pause = 1
             told.clear()
@@ -171,7 +172,7 @@ async def _keep_noting_connection(client: Client, database: Database) -> None:
             try:
                 await note_connected(database, len(client.guilds), time.time())
             except StorageError as error:
-                client.outbox.requests.log.once(logging.ERROR, "%s", Translator().refusal(error))
+                client.host.log.cannot_save(error)
         await asyncio.sleep(RENEW_SECONDS)
 
 
@@ -189,13 +190,3 @@ def _set_up_fault(error: Exception) -> RefusalError | None:
     if getattr(error, "status", None) == _PROXY_PASSWORD_REFUSED:
         return RefusalError("proxy_password")
     return None
-
-
-def _outage(error: Exception) -> str:
-    # Never an error's repr: aiohttp's holds the request's headers, with the token and the proxy's password.
-    why = reason(error)
-    if isinstance(error, aiohttp.ClientProxyConnectionError | aiohttp.ClientHttpProxyError):
-        return f"Cannot reach Discord through the proxy ({why}). Check the proxy and HTTPS_PROXY."
-    if isinstance(error, discord.HTTPException):
-        why = f"HTTP {error.status}"  # its text may be a whole web page
-    return f"Cannot reach Discord ({why}). Check the network, and set HTTPS_PROXY if it needs a proxy."

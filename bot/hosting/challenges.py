@@ -166,7 +166,7 @@ class Organiser:
             if challenge and (self._host.now() >= challenge.ends or await self._have_all_finished(challenge)):
                 await self.close(challenge)
         except StorageError as error:
-            _log_waiting(error)
+            self._host.log.cannot_save(error)
 
     async def may_yet_compete(self, challenge: Challenge, player: int) -> bool:
         """Whether seeing its hands could still help a player, here or wherever else they are set."""
@@ -306,9 +306,9 @@ class Organiser:
                 await self._stored.mark_posted(key)
                 return
             except StorageError as error:
-                _log_waiting(error)
+                self._host.log.cannot_save(error)
             except OutageError:
-                log.warning("A challenge's results are waiting, because Discord cannot be reached.")
+                self._host.log.once(logging.WARNING, "A challenge's results are waiting: Discord cannot be reached.")
             await asyncio.sleep(_RETRY_SECONDS)
 
     async def _end_attempts(self, key: str) -> None:
@@ -340,7 +340,3 @@ class Organiser:
 
 def _solve_all(series: tuple[Puzzle, ...]) -> Solutions:
     return {number: likeliest(ranks(puzzle.cards), puzzle.target) for number, puzzle in enumerate(series, 1)}
-
-
-def _log_waiting(error: StorageError) -> None:
-    log.error("A challenge is waiting to close, because it cannot be saved: %s", error.details["reason"])

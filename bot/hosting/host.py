@@ -1,7 +1,6 @@
 """Plays the open matches. Each change is committed, and only then announced."""
 
 import asyncio
-import logging
 from collections.abc import Callable, Iterable
 from contextlib import AsyncExitStack, nullcontext, suppress
 from dataclasses import replace
@@ -10,6 +9,7 @@ from random import Random
 
 from bot.hosting.clock import HandClock
 from bot.hosting.seats import Seats
+from bot.hosting.sparing_log import SparingLog
 from bot.hosting.summary import summarise
 from bot.hosting.table import Announce, News, Presenter, Table, UnreachableError
 from bot.hosting.tasks import Tasks
@@ -25,8 +25,6 @@ from game.play.rules import Clock, Rules
 from game.play.state import Match, Player
 from game.play.step import step
 from game.play.turns import start
-
-log = logging.getLogger(__name__)
 
 _LONGEST_SLEEP = 60
 _TIMED_MOVES = (Verb.ANSWER, Verb.HINT, Verb.SKIP)
@@ -44,6 +42,7 @@ class Host:
         self.seats = seats
         self.now = now
         self.rng = rng
+        self.log = SparingLog()
         self.tasks = Tasks()
         self.workers = Workers()
         self.timekeeper = Timekeeper(presenter, now, self._unasked)
@@ -252,4 +251,4 @@ class Host:
         try:
             await self.act(table, Action(verb, table.match.owner, self.now()))
         except StorageError as error:
-            log.error("A match is waiting, because it cannot be saved: %s", error.details["reason"])
+            self.log.cannot_save(error)

@@ -1,27 +1,23 @@
 """Records when players could be heard, so that time in which they could not costs no streak and no seconds."""
 
 import asyncio
-import logging
 from collections.abc import Callable
 
+from bot.hosting.host import Host
 from bot.hosting.table import Table
-from bot.hosting.tasks import Tasks
 from bot.storage import Store
 from bot.storage.database import StorageError
 from game.play.rules import PRIVATE_SECONDS
-
-log = logging.getLogger(__name__)
 
 _INTERVAL_SECONDS = 3600  # so a day on which the bot ran for less than this may be excused too
 _OFTEN_SECONDS = 10
 
 
 class UptimeLog:
-    def __init__(self, store: Store, tasks: Tasks, now: Callable[[], float], is_connected: Callable[[], bool]) -> None:
-        """`now` gives Discord's time, so a laptop's sleep leaves the same gap in the record as a shutdown."""
+    def __init__(self, store: Store, host: Host, is_connected: Callable[[], bool]) -> None:
+        """The host keeps Discord's time, so a laptop's sleep leaves the same gap in the record as a shutdown."""
         self._store = store
-        self._tasks = tasks
-        self._now = now
+        self._host = host
         self._is_connected = is_connected
         self._often_until: float | None = None
 
@@ -29,9 +25,9 @@ class UptimeLog:
         if not self._is_connected():
             return
         try:
-            await self._store.uptime.note(self._now())
+            await self._store.uptime.note(self._host.now())
         except StorageError as error:
-            log.warning("Could not record that the bot is running: %s", error.details["reason"])
+            self._host.log.cannot_save(error)
 
     async def keep_noting(self) -> None:
         while True:
@@ -43,11 +39,11 @@ class UptimeLog:
         if not any(table.match.rules.private for table in tables):
             return
         if self._often_until is None:
-            self._tasks.spawn(self._keep_noting_often())
-        self._often_until = self._now() + PRIVATE_SECONDS
+            self._host.tasks.spawn(self._keep_noting_often())
+        self._often_until = self._host.now() + PRIVATE_SECONDS
 
     async def _keep_noting_often(self) -> None:
-        while self._often_until and self._now() < self._often_until:
+        while self._often_until and self._host.now() < self._often_until:
             await asyncio.sleep(_OFTEN_SECONDS)
             await self.note()
         self._often_until = None

@@ -19,8 +19,6 @@ from bot.storage.database import StorageError
 from bot.storage.place import daily_id
 from bot.storage.terms import Daily
 
-log = logging.getLogger(__name__)
-
 _CHECK_SECONDS = 60
 _RETRY_SECONDS = 3600  # after Discord refuses a post, since it bans a bot that collects too many refusals
 _AT_ONCE = 50  # posts being prepared, so that midnight does not hold up the games' own commits
@@ -72,11 +70,11 @@ async def keep_posting(app: App) -> None:
                 if await _post_day(app, scope_id, channel):
                     settled[scope_id] = channel, day
         except OutageError:
-            log.warning("The daily post is waiting, because Discord cannot be reached.")
+            app.host.log.once(logging.WARNING, "The daily post is waiting: Discord cannot be reached.")
         except UnreachableError:
             await asyncio.sleep(_RETRY_SECONDS)
         except StorageError as error:
-            log.error("The daily post is waiting: %s", error.details["reason"])
+            app.host.log.cannot_save(error)
         finally:
             busy.discard(scope_id)
 
@@ -92,7 +90,10 @@ async def keep_posting(app: App) -> None:
 async def _post_day(app: App, scope_id: int, channel: int) -> bool:
     """Post a guild's daily puzzle, unless it has been posted. False if that must be tried again later."""
     stored, guild = app.store.challenges, app.client.get_guild(scope_id)
-    if not guild or not own_permissions(app.client, scope_id, channel).send_messages:
+    if not guild:
+        return False
+    if not own_permissions(app.client, scope_id, channel).send_messages:
+        app.client.outbox.requests.log.may_not_post(scope_id, channel)
         return False
     day = await stored.today(scope_id, app.host.now())
     if await stored.is_posted(daily_id(scope_id, day)):

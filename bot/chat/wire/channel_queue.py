@@ -182,8 +182,10 @@ class ChannelQueue:
             self._give_up(batch, error)
 
     def _give_up(self, batch: _Batch, error: Exception) -> None:
-        if not batch.posts[0].edits:  # anyone may delete a message, so a failed edit is no news
+        if not batch.posts[0].edits:
             self._requests.log.failed("post", self._channel.id, error)
+        elif not isinstance(error, discord.NotFound):  # anyone may delete a message, so that is no news
+            self._requests.log.failed("edit a post", self._channel.id, error)
         self._settle(batch, error if isinstance(error, OutageError) else UnreachableError(reason(error)))
 
     def _delivered(self, batch: _Batch, post: Post, message_id: int) -> None:

@@ -8,17 +8,17 @@ import logging
 import secrets
 from collections import deque
 
+import aiohttp
 import discord
 
-from bot.chat.wire.clock import loop_time
 from bot.chat.wire.faults import reason
 from bot.chat.wire.permissions import own_permissions
+from bot.hosting.sparing_log import SparingLog
 from bot.hosting.table import OutageError
 from bot.text import one_line
 
 log = logging.getLogger(__name__)
 
-_REPEAT_SECONDS = 24 * 3600
 _FIXED_NONCES_KEPT = 5000
 _PERMIT = "Ask a manager of that server to give the bot View Channel and Send Messages (in Threads) there."
 _TOO_SLOW = "Discord allows 3 s. If this is frequent, check this machine's load and network."
@@ -33,7 +33,7 @@ _CURES = {
     10062: _TOO_SLOW,
     40005: "The file is larger than that server allows. A backup holds the same data as an export.",
     40060: "Discord already has a response to it. There is nothing to do.",
-    50001: _PERMIT,
+    50001: f"{_PERMIT} If the bot has just left that server, there is nothing to do.",
     50007: "That person accepts no DMs from the bot. They can play in a server.",
     50013: _PERMIT,
     50027: _EXPIRED,
@@ -44,25 +44,27 @@ _CURES = {
 }
 
 
-class HostLog:
+class HostLog(SparingLog):
     def __init__(self) -> None:
-        self._told: set[tuple[object, ...]] = set()
-        self._forget_at = 0.0
+        super().__init__()
+        self._cut_off: set[int] = set()  # shards
         self._nonce_prefix = secrets.token_hex(3)
         self._fixed_nonces: deque[str] = deque(maxlen=_FIXED_NONCES_KEPT)
 
-    def once(self, level: int, line: str, *values: object) -> None:
-        """Log a line, unless the same one has been logged today."""
-        if loop_time() >= self._forget_at:
-            self._told.clear()
-            self._forget_at = loop_time() + _REPEAT_SECONDS
-        if (line, *values) not in self._told:
-            self._told.add((line, *values))
-            log.log(level, line, *values)
+    def cannot_connect(self, shard: int, error: Exception) -> None:
+        """Explain an outage when it begins, and not at each try to reconnect."""
+        if not self._cut_off:
+            log.warning("%s I will keep trying.", outage_advice(error))
+        self._cut_off.add(shard)
+
+    def connected(self, shard: int) -> None:
+        if self._cut_off == {shard}:
+            log.info("Connected to Discord again.")
+        self._cut_off.discard(shard)
 
     def may_not_post(self, guild_id: int, channel_id: int) -> None:
         """The bot had something to say, and did not try, since it lacks the permission."""
-        line = "Cannot answer in channel %s of server %s, for want of a permission. %s"
+        line = "Cannot post in channel %s of server %s, for want of a permission. %s"
         self.once(logging.WARNING, line, channel_id, guild_id, _PERMIT)
 
     def failed(self, action: str, channel_id: int | None, error: Exception) -> None:
@@ -92,6 +94,16 @@ class HostLog:
             "Another program is answering with this bot's token, so hands are dealt twice and players lose lives. "
             "Stop the other one. If you cannot find it, reset the token: Developer Portal > your application > Bot.",
         )
+
+
+def outage_advice(error: Exception) -> str:
+    # Never an error's repr: aiohttp's holds the request's headers, with the token and the proxy's password.
+    why = reason(error)
+    if isinstance(error, aiohttp.ClientProxyConnectionError | aiohttp.ClientHttpProxyError):
+        return f"Cannot reach Discord through the proxy ({why}). Check the proxy and HTTPS_PROXY."
+    if isinstance(error, discord.HTTPException):
+        why = f"HTTP {error.status}"  # its text may be a whole web page
+    return f"Cannot reach Discord ({why}). Check the network, and set HTTPS_PROXY if it needs a proxy."
 
 
 def _level_and_cure(error: Exception) -> tuple[int, str]:

@@ -4,7 +4,7 @@ import asyncio
 import io
 import logging
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -155,16 +155,17 @@ class PatchedClient(discord.AutoShardedClient):
         await super().launch_shard(gateway, shard_id, initial=initial)
         shard: Any = self.get_shard(shard_id)
         shard._parent._backoff = _ShortBackoff()
+        shard._parent._handle_disconnect = partial(self._report, shard_id, shard._parent._handle_disconnect)
+
+    async def _report(self, shard_id: int, handle: Callable[[Exception], Awaitable[None]], error: Exception) -> None:
+        """Dispatch `on_shard_unreachable` with the cause, which discord.py keeps to itself."""
+        if not isinstance(error, discord.ConnectionClosed):  # that is Discord's own doing: routine, or else raised
+            self.dispatch("shard_unreachable", shard_id, error)
+        await handle(error)
 
 
 def quieten_library() -> None:
-    """discord.py logs an error and a traceback for each lost connection, and warns about voice, which is not used."""
+    """discord.py logs an error and a traceback for each try to reconnect, and warns about voice, which is not used."""
     logging.getLogger("discord").setLevel(logging.WARNING)
-    logging.getLogger("discord.shard").addFilter(_as_plain_warning)
+    logging.getLogger("discord.shard").setLevel(logging.CRITICAL)
     discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
-
-
-def _as_plain_warning(record: logging.LogRecord) -> bool:
-    record.levelno, record.levelname = logging.WARNING, "WARNING"
-    record.exc_info = None
-    return not record.getMessage().startswith("Failed to connect")

@@ -7,6 +7,7 @@ from contextlib import suppress
 import pytest
 
 from bot.chat.run import _keep_noting_connection
+from bot.chat.wire.library import quieten_library
 from bot.chat.wire.post import Attachment, Post
 from bot.hosting.table import UnreachableError
 from bot.storage.status import RENEW_SECONDS
@@ -14,6 +15,7 @@ from tests.chat.wire.virtual import HERE, THERE, connected, in_virtual_time
 from tests.chat.wire.whole import running
 from tests.playing import right
 from tests.process.fake_discord import BOT, GUILD
+from tests.process.fake_limits import refuse
 from tests.process.fake_players import Player
 
 ANN = 1000
@@ -60,6 +62,53 @@ async def test_a_400_is_an_error_and_is_repeated_only_after_a_day(logged):
             with suppress(UnreachableError):
                 await client.outbox.post(HERE, Post("hello"))
             assert ["a bug in twentyfour" in line for line in logged(logging.ERROR)] == [True] * errors
+
+
+@in_virtual_time
+async def test_a_refused_edit_is_logged_unless_its_post_was_deleted(logged):
+    async with connected() as (fake, client):
+        posted = await client.outbox.post(HERE, Post("hello"))
+        client.outbox.edit(HERE, posted.message_id + 1, Post("gone"))
+        await asyncio.sleep(5)
+        assert logged(logging.WARNING) == []
+        fake._check = lambda _: refuse(400, 50035, "Invalid Form Body")
+        client.outbox.edit(HERE, posted.message_id, Post("malformed"))
+        await asyncio.sleep(5)
+        assert ["a bug in twentyfour" in line for line in logged(logging.ERROR)] == [True]
+
+
+@in_virtual_time
+async def test_a_daily_channel_that_may_not_be_posted_in_is_named_once(config, logged):
+    async with running(config) as (fake, bot):
+        await fake.permit(send_messages=False)
+        await bot.store.servers.change(GUILD, "daily", HERE)
+        await asyncio.sleep(600)
+        assert [f"channel {HERE} of server {GUILD}" in line for line in logged(logging.WARNING)] == [True]
+
+
+@in_virtual_time
+async def test_each_outage_is_explained_once_and_a_routine_reconnection_never(config, logged):
+    quieten_library()
+    async with running(config, shards=2) as (fake, _):
+        await fake.drop()
+        await asyncio.sleep(30)
+        for outages in (1, 2):
+            async with fake.outage():
+                await asyncio.sleep(120)
+            await asyncio.sleep(30)
+            assert ["Check the network" in line for line in logged(logging.WARNING)] == [True] * outages
+            assert (logged(logging.INFO).count("Connected to Discord again."), logged(logging.ERROR)) == (outages, [])
+
+
+@in_virtual_time
+async def test_a_database_that_cannot_be_written_is_explained_once_however_many_games_wait(config, logged):
+    async with running(config) as (fake, bot):
+        for channel in (HERE, THERE):
+            await Player(fake, ANN, channel).ask("!play")
+        await bot.store.database.write("PRAGMA query_only = ON")
+        await asyncio.sleep(2 * 3600)
+        assert ["Let this account write to it" in line for line in logged(logging.ERROR)] == [True]
+        assert logged(logging.WARNING) == []
 
 
 @in_virtual_time
