@@ -36,6 +36,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 1
     except BrokenPipeError:  # as in `twentyfour solve … | head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:  # even asking whether a file exists fails, in a folder that this account may not enter
+        if not error.filename:
+            raise
+        explain(say, RefusalError("file", path=error.filename, reason=error.strerror))
+        return 1
     except (KeyboardInterrupt, EOFError):  # Ctrl-C, or Ctrl-D at a question
         pass
     return exit_status

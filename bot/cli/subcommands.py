@@ -89,12 +89,12 @@ def demo(say: Translator, _: argparse.Namespace) -> None:
     from importlib import import_module
     from importlib.util import find_spec
 
-    if not all(map(find_spec, ("simcord", "linkify_it", "markdown_it", "regex"))):
-        raise RefusalError("no_demo", python=sys.executable)
     try:
         import_module("PIL.Image")  # simcord's page needs Pillow, even with no pictures
     except ImportError as error:
         raise RefusalError("no_pillow", reason=error, python=sys.executable) from None
+    if not all(map(find_spec, ("simcord", "linkify_it", "markdown_it", "regex"))):
+        raise RefusalError("no_demo", python=sys.executable)
     from bot.chat.demo import run_demo
 
     _until_stopped(run_demo(say))
@@ -127,6 +127,7 @@ def forget(say: Translator, options: argparse.Namespace) -> None:
 
     from bot import config
     from bot.storage import erasing
+    from bot.storage.toplist import kept_files
 
     if not (re.fullmatch("[0-9]{1,19}", options.server) and 0 < int(options.server) <= _LARGEST_SNOWFLAKE):
         raise RefusalError("bad_server", text=options.server)
@@ -136,10 +137,14 @@ def forget(say: Translator, options: argparse.Namespace) -> None:
             results, place = erasing.holdings(settings.database, guild_id)
             if place:
                 print(say("terminal.server_results", server=guild_id, results=results, place=say.name(place)))
+            else:
+                print(say("terminal.server_has_no_results", server=guild_id))
             if not _agrees(say("terminal.ask_forget", server=guild_id)):
                 raise RefusalError("not_erased")
         asyncio.run(erasing.erase_guild(settings, guild_id))
     print(say("terminal.erased", server=guild_id, database=settings.database, toplist=settings.toplist))
+    for path in kept_files(settings.toplist):
+        print(say("terminal.not_erased_from", path=path))
 
 
 def _agrees(question: str) -> bool:

@@ -217,8 +217,8 @@ def _prepare(path: Path) -> None:
             connection.commit()  # not in the script, where a comment at the migration's end would swallow it
 
 
-def checked_version(connection: sqlite3.Connection, path: Path, check: str = "quick_check") -> int:
-    """The format of a database that is ours and sound, or 0 for an empty one. Any other is refused."""
+def known_version(connection: sqlite3.Connection, path: Path) -> int:
+    """The format of a database that is ours, or 0 for an empty one. A foreign or newer one is refused."""
     owner, version, tables = connection.execute(
         "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
     ).fetchone()
@@ -226,9 +226,15 @@ def checked_version(connection: sqlite3.Connection, path: Path, check: str = "qu
         raise StorageError("foreign", path=path)
     if version > len(MIGRATIONS):
         raise StorageError("newer", path=path)
+    return int(version)
+
+
+def checked_version(connection: sqlite3.Connection, path: Path, check: str = "quick_check") -> int:
+    """As `known_version`, but a damaged database is refused too, which takes reading all of it."""
+    version = known_version(connection, path)
     if (finding := connection.execute(f"PRAGMA {check}(1)").fetchone()[0]) != "ok":
         raise StorageError("damaged", path=path, reason=finding.splitlines()[-1])
-    return int(version)
+    return version
 
 
 def back_up(path: Path, copy: Path) -> None:

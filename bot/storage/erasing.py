@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from bot.config import Config
 from bot.storage import open_store
-from bot.storage.database import StorageError, claim, connect, explained
+from bot.storage.database import StorageError, claim, connect, explained, known_version
 from bot.storage.toplist import TopList
 
 # Each takes the guild's id. The first three find their rows through tables that the later ones empty.
@@ -54,6 +54,8 @@ def bot_stopped(database: Path) -> Iterator[None]:
 
 def holdings(database: Path, guild_id: int) -> Holdings:
     with explained(database), closing(connect(database)) as connection:
+        if not known_version(connection, database):
+            return Holdings(0, None)
         # Beside max(), SQLite takes a bare column from the row that holds the maximum.
         sql = "SELECT count(*), place, max(id) FROM results WHERE board = ?"
         results, place, _ = connection.execute(sql, (guild_id,)).fetchone()

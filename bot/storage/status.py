@@ -9,7 +9,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
-from bot.storage.database import Database, claim, connect, explained
+from bot.storage.database import Database, claim, connect, explained, known_version
 from bot.storage.place import TERMINAL
 
 RENEW_SECONDS = 15
@@ -48,6 +48,8 @@ def read_status(path: Path, now: float) -> Status:
         if not path.exists():
             return Status()
         with closing(connect(path)) as connection:
+            if not known_version(connection, path):  # its first start has yet to make the tables
+                return Status(_is_running(path))
             note = connection.execute("SELECT value FROM notes WHERE name = ?", (_NOTE,)).fetchone()
             (games,) = connection.execute("SELECT count(*) FROM matches WHERE board != ?", (TERMINAL,)).fetchone()
             latest = connection.execute(

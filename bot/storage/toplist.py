@@ -6,6 +6,7 @@ written afresh. So a crash at any moment, or any edit, costs one rewrite and los
 """
 
 import asyncio
+import glob
 import hashlib
 import json
 import logging
@@ -110,6 +111,11 @@ class TopList:
                 kept.flush()
                 os.fsync(kept.fileno())
             log.warning("%s held lines that are not in the database. They are kept in %s.", self._path, kept_path)
+
+
+def kept_files(toplist: Path) -> list[Path]:
+    """The files that hold lines which the database did not know, such as those that a spreadsheet had reformatted."""
+    return sorted(toplist.parent.glob(f"{glob.escape(toplist.stem)}.kept-*{glob.escape(toplist.suffix)}"))
 
 
 def _line(row: tuple[object, ...]) -> str:

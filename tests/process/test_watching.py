@@ -1,10 +1,18 @@
 """What a host can see of a running bot, and erasing a server that has removed it."""
 
 import asyncio
+import os
+import re
+import sqlite3
 import time
+from contextlib import closing
+
+import pytest
 
 from bot import __version__
+from bot.storage import open_store
 from bot.storage.status import read_status
+from tests.playing import record
 from tests.process.fake_discord import GUILD
 from tests.process.harness import command, until
 
@@ -35,6 +43,35 @@ async def test_from_a_first_game_to_erasing_its_server(bot, discord):
         assert (declined.returncode, "has 1 result" in declined.stdout, len(bot.toplist())) == (1, True, 1)
     assert (await run("forget", f"--server={GUILD}", typed="yes\n")).returncode == 0
     assert bot.toplist() == bot.query("SELECT id FROM results UNION SELECT id FROM matches") == []
+
+
+async def test_forget_points_out_a_mistyped_id_and_lines_that_it_cannot_reach(config):
+    async with open_store(config) as store:
+        await record(store, "Ann", 3, scope_id=GUILD)
+    config.toplist.write_text(config.toplist.read_text("utf-8").replace("\t", ";"), "utf-8")  # as a spreadsheet would
+    paths = {"DATABASE_PATH": str(config.database), "TOPLIST_PATH": str(config.toplist)}
+    folder = config.toplist.parent
+    assert "Server 5 has no results" in command(folder, "forget", "--server=5", typed="no\n", **paths).stdout
+    erased = command(folder, "forget", f"--server={GUILD}", "--yes", **paths)
+    (kept,) = (path for path in folder.glob("*.txt") if "Ann" in path.read_text("utf-8"))
+    assert (erased.returncode, f"{kept.name} was not changed" in erased.stdout) == (0, True)
+
+
+@pytest.mark.parametrize("arguments", [["status"], ["forget", "--server=5"]])
+def test_an_empty_or_foreign_database_is_named_as_such(tmp_path, arguments):
+    (tmp_path / "twentyfour.db").touch()
+    assert re.match("No bot is running|Server 5 has no results", command(tmp_path, *arguments).stdout)
+    with closing(sqlite3.connect(tmp_path / "twentyfour.db")) as connection:
+        connection.execute("CREATE TABLE recipes (name)")
+    assert "another program's database" in command(tmp_path, *arguments).stderr
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows says that such a file does not exist")
+@pytest.mark.parametrize("arguments", [["top"], ["forget", "--server=5"], ["backup", "copy.db"]])
+def test_a_path_that_cannot_even_be_looked_at_is_named(tmp_path, arguments):
+    path = "x" * 300  # too long for any account, whereas root can enter a closed folder
+    done = command(tmp_path, *arguments, DATABASE_PATH=path)
+    assert (done.returncode, done.stderr) == (1, f"Cannot use {path}: File name too long.\n")
 
 
 async def test_without_pillow_it_plays_without_pictures_and_names_the_cure(bot, discord):
