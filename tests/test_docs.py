@@ -2,6 +2,8 @@ import doctest
 import re
 from pathlib import Path
 
+import pytest
+
 from bot.chat.topics import COMMANDS
 from game import Kind, judge
 from game.solving.difficulty import Level
@@ -11,8 +13,9 @@ ROOT = Path(__file__).parents[1]
 PLAYING = (ROOT / "docs" / "playing.md").read_text("utf-8")
 
 
-def test_the_readmes_examples_run():
-    assert doctest.testfile(str(ROOT / "README.md"), module_relative=False, encoding="utf-8") == (0, 3)
+@pytest.mark.parametrize(("page", "examples"), [("README.md", 3), ("docs/judge.md", 5)])
+def test_the_examples_run(page, examples):
+    assert doctest.testfile(str(ROOT / page), module_relative=False, encoding="utf-8") == (0, examples)
 
 
 async def test_the_readmes_line_of_the_toplist_is_a_real_one(store, config):

@@ -78,6 +78,8 @@ def real_practised_players(dealt):
 
 async def first_games(folder):
     """newcomers with three lives and 60 seconds, without the openers and with them"""
+    if not SHARED_DATA.exists():
+        print(f"  There is no {SHARED_DATA}, so nothing is checked against real people.")
     for highest in (13, 10, 9):
         for openers in (False, True):
             rules = replace(rules_for(Mode.SOLO, Deck(highest=highest)), openers=openers)
