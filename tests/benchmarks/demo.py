@@ -3,6 +3,7 @@
 import asyncio
 import os
 import time
+from contextlib import asynccontextmanager
 from statistics import median
 
 from game import solve
@@ -13,27 +14,37 @@ from tests.process.visitor import visiting
 SECONDS = 300
 BETWEEN_TAPS = 0.1  # seconds from a redraw to the next tap
 CHATTER = 3  # messages before each game
-FIRST_TAPS = 7  # about one hand, tapped before the page is full
+PAIRS = 5  # of games, one in the old demo and one in a new one. They alternate, since a machine's speed drifts.
 
 
 async def demo(folder):
     """Five minutes of one short game after another in the demo, while a challenge is open"""
+    async with classroom(folder) as ann:
+        taps, seen, until = [], set(), time.monotonic() + SECONDS
+        while time.monotonic() < until:
+            taps += await play_a_game(ann)
+            seen.update(await ann.messages.evaluate_all("(all) => all.map((each) => each.dataset.messageId)"))
+        print(f"  {len(taps)} taps and {len(seen)} messages, at a load average of {os.getloadavg()[1]:.1f}")
+        print(f"  a tap: median {median(taps):.3f} s, slowest {max(taps):.2f} s")
+        first, late = [], []
+        for _ in range(PAIRS):
+            late += await play_a_game(ann)
+            async with classroom(folder) as newcomer:
+                first += await play_a_game(newcomer)
+    first, late = median(first), median(late)
+    print(f"  median after that {late:.3f} s, and in a new demo's first game {first:.3f} s: {late / first:.2f}")
+
+
+@asynccontextmanager
+async def classroom(folder):
+    """A pupil in a new demo, whose teacher has set homework."""
     with Session(folder, "demo", BROWSER="true", TMPDIR=str(folder)) as process:
-        async with visiting(process.expect("Viewing as")) as ann:
-            await ann.becomes("Teacher")
-            await ann.types("!challenge 10 1h @Class")
-            await ann.sees("@Class")
-            await ann.becomes("Ann")
-            taps, seen, until = [], set(), time.monotonic() + SECONDS
-            while time.monotonic() < until:
-                waits = await play_a_game(ann)
-                taps += [(len(seen), wait) for wait in waits]
-                seen.update(await ann.messages.evaluate_all("(all) => all.map((each) => each.dataset.messageId)"))
-    first = median(wait for _, wait in taps[:FIRST_TAPS])
-    late = median(wait for messages, wait in taps if messages > 200)
-    print(f"  {len(taps)} taps and {len(seen)} messages, at a load average of {os.getloadavg()[1]:.1f}")
-    print(f"  the slowest tap: {max(wait for _, wait in taps):.2f} s")
-    print(f"  median of the first {FIRST_TAPS}: {first:.3f} s; after 200 messages: {late:.3f} s: {late / first:.2f}")
+        async with visiting(process.expect("Viewing as")) as visitor:
+            await visitor.becomes("Teacher")
+            await visitor.types("!challenge 10 1h @Class")
+            await visitor.sees("@Class")
+            await visitor.becomes("Ann")
+            yield visitor
 
 
 async def play_a_game(ann):
