@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from bot.config import Config
-from bot.storage import open_store
-from bot.storage.database import StorageError, claim, connect, explained, known_version
+from bot.storage.database import StorageError, claim, connect, explained, known_version, open_database
 from bot.storage.toplist import TopList
 
 # Each takes the guild's id. The first three find their rows through tables that the later ones empty.
@@ -67,17 +66,18 @@ async def erase_guild(config: Config, guild_id: int) -> None:
 
     It is one transaction, which begins only once TopList.txt is known to be writable. Raises StorageError.
     """
-    async with open_store(config) as store:
-        await asyncio.to_thread(_check_writable, store.toplist, config.toplist)
-        async with store.database.transaction() as connection:
+    toplist = TopList(config.toplist, config.database)
+    async with open_database(config.database) as database:
+        await asyncio.to_thread(_check_writable, toplist, config.toplist)
+        async with database.transaction() as connection:
             rows = 0
             for sql in _ERASE:
                 rows += (await connection.execute(sql, (guild_id,))).rowcount
             if not rows:
                 raise StorageError("no_server", server=guild_id, path=config.database)
-        await store.database.scrub()
+        await database.scrub()
         try:
-            await asyncio.to_thread(store.toplist.catch_up)
+            await asyncio.to_thread(toplist.catch_up)
         except (OSError, sqlite3.Error) as error:
             raise StorageError("toplist_behind", path=config.toplist, reason=error) from error
 

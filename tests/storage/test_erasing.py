@@ -87,8 +87,8 @@ async def test_a_failure_half_way_erases_nothing(config, without_it):
     assert contents(config) == before
 
 
-async def test_nothing_is_erased_while_the_top_list_cannot_be_written(config, without_it, tmp_path):
+async def test_nothing_is_erased_while_the_top_list_cannot_be_written(config, without_it, tmp_path, caplog):
     before = contents(config)
     with pytest.raises(StorageError, match="toplist_unwritable"):
         await erase_guild(replace(config, toplist=tmp_path), GONE)
-    assert contents(config) == before
+    assert (contents(config), "it will catch up" in caplog.text) == (before, False)

@@ -101,7 +101,7 @@ def outage_advice(error: Exception) -> str:
     why = reason(error)
     if isinstance(error, aiohttp.ClientProxyConnectionError | aiohttp.ClientHttpProxyError):
         return f"Cannot reach Discord through the proxy ({why}). Check the proxy and HTTPS_PROXY."
-    if isinstance(error, discord.HTTPException):
+    if isinstance(error, discord.HTTPException | aiohttp.ClientResponseError):
         why = f"HTTP {error.status}"  # its text may be a whole web page
     return f"Cannot reach Discord ({why}). Check the network, and set HTTPS_PROXY if it needs a proxy."
 

@@ -96,7 +96,7 @@ async def test_each_outage_is_explained_once_and_a_routine_reconnection_never(co
             async with fake.outage():
                 await asyncio.sleep(120)
             await asyncio.sleep(30)
-            assert ["Check the network" in line for line in logged(logging.WARNING)] == [True] * outages
+            assert ["(HTTP 503). Check the network" in line for line in logged(logging.WARNING)] == [True] * outages
             assert (logged(logging.INFO).count("Connected to Discord again."), logged(logging.ERROR)) == (outages, [])
 
 
