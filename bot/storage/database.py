@@ -92,10 +92,9 @@ class Database:
     @asynccontextmanager
     async def transaction(self) -> AsyncIterator[aiosqlite.Connection]:
         # Coroutines on one connection would share one transaction, so they take turns.
-        was_queued = self._turn.locked()
         async with self._turn:
-            # A write that was queued behind a lock-out has done its waiting. Otherwise each would wait in turn.
-            await self._set_busy_timeout(0 if was_queued and self._is_locked_out else BUSY_SECONDS)
+            # After a lock-out no write waits until one has got through, or those queued anywhere would wait in turn.
+            await self._set_busy_timeout(0 if self._is_locked_out else BUSY_SECONDS)
             self._is_locked_out = False
             with explained(self.path):
                 try:

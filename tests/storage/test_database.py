@@ -81,7 +81,7 @@ async def test_a_full_disk_is_named_and_loses_nothing(store):
     assert await store.database.read("SELECT name FROM results") == [("Ann",), ("Cy",)]
 
 
-async def test_behind_another_programs_lock_only_the_first_write_in_a_queue_waits(config, monkeypatch):
+async def test_behind_another_programs_lock_only_the_first_write_waits(config, monkeypatch):
     async def write():
         async with store.database.transaction() as connection:
             waits.extend(wait for (wait,) in await connection.execute_fetchall("PRAGMA busy_timeout"))
@@ -93,9 +93,11 @@ async def test_behind_another_programs_lock_only_the_first_write_in_a_queue_wait
         with closing(sqlite3.connect(config.database)) as other:
             other.execute("BEGIN IMMEDIATE")
             failures = await asyncio.gather(write(), write(), record(store, "Ann", 3), write(), return_exceptions=True)
-        assert [failure.cause for failure in failures] == ["locked"] * 4
+            # This one stands for a write that was queued elsewhere, as a race's answers are at their table.
+            failures += await asyncio.gather(write(), return_exceptions=True)
+        assert [failure.cause for failure in failures] == ["locked"] * 5
         await asyncio.gather(write(), write(), record(store, "Bob", 3))
-        assert waits == [50, 0, 0, 50, 50]
+        assert waits == [50, 0, 0, 0, 0, 50]
         assert await store.database.read("SELECT name FROM results") == [("Bob",)]
 
 
