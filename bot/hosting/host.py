@@ -198,7 +198,7 @@ class Host:
         began = self.now()
         try:
             await self._store.matches.save(table.id, table.place, match, played, touched)
-        except StorageError:
+        except Exception:
             table.clock.doubt(since=began)
             raise
         table.match, table.touched = match, touched

@@ -6,7 +6,7 @@ from random import Random
 from types import SimpleNamespace
 from unittest.mock import AsyncMock, Mock, patch
 
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from bot.hosting.clock import Uncapped
@@ -25,7 +25,7 @@ from tests.chat.wire.virtual import in_virtual_time
 from tests.playing import right
 
 ANN = Player(1, "Ann")
-FAULTS = ["deaf", "slow posts", "posts raise", "catching up raises", "disk full", "out of reach"]
+FAULTS = ["deaf", "slow posts", "posts raise", "catching up raises", "disk full", "saving raises", "out of reach"]
 EVENTS = [*FAULTS, "answer", "hint", "late answer", "show", "tap", "failed tap", "drop", "reconnect", "doubt"]
 
 
@@ -47,6 +47,8 @@ class World:
         await asyncio.sleep(0.01)
         if "disk full" in self.faults:
             raise StorageError("disk_full", path="", reason="full")
+        if "saving raises" in self.faults:
+            raise BugError
 
     async def announce(self, news):
         await asyncio.sleep(40 if "slow posts" in self.faults else 0.1)
@@ -90,18 +92,24 @@ class World:
 @settings(max_examples=150)
 @given(
     st.sampled_from(list(Mode)),
+    st.sets(st.sampled_from(FAULTS), max_size=1),
     st.lists(st.tuples(st.sampled_from(EVENTS), st.sampled_from([0, 0.05, 1, 7, 59, 62, 305])), max_size=12),
 )
-def test_every_open_hand_has_a_way_to_end(mode, events):
+def test_every_open_hand_has_a_way_to_end(mode, opening_faults, events):
     @in_virtual_time
     async def play():
         world = World()
-        table = await world.host.open(rules_for(mode, Deck()), Place(1, 9, "Club", "en", True), ANN)
+        world.faults |= opening_faults
+        with suppress(StorageError, BugError):
+            await world.host.open(rules_for(mode, Deck()), Place(1, 9, "Club", "en", True), ANN)
+        table = world.host.seats.find(9, ANN.id)
+        assume(table)
         for event, seconds in events:
             world.happen(table, event)
             await asyncio.sleep(seconds)
         world.faults.clear()
-        world.happen(table, "reconnect")
+        if any(event == "drop" for event, _ in events):
+            world.happen(table, "reconnect")
         await asyncio.sleep(2 * ABANDONED_SECONDS)
         if table.match.rules.clock is Clock.CAP and not table.match.over:
             assert table.clock.state == Uncapped()
