@@ -1,5 +1,6 @@
 """A player's skill, techniques and review list, from the records of their finished hands."""
 
+import asyncio
 from collections.abc import Collection
 from functools import reduce
 from typing import NamedTuple
@@ -57,6 +58,7 @@ class Hands:
             if usual and is_evidence and (solution := likeliest(record.ranks, 24)):
                 solved, met = strengths[used := technique(solution)]
                 strengths[used] = Strength(solved + (record.result is Result.SOLVED and not record.hints), met + 1)
+                await asyncio.sleep(0)  # solving them all in one go would hold up every game
         return strengths
 
     async def to_review(self, player: int, secret: Collection[Ranks] = ()) -> tuple[Puzzle, ...]:

@@ -17,7 +17,7 @@ _FOLDER = Path(__file__).with_name("languages")
 LANGUAGES = sorted(path.name for path in _FOLDER.iterdir() if path.is_dir())
 _MARKUP = re.compile(r"(?m)\*\*|`|^(?:#+|-#) ")
 _QUOTED_LENGTH = 40
-_LONGEST_ALIAS = 12
+_NORMALISED_AT_ONCE = 100  # characters
 _ASCII = "".join(map(chr, range(128)))
 _BEFORE_CHINESE = re.compile(r"[!-~！-～]+(?=[\u4e00-\u9fff])")
 _CHINESE_DIGITS = dict(zip("一二两三四五六七八九", (1, 2, 2, 3, 4, 5, 6, 7, 8, 9), strict=True))
@@ -67,9 +67,19 @@ def _aliases() -> dict[str, _Alias]:
     }
 
 
+@cache
+def _openings() -> set[str]:
+    """Every way in which an alias that is not English can begin, the whole of it included."""
+    return {alias[:end] for alias in _aliases() if alias_language(alias) for end in range(1, len(alias) + 1)}
+
+
 def normal(text: str) -> str:
-    """The text with full-width characters turned into ASCII."""
-    return unicodedata.normalize("NFKC", text)
+    """The text with full-width characters turned into ASCII.
+
+    It is done a piece at a time, since Python sorts a run of accents in quadratic time.
+    """
+    pieces = (text[at : at + _NORMALISED_AT_ONCE] for at in range(0, len(text), _NORMALISED_AT_ONCE))
+    return "".join(unicodedata.normalize("NFKC", piece) for piece in pieces)
 
 
 def keyword(word: str) -> str:
@@ -109,10 +119,12 @@ def _words(text: str) -> Iterator[str]:
 
 def _unspaced_word(run: str, start: int) -> str:
     """Chinese has no spaces, so there a word is the longest known one, or a number, or else all that is left."""
-    ahead = run[start : start + _LONGEST_ALIAS]
-    for length in range(len(ahead), 0, -1):
-        if alias_language(ahead[:length]):
-            return ahead[:length]
+    reach = start
+    while reach < len(run) and normal(run[start : reach + 1]).lower() in _openings():
+        reach += 1
+    for end in range(reach, start, -1):
+        if alias_language(run[start:end]):
+            return run[start:end]
     number = _BEFORE_CHINESE.match(run, start) or _CHINESE_NUMBER.match(run, start)  # as in 5题 and 十题
     return number[0] if number else run[start:]
 

@@ -140,15 +140,3 @@ async def test_a_heartbeat_that_cannot_be_checked_is_doubt_and_is_logged_once(co
         del bot.client.get_shard(0)._parent.ws._keep_alive._last_ack
         await asyncio.sleep(200)
         assert (await results(bot), caplog.text.count("Heartbeats cannot be checked")) == ([], 1)
-
-
-@in_virtual_time
-async def test_forgetting_someone_waits_for_no_post(config):
-    async with running(config) as (fake, bot):
-        game = await begin(fake, "typed")
-        fake.faults.extend([503] * 20)
-        await (await game.prepare())()
-        await asyncio.sleep(1)
-        await asyncio.wait_for(bot.client.app.organiser.forget(ANN), 1)
-        await asyncio.sleep(300)
-        assert (await results(bot), await bot.query("SELECT * FROM matches")) == ([], [])

@@ -1,0 +1,80 @@
+"""Nothing that one person does holds up another."""
+
+import asyncio
+import unicodedata
+from itertools import count
+
+import pytest
+
+from bot.chat.commands import OptionType
+from bot.chat.routing import LONGEST_TEXT
+from bot.chat.topics import COMMANDS
+from game.play.records import Played, Result
+from game.play.state import Player
+from tests.chat.wire.test_being_heard import ANN, ELSEWHERE, SERVERS, begin, results
+from tests.chat.wire.virtual import HERE, in_virtual_time
+from tests.chat.wire.whole import reply_to, running
+
+BOB, TOO_LONG = 77, f"up to {LONGEST_TEXT} characters"
+
+
+@in_virtual_time
+async def test_forgetting_someone_whose_post_is_stuck_holds_up_no_challenge(config):
+    async with running(config, servers=SERVERS) as (fake, bot):
+        await fake.ask(BOB, ELSEWHERE, "!challenge")
+        game = await begin(fake, "typed")
+        fake.before_reply = lambda _: asyncio.sleep(15)
+        await (await game.prepare())()
+        question = await reply_to(await fake.slash(ANN, HERE, "forgetme", locale="en-US"))
+        await fake.press(ANN, question, next(iter(question.buttons)))
+        await asyncio.sleep(0.5)
+        await fake.say(BOB, ELSEWHERE, "!challenge close")
+        await asyncio.sleep(1)
+        assert "is over" in fake.posts[-1].text
+        assert await results(bot) == []
+        await asyncio.sleep(300)
+        assert (await results(bot), await bot.query("SELECT * FROM matches")) == ([], [])
+
+
+@pytest.mark.parametrize("text", ["a" * (LONGEST_TEXT + 1), "ﷺ" * (LONGEST_TEXT // 18 + 1)], ids=["plain", "growing"])
+@in_virtual_time
+async def test_every_command_and_option_has_the_one_limit(config, text):
+    people = count(1000)  # so that nobody is told to slow down
+    async with running(config) as (fake, _):
+        for name, command in COMMANDS.items():
+            assert TOO_LONG in await fake.ask(next(people), HERE, f"!{name} {text}"), name
+            for option in (each.name for each in command.options if each.type is OptionType.string):
+                sent = await fake.slash(next(people), HERE, name, locale="en-US", **{option: text})
+                assert TOO_LONG in (await reply_to(sent)).text, (name, option)
+
+
+@in_virtual_time
+async def test_a_text_at_the_limit_is_read(config):
+    async with running(config) as (fake, _):
+        assert "3 solutions" in await fake.ask(ANN, HERE, "!solve 3 8 Q" + "K".rjust(LONGEST_TEXT - len("3 8 Q")))
+
+
+@in_virtual_time
+async def test_no_text_past_the_limit_is_normalised_whole(config, monkeypatch):
+    """For a run of accents, that takes quadratic time."""
+    lengths, normalize = [], unicodedata.normalize
+    monkeypatch.setattr(unicodedata, "normalize", lambda form, text: lengths.append(len(text)) or normalize(form, text))
+    accents = "\u0f73" * 3990
+    async with running(config) as (fake, _):
+        await begin(fake, "typed")
+        for opening in ("", "!", "!solve "):
+            await fake.say(ANN, HERE, opening + accents)
+        await reply_to(await fake.slash(ANN, HERE, "solve", cards=accents))
+    assert max(lengths) <= LONGEST_TEXT
+
+
+async def test_others_have_a_turn_after_each_hand_that_is_solved_for_someones_techniques(store, monkeypatch):
+    async def played_alone(*_):
+        return [Played(Player(ANN, "Ann"), 1, (3, 8, 12, 13), 24, Result.SOLVED, 5)] * 20
+
+    monkeypatch.setattr(store.hands, "_played_alone", played_alone)
+    reading, turns = asyncio.create_task(store.hands.strengths(ANN)), 0
+    while not reading.done():
+        turns += 1
+        await asyncio.sleep(0)
+    assert turns >= sum(strength.met for strength in reading.result().values()) == 20
