@@ -33,8 +33,8 @@ class Workers:
             self._busy.remove(asker)
 
     async def deal(self, asker: Hashable, deck: Deck, job: Callable[[], T]) -> T:
-        """Run a job that deals from a deck. Dealing from the usual one is too quick to need a thread."""
-        return job() if deck.usual else await self.run(asker, job)
+        """Run a job that deals from a deck. The usual one needs no thread, unless it is searched for a technique."""
+        return job() if deck.usual and not deck.technique else await self.run(asker, job)
 
     def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)

@@ -1,7 +1,9 @@
 """Nothing that one person does holds up another."""
 
 import asyncio
+import threading
 import unicodedata
+from contextlib import closing
 from itertools import count
 
 import pytest
@@ -9,8 +11,11 @@ import pytest
 from bot.chat.commands import OptionType
 from bot.chat.routing import LONGEST_TEXT
 from bot.chat.topics import COMMANDS
+from bot.hosting.workers import Workers
+from game.play.dealer import Deck
 from game.play.records import Played, Result
 from game.play.state import Player
+from game.solving.techniques import Technique
 from tests.chat.wire.test_being_heard import ANN, ELSEWHERE, SERVERS, begin, results
 from tests.chat.wire.virtual import HERE, in_virtual_time
 from tests.chat.wire.whole import reply_to, running
@@ -78,3 +83,12 @@ async def test_others_have_a_turn_after_each_hand_that_is_solved_for_someones_te
         turns += 1
         await asyncio.sleep(0)
     assert turns >= sum(strength.met for strength in reading.result().values()) == 20
+
+
+@pytest.mark.parametrize(
+    ("deck", "is_slow"),
+    [(Deck(), False), (Deck(size=5), True), (Deck(target=36), True), (Deck(technique=Technique.QUOTIENT), True)],
+)
+async def test_a_slow_deal_is_made_in_another_thread(deck, is_slow):
+    with closing(Workers()) as workers:
+        assert (await workers.deal(ANN, deck, threading.get_ident) != threading.get_ident()) == is_slow
