@@ -6,7 +6,6 @@ import tempfile
 from pathlib import Path
 
 from tests.benchmarks import (
-    big_class,
     crowd,
     demo,
     first_games,
@@ -16,13 +15,14 @@ from tests.benchmarks import (
     records,
     soak,
     solver,
+    stalls,
     taps,
 )
 
 EVERYTHING = (
     solver.solver, solver.small_things, load.throughput, taps.taps, load.latency, load.open_games,
     load.endurance, crowd.crowd, taps.tapping, records.million, load.kills, practice.practice,
-    first_games.first_games, long_games.long_games, big_class.big_class, soak.soak, demo.demo,
+    first_games.first_games, long_games.long_games, stalls.stalls, soak.soak, demo.demo,
 )  # fmt: skip
 BENCHMARKS = {benchmark.__name__: benchmark for benchmark in (*EVERYTHING, *crowd.ROWS)}  # a row can run by itself
 

@@ -1,30 +1,43 @@
-"""The bot, with a task that writes each stall of its event loop to stalls.txt, in seconds."""
+"""The bot, with a task that asks for a turn every 2 ms, and writes to waits.txt how many seconds it waited."""
 
 import asyncio
+import os
 import runpy
 import time
+from operator import sub
 from pathlib import Path
 
+from bot.chat import throttle
 from bot.chat.client import Client
+from bot.chat.double_taps import DoubleTaps
 
-_TICK = 0.001
+_TICK = 0.002
 
 
-async def watch(stalls):
+def clocks():
+    """Real time less that in which this thread was queued for a processor; and the processor time of all threads."""
+    queued = int(os.pread(schedule.fileno(), 100, 0).split()[1]) / 1e9
+    return time.perf_counter() - queued, time.process_time()
+
+
+async def watch():
+    before = clocks()
     while True:
-        wall, cpu = time.perf_counter(), time.process_time()
         await asyncio.sleep(_TICK)
+        now = clocks()
         # The lesser of the two leaves out time in which other programs had the processor.
-        stall = min(time.perf_counter() - wall - _TICK, time.process_time() - cpu)
-        if stall > _TICK:
-            print(stall, file=stalls)
+        print(min(map(sub, now, before)), file=waits)
+        before = now
 
 
 async def setup_hook(client, set_up=Client.setup_hook):
     await set_up(client)
-    client.host.tasks.spawn(watch(stalls))
+    client.host.tasks.spawn(watch())
 
 
 Client.setup_hook = setup_hook
-with Path("stalls.txt").open("a", buffering=1) as stalls:
+# One person tries everything as fast as they are answered, and nothing must be turned away for haste.
+throttle.BURST = 1_000_000
+DoubleTaps.is_second_half = lambda *_: False
+with Path("waits.txt").open("a", buffering=1) as waits, Path("/proc/thread-self/schedstat").open() as schedule:
     runpy.run_module("bot", run_name="__main__")
