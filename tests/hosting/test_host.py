@@ -160,6 +160,19 @@ async def test_a_failed_commit_changes_nothing_and_stops_the_clock(theatre, monk
     assert (table.match.lives, table.clock.deadline, len(theatre.told)) == (3, None, 1)
 
 
+@pytest.mark.parametrize(("sent_after", "moves_on", "deadline"), [(61, False, None), (61.1, False, 60), (1, True, 70)])
+async def test_a_failed_response_stops_only_a_clock_that_it_was_in_time_for(theatre, sent_after, moves_on, deadline):
+    async def fail():
+        if moves_on:
+            await theatre.wait(10)
+            await theatre.act(table, right(table.match.ranks))
+        return False
+
+    table = await theatre.open()
+    await theatre.host.timekeeper.hold_timeouts([table], NOON + sent_after, fail())
+    assert table.clock.deadline == (deadline and NOON + deadline)
+
+
 async def test_a_game_that_can_no_longer_be_shown_is_closed_with_no_miss(theatre):
     table = await theatre.open()
     await theatre.act(table, right(table.match.ranks))

@@ -9,7 +9,7 @@ from tests.process.harness import until
 
 _IDLE_SECONDS, _IDLE_TURNS = 0.001, 8  # the bot has finished when so many turns in a row have each cost it no more
 # Pressed in this order once there are no others, since each leaves some of those with nothing to do.
-_LAST = ("cancel", "skip", "stop", "again", "review", "rematch", "close_now", "resign")
+_LAST = ("cancel", "skip", "stop", "dismiss", "sure", "again", "review", "rematch", "close_now", "resign")
 
 
 class Visitor:
@@ -104,5 +104,5 @@ def _kind(post, label):
 
 
 def _turn(post, label):
-    parts = post.buttons[label].split(":")
+    parts = re.findall(r"\w+", post.buttons[label])
     return max((_LAST.index(part) for part in parts if part in _LAST), default=-1)

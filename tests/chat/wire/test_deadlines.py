@@ -140,3 +140,26 @@ async def test_a_heartbeat_that_cannot_be_checked_is_doubt_and_is_logged_once(co
         del bot.client.get_shard(0)._parent.ws._keep_alive._last_ack
         await asyncio.sleep(200)
         assert (await results(bot), caplog.text.count("Heartbeats cannot be checked")) == ([], 1)
+
+
+@in_virtual_time
+async def test_a_step_that_is_tapped_during_a_slow_commit_is_not_overwritten_by_it(config, monkeypatch):
+    async with running(config) as (fake, bot):
+        await fake.ask(ANN, HERE, "!race")
+        hand, save = fake.posts[-1], bot.store.matches.save
+        keypad = await reply_to(await fake.press(ANN, hand, "Keypad"))
+
+        async def save_slowly(*arguments):
+            await asyncio.sleep(2)
+            await save(*arguments)
+
+        monkeypatch.setattr(bot.store.matches, "save", save_slowly)
+        for key in ("0", "+"):
+            await fake.tap(ANN, keypad, key)
+            await asyncio.sleep(0.5)
+        await fake.say(9, HERE, wrong(hand_in(hand.text)))
+        await asyncio.sleep(0.5)
+        await fake.tap(ANN, keypad, "1")
+        await asyncio.sleep(3)
+        (table,) = bot.client.host.seats
+        assert (len(table.match.hand.steps_of(ANN)), set(table.match.hand.players)) == (1, {ANN, 9})
