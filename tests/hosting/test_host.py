@@ -173,6 +173,15 @@ async def test_a_failed_response_stops_only_a_clock_that_it_was_in_time_for(thea
     assert table.clock.deadline == (deadline and NOON + deadline)
 
 
+async def test_the_time_after_a_failed_response_is_taken_off_a_challenges_hand(theatre):
+    table = await theatre.open(Mode.CHALLENGE)
+    await theatre.wait(10)
+    await theatre.host.timekeeper.hold_timeouts([table], theatre.time, asyncio.sleep(0, False))
+    await theatre.wait(5)
+    await theatre.act(table, right(table.match.ranks))
+    assert table.match.tally(ANN).spent == 10
+
+
 async def test_a_game_that_can_no_longer_be_shown_is_closed_with_no_miss(theatre):
     table = await theatre.open()
     await theatre.act(table, right(table.match.ranks))
