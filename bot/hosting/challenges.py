@@ -258,6 +258,7 @@ class Organiser:
             await self._host.forget(player)
             awaiting = [key for key, challenge in self._open.items() if player in challenge.awaited]
             self._open = {key: challenge.without(player) for key, challenge in self._open.items()}
+        await self._store.scrub()
         for key in awaiting:
             await self.note_finished(key)
 

@@ -27,7 +27,7 @@ class Store:
         self.toplist = TopList(config.toplist, config.database)
 
     async def forget(self, player: int, ended: Iterable[str] = (), changed: Iterable[Saved] = ()) -> None:
-        """Remove a player, in every guild and DM, from the database's files and from TopList.txt.
+        """Remove a player, in every guild and DM, from the database. Its files hold them until `scrub`.
 
         `ended` are the ids of their own open matches, and `changed` are the shared matches that go on without them.
         It is one transaction, so after a StorageError nothing has changed.
@@ -46,6 +46,9 @@ class Store:
                 "DELETE FROM set_aside WHERE instr(content, '\"id\":' || ? || ',')",
             ):
                 await connection.execute(sql, (player,))
+
+    async def scrub(self) -> None:
+        """Clear the forgotten out of TopList.txt and the database's files. That can take seconds, so hold no lock."""
         await asyncio.shield(self.toplist.update())
         await self.database.scrub()
 

@@ -113,4 +113,5 @@ async def test_every_row_is_kept_and_a_migration_leaves_a_copy_of_the_original(r
 async def test_the_migration_leaves_no_name_behind_that_cannot_be_forgotten(release, store, config):
     (ming,) = await store.boards.find(release.guild, "小明")
     await store.forget(ming.id)
+    await store.scrub()
     assert "小明".encode() not in config.database.read_bytes()

@@ -238,6 +238,7 @@ async def test_saving_still_works_after_a_column_is_added_to_every_table(config)
         await store.database.set_note("name", "value")
         assert await store.hands.count_to_review(7) == 1
         await store.forget(7)
+        await store.scrub()
         assert [standing.name for standing in await store.boards.top(1, Mode.SOLO, "all", NOON, 0)] == ["Ann"]
     assert len(config.toplist.read_text("utf-8").splitlines()) == 1
 

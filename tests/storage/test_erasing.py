@@ -37,6 +37,7 @@ async def fill(store, guild, name):
     challenge = Challenge(name, Deck(), series, place, player, NOON, NOON + 60, spoiled=(8,))
     await store.challenges.add(challenge)
     await store.forget(8)  # which leaves a digest
+    await store.scrub()
     await store.boards.excuse_change_of_zone(guild, store.servers[guild], NOON)
     await store.database.set_note(f"welcomed {guild}", "yes")
 

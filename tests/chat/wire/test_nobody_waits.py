@@ -19,6 +19,7 @@ from game.solving.techniques import Technique
 from tests.chat.wire.test_being_heard import ANN, ELSEWHERE, SERVERS, begin, results
 from tests.chat.wire.virtual import HERE, in_virtual_time
 from tests.chat.wire.whole import reply_to, running
+from tests.playing import hand_in, right
 
 BOB, TOO_LONG = 77, f"up to {LONGEST_TEXT} characters"
 
@@ -39,6 +40,20 @@ async def test_forgetting_someone_whose_post_is_stuck_holds_up_no_challenge(conf
         assert await results(bot) == []
         await asyncio.sleep(300)
         assert (await results(bot), await bot.query("SELECT * FROM matches")) == ([], [])
+
+
+@in_virtual_time
+async def test_rewriting_the_toplist_without_someone_holds_up_no_race_and_no_challenge(config, monkeypatch):
+    async with running(config, servers=SERVERS) as (fake, bot):
+        await fake.ask(BOB, ELSEWHERE, "!challenge")
+        hand = hand_in(await fake.ask(ANN, HERE, "!race"))
+        monkeypatch.setattr(bot.store.toplist, "update", lambda: asyncio.create_task(asyncio.sleep(30)))
+        forgetting = asyncio.create_task(bot.client.app.organiser.forget(ANN))
+        await asyncio.sleep(1)
+        await fake.ask(BOB, HERE, right(hand))
+        assert "is over" in await fake.ask(BOB, ELSEWHERE, "!challenge close")
+        assert (await results(bot), forgetting.done()) == (["solved"], False)
+        await forgetting
 
 
 @pytest.mark.parametrize("text", ["a" * (LONGEST_TEXT + 1), "ﷺ" * (LONGEST_TEXT // 18 + 1)], ids=["plain", "growing"])
