@@ -45,11 +45,14 @@ class OldClub(Club):
         self.ming = self.join("小明", roles=roles)
         self.races, self.hunts = (self.guild.create_text_channel(name) for name in ("races", "hunts"))
 
-    async def press(self, member, button, channel=None):
+    def old_post(self, button, label, channel=None):
         assert button in self.buttons
-        row = {"type": 1, "components": [{"type": 2, "style": 2, "label": "Old", "custom_id": button}]}
+        row = {"type": 1, "components": [{"type": 2, "style": 2, "label": label, "custom_id": button}]}
         self.env.backend.create_message((channel or self.channel).id, self.env.bot.user.id, "Old", components=[row])
-        return await member.click(self.posts(channel)[-1], label="Old")
+        return self.posts(channel)[-1]
+
+    async def press(self, member, button, channel=None):
+        return await member.click(self.old_post(button, "Old", channel), label="Old")
 
     async def answer(self, member, button, hand, channel=None):
         form = await self.press(member, button, channel)

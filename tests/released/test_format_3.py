@@ -4,6 +4,7 @@ import pytest
 
 from game.play.rules import Mode
 from tests.chat.conftest import labels, private
+from tests.chat.test_challenge import attempt, fewer_checks  # noqa: F401
 from tests.playing import hand_in, right
 from tests.released.conftest import FORMAT_3, NEW_YEAR
 
@@ -63,3 +64,20 @@ async def test_its_homework_its_repeated_challenge_and_its_duel_play_on(club):
     keypad = (await club.press(club.bob, f"challenge:{DUEL}")).response.message
     await club.fill(club.bob, keypad, right((11, 7, 1, 6)))
     assert "Rematch" in labels(club.last)
+
+
+async def test_its_titled_challenges_are_homework_with_private_marks_and_one_report(club):
+    await attempt(club, club.bob, club.old_post(f"challenge:{CLOSED}+32ab412d", "Play"), "rs")
+    report = private(await club.press(club.boss, f"report:{CLOSED}"))
+    assert ("✅💡 Cy" in report, "✅❌ Bob" in report) == (True, True)
+    assert "Bob" not in private(await club.press(club.cy, f"challenge:{CLOSED}"))
+    await club.wait(7 * 24 * 3600)
+    closing = [post.content for post in club.posts() if "**Week" in post.content]
+    assert ["Marks are private" in text and "#1" not in text for text in closing] == [True, True]
+
+
+async def test_its_duel_can_be_declined_from_its_old_post(club):
+    panel = (await club.press(club.bob, f"report:{DUEL}")).response.message
+    assert panel.content.splitlines()[1:] == ["Ann has finished.", "Bob has not begun."]
+    await club.bob.click(panel, label="Decline")
+    assert "Bob declined" in club.last.content
