@@ -33,16 +33,16 @@ class Attempts:
         if self.find(challenge.original, challenge.place.scope_id, player):
             return False
         has_result = await self._store.challenges.has_played(challenge.id, player)
-        return has_result and not await self.marks_to_resume(challenge.id, player)
+        return has_result and not await self.marks_to_resume(challenge, player)
 
-    async def marks_to_resume(self, key: str, player: int) -> list[Mark]:
+    async def marks_to_resume(self, challenge: Challenge, player: int) -> list[Mark]:
         """If another copy's close cut a player off, their marks, ending with the hand that was open. Otherwise none."""
-        by_number = (await self._store.challenges.marks(key, [player])).get(player, {})
+        by_number = (await self._store.challenges.marks(challenge.id, [player])).get(player, {})
         marks = [by_number[number] for number in sorted(by_number)]
         if not marks or marks[-1].result is not Result.STOPPED:
             return []
-        has_result_here = any(entry.player.id == player for entry in await self._store.challenges.entries(key))
-        return [] if has_result_here else marks
+        played = await self._store.challenges.copies_played(challenge, player)
+        return marks if all(copy.id != challenge.id and challenge.may_take_over(copy) for copy in played) else []
 
     async def begin(
         self, hands: Challenge | Daily, place: Place, player: Player, earlier: list[Mark], announce: Announce

@@ -15,7 +15,7 @@ from functools import partial
 from bot.hosting.attempts import Attempts
 from bot.hosting.host import Host
 from bot.hosting.report import Report, Solutions, report, wins_of_pair
-from bot.hosting.table import Announce, OutageError, UnreachableError
+from bot.hosting.table import Announce, OutageError, Table, UnreachableError
 from bot.storage import Store
 from bot.storage.database import StorageError
 from bot.storage.kinds import HOMEWORK, Kind
@@ -130,19 +130,17 @@ class Organiser:
         find_table = partial(self.attempts.find, challenge.original, place.scope_id, player.id)
         earlier = []
         if find_table() is None and await self._stored.has_played(challenge.id, player.id):
-            earlier = await self.attempts.marks_to_resume(challenge.id, player.id) if challenge.id in self._open else []
+            if challenge.id in self._open:
+                earlier = await self.attempts.marks_to_resume(self._open[challenge.id], player.id)
             if not earlier:
                 return False
         if isinstance(challenge, Challenge):
             self._require_open(challenge.id)
-        table = find_table()  # again, since another press may have begun one meanwhile
-        if table is None:
+        if table := find_table():  # again, since another press may have begun one meanwhile
+            await self._prolong(table, challenge.id)
+            await self.attempts.show(table, player, announce)
+        else:
             await self.attempts.begin(challenge, place, player, earlier, announce)
-            return True
-        begun_at = self._open.get(table.place.challenge or "")
-        if isinstance(challenge, Challenge) and begun_at and begun_at.ends < challenge.ends:
-            await self.attempts.move(table, challenge)
-        await self.attempts.show(table, player, announce)
         return True
 
     async def where_to_play(self, challenge: Challenge, player: int, roles: Sequence[int]) -> Challenge:
@@ -267,9 +265,15 @@ class Organiser:
         if key not in self._open or self._host.now() >= self._open[key].ends:
             raise RefusalError("challenge_over")
 
+    async def _prolong(self, table: Table, key: str) -> None:
+        """Move an attempt to the copy whose button its player has pressed, if that stays open longer than its own."""
+        own, pressed = self._open.get(table.place.challenge or ""), self._open.get(key)
+        if own and pressed and own.ends < pressed.ends and pressed.may_take_over(own):
+            await self.attempts.move(table, pressed)
+
     def _copy_for(self, closed: Challenge, player: int, roles: Sequence[int]) -> Challenge | None:
-        """The longest-lasting open copy that is meant for a player, and that makes no private mark public."""
-        copies = [copy for copy in self._open_with_hands_of(closed) if copy.kind in (closed.kind, HOMEWORK)]
+        """The longest-lasting open copy that is meant for a player, and at which their attempt may go on."""
+        copies = [copy for copy in self._open_with_hands_of(closed) if copy.may_take_over(closed)]
         meant = (copy for copy in copies if copy.is_meant_for(player, roles, closed.place.channel))
         return max(meant, key=lambda copy: copy.ends, default=None)
 

@@ -112,6 +112,11 @@ class Challenges:
         """Every challenge that sets the same hands, itself included, the oldest first."""
         return await self._select("id BETWEEN ?1 AND ?1 || '~' ORDER BY rowid", challenge.original)
 
+    async def copies_played(self, challenge: Challenge, player: int) -> list[Challenge]:
+        """The copies of a challenge at which a player has a result."""
+        keys = "SELECT challenge FROM results WHERE challenge BETWEEN ?1 AND ?1 || '~' AND player = ?2"
+        return await self._select(f"id IN ({keys})", challenge.original, player)
+
     async def duels_of(self, duel: Challenge) -> list[Challenge]:
         """The closed duels between the same two people, in the same guild."""
         condition = "board = ? AND closed AND instr(terms, ?) AND instr(terms, ?)"

@@ -102,6 +102,10 @@ class Challenge(SharedHands):
             return channel == self.place.channel
         return self.admits(player, roles)
 
+    def may_take_over(self, copy: "Challenge") -> bool:
+        """Whether an attempt that was begun at that copy may go on here, which must make no private mark public."""
+        return self.kind in (copy.kind, HOMEWORK)
+
     def admits(self, player: int, roles: Iterable[int]) -> bool:
         if not self.invited and not self.roles:
             return True

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from tests.chat.conftest import labels, private
-from tests.chat.test_challenge import attempt, close, fewer_checks, offer, press, sheet  # noqa: F401
+from tests.chat.test_challenge import DAY, attempt, close, fewer_checks, offer, press, sheet  # noqa: F401
 from tests.chat.test_records import exported, rows_of
 from tests.chat.test_term import set_again
 from tests.playing import hand_in
@@ -137,6 +137,18 @@ async def test_the_starter_of_an_open_challenge_is_not_shown_homework_that_was_m
     await close(club.boss, homework)
     assert "Players: 0" in private(await club.ann.click(first, label="Manage"))
     assert "✅ Pia" in private(await club.boss.click(first, label="Manage"))
+
+
+async def test_homework_does_not_go_on_where_its_marks_would_be_public(club):
+    role = club.guild.create_role("Class")
+    pia, public = club.join("Pia", roles=[role]), await offer(club, "2")
+    await set_again(club.ann, public, role=[role], text="1h")
+    await attempt(club, pia, club.last, "r")
+    assert "hand 2 of 2" in private(await pia.click(public, label="Play"))
+    await club.wait(3600)
+    assert "You solved 1 of 2" in private(await pia.click(public, label="Play"))
+    told = await club.wait(DAY)
+    assert ("is over" in told, "Pia" in told) == (True, False)
 
 
 async def test_whoever_could_read_the_report_does_not_compete_in_a_copy(club):
