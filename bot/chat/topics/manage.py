@@ -133,10 +133,12 @@ async def _ask_podium(call: InteractionCall, key: str) -> None:
 
 
 async def _post_podium(call: InteractionCall, key: str) -> None:
-    challenge = await find_run(call, key)
+    challenge, question = await find_run(call, key), call.interaction.message
     channel = challenge.place.channel
+    # In a slow channel the button can be pressed again while the post waits. The nonce makes Discord drop the repeat.
+    nonce = str(question.id) if question else None
     try:
-        await call.app.client.outbox.post(channel, Post(await _podium(call, challenge)))
+        await call.app.client.outbox.post(channel, Post(await _podium(call, challenge)), nonce=nonce)
     except UnreachableError:
         raise RefusalError("cannot_post", channel=f"<#{channel}>") from None
     await call.responder.replace(Post(call.say("homework.podium_done", channel=f"<#{channel}>")))

@@ -4,6 +4,7 @@ import asyncio
 
 from tests.chat.wire.virtual import HERE, in_virtual_time
 from tests.chat.wire.whole import reply_to, running
+from tests.playing import hand_in, right
 
 HOUR = 3600
 
@@ -61,6 +62,21 @@ async def test_two_rematches_that_are_dealt_at_once_open_one_duel(config, monkey
         monkeypatch.undo()
         assert await bot.query("SELECT count(*) FROM challenges WHERE NOT closed") == [(1,)]
         assert sum("already have a duel" in press.replies[-1].text for press in presses) == 1
+
+
+@in_virtual_time
+async def test_standings_are_posted_once_however_often_the_button_is_pressed(config):
+    async with running(config) as (fake, _):
+        await fake.ask(7, HERE, '!challenge 1 "Week 1"')
+        (offer,) = fake.posts
+        hand = hand_in((await reply_to(await fake.press(8, offer, "Play"))).text)
+        await fake.slash(8, HERE, "answer", answer=right(hand))
+        await asyncio.sleep(1)
+        panel = await reply_to(await fake.press(7, offer, "Manage"))
+        question = await reply_to(await fake.press(7, panel, "Standings"))
+        await asyncio.gather(*(fake.press(7, question, "Post them") for _ in range(2)))
+        await asyncio.sleep(10)
+        assert ["Standings" in post.text for post in fake.posts] == [False, True]
 
 
 @in_virtual_time
