@@ -79,7 +79,7 @@ async def test_everyone_gets_the_same_hands_in_private_and_the_channel_sees_two_
     assert [line.split("%")[0][-2:] for line in told.split("```")[1].strip().splitlines()] == ["33", "67", "33"]
     assert len(club.posts()) == 2
     assert club.results() == [("Bob", "2", "challenge"), ("Cy", "2", "challenge"), ("Boss", "0", "challenge")]
-    assert "has closed" in private(await club.ann.click(post, label="My result"))
+    assert "you have no result" in private(await club.ann.click(post, label="My result"))
     assert "Final standings" in private(await club.bob.click(club.last, label="My result"))
 
 

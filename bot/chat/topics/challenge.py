@@ -115,6 +115,8 @@ async def _play(call: InteractionCall, key: str) -> None:
     if not challenge.admits(player.id, roles):
         raise RefusalError("not_in_duel" if challenge.kind.is_between_equals else "not_invited")
     challenge = await organiser.where_to_play(challenge, player.id, roles)
+    if challenge.closed and not await organiser.attempts.has_begun(challenge, player.id):
+        raise RefusalError("not_played")
     if await organiser.play(challenge, call.place, player, call.announce):
         return
     report = await organiser.report(challenge, marks_of=player.id)
