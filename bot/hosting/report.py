@@ -66,7 +66,7 @@ class Report:
     @property
     def named(self) -> list[int]:
         """The competitors whom it was set for by name."""
-        named = (player.id for copy in self.copies for player in copy.invited if copy.competes(player.id))
+        named = (player.id for copy in self.copies for player in copy.set_for if copy.competes(player.id))
         return list(dict.fromkeys(named))
 
     def row_of(self, player: int) -> Row:

@@ -85,6 +85,11 @@ class Challenge(SharedHands):
         return {player.id for player in (self.starter, *self.invited) if self.competes(player.id)}
 
     @property
+    def set_for(self) -> tuple[Player, ...]:
+        """The people who are expected to play, by name."""
+        return (self.starter, *self.invited) if self.kind.is_between_equals else self.invited
+
+    @property
     def resigner(self) -> Player | None:
         if self.closing is Closing.STARTER_RESIGNED:
             return self.starter

@@ -128,6 +128,12 @@ async def test_neither_sees_the_others_marks_before_both_have_finished(club):
     assert "Bob" in (await exported(club))["results.csv"]
 
 
+async def test_a_manager_who_is_not_in_it_is_told_of_both_players_and_not_offered_the_cards(club):
+    panel = await club.boss.click(await duel(club), label="Manage")
+    assert private(panel).endswith(f"**Not begun:** {club.ann.mention} {club.bob.mention}")
+    assert labels(panel.response.message) == ["More time", "Close"]
+
+
 async def test_whoever_is_waited_for_cannot_put_off_the_end(club):
     post = await duel(club)
     form = await press(club.ann, post, "More time")

@@ -85,7 +85,8 @@ async def _panel(call: InteractionCall, challenge: Challenge) -> None:
     lines = [head, *shown]
     if len(shown) < len(report.entries):
         lines.append(say("report.others", count=len(report.entries) - len(shown)))
-    if not shows_cards:
+    offers_cards = challenge.kind.is_coursework and not shows_cards  # an open duel's are for its two players alone
+    if offers_cards:
         lines.append(say("report.hidden"))
     write = partial(reports.spreadsheet, report, shows_cards=shows_cards)
     is_quick = len(report.entries) * len(challenge.series) <= _QUICK_MARKS
@@ -95,12 +96,12 @@ async def _panel(call: InteractionCall, challenge: Challenge) -> None:
         files.append(hands_file(challenges.solved_hands(say, report, solutions, with_shares=True)))
         if challenge.kind.is_coursework:
             lines.append(say("report.published"))
-    await call.reply(Post("\n".join(lines), _panel_buttons(call, challenge, shows_cards), files), ephemeral=True)
+    await call.reply(Post("\n".join(lines), _panel_buttons(call, challenge, offers_cards), files), ephemeral=True)
 
 
-def _panel_buttons(call: Call, challenge: Challenge, shows_cards: bool) -> list[Button]:
+def _panel_buttons(call: Call, challenge: Challenge, offers_cards: bool) -> list[Button]:
     say, key, buttons = call.say, challenge.id, []
-    if not shows_cards:
+    if offers_cards:
         buttons.append(Button(say("button.cards"), f"cards:{key}"))
     if not challenge.closed:
         buttons.append(Button(say("button.more_time"), f"more_time:{key}"))
