@@ -30,9 +30,14 @@ def cell(text: str) -> str:
 
 def without_markdown(text: str) -> str:
     """Text that Discord shows as it stands: no formatting, link, emoji or mention, and no effect on its line."""
-    return _isolated(_MARKDOWN.sub(r"\\\g<0>", one_line(text)).replace("@", "@\u200b"))
+    return _isolated(_MARKDOWN.sub(r"\\\g<0>", one_line(text)).replace("@", "@\u200b"), text)
 
 
-def _isolated(text: str) -> str:
-    """Right-to-left text goes in a Unicode isolate, or a number after it would be drawn before it."""
-    return text if _RIGHT_TO_LEFT.isdisjoint(map(bidirectional, text)) else f"\u2068{text}\u2069"
+def mention(user: int, name: str) -> str:
+    """A mention of someone with this name, which has no effect on its line."""
+    return _isolated(f"<@{user}>", name)
+
+
+def _isolated(markup: str, shown: str) -> str:
+    """What shows as right-to-left text goes in a Unicode isolate, or a number after it would be drawn before it."""
+    return markup if _RIGHT_TO_LEFT.isdisjoint(map(bidirectional, shown)) else f"\u2068{markup}\u2069"

@@ -3,6 +3,7 @@
 from bot.display.challenges import grid, heading, relative, totals
 from bot.hosting.report import Report, winner
 from bot.storage.terms import Closing
+from bot.text import mention
 from bot.words import Translator
 
 
@@ -12,7 +13,7 @@ def progress(say: Translator, report: Report) -> str:
     if duel.closed:
         return say("duel.over", heading=heading(say, duel), verdict=_verdict(say, report))
     lines = [say("duel.progress", heading=heading(say, duel), when=relative(duel.ends))]
-    for player in (duel.starter, *duel.invited):
+    for player in duel.set_for:
         if player.id not in entries:
             lines.append(say("duel.not_begun", name=say.name(player.name)))
         else:
@@ -24,25 +25,25 @@ def progress(say: Translator, report: Report) -> str:
 def result(say: Translator, report: Report) -> str:
     """The winner, one player's grid above the other's, and the pair's tally of wins."""
     duel, entries = report.challenge, {entry.player.id: entry for entry in report.entries}
-    players = [player.id for player in (duel.starter, *duel.invited) if player.id in duel.awaited]
+    mentions = {player.id: mention(player.id, player.name) for player in duel.set_for if duel.competes(player.id)}
     lines = [say("duel.over", heading=heading(say, duel), verdict=_verdict(say, report))]
     if report.shares_marks:
-        for player in players:
-            row = f"{grid(report, player)} <@{player}>"
+        for player, named in mentions.items():
+            row = f"{grid(report, player)} {named}"
             lines.append(" · ".join([row, f"**{entries[player].score}**", *totals(say, entries[player])]))
-    if len(players) < 2:  # the other has been forgotten
-        lines += [f"<@{player}>" for player in players]
+    if len(mentions) < 2:  # the other has been forgotten
+        lines += mentions.values()
     elif duel.closing is not Closing.DECLINED:
-        lines.append(_tally(say, report, players))
+        lines.append(_tally(say, report, mentions))
     return "\n".join(lines)
 
 
-def _tally(say: Translator, report: Report, players: list[int]) -> str:
+def _tally(say: Translator, report: Report, mentions: dict[int, str]) -> str:
     """Whoever leads comes first. Level players keep one order, whichever of them started this duel."""
-    first, second = sorted(players, key=lambda player: (-report.wins[player], player))
+    first, second = sorted(mentions, key=lambda player: (-report.wins[player], player))
     wins = f"{report.wins[first]} – {report.wins[second]}"
     is_level = report.wins[first] == report.wins[second]
-    return say("duel.level" if is_level else "duel.leads", first=f"<@{first}>", wins=wins, second=f"<@{second}>")
+    return say("duel.level" if is_level else "duel.leads", first=mentions[first], wins=wins, second=mentions[second])
 
 
 def _verdict(say: Translator, report: Report) -> str:

@@ -176,6 +176,15 @@ async def test_its_hands_and_its_end_say_duel(club):
     assert "This duel has ended" in club.now(keypad).content
 
 
+async def test_a_right_to_left_name_rearranges_neither_its_row_nor_the_tally(club):
+    sara = club.join("سارة")
+    post = await duel(club, "1", against=sara)
+    for member, move in ((club.ann, "r"), (sara, "s")):
+        await attempt(club, member, post, move)
+    isolated = f"\u2068{sara.mention}\u2069"
+    assert f"❌ {isolated} · **0** · 1.0 s\nDuels won: {club.ann.mention} leads {isolated} **1 – 0**" in club.last.content
+
+
 async def test_skipping_every_hand_faster_wins_nothing(club):
     post = await duel(club, "1")
     for member, seconds in ((club.ann, 1), (club.bob, 2)):
