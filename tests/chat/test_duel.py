@@ -182,7 +182,9 @@ async def test_a_right_to_left_name_rearranges_neither_its_row_nor_the_tally(clu
     for member, move in ((club.ann, "r"), (sara, "s")):
         await attempt(club, member, post, move)
     isolated = f"\u2068{sara.mention}\u2069"
-    assert f"❌ {isolated} · **0** · 1.0 s\nDuels won: {club.ann.mention} leads {isolated} **1 – 0**" in club.last.content
+    assert (
+        f"❌ {isolated} · **0** · 1.0 s\nDuels won: {club.ann.mention} leads {isolated} **1 – 0**" in club.last.content
+    )
 
 
 async def test_skipping_every_hand_faster_wins_nothing(club):

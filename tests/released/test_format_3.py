@@ -4,7 +4,7 @@ import pytest
 
 from game.play.rules import Mode
 from tests.chat.conftest import labels, private
-from tests.chat.test_challenge import attempt, fewer_checks  # noqa: F401
+from tests.chat.test_challenge import attempt
 from tests.playing import hand_in, right
 from tests.released.conftest import FORMAT_3, NEW_YEAR
 
@@ -71,9 +71,8 @@ async def test_its_titled_challenges_are_homework_with_private_marks_and_one_rep
     report = private(await club.press(club.boss, f"report:{CLOSED}"))
     assert ("✅💡 Cy" in report, "✅❌ Bob" in report) == (True, True)
     assert "Bob" not in private(await club.press(club.cy, f"challenge:{CLOSED}"))
-    await club.wait(7 * 24 * 3600)
-    closing = [post.content for post in club.posts() if "**Week" in post.content]
-    assert ["Marks are private" in text and "#1" not in text for text in closing] == [True, True]
+    told = await club.say(club.boss, "?challenge close") + await club.say(club.boss, "?challenge close")
+    assert (told.count("Marks are private"), "Bob" in told) == (2, False)
 
 
 async def test_its_duel_can_be_declined_from_its_old_post(club):
