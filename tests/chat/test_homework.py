@@ -1,7 +1,9 @@
 """Homework: marks that stay private, and the same hands set again."""
 
 import re
+from collections import defaultdict
 
+import discord
 import pytest
 
 from tests.chat.conftest import labels, private
@@ -10,11 +12,38 @@ from tests.chat.test_records import exported, rows_of
 from tests.chat.test_term import set_again
 from tests.playing import hand_in
 
+EVERYONE = None
 
-def sent_since(club, start):
-    """Every text that the bot has sent or edited since that many requests."""
-    bodies = (request.json or {} for request in club.env.http_requests[start:])
-    return [text for body in bodies if (text := body.get("data", body).get("content"))]
+
+def sent_to_each(club):
+    """All that the bot has sent or edited, as the bodies of its requests, by the id of whoever could see it.
+
+    It goes by each request's address, so it includes what a timer or someone else's press brought about.
+    """
+    backend, sent = club.env.backend, defaultdict(list)
+    for request in club.env.http_requests:
+        if request.method not in ("POST", "PATCH") or not request.json:
+            continue
+        body = request.json.get("data", request.json)
+        answered = next((each for each in backend.interactions.values() if each.token in request.path.split("/")), None)
+        if answered is None:
+            is_private = False
+        elif (
+            request.method == "PATCH"
+            or request.json.get("type") == discord.InteractionResponseType.message_update.value
+        ):
+            edited = request.path.rpartition("/")[2]
+            message = int(edited) if edited.isdigit() else answered.message_id or answered.source_message_id
+            is_private = backend.get_message(answered.channel_id, message).flags & discord.MessageFlags.ephemeral.flag
+        else:
+            is_private = "content" not in body or body.get("flags", 0) & discord.MessageFlags.ephemeral.flag
+        sent[answered.user_id if is_private else EVERYONE].append(body)
+    return sent
+
+
+def text_of(bodies):
+    assert not any(body.get("attachments") or body.get("embeds") for body in bodies)
+    return "\n".join(body.get("content") or "" for body in bodies)
 
 
 async def test_through_a_term_a_pupil_is_sent_no_mark_but_their_own(club):
@@ -22,51 +51,47 @@ async def test_through_a_term_a_pupil_is_sent_no_mark_but_their_own(club):
     teacher, pupils = club.ann, [club.join(name, roles=[role]) for name in ("Pia", "Quin", "Ravi")]
     pia, quin, ravi = pupils
     grids = {pia: "✅✅✅", quin: "💡❌✅", ravi: "❌✅❌"}
-    moves = {pia: "rrr", quin: "hsr", ravi: "srs"}
-    sent = {pupil: [] for pupil in pupils}
-
-    async def by(pupil, doing):
-        start = len(club.env.http_requests)
-        await doing
-        sent[pupil] += sent_since(club, start)
 
     async def look_around(post):
         """Each pupil presses every button of a post, and asks for all that might tell them more."""
         for pupil in pupils:
             for label in labels(club.now(post)):
-                await by(pupil, pupil.click(post, label=label))
-            await by(pupil, pupil.slash(club.channel, "challenge", action="report"))
-            await by(pupil, pupil.slash(club.channel, "export"))
+                await pupil.click(post, label=label)
+            await pupil.slash(club.channel, "challenge", action="report")
+            await pupil.slash(club.channel, "export")
+            await pupil.slash(club.channel, "top")
         await club.wait(60)  # for their allowance of commands
 
     for terms in ('"Week 1"', f"<@&{role.id}>"):
         post = await offer(club, f"3 {terms}")
         assert "Marks are private" in post.content
-        for pupil in (pia, quin):
-            await by(pupil, attempt(club, pupil, post, moves[pupil]))
-        await by(ravi, attempt(club, ravi, post, moves[ravi][:1]))
+        for pupil, moves in ((pia, "rrr"), (quin, "hsr"), (ravi, "s")):
+            await attempt(club, pupil, post, moves)
+        await teacher.submit_modal(await press(teacher, post, "More time"), {"text": "1h"})
         await look_around(post)
         await close(teacher, post)
         await set_again(teacher, post, user=[ravi, quin], channel=[second], text="1h")
-        again = club.posts(second)[-1]
-        await by(ravi, attempt(club, ravi, again, moves[ravi][1:]))
+        await attempt(club, ravi, club.posts(second)[-1], "rs")
         await club.wait(3600)
         assert "```" in club.posts(second)[-1].content
-        await look_around(club.last)
+        await look_around(post)
         report = private(await teacher.click(post, label="Manage"))
         assert [line for line in report.splitlines() if re.match("[✅💡❌]", line)] == [
             f"{grids[pupil]} {pupil.name}" for pupil in pupils
         ]
-    assert "no games to show" in await club.say(club.bob, f"!stats {pia.mention}")
 
+    sent = sent_to_each(club)
+    assert "This challenge has closed" in text_of(sent[ravi.id])  # which the teacher's press brought about
     for pupil in pupils:
-        told = "\n".join(sent[pupil])
-        assert set(re.findall("(?m)^[✅💡❌⬜]{3}$", told)) == {grids[pupil]}
-        assert not re.search(r"#\d|%|Players", told)
+        told = text_of(sent[pupil.id])
+        assert set(re.findall("[✅💡❌⬜]{2,}", told)) == {grids[pupil]}
+        assert not re.search(r"#\d+\b(?!>)|%|Players", told)
         assert not any(other.name in told or other.mention in told for other in pupils if other is not pupil)
-    *public, _ = club.posts(second) + club.posts()
-    assert not any(post.attachments for post in public)
-    assert not re.search(r"Pia|Quin|Ravi|[✅💡❌]|#\d|%|played", "\n".join(post.content for post in public))
+    public = text_of(sent[EVERYONE])
+    assert public.count("is over") == 4
+    assert not re.search(r"Pia|Quin|Ravi|[✅💡❌]|#\d+\b(?!>)|%|played", public)
+    assert all(line.startswith("It is just for") for line in public.splitlines() if re.search(r"<@\d", line))
+    assert "no games to show" in await club.say(quin, f"!stats {pia.mention}")
 
 
 async def test_only_whoever_runs_it_can_post_the_standings_and_is_asked_first(club):
