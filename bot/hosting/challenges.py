@@ -152,10 +152,9 @@ class Organiser:
 
     async def homework_of(self, player: int) -> int:
         """How many pieces of open homework, in any guild, a player has set, is named in, or has begun."""
-        played = await self._stored.finished_by(player)
-        homework = [each for each in self._open.values() if each.kind is HOMEWORK]
-        begun = [each for each in homework if each.original in played or self._host.seats.attempt(each.id, player)]
-        return len({each.original for each in homework if each.names(player) or each in begun})
+        begun = await self._begun_by(player)
+        named_in = [each for each in self._open.values() if each.names(player)]
+        return len({each.original for each in (*begun, *named_in) if each.kind is HOMEWORK})
 
     async def note_finished(self, key: str) -> None:
         """An attempt is over. Close its challenge if nobody else is awaited, or if its time is up."""
@@ -225,16 +224,8 @@ class Organiser:
 
     async def open_hands(self, scope_id: int, player: int) -> set[Ranks]:
         """The hands of this guild's open challenges, and of any open one elsewhere that the player has begun."""
-        secret: set[Ranks] = set()
-        played = await self._stored.finished_by(player) if self._open else set()
-        for key, challenge in self._open.items():
-            if (
-                challenge.place.scope_id == scope_id
-                or challenge.original in played
-                or self._host.seats.attempt(key, player)
-            ):
-                secret |= challenge.hands
-        return secret
+        begun = await self._begun_by(player)
+        return self.held_hands(scope_id) | {hand for challenge in begun for hand in challenge.hands}
 
     async def seen_dailies(self, scope_id: int, player: int) -> set[Ranks]:
         """Today's hand on each server where the player's attempt at it is over.
@@ -276,6 +267,12 @@ class Organiser:
         copies = [copy for copy in self._open_with_hands_of(closed) if copy.may_take_over(closed)]
         meant = (copy for copy in copies if copy.is_meant_for(player, roles, closed.place.channel))
         return max(meant, key=lambda copy: copy.ends, default=None)
+
+    async def _begun_by(self, player: int) -> list[Challenge]:
+        """The open challenges, in any guild, whose hands a player has begun or finished."""
+        seats = self._host.seats
+        played = await self._stored.finished_by(player) if self._open else set()
+        return [each for each in self._open.values() if each.original in played or seats.attempt(each.id, player)]
 
     def _open_with_hands_of(self, challenge: Challenge) -> list[Challenge]:
         return [each for each in self._open.values() if each.original == challenge.original]
