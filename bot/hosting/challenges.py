@@ -88,7 +88,7 @@ class Organiser:
         others = [other for other in self.open_on(scope_id) if other.kind is kind]
         players = {starter, *(player.id for player in invited)}
         for other in others:
-            if kind.is_between_equals and other.awaited == players and len(players) == 2:
+            if kind.is_between_equals and other.awaited == players:
                 raise DuelOpenError(other)
         if sum(other.starter.id == starter for other in others) >= kind.most_from_a_starter:
             raise RefusalError(f"own_{kind.name}_limit", most=kind.most_from_a_starter)

@@ -162,8 +162,10 @@ async def test_a_pair_has_one_duel_open_and_only_they_can_ask_for_a_rematch(club
 
 
 async def test_homework_for_the_same_two_is_no_duel_of_theirs(club):
-    await club.say(club.ann, f"!challenge choose {club.bob.mention}")
-    await club.fill(club.ann, club.last, "3 8 Q K", "Choose the hands")
+    for starter, people in ((club.boss, f"{club.ann.mention} {club.bob.mention}"), (club.ann, club.bob.mention)):
+        await club.say(starter, f'!challenge choose "From {starter.name}" {people}')
+        await club.fill(starter, club.last, "3 8 Q K", "Choose the hands")
+        assert f"**From {starter.name}** · 1 hand" in club.last.content
     assert "Ann's duel" in (await duel(club)).content
 
 

@@ -179,9 +179,12 @@ async def test_homework_does_not_go_on_where_its_marks_would_be_public(club):
 async def test_whoever_could_read_the_report_does_not_compete_in_a_copy(club):
     dee = club.join("Dee")
     first = await offer(club, "1")
+    heads = club.guild.create_role("Heads", permissions=discord.Permissions(manage_guild=True))
+    head = club.join("Head", roles=[heads])
+    await press(head, first, "Show the cards")
     await set_again(club.boss, first)
     again = club.last
-    for member in (club.ann, club.boss, dee):
+    for member in (club.ann, club.boss, head, dee):
         await attempt(club, member, again, "r")
     assert [row["player"] for row in await sheet(await club.boss.click(again, label="Manage"))] == ["Dee"]
 

@@ -76,7 +76,7 @@ async def test_standings_are_posted_once_however_often_the_button_is_pressed(con
         question = await reply_to(await fake.press(7, panel, "Standings"))
         await asyncio.gather(*(fake.press(7, question, "Post them") for _ in range(2)))
         await asyncio.sleep(10)
-        assert sum(post.text.startswith("🏆") for post in fake.posts) == 1
+        assert sum(post.text.count("🏆") for post in fake.posts if post.id != question.id) == 1
 
 
 @in_virtual_time
