@@ -4,6 +4,7 @@ import io
 import discord
 import pytest
 
+from game import solve
 from tests.chat.conftest import private
 from tests.playing import record, right, wrong
 
@@ -134,6 +135,23 @@ async def test_forgetme_leaves_no_trace_in_any_file(club):
     assert "Zebedee" not in await club.say(club.bob, "!top")
     for table in ("careers", "standings", "hands", "reviews"):
         assert (zed.id,) not in await club.store.database.read(f"SELECT player FROM {table}")
+
+
+@pytest.mark.parametrize("hands_since", [0, 1])
+async def test_forgetme_takes_a_players_steps_out_of_a_race_that_goes_on(club, hands_since):
+    async def is_stored():
+        return any(
+            str(club.bob.id) in state for (state,) in await club.store.database.read("SELECT state FROM matches")
+        )
+
+    await club.say(club.ann, "!race 3")
+    step = next(solve(club.hand())[0].steps())
+    await club.say(club.bob, f"{step.operands[0].value}{step.sign}{step.operands[1].value}={step.value}")
+    await club.say(club.ann, right(club.hand()) if hands_since else wrong(club.hand()))
+    assert await is_stored()
+    await club.say(club.bob, "!forgetme")
+    await club.bob.click(club.last, label="Forget me")
+    assert not await is_stored()
 
 
 async def test_a_score_of_zero_and_a_race_alone_are_recorded_but_not_ranked(club):
