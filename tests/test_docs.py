@@ -28,7 +28,8 @@ def test_every_link_within_the_docs_leads_somewhere():
     for page in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")):
         for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
             headings = re.findall(r"(?m)^#+ (.+)", (page.parent / (name or page.name)).read_text("utf-8"))
-            assert not anchor or anchor in [heading.lower().replace(" ", "-") for heading in headings], (page, anchor)
+            anchors = [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+            assert not anchor or anchor in anchors, (page, anchor)
 
 
 def test_the_manuals_answers_are_right():

@@ -17,7 +17,8 @@ def finish(left: tuple[Number, ...], target: int, towards: Expression) -> Expres
         values = [step.value for step in way.steps()]
         negatives = sum(value < 0 for value in values)
         size: Number = sum(max(value, -value) for value in values)
-        return not is_same_operation(aim(way), towards), way.fractional, negatives, size
+        idle_first = sum(map(is_idle, aim(way).steps()))  # people make 3 * 8, and only then use up the 1
+        return not is_same_operation(aim(way), towards), way.fractional, negatives, idle_first, size
 
     return min(_ways(tuple(map(number, left)), target), key=awkwardness, default=None)
 

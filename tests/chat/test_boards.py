@@ -117,6 +117,7 @@ async def test_every_board_shows_the_latest_known_name_until_it_is_forgotten(clu
     assert await names() == {"Zebedee"}  # and not the name that the game began with
 
     await club.store.forget(club.ann.id)
+    await club.store.scrub()
     await club.store.boards.note_name(scope_id, Player(club.ann.id, "Zebedee"), now + 90)
     assert [path.name for path in club.config.database.parent.iterdir() if b"Zebedee" in path.read_bytes()] == []
 

@@ -20,12 +20,13 @@ def sent_to_each(club):
 
     It goes by each request's address, so it includes what a timer or someone else's press brought about.
     """
-    backend, sent = club.env.backend, defaultdict(list)
+    interactions, sent = club.env.backend.interactions.values(), defaultdict(list)
+    ephemeral = {each.message_id for each in interactions if each.ephemeral}
     for request in club.env.http_requests:
         if request.method not in ("POST", "PATCH") or not request.json:
             continue
         body = request.json.get("data", request.json)
-        answered = next((each for each in backend.interactions.values() if each.token in request.path.split("/")), None)
+        answered = next((each for each in interactions if each.token in request.path.split("/")), None)
         if answered is None:
             is_private = False
         elif (
@@ -34,7 +35,7 @@ def sent_to_each(club):
         ):
             edited = request.path.rpartition("/")[2]
             message = int(edited) if edited.isdigit() else answered.message_id or answered.source_message_id
-            is_private = backend.get_message(answered.channel_id, message).flags & discord.MessageFlags.ephemeral.flag
+            is_private = message in ephemeral
         else:
             is_private = "content" not in body or body.get("flags", 0) & discord.MessageFlags.ephemeral.flag
         sent[answered.user_id if is_private else EVERYONE].append(body)

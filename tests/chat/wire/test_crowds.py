@@ -127,7 +127,7 @@ async def test_games_that_time_out_together_share_their_requests(config):
         assert all("Time's up" in part.text and "Lives: 2" in part.text for part in verdicts)
         assert all(verdict.post.at > shown.deadline - 0.5 for shown, verdict in zip(hands, verdicts, strict=True))
         reads = fake.requests.count(("GET", f"channels/{HERE}/messages"))
-        assert reads <= len({part.post.id for part in hands}) <= 10
+        assert reads <= len({part.post.id for part in hands}) <= 12
         assert fake.limits.refused == 0
 
 

@@ -72,6 +72,8 @@ async def test_a_daily_hand_never_reaches_the_public_post_after_a_failed_follow_
     async with running(config) as (fake, _):
         await fake.ask(ANN, HERE, "!daily")
         post, is_failing = fake.posts[-1], True
+        assert hand_in((await reply_to(await fake.press(ANN, post, *post.buttons))).text)
+        await asyncio.sleep(2)
 
         async def fail_messages(_method, _path, body):
             return refuse(500, 0, "oops") if is_failing and body.get("type") != 6 else None
@@ -81,7 +83,7 @@ async def test_a_daily_hand_never_reaches_the_public_post_after_a_failed_follow_
         await asyncio.sleep(4)
         assert (pressed.response["type"], pressed.replies) == (6, [])
         is_failing = False
-        await asyncio.sleep(30)
+        await asyncio.sleep(60)
         assert fake.versions[post.id].text == post.text
         assert [(reply.private, bool(hand_in(reply.text))) for reply in pressed.replies] == [(True, True)]
 

@@ -68,7 +68,7 @@ def follow_hints(match):
     return None
 
 
-@given(st.sampled_from(SOLVABLE), st.data())
+@given(SOLVABLE, st.data())
 def test_every_way_in_shows_the_same_numbers_and_following_the_hints_solves_the_hand(hand, data):
     match = begin(Mode.PRACTICE, hand)
     for way in data.draw(st.lists(st.sampled_from(["tap", "type", "restart", "undo", "undo key", "hint"]), max_size=9)):
