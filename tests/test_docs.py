@@ -37,5 +37,6 @@ def test_the_manuals_answers_are_right():
     assert [judge(answer, [3, 8, 12, 13]).kind for answer in re.findall(r"`(.+?)`", table)] == [Kind.CORRECT] * 6
 
 
-def test_the_manual_names_every_command():
-    assert [name for name in COMMANDS if f"!{name}" not in PLAYING] == []
+def test_the_reference_names_every_command():
+    reference = (ROOT / "docs" / "reference.md").read_text("utf-8")
+    assert [name for name in COMMANDS if f"!{name}" not in reference] == []
