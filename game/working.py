@@ -6,6 +6,7 @@ used begins again, and the older one no longer stands.
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 
 from game.cards import Ranks
 from game.expression import Expression, Number, number
@@ -38,7 +39,8 @@ def pool_after(made: Sequence[Expression], cards: Ranks) -> tuple[Expression, ..
     return *results, *map(number, spare.elements())
 
 
-def standing(made: Sequence[Expression], cards: Ranks) -> Steps:
+@lru_cache(maxsize=4096)  # a keypad asks several times at every tap
+def standing(made: Steps, cards: Ranks) -> Steps:
     """The steps that lead from the cards to the pool, one operation each, in the order in which they were made."""
     places = {step: place for place, step in enumerate(made)}
 

@@ -149,7 +149,8 @@ class OpenKeypad:
         self._last_rewrite = answered
         if earlier and not earlier.is_set():
             with suppress(TimeoutError):
-                await asyncio.wait_for(earlier.wait(), _LONGEST_WAIT)
+                async with asyncio.timeout(_LONGEST_WAIT):
+                    await earlier.wait()
         self._rewrites_sent += 1
         number = self._rewrites_sent
         try:

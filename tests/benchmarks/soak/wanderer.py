@@ -78,7 +78,9 @@ class Wanderer(Person):
         hand, message_id = self._hands[self.channel]
         if self.rng.random() < 0.5:
             del self._hands[self.channel]
-        message = self.fake.versions[message_id]
+        message = self.fake.versions.get(message_id)
+        if message is None:  # a keypad that a newer one has replaced
+            return
         if not message.private:
             text = self._phrases.attempt(hand)
             if self.rng.random() < 0.2:
