@@ -19,6 +19,7 @@ _NEGATE = "n"  # no button has it, but a typed step such as `-3+8` needs it
 
 class Keypad(NamedTuple):
     numbers: tuple[Expression, ...]  # those that are left
+    origins: tuple[str, ...] = ()  # how each was made from the cards' places, which tells equal numbers apart
     selected: int | None = None
     sign: str = ""
     steps: Steps = ()
@@ -56,14 +57,15 @@ class Keypad(NamedTuple):
     def tap_as_drawn(self, drawn: "Keypad", key: str) -> "Keypad":
         """Tap a key of an older drawing, as a quick player does. Raises ZeroDivisionError.
 
-        A number's key means the number that it showed, wherever that is now. Undo takes back nothing twice.
+        A number's key means the very number that it showed, wherever that is now, and nothing once that is used.
+        Undo takes back nothing twice.
         """
         if key == UNDO and len(self.taps) < len(drawn.taps):
             return self
         if drawn.numbers == self.numbers or key not in map(str, range(len(drawn.numbers))):
             return self.tap(key)
-        place = self._place_of(drawn.numbers[int(key)], besides=self.selected)
-        return self if place is None else self.tap(str(place))
+        origin = drawn.origins[int(key)]
+        return self.tap(str(self.origins.index(origin))) if origin in self.origins else self
 
     def showing(self, steps: Steps) -> "Keypad":
         """The keypad after just these steps. What they leave as it was, such as a selection, stays in its place."""
@@ -86,6 +88,7 @@ class Keypad(NamedTuple):
         step = negate(self.numbers[place])
         return Keypad(
             numbers=(*self.numbers[:place], step, *self.numbers[place + 1 :]),
+            origins=self.origins,
             selected=place,
             steps=(*self.steps, step),
             step_taps=f"{self.step_taps}{place}{_NEGATE}",
@@ -95,11 +98,12 @@ class Keypad(NamedTuple):
     def _step(self, first: int, second: int) -> "Keypad":
         """The result takes the place of the second number, which is under the player's finger."""
         step = join(self.numbers[first], self.sign, self.numbers[second])
-        numbers = list(self.numbers)
-        numbers[second] = step
-        del numbers[first]
+        numbers, origins = list(self.numbers), list(self.origins)
+        numbers[second], origins[second] = step, f"({origins[first]}{self.sign}{origins[second]})"
+        del numbers[first], origins[first]
         return Keypad(
             numbers=tuple(numbers),
+            origins=tuple(origins),
             selected=second - 1 if first < second else second,
             steps=(*self.steps, step),
             step_taps=f"{self.step_taps}{first}{self.sign}{second}",
@@ -117,7 +121,7 @@ class Keypad(NamedTuple):
 def keypad_after(ranks: tuple[int, ...], taps: str = "") -> Keypad:
     """The keypad of cards in this order, after these taps. Any text that fits in a button id is safe to give it."""
     if not taps:
-        return Keypad(tuple(map(number, ranks)))
+        return Keypad(tuple(map(number, ranks)), origins=tuple(map(str, range(len(ranks)))))
     keypad = keypad_after(ranks, taps[:-1])
     with suppress(ZeroDivisionError):
         return keypad.tap(taps[-1])

@@ -66,6 +66,8 @@ def _final_scores(message, scope_id):
 
     for key, mode in {"end.solo": "solo", "end.practice": "practice", "end.reviewed": "practice"}.items():
         yield from (claim(each["name"], f"{mode} {each['score']}") for each in sentences(key, message.text))
+    for key, mode in {"keypad.scored": "solo", "keypad.practised": "practice"}.items():
+        yield from (claim(each["name"], f"{mode} {each.get('count', 1)}") for each in sentences(key, message.text))
     for key in ("daily.solved", "daily.hinted"):
         yield from {claim(each["name"], "daily 1") for each in sentences(key, message.text)}
     for part in message.text.split("\n\n"):

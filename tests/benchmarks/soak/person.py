@@ -66,7 +66,8 @@ class Person:
     async def tap_in(self, keypad_id, hand, until):
         """Tap a solution on a fresh keypad. False if a tap fails, if the hand changes, or if `until` comes first."""
         for key in keys_for(hand.ranks, self.rng.choice(hand.solutions)):
-            keypad = self.fake.versions[keypad_id]
+            if not (keypad := self.fake.versions.get(keypad_id)):  # it was replaced by a new one
+                return False
             button = next((each for each in buttons(keypad) if each["custom_id"].endswith(f":{key}")), None)
             if button is None or hand_in(keypad.text) != hand.ranks or self.fake.now() > until:
                 return False

@@ -9,7 +9,7 @@ from bot.words import LANGUAGES, catalogue
 from game import solve
 from tests.playing import hand_in
 
-_VALUES = dict.fromkeys(("score", "points", "rank", "target", "lives", "hands"), r"\d+") | {"answer": "[^`]+"}
+_VALUES = dict.fromkeys(("score", "points", "rank", "target", "lives", "hands", "count"), r"\d+") | {"answer": "[^`]+"}
 
 
 @cache

@@ -76,3 +76,14 @@ def test_dividing_by_zero_is_refused():
 
 def test_text_that_is_no_key_changes_nothing():
     assert keypad_after((1, 2, 3, 4), "x9²:٣ ") == keypad_after((1, 2, 3, 4))
+
+
+@pytest.mark.parametrize(
+    ("drawn", "keys", "row", "selected"),
+    [("0*", "22", [12, 24, 2], 1), ("0", "*22", [12, 24, 2], 1), ("0", "*2+3", [12, 26], 1)],
+)
+def test_a_second_tap_on_a_card_that_is_used_does_not_pick_its_twin(drawn, keys, row, selected):
+    keypad = drawing = keypad_after((12, 12, 2, 2), drawn)
+    for key in keys:
+        keypad = keypad.tap_as_drawn(drawing, key)
+    assert (values(keypad), keypad.selected) == (row, selected)
