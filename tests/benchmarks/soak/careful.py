@@ -29,6 +29,7 @@ class Careful(Person):
         self._hand = None  # the open one, as they last saw it
         self._message = None  # that shows it
         self._answered = None  # the last hand for which their answer left without failing
+        self._has_only_typed = True  # in this game
 
     async def play(self):
         """Until the walk is calm, and they have no game open."""
@@ -55,6 +56,7 @@ class Careful(Person):
         return self._hand
 
     async def _begin(self):
+        self._has_only_typed = not self._daily
         if not self._daily:
             await self.rng.choice((partial(self.slash, "play"), partial(self.say, f"<@{BOT}> play")))()
         elif (offered := await self.slash("daily")).replies and buttons(offered.replies[0]):
@@ -66,7 +68,9 @@ class Careful(Person):
             await self.slash("stop")
             await asyncio.sleep(1)
         way = self.rng.choice((self._tap, self._fill_in, self._command, *[self._type] * 2 * (not self._daily)))
-        needs = {self._tap: _TAPPING_SECONDS, self._fill_in: _TAPPING_SECONDS}.get(way, 0)
+        # A game's first interaction can be lost to sudden lag (see docs/architecture.md), so it is sent in good time.
+        is_quick = way == self._type or (way == self._command and not self._has_only_typed)
+        needs = 0 if is_quick else _TAPPING_SECONDS
         is_last_moment = self.rng.random() < 0.3
         await self._think(
             hand, self._left(hand) - needs if is_last_moment else min(self.rng.uniform(1, 25), self._left(hand) - needs)
@@ -77,6 +81,7 @@ class Careful(Person):
             while self._look() == hand and not await self._command(hand):
                 await self.pause(0, 2)
         self._answered = hand
+        self._has_only_typed &= way == self._type
 
     def _left(self, hand):
         return hand.deadline - _LAST_MOMENT - self.fake.now()
