@@ -41,6 +41,9 @@ def advice_in_force(hand: Hand, steps: Steps) -> Advice | None:
     newer = [step for step in steps if step not in asked_after]
     if advice.goal and any(is_same_operation(step, advice.goal) for step in newer):
         return None
+    gone = set(advice.left) - set(numbers_left(steps, hand.ranks))
+    if advice.goal and any(operand.value in gone for operand in advice.goal.operands):
+        return None
     return advice._replace(left=(), next_step=None)
 
 

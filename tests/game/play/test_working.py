@@ -114,6 +114,13 @@ def test_a_hint_never_tells_a_step_that_has_been_made():
     assert not any(is_same_operation(told, first) for told in (advice.goal, advice.next_step) if told)
 
 
+@pytest.mark.parametrize(("step", "goal"), [("1+1=2", "26 − 2"), ("26-1=25", None)])
+def test_a_hint_goes_once_a_number_that_it_names_is_used_up(step, goal):
+    match = typed(do(typed(begin(hand=(1, 1, 13, 13)), "13+13=26"), Verb.HINT).match, step)
+    advice = advice_in_force(match.hand, match.hand.standing_steps(ANN.id))
+    assert (advice and operation(advice.goal)) == goal
+
+
 def test_a_dead_end_is_told_only_when_asked_and_costs_a_hint():
     match = do(begin(hand=(3, 8, 12, 13)), Verb.HINT).match
     match = typed(match, "13+12=25", "25+8=33")
