@@ -1,15 +1,21 @@
-"""A double tap is one tap. Its second half may land on the redrawn message, so buttons are compared by what they do.
+"""A double tap is one tap.
 
-Any button that is not listed here can be pressed twice with no harm.
+Its second half lands on whatever the first has put under the finger: the same button, or any button of a new message.
+So a press that costs something is ignored if it follows another too soon. The rest can be pressed with no harm.
 """
 
 from collections import OrderedDict
 from typing import NamedTuple
 
+from game.play.keypad import SIGNS, UNDO
+
+_SECONDS = 0.8
+_UNDO_SECONDS = 0.35  # people do take back several steps fast
 _REMEMBERED_SECONDS = 60  # since one server's events may arrive well after another's
-# For each button's name or key: the seconds within which a second press is a slip. People do undo several steps fast.
-_SECONDS = dict.fromkeys(("hint", "skip", "skip!", "stop", "stop!", "sure", "none"), 0.8) | {"u": 0.35}
-_UNDER_AN_ENDING = ("again", "review")  # these appear under the finger that has ended a game
+_COSTLY = {  # by a button's name, or a keypad's key
+    *("hint", "skip", "skip!", "stop", "stop!", "sure", "none", "again", "review", UNDO),
+    *("decline", "resign", "close_now", "rematch", "post_podium", "season", "unrank", "forget"),
+}
 
 
 class _Tap(NamedTuple):
@@ -25,11 +31,11 @@ class DoubleTaps:
         """Note a press, and say whether to ignore it."""
         parts = custom_id.split(":")
         button, first = parts[-1] if parts[0] == "key" else parts[0], self._latest.get(player)
-        if first and abs(at - first.at) < _SECONDS[first.button] and button in (first.button, *_UNDER_AN_ENDING):
+        if first and button in _COSTLY and abs(at - first.at) < (_UNDO_SECONDS if first.button == UNDO else _SECONDS):
             return True
         self._latest.pop(player, None)
         while self._latest and next(iter(self._latest.values())).at < at - _REMEMBERED_SECONDS:
             self._latest.popitem(last=False)
-        if button in _SECONDS:
+        if not (button.isdigit() or button in SIGNS):  # a sum is tapped fast, and its keys stay where they are
             self._latest[player] = _Tap(button, at)
         return False

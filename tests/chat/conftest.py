@@ -23,7 +23,19 @@ class Club:
         self.boss = self.join("Boss", roles=[managers])
 
     def join(self, name, **options):
-        return self.guild.add_member(self.env.create_user(name), **options)
+        """A member who looks for a second between one press and the next, unless it is made `at_once`."""
+        member = self.guild.add_member(self.env.create_user(name), **options)
+        click, clock, pressed_at = member.click, self.env.backend.clock, 0
+
+        async def unhurried(message, *, at_once=False, **button):
+            nonlocal pressed_at
+            if not at_once and clock.now().timestamp() < pressed_at + 1:
+                await self.env.advance_time(1)
+            pressed_at = clock.now().timestamp()
+            return await click(message, **button)
+
+        member.click = unhurried
+        return member
 
     def channel_without(self, *permissions):
         denied = discord.PermissionOverwrite(**dict.fromkeys(permissions, False))
@@ -80,9 +92,7 @@ class Club:
         """Tap keys, each named by the end of its id, and none as a double tap. Gives the keypad's text afterwards."""
         for key in keys:
             (custom_id,) = (each for each in ids(self.now(keypad)) if each.endswith(f":{key}"))
-            await member.click(keypad, custom_id=custom_id)
-            if str(key).isalpha() or str(key).endswith("!"):
-                await self.env.advance_time(1)
+            await member.click(keypad, custom_id=custom_id, at_once=not str(key)[0].isalpha())
         return self.now(keypad).content
 
     async def tap_out(self, member, keypad, target=24, which=0):
@@ -94,7 +104,6 @@ class Club:
         """Answer yes to the question with which a Stop button replied."""
         assert private(asked).startswith("❓")
         await member.click(asked.response.message, label="Yes, stop")
-        await self.wait(1)
 
     async def restart(self, **options):
         await self.env.restart_bot(new_client(self.store, seed=self.env.bot.host.rng.random(), **options))

@@ -67,14 +67,14 @@ async def test_everyone_gets_the_same_hands_in_private_and_the_channel_sees_two_
     assert "You solved 2 of 3.**\n✅💡❌" in end
     assert "One solution" not in end
     assert (await attempt(club, club.cy, post, "srr", seconds=9))[0] == hands
-    assert "`#1` Cy · **2** · 27.0 s\n`#2` Bob · **2** · 3.0 s · 1 hint" in private(
+    assert "`#1` Cy · **2** · 28.0 s\n`#2` Bob · **2** · 5.0 s · 1 hint" in private(
         await club.bob.click(post, label="Play")
     )
     await attempt(club, club.boss, post, "")
     assert club.posts() == [post]
 
     told = await club.wait(DAY)
-    assert "3 people played.\n`#1` Cy · **2** · 27.0 s\n`#2` Bob" in told
+    assert "3 people played.\n`#1` Cy · **2** · 28.0 s\n`#2` Bob" in told
     assert "Boss" not in told
     assert [line.split("%")[0][-2:] for line in told.split("```")[1].strip().splitlines()] == ["33", "67", "33"]
     assert len(club.posts()) == 2
@@ -342,7 +342,7 @@ async def test_a_hand_left_open_at_the_close_counts_its_time_and_is_reviewed(clu
     await attempt(club, club.cy, post, "rs", seconds=20)
     await attempt(club, club.bob, post, "r", seconds=25)
     stuck = hand_in(private(await club.bob.click(post, label="Play")))
-    assert "`#1` Cy · **1** · 40.0 s\n`#2` Bob · **1** · 325.0 s" in await club.wait(600)
+    assert "`#1` Cy · **1** · 41.0 s\n`#2` Bob · **1** · 325.0 s" in await club.wait(600)
     report = await club.ann.click(post, label="Manage")
     assert ("Finished: 1" in private(report), report.response.message.attachments[1].filename) == (True, "hands.txt")
     assert sorted(hand_in(await club.say(club.bob, "!review"))) == sorted(stuck)

@@ -48,7 +48,7 @@ async def test_one_private_attempt_each_at_the_same_hand(club):
     again = await reveal(club, club.ann)
     assert hand_in(private(again)) == hand
     assert "Correct" in private(await club.fill(club.ann, again.response.message, right(hand)))
-    assert "**Ann** solved the daily puzzle in **20.0 s**. Streak: 1 day." in club.last.content
+    assert "**Ann** solved the daily puzzle in **22.0 s**. Streak: 1 day." in club.last.content
     assert "You are **#1** of 1 today" in private(await reveal(club, club.ann))
 
     assert hand_in(private(await reveal(club, club.bob))) == hand
@@ -118,9 +118,9 @@ async def test_a_hint_keeps_the_streak_and_ranks_behind_unaided_times(club):
     assert "💡 Make" in private(await club.ann.click(shown.response.message, label="Hint"))
     await club.wait(5)
     await club.fill(club.ann, shown.response.message, right(hand_in(private(shown))))
-    assert "**5.0 s**, with a hint. Streak: 1 day." in club.last.content
+    assert "**6.0 s**, with a hint. Streak: 1 day." in club.last.content
     await solve_daily(club, club.bob, 200)
-    assert "`#1` Bob · **200.0 s**\n`#2` Ann · **5.0 s** · 1 hint" in await club.say(club.cy, "!top daily today")
+    assert "`#1` Bob · **200.0 s**\n`#2` Ann · **6.0 s** · 1 hint" in await club.say(club.cy, "!top daily today")
     assert "`#1` Bob · **1**\n`#2` Ann · **1**" in await club.say(club.cy, "!top daily")
     assert "solved: **–**" in await club.say(club.bob, "!stats")
     assert "Only the daily" in await club.say(club.cy, "!top race today")

@@ -33,7 +33,7 @@ async def test_a_duel_notifies_names_its_winner_and_keeps_a_tally_over_rematches
     await attempt(club, club.bob, post, "ss")
     await attempt(club, club.ann, post, "rh")
     result, ann, bob = club.last, club.ann.mention, club.bob.mention
-    assert f"**Ann** wins!\n✅💡 {ann} · **2** · 2.0 s · 1 hint\n❌❌ {bob} · **0** · 2.0 s\n" in result.content
+    assert f"**Ann** wins!\n✅💡 {ann} · **2** · 3.0 s · 1 hint\n❌❌ {bob} · **0** · 4.0 s\n" in result.content
     assert f"{ann} leads {bob} **1 – 0**" in result.content
     assert notified(club) == {club.ann.id, club.bob.id}
 
@@ -123,7 +123,7 @@ async def test_neither_sees_the_others_marks_before_both_have_finished(club):
     assert "Boss ·" not in private(await club.bob.click(post, label="Play"))
     assert not any("Bob" in text for text in (await exported(club)).values())
     _, end = await attempt(club, club.boss, post, "s")
-    assert "Bob · **2** · 14.0 s · 1 hint\nBoss · **0**" in end
+    assert "Bob · **2** · 15.0 s · 1 hint\nBoss · **0**" in end
     await club.wait(60)
     assert "Bob" in (await exported(club))["results.csv"]
 
@@ -185,7 +185,7 @@ async def test_a_right_to_left_name_rearranges_neither_its_row_nor_the_tally(clu
         await attempt(club, member, post, move)
     isolated = f"\u2068{sara.mention}\u2069"
     assert (
-        f"❌ {isolated} · **0** · 1.0 s\nDuels won: {club.ann.mention} leads {isolated} **1 – 0**" in club.last.content
+        f"❌ {isolated} · **0** · 2.0 s\nDuels won: {club.ann.mention} leads {isolated} **1 – 0**" in club.last.content
     )
 
 

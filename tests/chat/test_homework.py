@@ -132,7 +132,7 @@ async def test_a_pupil_who_was_cut_off_goes_on_with_their_score_hints_and_time(c
     assert "You solved 3 of 3.**\n💡💡✅" in (await attempt(club, pia, again, "rr", seconds=5))[1]
     for post in (first, again):
         (row,) = await sheet(await club.ann.click(post, label="Manage"))
-        assert [row[column] for column in ("solved", "hints", "seconds", "finished")] == ["3", "2", "40.0", "1"]
+        assert [row[column] for column in ("solved", "hints", "seconds", "finished")] == ["3", "2", "43.0", "1"]
     assert [list(row.values())[2:] for row in rows_of((await exported(club))["marks.csv"])] == [["3"]]
     assert "second attempt" in private(await pia.click(again, label="Play"))
 

@@ -10,8 +10,8 @@ from tests.playing import hand_in
 
 async def press_twice(club, message, label, pause=0.25):
     """The second press lands on the message as it is redrawn, or on the post that has taken its place."""
-    for _ in range(2):
-        pressed = await club.ann.click(message if message.flags.ephemeral else club.last, label=label)
+    for at_once in (False, True):
+        pressed = await club.ann.click(message if message.flags.ephemeral else club.last, label=label, at_once=at_once)
         assert pressed.acknowledged
         await club.wait(pause)
 
@@ -49,8 +49,25 @@ async def test_a_double_tap_on_the_last_skip_does_not_start_another_game(club):
     await club.tap(club.ann, keypad, "skip", "skip")
     await club.ann.click(keypad, label="Skip")
     await club.wait(0.25)
-    await club.ann.click(keypad, label="Play again")
+    await club.ann.click(keypad, label="Play again", at_once=True)
     assert "Game over" in club.now(keypad).content
+
+
+@pytest.mark.parametrize("under_the_finger", ["Hint", "Skip", "Stop"])
+async def test_a_double_tap_that_lands_on_the_message_that_it_opened_costs_nothing(club, under_the_finger):
+    await club.say(club.ann, "!play")
+    keypad = await club.keypad(club.ann)
+    await club.wait(0.25)
+    await club.ann.click(keypad, label=under_the_finger, at_once=True)
+    assert club.now(keypad).content == keypad.content
+
+
+async def test_a_double_tap_on_stop_does_not_answer_its_own_question(club):
+    await club.say(club.ann, "!play")
+    await club.win(club.ann)
+    asked = await club.ann.click(club.last, label="Stop")
+    await club.ann.click(asked.response.message, label="Yes, stop", at_once=True)
+    assert club.results() == []
 
 
 async def test_stop_asks_first_only_when_there_are_points_or_other_players(club):

@@ -150,7 +150,7 @@ async def test_a_hand_ends_when_it_says_whatever_the_hosts_clock_reads(config, o
         await asyncio.sleep(5)
         assert "(5.0 s)" in (await ann.ask(right(second.hand))).text
         assert await bot.query("SELECT seconds FROM hands") == [
-            (pytest.approx(61.5 + delay, abs=1),),
+            (pytest.approx(61.5 + delay, abs=1.5),),
             (pytest.approx(5, abs=0.02),),
         ]
 

@@ -147,3 +147,9 @@ def test_a_typed_negation_reaches_the_keypad_and_its_button_ids():
     for key in ("0", "*", "1", "*", "1"):
         keypad = keypad.tap(key)
     assert isinstance(say(match, keypad.result.text).event, Solved)
+
+
+def test_a_hint_goes_once_its_goal_has_been_made():
+    match = do(begin(hand=(3, 8, 12, 13)), Verb.HINT).match
+    match = typed(match, equation(last_advice(match.hand).goal))
+    assert advice_in_force(match.hand, match.hand.standing_steps(ANN.id)) is None
