@@ -91,6 +91,24 @@ async def test_after_a_restart_a_keypad_brings_back_its_steps_and_loses_no_typed
     assert numbers_on(club, keypad) == ["2", "26"]
 
 
+async def test_after_a_restart_a_keypad_finishes_the_step_that_it_had_begun(club):
+    keypad = await practising(club, "2 5 7 9")
+    await club.tap(club.ann, keypad, 1, "*", 2, "hint", "-")
+    await club.restart()
+    await club.tap(club.ann, keypad, 2)
+    assert numbers_on(club, keypad) == ["2", "26"]
+
+
+async def test_a_keypad_keeps_its_steps_when_a_crowd_has_pushed_them_out_of_the_match(club, monkeypatch):
+    monkeypatch.setattr("game.play.state.WORKING_PLAYERS", 1)
+    await club.say(club.ann, "!race")
+    keypads = {member.name: await club.keypad(member) for member in (club.ann, club.bob)}
+    for member in (club.ann, club.bob):
+        await club.tap(member, keypads[member.name], 0, "+", 1)
+    await club.tap(club.ann, keypads["Ann"], "+", 1)
+    assert len(numbers_on(club, keypads["Ann"])) == 2
+
+
 async def test_a_released_undo_key_on_a_finished_sum_takes_back_one_step(club):
     keypad = await practising(club, "K Q 8 3")
     stem = ids(keypad)[0].rsplit(":", 2)[0]

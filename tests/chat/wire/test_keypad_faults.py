@@ -101,3 +101,36 @@ async def test_a_post_that_several_games_share_is_not_retired(config):
         await fake.tap(ANN + 3, keypad, "skip")
         await asyncio.sleep(5)
         assert ("Lives: 2" in fake.versions[keypad.id].text, fake.versions[post.id].text) == (True, post.text)
+
+
+@in_virtual_time
+async def test_a_tap_does_not_show_a_races_next_hand_before_the_channel_sees_it(config):
+    async with running(config) as (fake, _):
+        first = hand_in(await fake.ask(ANN, HERE, "!race"))
+        keypad = await reply_to(await fake.press(BOB, fake.posts[-1], "Keypad"))
+        fake.faults.extend([500, 500])  # so the next post is late
+        await fake.say(ANN, HERE, right(first))
+        await asyncio.sleep(0.5)
+        await fake.tap(BOB, keypad, "0")
+        await asyncio.sleep(15)
+        post, drawn = fake.posts[-1], fake.edits[0]
+        assert (hand_in(drawn.text), drawn.at >= post.at) == (hand_in(post.text), True)
+
+
+@in_virtual_time
+async def test_a_step_that_is_tapped_while_a_move_is_being_saved_is_kept(config, monkeypatch):
+    async with running(config) as (fake, bot):
+        game = await begin(fake, "keypad")
+        save = bot.store.matches.save
+
+        async def save_slowly(*arguments):
+            await asyncio.sleep(1)
+            return await save(*arguments)
+
+        monkeypatch.setattr(bot.store.matches, "save", save_slowly)
+        for key in ("hint", "0", "+", "1"):
+            await game.tap(key)
+            await asyncio.sleep(0.2)
+        await asyncio.sleep(3)
+        (table,) = bot.client.host.seats
+        assert (table.match.hand.hints, len(table.match.hand.standing_steps(ANN))) == (1, 1)
