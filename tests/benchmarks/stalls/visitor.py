@@ -17,7 +17,7 @@ class Visitor:
         self.fake, self.user, self.channel = fake, user, channel
         self.stalls = {}  # by what was done: the longest stall in seconds, and what was given
         self.actions = 0
-        self._waits = waits
+        self._waits, self._half_line = waits, ""
 
     @contextmanager
     def acting_as(self, user, channel):
@@ -75,7 +75,8 @@ class Visitor:
         return max(waits)
 
     def _read_waits(self):
-        return list(map(float, self._waits.readlines()))
+        *lines, self._half_line = (self._half_line + self._waits.read()).split("\n")
+        return list(map(float, lines))
 
     @asynccontextmanager
     async def _timed(self, name, given):
