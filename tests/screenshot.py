@@ -71,7 +71,7 @@ async def take_the_readmes(picture):
         keypad = await club.keypad(club.ann)
         await club.wait(9)
         await club.tap(club.ann, keypad, *keys_for(hand, likeliest(tuple(sorted(hand)), 24))[:4])
-        await photograph(club, club.ann, picture, width=450, height=900)
+        await photograph(club, club.ann, picture, width=450, height=936)
 
 
 if __name__ == "__main__":
