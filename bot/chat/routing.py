@@ -24,7 +24,7 @@ from bot.chat.topics.typed_moves import is_right, overhear
 from bot.chat.wire.clock import time_of
 from bot.hosting.table import UnreachableError
 from bot.storage.database import StorageError
-from bot.words import Translator, alias_language, as_typed, first_word, keyword, normal, written_in
+from bot.words import alias_language, as_typed, first_word, keyword, normal, written_in
 from bot.words.moves import bare_move
 from game.reading.judge import numbers_in, says_none
 from game.refusal import MistypedError, RefusalError
@@ -237,7 +237,7 @@ async def _explaining(call: Call, command: Command | None = None, *, paid: bool 
     except UnreachableError:
         return
     except StorageError as error:
-        call.app.client.outbox.requests.log.once(logging.ERROR, "%s", Translator().refusal(error))
+        call.app.host.log.cannot_save(error)
         text = call.say("refusal.unsaved")
     except RefusalError as error:
         if isinstance(error, SlowDownError) and error.repeated and call.is_typed:

@@ -106,6 +106,7 @@ async def test_a_database_that_cannot_be_written_is_explained_once_however_many_
         for channel in (HERE, THERE):
             await Player(fake, ANN, channel).ask("!play")
         await bot.store.database.write("PRAGMA query_only = ON")
+        await fake.ask(ANN, HERE, "!skip")
         await asyncio.sleep(2 * 3600)
         assert ["Let this account write to it" in line for line in logged(logging.ERROR)] == [True]
         assert logged(logging.WARNING) == []
