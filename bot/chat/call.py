@@ -48,9 +48,7 @@ def _labels(message: discord.Message) -> str:
 
 class Call(ABC):
     is_typed: bool
-    typed_language: str | None = (
-        None  # of a command that was not typed in English, or of the message that a button is on
-    )
+    typed_language: str | None = None  # of a command that was not typed in English, or of a button's message
     is_ephemeral = False  # what it brings about is shown to the caller alone, at no cost to the channel
     submitted = ""  # the answer that was typed in a modal, which the channel does not show
 

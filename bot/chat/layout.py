@@ -120,6 +120,10 @@ def play_button(label: str, rules: Rules, *, on_keypad: bool = False) -> Button:
     return Button(label, f"again:{rules.mode}:{'keypad' if on_keypad else 0}:{' '.join(options)}", PRIMARY)
 
 
+def cancel_button(say: Translator, asker: int) -> Button:
+    return Button(say("button.cancel"), f"cancel:{asker}")
+
+
 def daily_button(say: Translator) -> Button:
     return Button(say("button.daily"), "daily", PRIMARY)
 

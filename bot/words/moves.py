@@ -29,13 +29,13 @@ def bare_move(text: str) -> Verb | None:
 
 def plea_in(text: str, hand: Hand, player: int) -> Plea | None:
     """What a short message asks for, as `?`, `hint please`, `i give up` and `Q是几` do. No answer or step is one."""
-    word = _bare(text)
-    if word in ("help", "stuck") or (not word and "?" in normal(text)):
+    word, plain = _bare(text), normal(text)
+    if word in ("help", "stuck") or (not word and "?" in plain):
         return Plea(has_given_up=word == "stuck")
-    words = _WORD.findall(normal(text).lower().replace("’", "'"))
+    words = _WORD.findall(plain.lower().replace("’", "'"))
     if len(words) > _MOST_WORDS or _has_any(words, "declining"):
         return None
-    faces = _faces_in(words) if "?" in normal(text) or _has_any(words, "asking") else ()
+    faces = _faces_in(words) if "?" in plain or _has_any(words, "asking") else ()
     if not (faces or _has_any(words, "help")):
         return None
     verdict = judge(text, hand.ranks, hand.target, earlier=hand.steps_of(player))

@@ -2,7 +2,7 @@
 
 from bot.chat.call import Call, InteractionCall
 from bot.chat.commands import Click
-from bot.chat.layout import DANGER
+from bot.chat.layout import DANGER, cancel_button
 from bot.chat.topics.access import find, may_close
 from bot.chat.topics.offers import decline_button
 from bot.chat.wire.post import Button, Post
@@ -36,9 +36,8 @@ async def way_out(call: Call, duel: Challenge) -> Button:
 
 async def _may_decline(call: Call, duel: Challenge) -> bool:
     """Whoever was challenged may, until they have seen a hand."""
-    return call.player.id == duel.invited[0].id and not await call.app.organiser.attempts.has_begun(
-        duel, call.player.id
-    )
+    player = call.player.id
+    return player == duel.invited[0].id and not await call.app.organiser.attempts.has_begun(duel, player)
 
 
 async def _would_resign(call: Call, challenge: Challenge) -> bool:
@@ -70,7 +69,7 @@ async def ask_close(call: Call, key: str) -> None:
         if any(each.original == challenge.original and each.id != key for each in running):
             question += "\n" + say("report.open_elsewhere")
         buttons = [Button(say("button.close_now"), f"close_now:{key}", DANGER)]
-    buttons.append(Button(say("button.cancel"), f"cancel:{call.player.id}"))
+    buttons.append(cancel_button(say, call.player.id))
     await call.reply(Post(question, buttons), ephemeral=True)
 
 

@@ -8,7 +8,7 @@ import discord
 
 from bot.chat.call import Call, InteractionCall
 from bot.chat.commands import Click
-from bot.chat.layout import PRIMARY
+from bot.chat.layout import PRIMARY, cancel_button
 from bot.chat.topics import closing, offers
 from bot.chat.topics.access import find, find_managed, find_run, may_close, may_manage, runs
 from bot.chat.topics.results import hands_file, lines_that_fit
@@ -126,10 +126,7 @@ async def _ask_podium(call: InteractionCall, key: str) -> None:
     """A post cannot be taken back, so this shows what would be posted."""
     say, challenge = call.say, await find_run(call, key)
     question = say("homework.podium_ask", channel=f"<#{challenge.place.channel}>")
-    buttons = [
-        Button(say("button.post"), f"post_podium:{key}", PRIMARY),
-        Button(say("button.cancel"), f"cancel:{call.player.id}"),
-    ]
+    buttons = [Button(say("button.post"), f"post_podium:{key}", PRIMARY), cancel_button(say, call.player.id)]
     await call.reply(Post(f"{question}\n\n{await _podium(call, challenge)}", buttons), ephemeral=True)
 
 

@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 
 from bot.chat.call import Call, InteractionCall, MessageCall
 from bot.chat.commands import Click, Command, Option
-from bot.chat.layout import DANGER, PRIMARY
+from bot.chat.layout import DANGER, PRIMARY, cancel_button
 from bot.chat.topics.boards import find_player
 from bot.chat.wire.post import Attachment, Button, Post
 from bot.storage.database import StorageError
@@ -55,10 +55,7 @@ def _reply_would_be_public(call: Call) -> bool:
 
 async def _confirm(call: Call, action: str, question: str, *arguments: int) -> None:
     say, key = call.say, ":".join(map(str, (action, call.player.id, *arguments)))
-    buttons = [
-        Button(say(f"records.{action}_button"), key, DANGER),
-        Button(say("button.cancel"), f"cancel:{call.player.id}"),
-    ]
+    buttons = [Button(say(f"records.{action}_button"), key, DANGER), cancel_button(say, call.player.id)]
     await call.reply(Post(question, buttons), ephemeral=True)
 
 

@@ -16,7 +16,7 @@ _PHONE_WIDTH, _NARROWEST, _PADDING, _LETTER, _GAP = 310, 60, 32, 7, 8
 
 class Button(NamedTuple):
     label: str
-    id: str  # "handler:argument:...". It says all that a click needs, so a button outlives a restart.
+    id: str  # "handler:argument:...". It outlives a restart, so it should say all that a click needs.
     style: discord.ButtonStyle = discord.ButtonStyle.secondary
     row: int | None = None  # without one, a row holds as many as fit on a phone
 
