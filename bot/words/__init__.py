@@ -10,12 +10,16 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from bot.text import one_line, quotable, without_markdown
+from game.expression import Expression
+from game.play.state import NOBODY
 from game.refusal import RefusalError
 
 ENGLISH = "en"
 _FOLDER = Path(__file__).with_name("languages")
 LANGUAGES = sorted(path.name for path in _FOLDER.iterdir() if path.is_dir())
 _MARKUP = re.compile(r"(?m)\*\*|`|^(?:#+|-#) ")
+_TYPESET = str.maketrans("-*/", "−×÷")
+_SIGN_BETWEEN = re.compile(r"(?<=[\d)])[-+*/]")  # any other minus negates, and has no space after it
 _QUOTED_LENGTH = 40
 _NORMALISED_AT_ONCE = 100  # characters
 _ASCII = "".join(map(chr, range(128)))
@@ -160,7 +164,15 @@ class Translator:
         return template.format(p=self.prefix, **values)
 
     def name(self, name: str) -> str:
+        if name == NOBODY.name:
+            return self("player.forgotten")
         return without_markdown(name) if self.markdown else one_line(name)
+
+    def sum(self, expression: Expression | str) -> str:
+        """On Discord, `3 × 8 × (13 − 12)`, which needs no code span and can be pasted back. Else `3*8*(13-12)`."""
+        if not self.markdown:
+            return str(expression)
+        return _SIGN_BETWEEN.sub(r" \g<0> ", str(expression)).translate(_TYPESET)
 
     def code(self, value: object) -> str:
         return f"`{value}`" if self.markdown else str(value)
