@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import date
 
 TERMINAL = 0  # the scope_id of games played in a terminal
+_HIDDEN = "___hidden___"  # Discord's name for any channel that the bot may not view
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,6 +15,11 @@ class Place:
     language: str
     in_guild: bool = False
     challenge: str | None = None  # the id of the challenge or daily that this match is an attempt at
+
+
+def place_label(guild_name: str, channel_name: str, channel_id: int) -> str:
+    """How results name a server's channel. Its id stands in for a name that Discord hides."""
+    return f"{guild_name} #{channel_id if channel_name == _HIDDEN else channel_name}"
 
 
 def daily_id(scope_id: int, day: object) -> str:

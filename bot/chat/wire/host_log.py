@@ -5,6 +5,7 @@ of a message, or an interaction's token.
 """
 
 import logging
+import math
 import secrets
 from collections import deque
 
@@ -14,33 +15,38 @@ import discord
 from bot.chat.wire.faults import reason
 from bot.chat.wire.permissions import own_permissions
 from bot.hosting.sparing_log import SparingLog
-from bot.hosting.table import OutageError
+from bot.hosting.table import OutageError, UnreachableError
 from bot.text import one_line
 
 log = logging.getLogger(__name__)
 
 _FIXED_NONCES_KEPT = 5000
+_UNKNOWN_INTERACTION = 10062
+_ALREADY_ACKNOWLEDGED = 40060
+_SURELY_IN_TIME = 2  # seconds, of the three that Discord allows; the third is a margin for the bot's clock
 _PERMIT = "Ask a manager of that server to give the bot View Channel and Send Messages (in Threads) there."
 _TOO_SLOW = "Discord allows 3 s. If this is frequent, check this machine's load and network."
 _DELETED = "It has been deleted, so there is nothing to do, unless it is the channel of the daily post."
-_EXPIRED = "The reply came after the 15 minutes that Discord allows. There is nothing to do."
 _BLOCKED = "That server's AutoMod blocked the message. Ask a manager there to exempt the bot's role."
 # By Discord's error code. Some of these come with the status 400, and are no bug.
 _CURES = {
     10003: _DELETED,
     10008: "The message has been deleted. There is nothing to do.",
-    10015: _EXPIRED,
-    10062: _TOO_SLOW,
+    10015: "The first response to it never reached Discord. If this is frequent, check this machine's network.",
+    _UNKNOWN_INTERACTION: _TOO_SLOW,
     40005: "The file is larger than that server allows. A backup holds the same data as an export.",
-    40060: "Discord already has a response to it. There is nothing to do.",
     50001: f"{_PERMIT} If the bot has just left that server, there is nothing to do.",
     50007: "That person accepts no DMs from the bot. They can play in a server.",
     50013: _PERMIT,
-    50027: _EXPIRED,
+    50027: "The reply came after the 15 minutes that Discord allows. There is nothing to do.",
     50083: "The thread is archived. Ask a manager of that server to open it again.",
+    50240: "This application has an Activity. Turn Activities off in the Developer Portal, or use a new application.",
+    50278: "That person is in no server with the bot, so it cannot send them a DM. There is nothing to do.",
     160005: "The thread is locked. Ask a manager of that server to unlock it.",
     200000: _BLOCKED,
     200001: _BLOCKED,
+    240000: "Discord took something in the message, such as a name or a title, for a harmful link. Have it changed.",
+    400001: "Discord has limited uploads in that server. Until that ends, it gets no pictures or files.",
 }
 
 
@@ -67,10 +73,15 @@ class HostLog(SparingLog):
         line = "Cannot post in channel %s of server %s, for want of a permission. %s"
         self.once(logging.WARNING, line, channel_id, guild_id, _PERMIT)
 
-    def failed(self, action: str, channel_id: int | None, error: Exception) -> None:
-        """A request has been given up. `action` completes "Cannot … in channel"."""
-        level, cure = _level_and_cure(error)
+    def failed(self, action: str, channel_id: int | None, error: Exception, *, age: float = math.inf) -> None:
+        """A request has been given up. `action` completes "Cannot … in channel". `age` is that of its interaction."""
+        level, cure = _level_and_cure(error, age)
         self.once(level, "Cannot %s in channel %s (%s). %s", action, channel_id, one_line(reason(error)), cure)
+
+    def commands_not_updated(self, error: UnreachableError) -> None:
+        line = "Cannot update the slash commands (%s), so the next start will try again. %s"
+        level, cure = _level_and_cure(error.__cause__ if isinstance(error.__cause__, discord.HTTPException) else error)
+        log.log(level, line, one_line(reason(error)), cure)
 
     def nonce(self, fixed: str | None) -> str:
         """The nonce for a post: the one given, or a random one. Either way, `check_for_twin` will know it."""
@@ -106,11 +117,21 @@ def outage_advice(error: Exception) -> str:
     return f"Cannot reach Discord ({why}). Check the network, and set HTTPS_PROXY if it needs a proxy."
 
 
-def _level_and_cure(error: Exception) -> tuple[int, str]:
+def is_already_answered(error: discord.HTTPException, age: float) -> bool:
+    """Whether Discord refused a first response because it had one. `age` is the interaction's, in seconds.
+
+    Discord may then call the interaction unknown, as it does one that has expired.
+    """
+    return error.code == _ALREADY_ACKNOWLEDGED or (error.code == _UNKNOWN_INTERACTION and age < _SURELY_IN_TIME)
+
+
+def _level_and_cure(error: Exception, age: float = math.inf) -> tuple[int, str]:
     if isinstance(error, OutageError):
         return logging.WARNING, "If this goes on, check the network and discordstatus.com."
     if not isinstance(error, discord.HTTPException):
         return logging.WARNING, _TOO_SLOW
+    if is_already_answered(error, age):
+        return logging.WARNING, "Discord already has a response to it."
     if error.code in _CURES:
         return logging.WARNING, _CURES[error.code]
     if error.status == 400:
