@@ -1,8 +1,8 @@
 """Which hand comes next."""
 
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import accumulate, combinations_with_replacement, islice
 from math import comb, inf, prod
@@ -10,13 +10,14 @@ from random import Random
 
 from game.cards import SUITS, Card, Ranks
 from game.refusal import RefusalError
-from game.solving.difficulty import FLOOR_SECONDS, Level, is_easier_than, level, rate
+from game.solving.difficulty import FLOOR_SECONDS, SPANS, Level, is_easier_than, level, rate
 from game.solving.search import routes_soonest_first
 from game.solving.solver import solve
 from game.solving.techniques import Technique, likeliest, technique
 
 _DRAWS = 64  # hands drawn as from a shuffled deck, before going through the rest one by one
 _CHOICES = 32  # allowed hands looked at for one of the right difficulty
+_HARDEST_IN_A_SERIES = 20  # seconds. A hand that nobody solves decides no contest
 _FIVE_CARD_LOOKS = 400  # finding the level or technique of all 6,175 five-card hands would delay a refusal too long
 
 
@@ -37,6 +38,11 @@ class Deck:
     def usual(self) -> bool:
         """Whether it has four cards and the target 24. Dealing from any other deck can be slow."""
         return (self.size, self.target) == (4, 24)
+
+    @property
+    def rises(self) -> bool:
+        """Whether its hands get harder as a match goes on, since no option has set their difficulty."""
+        return not (self.level or self.classic or self.technique)
 
     def allows(self, hand: Ranks) -> bool:
         if self.size > 4 and self.level in (Level.MEDIUM, Level.HARD) and is_easier_than(self.level, hand, self.target):
@@ -73,23 +79,67 @@ def deal(deck: Deck, seen: int, progress: int | None, rng: Random) -> tuple[tupl
     Hands get harder with `progress`; None deals at any difficulty. Raises RefusalError if the deck
     allows no hand at all.
     """
+    return _deal_near(deck, seen, _span(deck, progress), rng)
+
+
+def deal_rising(deck: Deck, seen: int, number: int, count: int, rng: Random) -> tuple[tuple[Card, ...], int]:
+    """As `deal`, for hand `number` (from 0) of a series of `count`: two fifths easy, then medium, and a fifth hard.
+
+    A deck that sets its own difficulty does not rise. One with no hand left of the level that is due deals a near one.
+    """
+    if not deck.rises:
+        return deal(deck, seen, None, rng)
+    due = _level_due(number, count)
+    least, most = SPANS[due]
+    span = least, min(most, _HARDEST_IN_A_SERIES)
+    at = _nearest_unseen(replace(deck, level=due), seen, span, rng)
+    if at is None:
+        return _deal_near(deck, seen, span, rng)
+    hands, _ = every_hand(deck.size, deck.highest)
+    return with_suits(hands[at], rng), seen | 1 << at
+
+
+def _level_due(number: int, count: int) -> Level:
+    if number < max(2 * count // 5, 1):
+        return Level.EASY
+    return Level.MEDIUM if number < count - count // 5 else Level.HARD
+
+
+def _deal_near(deck: Deck, seen: int, span: tuple[float, float], rng: Random) -> tuple[tuple[Card, ...], int]:
+    hands, _ = every_hand(deck.size, deck.highest)
+    at = _nearest_unseen(deck, seen, span, rng)
+    if at is None:
+        again = [at for at in range(len(hands)) if seen >> at & 1 and deck.allows(hands[at])]
+        if not again:
+            raise RefusalError("no_hand")
+        at, seen = rng.choice(again), 0
+    return with_suits(hands[at], rng), seen | 1 << at
+
+
+def _nearest_unseen(deck: Deck, seen: int, span: tuple[float, float], rng: Random) -> int | None:
+    """The place in `every_hand` of an allowed hand whose seconds lie within the span, or else near it."""
     hands, _ = every_hand(deck.size, deck.highest)
     unseen = (at for at in _shuffled(deck, rng) if not seen >> at & 1 and deck.allows(hands[at]))
-    least, most = _span(deck, progress)
+    least, most = span
     misses = {}  # by how many seconds each hand lies outside the span
     for at in islice(unseen, _CHOICES):
         seconds = rate(hands[at], deck.target)
         if least <= seconds <= most:
-            return with_suits(hands[at], rng), seen | 1 << at
+            return at
         misses[at] = max(least - seconds, seconds - most)
-    if misses:
-        at = min(sorted(misses), key=lambda at: misses[at])
-    elif seen:
-        at = rng.choice([at for at in range(len(hands)) if seen >> at & 1])
-        seen = 0
-    else:
-        raise RefusalError("no_hand")
-    return with_suits(hands[at], rng), seen | 1 << at
+    return min(sorted(misses), key=lambda at: misses[at], default=None)
+
+
+def as_seen(deck: Deck, dealt: Iterable[Ranks]) -> int:
+    """The `seen` bits of these hands. One that this deck's cards cannot make has none."""
+    hands, dealt = every_hand(deck.size, deck.highest)[0], set(dealt)
+    return sum(1 << at for at, hand in enumerate(hands) if hand in dealt)
+
+
+@lru_cache(maxsize=8)
+def count_hands(deck: Deck) -> int:
+    """How many hands a deck allows. It rates every one, which is slow unless the deck is usual."""
+    return sum(map(deck.allows, every_hand(deck.size, deck.highest)[0]))
 
 
 def with_suits(hand: Ranks, rng: Random) -> tuple[Card, ...]:
@@ -107,7 +157,7 @@ def rate_usual_hands() -> None:
 
 def _span(deck: Deck, progress: int | None) -> tuple[float, float]:
     """The least and the most seconds that a hand should take at this point in a match."""
-    if progress is None or deck.level or deck.classic or deck.technique:
+    if progress is None or not deck.rises:
         return 0, inf
     above = 1.5 * 1.15 ** min(progress, 50)
     return FLOOR_SECONDS + min(above - 1.5, 30) / 3, FLOOR_SECONDS + above

@@ -1,10 +1,12 @@
 """From one hand to the next: dealing it, recording it, and ending the match."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from random import Random
 
+from game.cards import Ranks
 from game.play.adaptive import deal_for, deal_opener
-from game.play.dealer import deal
+from game.play.dealer import as_seen, deal, deal_rising
 from game.play.events import Ending, Event, Outcome, Phase
 from game.play.records import Played, Result, learn, played
 from game.play.rules import IDLE_HANDS, Puzzle, Rules
@@ -21,13 +23,15 @@ def start(rules: Rules, owner: Player, seed: int, now: float, skill: Skill | Non
     return _dealt(Match(rules, owner, seed, undealt, (tally,), rules.lives, rules.hints, skill=skill), now)
 
 
-def deal_series(rules: Rules, rng: Random) -> tuple[Puzzle, ...]:
-    """All the hands of a match, the easiest first. Raises RefusalError if no hand fits."""
+def deal_series(rules: Rules, rng: Random, avoiding: Collection[Ranks] = ()) -> tuple[Puzzle, ...]:
+    """All the hands of a match, the easy ones first. Raises RefusalError if no hand fits.
+
+    A hand in `avoiding` is dealt only if the deck has no other left.
+    """
     _check_classic(rules)
-    series, seen, count = [], 0, rules.hands or 1
+    series, seen, count = [], as_seen(rules.deck, avoiding), rules.hands or 1
     for number in range(count):
-        # However many there are, they get no harder than those of a race of ten.
-        cards, seen = deal(rules.deck, seen, number * min(count, 10) // count, rng)
+        cards, seen = deal_rising(rules.deck, seen, number, count, rng)
         series.append(Puzzle(cards, rules.deck.target))
     return tuple(series)
 
@@ -103,13 +107,10 @@ def _dealt(match: Match, now: float) -> Match:
             match = replace(match, first_warm_up=done + 1)
     elif rules.openers and match.score == 0:
         cards, seen = deal_opener(rules.deck, match.seen, rng)
+    elif rules.hands is None:
+        cards, seen = deal(rules.deck, match.seen, match.score, rng)
+    elif rules.hands == 1:  # a lone hand may be of any difficulty
+        cards, seen = deal(rules.deck, match.seen, None, rng)
     else:
-        cards, seen = deal(rules.deck, match.seen, _progress(match), rng)
+        cards, seen = deal_rising(rules.deck, match.seen, done, rules.hands, rng)
     return replace(match, hand=Hand(done + 1, cards, rules.deck.target, now), seen=seen)
-
-
-def _progress(match: Match) -> int | None:
-    """How hard the next hand should be. A lone hand may be of any difficulty."""
-    if match.rules.hands == 1:
-        return None
-    return match.hand.number if match.rules.shared else match.score
