@@ -6,8 +6,7 @@ from hypothesis import HealthCheck, configuration, settings
 
 from bot.config import Config
 from bot.storage import open_store
-
-SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
+from tests.support.public_data import SHARED_DATA
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)

@@ -7,7 +7,7 @@ import pytest
 from bot.chat.topics import COMMANDS
 from game import Kind, judge
 from game.solving.difficulty import Level
-from tests.playing import record
+from tests.support.playing import record
 
 ROOT = Path(__file__).parents[1]
 PLAYING = (ROOT / "docs" / "playing.md").read_text("utf-8")

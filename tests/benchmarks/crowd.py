@@ -7,10 +7,10 @@ from itertools import pairwise
 from statistics import median, quantiles
 
 from bot.storage.database import open_database
-from tests.playing import right
-from tests.process.fake_discord import FakeDiscord
-from tests.process.fake_players import Player, play_beside_a_spammer, seated
-from tests.process.harness import Bot, until
+from tests.support.harness import Bot, until
+from tests.support.loopback.fake_discord import FakeDiscord
+from tests.support.loopback.fake_players import Player, play_beside_a_spammer, seated
+from tests.support.playing import right
 
 HERE, ANN = 100, 1000
 _DAY = 24 * 3600

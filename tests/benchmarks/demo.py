@@ -7,9 +7,9 @@ from contextlib import asynccontextmanager
 from statistics import median
 
 from game import solve
-from tests.playing import hand_in, keys_for, right
-from tests.process.harness import Session
-from tests.process.visitor import visiting
+from tests.support.harness import Session
+from tests.support.playing import hand_in, keys_for, right
+from tests.support.visitor import visiting
 
 SECONDS = 300
 BETWEEN_TAPS = 0.1  # seconds from a redraw to the next tap

@@ -17,7 +17,7 @@ from game.play.state import Player
 from game.play.step import step
 from game.play.turns import start
 from tests.benchmarks import practice
-from tests.conftest import SHARED_DATA
+from tests.support.public_data import SHARED_DATA
 
 GAMES = 5000
 OWNER = Player(1, "Ann")

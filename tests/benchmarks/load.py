@@ -10,10 +10,10 @@ from pathlib import Path
 from random import Random
 from statistics import median, quantiles
 
-from tests.playing import hand_in, right
-from tests.process.fake_discord import FakeDiscord
-from tests.process.harness import Bot
-from tests.process.kills import play_through_kills
+from tests.support.harness import Bot
+from tests.support.kills import play_through_kills
+from tests.support.loopback.fake_discord import FakeDiscord
+from tests.support.playing import hand_in, right
 
 CHANNELS = range(100, 300)  # each with one player, who has its number
 answer_to = cache(right)

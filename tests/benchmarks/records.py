@@ -24,9 +24,9 @@ from game.play.state import Player, Tally
 from game.play.turns import start
 from tests.benchmarks.load import CHANNELS, running
 from tests.benchmarks.solver import seconds
-from tests.playing import hand_in, record, right
-from tests.process.fake_discord import GUILD
-from tests.process.harness import environment
+from tests.support.harness import environment
+from tests.support.loopback.fake_discord import GUILD
+from tests.support.playing import hand_in, record, right
 
 REGULAR = 1000  # the player with a tenth of the big server's games
 EXPORT = f"""

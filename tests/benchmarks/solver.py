@@ -12,8 +12,8 @@ from bot.display.pictures import draw_deck, picture
 from game import judge
 from game.play.dealer import Deck, deal
 from game.reading.judge import MAX_LENGTH
-from tests.game.brute_force import every_solution
-from tests.process.harness import command, environment
+from tests.support.brute_force import every_solution
+from tests.support.harness import command, environment
 
 COLD = """
 import io, time

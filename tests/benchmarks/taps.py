@@ -8,8 +8,8 @@ from statistics import median
 
 from game import solve
 from tests.benchmarks import crowd, load
-from tests.playing import hand_in, keys_for
-from tests.process.fake_players import seated
+from tests.support.loopback.fake_players import seated
+from tests.support.playing import hand_in, keys_for
 
 
 async def shown_after(discord, pressing):

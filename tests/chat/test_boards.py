@@ -7,8 +7,8 @@ from game.play.dealer import Deck
 from game.play.rules import Mode, rules_for
 from game.play.state import Player, Tally
 from game.play.turns import start
-from tests.chat.conftest import labels, private
-from tests.playing import record, wrong
+from tests.support.club import labels, private
+from tests.support.playing import record, wrong
 
 DAY = 24 * 3600
 

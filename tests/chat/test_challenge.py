@@ -1,5 +1,3 @@
-import csv
-import io
 import sqlite3
 from asyncio import sleep
 from dataclasses import replace
@@ -11,53 +9,9 @@ import pytest
 from bot.chat.wire.post import length
 from bot.storage.kinds import DUEL, HOMEWORK, OPEN
 from game.play.state import Player
-from tests.chat.conftest import labels, private
-from tests.playing import hand_in, right, wrong
-
-DAY = 24 * 3600
-
-
-@pytest.fixture(autouse=True)
-def fewer_checks(monkeypatch):
-    monkeypatch.setattr("bot.chat.topics.daily._CHECK_SECONDS", DAY)
-    monkeypatch.setattr("bot.hosting.host._LONGEST_SLEEP", DAY)
-
-
-async def offer(club, options="3", member=None):
-    await club.say(member or club.ann, f"!challenge {options}")
-    return club.last
-
-
-async def attempt(club, member, post, moves, seconds=1):
-    """Each move is r (right), h (right after a hint) or s (skip). Gives the hands seen, and the last reply."""
-    shown, hands = await member.click(post, label="Play"), []
-    for move in moves:
-        hands.append(hand_in(private(shown)))
-        await club.wait(seconds)
-        if move == "h":
-            await member.click(shown.response.message, label="Hint")
-        if move == "s":
-            await member.click(shown.response.message, label="Skip")
-            shown = await member.click(shown.response.message, label="Yes, skip")
-        else:
-            shown = await club.fill(member, shown.response.message, right(hands[-1]))
-    return hands, private(shown)
-
-
-async def press(member, post, name):
-    """Press a button of a challenge's panel."""
-    panel = await member.click(post, label="Manage")
-    return await member.click(panel.response.message, label=name)
-
-
-async def close(member, post):
-    asked = await press(member, post, "Close")
-    return await member.click(asked.response.message, label="Close it now")
-
-
-async def sheet(result):
-    content = await result.response.message.attachments[0].read()
-    return list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"))))
+from tests.support.challenges import DAY, attempt, close, offer, sheet
+from tests.support.club import labels, private
+from tests.support.playing import hand_in, right, wrong
 
 
 async def test_everyone_gets_the_same_hands_in_private_and_the_channel_sees_two_posts(club):

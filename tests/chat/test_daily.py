@@ -4,8 +4,8 @@ import pytest
 
 from bot.chat.topics import daily
 from game import Kind, judge
-from tests.chat.conftest import private
-from tests.playing import hand_in, right, wrong
+from tests.support.club import private
+from tests.support.playing import hand_in, right, wrong
 
 DAY = 24 * 3600
 

@@ -1,24 +1,9 @@
-import re
-
-import discord
 import pytest
 
 from bot.words import Translator
-from tests.chat.conftest import labels, private
-from tests.chat.test_challenge import DAY, attempt, close, fewer_checks, press  # noqa: F401
-from tests.chat.test_records import exported
-
-
-def is_offer(request):
-    return request.method == "POST" and re.search("'(challenge|rematch):", str(request.json))
-
-
-def notified(club):
-    """The users who get a push notification from the latest message that offers a challenge or a rematch."""
-    sent = (request.json for request in club.env.http_requests if is_offer(request))
-    *_, body = (body.get("data", body) for body in sent)
-    is_silent = body.get("flags", 0) & discord.MessageFlags.suppress_notifications.flag
-    return set() if is_silent else {int(user) for user in body["allowed_mentions"].get("users", ())}
+from tests.support.challenges import DAY, attempt, close, fewer_checks, notified, press  # noqa: F401
+from tests.support.club import labels, private
+from tests.support.exports import exported
 
 
 async def duel(club, options="2", by=None, against=None):

@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from tests.chat.conftest import labels
-from tests.playing import right
+from tests.support.club import labels
+from tests.support.playing import right
 
 
 @pytest.mark.parametrize(

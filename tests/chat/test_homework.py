@@ -6,11 +6,10 @@ from collections import defaultdict
 import discord
 import pytest
 
-from tests.chat.conftest import labels, private
-from tests.chat.test_challenge import DAY, attempt, close, fewer_checks, offer, press, sheet  # noqa: F401
-from tests.chat.test_records import exported, rows_of
-from tests.chat.test_term import set_again
-from tests.playing import hand_in
+from tests.support.challenges import DAY, attempt, close, fewer_checks, offer, press, set_again, sheet  # noqa: F401
+from tests.support.club import labels, private
+from tests.support.exports import exported, rows_of
+from tests.support.playing import hand_in
 
 EVERYONE = None
 

@@ -1,19 +1,9 @@
 import pytest
 
-from bot.chat.wire.post import Button, Post
 from game import solve
-from tests.chat.conftest import ids, labels, private
-from tests.playing import hand_in, keys_for, right, wrong
-
-
-async def practising(club, hand):
-    await club.say(club.ann, f"!practice {hand}")
-    return await club.keypad(club.ann)
-
-
-async def forged(club, member, custom_id):
-    await club.env.bot.outbox.post(club.channel.id, Post("An old message", [Button("Old", custom_id)]))
-    return await member.click(club.last, label="Old")
+from tests.support.club import ids, labels, private
+from tests.support.keypads import forged, practising, typed_in
+from tests.support.playing import hand_in, keys_for, right, wrong
 
 
 async def test_a_public_hand_opens_a_private_keypad_with_no_picture(club):
@@ -341,10 +331,6 @@ async def test_a_private_keypad_says_when_time_is_up_or_its_challenge_has_closed
     await club.say(club.boss, "!challenge close")
     assert "challenge has closed" in club.now(homework).content
     assert "You solved 1 of 3" in private(await club.ann.click(homework, label="My result"))
-
-
-def typed_in(opened):
-    return opened.modal["components"][0]["component"].get("value")
 
 
 async def test_a_wrong_answer_from_the_form_is_quoted_and_the_form_reopens_with_it(club):

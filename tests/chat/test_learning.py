@@ -9,8 +9,8 @@ from game.play.rules import Mode, rules_for
 from game.play.state import Player
 from game.play.turns import start
 from game.solving.techniques import Technique, technique
-from tests.chat.conftest import labels, private
-from tests.playing import hand_in, right, wrong
+from tests.support.club import labels, private
+from tests.support.playing import hand_in, right, wrong
 
 
 async def test_practice_steps_down_for_a_beginner_and_back_up_and_remembers(club):

@@ -6,8 +6,8 @@ from bot.chat.topics import COMMANDS
 from bot.words import LANGUAGES, Translator, keywords
 from game import solve
 from game.solving.techniques import Technique, likeliest, technique
-from tests.chat.conftest import labels, private, reactions
-from tests.playing import hand_in, right, wrong
+from tests.support.club import labels, private, reactions
+from tests.support.playing import hand_in, right, wrong
 
 
 @pytest.mark.parametrize("move", ["stop", "hint", "skip", "1+2+3+4"])

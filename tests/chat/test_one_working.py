@@ -7,9 +7,9 @@ from random import Random
 import pytest
 
 from game.expression import calculate
-from tests.chat.conftest import ids, labels, private, reactions
-from tests.chat.test_keypad import forged, practising, typed_in
-from tests.playing import right
+from tests.support.club import ids, labels, private, reactions
+from tests.support.keypads import forged, practising, typed_in
+from tests.support.playing import right
 
 
 def numbers_on(club, keypad):

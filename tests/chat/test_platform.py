@@ -6,8 +6,8 @@ import pytest
 
 from bot.chat.throttle import BURST, SlowDownError, Throttle
 from bot.chat.topics import COMMANDS
-from tests.chat.conftest import private
-from tests.playing import hand_in, right
+from tests.support.club import private
+from tests.support.playing import hand_in, right
 
 
 async def test_every_command_is_a_slash_command_synced_only_when_changed(club):

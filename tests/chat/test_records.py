@@ -1,12 +1,10 @@
-import csv
-import io
-
 import discord
 import pytest
 
 from game import solve
-from tests.chat.conftest import private
-from tests.playing import record, right, wrong
+from tests.support.club import private
+from tests.support.exports import exported, rows_of
+from tests.support.playing import record, right, wrong
 
 
 async def test_top_shows_ten_and_then_the_asker(club):
@@ -54,20 +52,6 @@ async def test_the_longest_names_fit(club):
         end = await club.win(club.join(f"p{number}", nick="*" * 32))
     assert "and 2 more" in end
     assert (await club.say(club.ann, "!top race")).count("`#") == 10
-
-
-async def exported(club):
-    """The text of each file, by its name."""
-    await club.say(club.boss, "!export")
-    assert not club.last.attachments
-    (reply,) = (await club.boss.click(club.last, label="Get the files")).followups
-    assert reply.ephemeral
-    return {file.filename: (await file.read()).decode() for file in reply.message.attachments}
-
-
-def rows_of(text):
-    assert text.startswith("\ufeff")  # without which Excel garbles Chinese
-    return list(csv.DictReader(io.StringIO(text[1:])))
 
 
 async def test_export_opens_in_excel(club):

@@ -5,7 +5,7 @@ import pytest
 from bot.chat.topics import COMMANDS
 from bot.settings import SETTINGS, Settings
 from bot.words import LANGUAGES, Translator
-from tests.chat.conftest import labels, private
+from tests.support.club import labels, private
 
 
 @pytest.mark.parametrize(

@@ -3,9 +3,9 @@
 import pytest
 
 from bot.chat.wire.post import Button, in_rows
-from tests.chat.conftest import ids, labels, private
-from tests.chat.test_keypad import forged, practising
-from tests.playing import hand_in
+from tests.support.club import ids, labels, private
+from tests.support.keypads import forged, practising
+from tests.support.playing import hand_in
 
 
 async def press_twice(club, message, label, pause=0.25):

@@ -4,8 +4,8 @@ import pytest
 
 from game import solve
 from game.solving.techniques import likeliest
-from tests.chat.conftest import labels, private
-from tests.playing import hand_in, right, wrong
+from tests.support.club import labels, private
+from tests.support.playing import hand_in, right, wrong
 
 
 async def test_a_whole_game(club):

@@ -5,15 +5,10 @@ import pytest
 
 from bot.chat.wire.post import length
 from bot.words.challenges import read_challenge
-from tests.chat.conftest import private
-from tests.chat.test_challenge import DAY, attempt, close, fewer_checks, offer, press, sheet  # noqa: F401
-from tests.chat.test_duel import notified
-from tests.chat.test_records import exported, rows_of
-from tests.playing import hand_in
-
-
-async def set_again(member, post, **fields):
-    return await member.submit_modal(await press(member, post, "Set again"), {"text": ""} | fields)
+from tests.support.challenges import DAY, attempt, close, fewer_checks, notified, offer, press, set_again, sheet  # noqa: F401
+from tests.support.club import private
+from tests.support.exports import exported, rows_of
+from tests.support.playing import hand_in
 
 
 async def forget(club, member):

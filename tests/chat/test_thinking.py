@@ -5,8 +5,8 @@ import pytest
 from game import solve
 from game.play import turns
 from game.play.options import as_puzzle
-from tests.chat.conftest import private, reactions
-from tests.playing import hand_in, right, wrong
+from tests.support.club import private, reactions
+from tests.support.playing import hand_in, right, wrong
 
 
 @pytest.fixture

@@ -5,8 +5,8 @@ import pytest
 
 from bot.chat.throttle import BURST
 from game import solve
-from tests.chat.conftest import labels, private, reactions
-from tests.playing import right, wrong
+from tests.support.club import labels, private, reactions
+from tests.support.playing import right, wrong
 
 
 async def test_a_race(club):

@@ -1,7 +1,7 @@
 import discord
 
-from tests.chat.conftest import labels
-from tests.playing import right
+from tests.support.club import labels
+from tests.support.playing import right
 
 
 async def test_a_new_server_is_welcomed_once_where_the_bot_may_speak(club):

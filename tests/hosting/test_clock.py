@@ -21,8 +21,8 @@ from game.play.events import Action, Verb
 from game.play.rules import Clock, Mode, rules_for
 from game.play.state import Player
 from game.refusal import RefusalError
-from tests.chat.wire.virtual import in_virtual_time
-from tests.playing import right
+from tests.support.loopback.virtual import in_virtual_time
+from tests.support.playing import right
 
 ANN = Player(1, "Ann")
 FAULTS = ["deaf", "slow posts", "posts raise", "catching up raises", "disk full", "saving raises", "out of reach"]

@@ -17,7 +17,7 @@ from game.play.dealer import Deck
 from game.play.events import Action, Ending, Late, Phase, Verb
 from game.play.rules import Mode, rules_for
 from game.play.state import Player
-from tests.playing import NOON, right, wrong
+from tests.support.playing import NOON, right, wrong
 
 ANN, BOB, HERE = Player(1, "Ann"), Player(2, "Bob"), Place(1, 9, "Club #games", "en", True)
 

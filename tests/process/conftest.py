@@ -1,7 +1,7 @@
 import pytest
 
-from tests.process.fake_discord import TOKEN, FakeDiscord
-from tests.process.harness import Bot
+from tests.support.harness import Bot
+from tests.support.loopback.fake_discord import TOKEN, FakeDiscord
 
 
 @pytest.fixture

@@ -7,8 +7,8 @@ import sys
 import pytest
 
 from bot import __version__
-from tests.playing import hand_in, right, wrong
-from tests.process.harness import Session, command, send_signal
+from tests.support.harness import Session, command, send_signal
+from tests.support.playing import hand_in, right, wrong
 
 
 def test_solve_prints_only_solutions_and_imports_nothing_heavy(tmp_path):

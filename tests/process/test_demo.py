@@ -15,10 +15,10 @@ from playwright.async_api import expect
 from bot.chat.demo import simulator
 from bot.chat.wire.clock import time_of
 from game import solve
-from tests.chat.conftest import Club, new_client
-from tests.playing import hand_in, keys_for, right
-from tests.process.harness import ROOT, Session, command
-from tests.process.visitor import PATIENCE, visiting
+from tests.support.club import Club, new_client
+from tests.support.harness import ROOT, Session, command
+from tests.support.playing import hand_in, keys_for, right
+from tests.support.visitor import PATIENCE, visiting
 
 OURS = Path(simulator.__file__).parent
 SIMCORDS = Path(simcord.__file__).parent

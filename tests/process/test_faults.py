@@ -8,9 +8,9 @@ from random import Random
 
 import pytest
 
-from tests.playing import hand_in, right, wrong
-from tests.process.harness import Bot, command, until
-from tests.process.kills import play_through_kills
+from tests.support.harness import Bot, command, until
+from tests.support.kills import play_through_kills
+from tests.support.playing import hand_in, right, wrong
 
 ANN, HERE = 7, 100
 

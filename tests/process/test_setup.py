@@ -8,10 +8,10 @@ import subprocess
 
 import pytest
 
-from tests.playing import hand_in
-from tests.process.fake_discord import TOKEN
-from tests.process.harness import Bot, Session, command, send_signal, until
-from tests.process.relays import Proxy, Relay
+from tests.support.harness import Bot, Session, command, send_signal, until
+from tests.support.loopback.fake_discord import TOKEN
+from tests.support.loopback.relays import Proxy, Relay
+from tests.support.playing import hand_in
 
 ANN, HERE = 7, 100
 

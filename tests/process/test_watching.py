@@ -12,9 +12,9 @@ import pytest
 from bot import __version__
 from bot.storage import open_store
 from bot.storage.status import read_status
-from tests.playing import record
-from tests.process.fake_discord import GUILD
-from tests.process.harness import command, until
+from tests.support.harness import command, until
+from tests.support.loopback.fake_discord import GUILD
+from tests.support.playing import record
 
 ANN, HERE = 7, 100
 

@@ -1,38 +1,15 @@
 """What each release stored and offered. It wrote the files named after its format, which are never edited."""
 
-import json
 import logging
 import shutil
 from dataclasses import replace
-from pathlib import Path
-from typing import NamedTuple
 
 import pytest
 
 from bot.chat.topics import COMMANDS
 from bot.storage import open_store
-from tests.chat.conftest import Club, new_client
-from tests.playing import right
-
-
-class Release(NamedTuple):
-    format: int
-    guild: int
-    seconds: int  # how long its script had been running when it stopped
-
-    @property
-    def database(self):
-        return Path(__file__).with_name(f"format_{self.format}.sqlite3")
-
-    @property
-    def offered(self):
-        return json.loads(self.database.with_suffix(".json").read_text("utf-8"))
-
-
-FORMAT_1 = Release(1, 1456074443980800019, 60)  # ac6dd87
-FORMAT_2 = Release(2, 1456074443980800022, 24 * 3600 + 60)  # 38e7f27
-FORMAT_3 = Release(3, 1456074443980800023, 60)  # 785ea14
-NEW_YEAR = 1767225660
+from tests.support.club import Club, new_client
+from tests.support.playing import right
 
 
 class OldClub(Club):

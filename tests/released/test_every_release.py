@@ -13,7 +13,7 @@ from bot.chat.routing import CLICKS
 from bot.chat.topics import COMMANDS
 from bot.storage.codec import decode_match, dumps, encode_match
 from game.play import dealer
-from tests.released.conftest import FORMAT_1, FORMAT_2, FORMAT_3
+from tests.support.releases import FORMAT_1, FORMAT_2, FORMAT_3
 
 # Format 1's keys that are still read, but are now written as "previous_hand", "players" and "tree".
 ONLY_READ = {".previous", ".hand.tried", ".hand.finds.answer"}

@@ -7,9 +7,9 @@ import pytest
 from bot.storage.codec import decode_match, dumps, encode_match
 from game.play.rules import Mode
 from game.reading.verdict import CHATTER
-from tests.chat.conftest import private
-from tests.playing import hand_in
-from tests.released.conftest import FORMAT_1, NEW_YEAR
+from tests.support.club import private
+from tests.support.playing import hand_in
+from tests.support.releases import FORMAT_1, NEW_YEAR
 
 CLUB = FORMAT_1.guild
 

@@ -6,9 +6,9 @@ from datetime import date
 import pytest
 
 from game.play.rules import Mode
-from tests.chat.conftest import labels, private
-from tests.playing import hand_in, right
-from tests.released.conftest import FORMAT_2, NEW_YEAR
+from tests.support.club import labels, private
+from tests.support.playing import hand_in, right
+from tests.support.releases import FORMAT_2, NEW_YEAR
 
 CLUB = FORMAT_2.guild
 ANN, BOB, CY, BOSS, MING = (CLUB + offset for offset in (4, 5, 6, 8, 9))

@@ -3,10 +3,10 @@
 import pytest
 
 from game.play.rules import Mode
-from tests.chat.conftest import labels, private
-from tests.chat.test_challenge import attempt
-from tests.playing import hand_in, right
-from tests.released.conftest import FORMAT_3, NEW_YEAR
+from tests.support.challenges import attempt
+from tests.support.club import labels, private
+from tests.support.playing import hand_in, right
+from tests.support.releases import FORMAT_3, NEW_YEAR
 
 CLUB = FORMAT_3.guild
 CLOSED, HOMEWORK, DUEL = "277ebc9ec8e08149", "eb5fcc843cc90011", "4ea9ae3846aa88d0"

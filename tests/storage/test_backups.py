@@ -15,8 +15,8 @@ from bot.storage import backups, database, open_store
 from bot.storage.backups import keep_daily_copies, restore, take_daily_copy
 from bot.storage.database import MIGRATIONS, StorageError, back_up, claim, open_database, uri
 from bot.words import Translator
-from tests.playing import record
-from tests.process.harness import until
+from tests.support.harness import until
+from tests.support.playing import record
 
 TODAY = date(2027, 1, 15)
 

@@ -13,7 +13,7 @@ from game.play.rules import Mode, rules_for
 from game.play.skill import Skill
 from game.play.state import Player, Tally
 from game.play.turns import start
-from tests.playing import NOON, record
+from tests.support.playing import NOON, record
 
 HOUR, DAY = 3600, 24 * 3600
 ANN, BOB, CY = Player(7, "Ann"), Player(8, "Bob"), Player(9, "Cy")

@@ -21,7 +21,7 @@ from game.play.rules import Mode, rules_for
 from game.play.state import Player
 from game.play.step import step
 from game.play.turns import start
-from tests.playing import NOON, record, right
+from tests.support.playing import NOON, record, right
 
 DAY = 24 * 3600
 

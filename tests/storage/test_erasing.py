@@ -17,7 +17,7 @@ from game.play.rules import Mode, rules_for
 from game.play.state import Player
 from game.play.step import step
 from game.play.turns import start
-from tests.playing import NOON, record
+from tests.support.playing import NOON, record
 
 GONE, KEPT = 987654321, 9876543210  # one id opens with the other
 # Every other table must get a row from `fill`, and lose it to `erase_guild`.

@@ -7,7 +7,7 @@ from zipfile import ZipFile
 import pytest
 
 from bot.storage import export
-from tests.playing import record
+from tests.support.playing import record
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import pytest
 
 from bot.storage import database as module
 from bot.storage.database import connect, open_database
-from tests.process.harness import until
+from tests.support.harness import until
 
 NAME = "Rumpelstiltskin"
 

@@ -3,7 +3,7 @@ import pytest
 from bot.storage.database import claim
 from bot.storage.place import TERMINAL
 from bot.storage.status import Status, note_connected, note_disconnected, read_status
-from tests.playing import NOON, record
+from tests.support.playing import NOON, record
 
 
 def test_with_no_database_nothing_runs_and_no_file_is_made(config, tmp_path):

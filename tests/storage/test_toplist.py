@@ -2,7 +2,7 @@ import pytest
 
 from bot.storage import open_store
 from bot.storage.toplist import TopList
-from tests.playing import record
+from tests.support.playing import record
 
 ANN = "2027-01-15T12:00:00Z\tAnn\t3\tsolo\tClub #games\t\t1\n"
 MING = "2027-01-15T12:00:00Z\t小明\t5\tsolo\tClub #games\t\t2\n"

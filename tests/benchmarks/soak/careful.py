@@ -5,7 +5,7 @@ from functools import partial
 
 from tests.benchmarks.soak.person import Person, opened_form
 from tests.benchmarks.soak.reading import buttons, hand_shown, kind_of, parts_for, says
-from tests.process.fake_gateway import BOT
+from tests.support.loopback.fake_gateway import BOT
 
 _LAST_MOMENT = 1  # second before the deadline shown, which is rounded
 _TAPPING_SECONDS = 6

@@ -7,7 +7,7 @@ from random import Random
 
 from bot.words import LANGUAGES
 from tests.benchmarks.soak.reading import buttons, kind_of
-from tests.playing import hand_in, keys_for
+from tests.support.playing import hand_in, keys_for
 
 PATIENCE = 3.2  # seconds, after which Discord's client says "This interaction failed"
 

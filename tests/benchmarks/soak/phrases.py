@@ -3,8 +3,8 @@
 from bot.chat.commands import OptionType
 from bot.words import catalogue
 from tests.benchmarks.soak.world import MENTIONS, STRANGER
-from tests.playing import wrong
-from tests.process.fake_channels import User
+from tests.support.loopback.fake_channels import User
+from tests.support.playing import wrong
 
 NONSENSE = (MENTIONS, "banana", "`**_||", "香蕉 🍌", "=1+1\t'; --", "9" * 30, "0", "-1", "long " * 380, "<@&25> @here")
 _TALK = ("hmm", "lunch?", "太难了", "i give up", "help", "?", "帮助", "hint", "提示", "skip", "stop", "none", "无解")

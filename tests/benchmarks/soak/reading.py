@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from bot.words import LANGUAGES, catalogue
 from game import solve
-from tests.playing import hand_in
+from tests.support.playing import hand_in
 
 _VALUES = dict.fromkeys(("score", "points", "rank", "target", "lives", "hands", "count"), r"\d+") | {"answer": "[^`]+"}
 

@@ -19,9 +19,9 @@ from tests.benchmarks.soak.faults import Faults
 from tests.benchmarks.soak.person import Person
 from tests.benchmarks.soak.wanderer import Wanderer
 from tests.benchmarks.soak.world import CAREFUL, GUILD, MENTIONS, SERVERS, SHARDS, WANDERERS, Problem, World, dm_of
-from tests.chat.wire.virtual import VirtualLoop
-from tests.chat.wire.whole import running
-from tests.playing import NOON
+from tests.support.loopback.virtual import VirtualLoop
+from tests.support.loopback.whole import running
+from tests.support.playing import NOON
 
 STEPS = 30  # for each wanderer
 _QUIET_SECONDS = ABANDONED_SECONDS + 15 * 60  # longer than any game waits for its player
@@ -56,7 +56,7 @@ async def _walk(seed, folder, steps):
         "clock_offset": rng.choice((0, 0, -30, 30)),
     }
     began = NOON + rng.choice((0, 12 * 3600 - 200))  # or just before midnight
-    with patch("tests.process.fake_gateway.time") as host_clock:
+    with patch("tests.support.loopback.fake_gateway.time") as host_clock:
         host_clock.time.return_value = began
         async with running(config, pictures=seed % 10 == 0, **discord) as (fake, bot):
             world = World(fake, bot, config.toplist)

@@ -9,7 +9,7 @@ from tests.benchmarks.soak.person import Person, opened_form
 from tests.benchmarks.soak.phrases import Phrases
 from tests.benchmarks.soak.reading import buttons, hand_shown, kind_of, named_in, parts_for
 from tests.benchmarks.soak.world import SERVERS, dm_of
-from tests.process.fake_gateway import BOT, MANAGERS
+from tests.support.loopback.fake_gateway import BOT, MANAGERS
 
 _OFTEN = {"play": 3, "race": 2, "challenge": 5, "duel": 2, "daily": 2, "settings": 3, "practice": 2, "unrank": 3}
 _ON_SCREEN = 12  # messages

@@ -3,8 +3,8 @@
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
-from tests.process.fake_channels import Interaction, Sent
-from tests.process.fake_gateway import GUILD
+from tests.support.loopback.fake_channels import Interaction, Sent
+from tests.support.loopback.fake_gateway import GUILD
 
 # The channels of each server. The ids put neighbours on different shards.
 SERVERS = {GUILD: (100, 101), GUILD + (1 << 22): (200, 201), GUILD + (2 << 22): (300,)}

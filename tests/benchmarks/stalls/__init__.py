@@ -22,8 +22,8 @@ from tests.benchmarks.stalls.sizes import (
 )
 from tests.benchmarks.stalls.texts import LONGEST_MESSAGE, LONGEST_OPTION, worst_texts
 from tests.benchmarks.stalls.visitor import Visitor
-from tests.playing import hand_in, right, wrong
-from tests.process.fake_discord import User
+from tests.support.loopback.fake_discord import User
+from tests.support.playing import hand_in, right, wrong
 
 AIM_SECONDS = 0.05
 _OPPONENT = PUPILS[-2]

@@ -17,7 +17,7 @@ from game.play.state import Player, Tally
 from game.play.turns import deal_series, start
 from tests.benchmarks.load import CHANNELS
 from tests.benchmarks.records import fill, fill_hands
-from tests.process.fake_discord import GUILD
+from tests.support.loopback.fake_discord import GUILD
 
 HERE, CLASSROOM = CHANNELS[:2]
 TEACHER, HOMEWORK_ID = 7, "week1"

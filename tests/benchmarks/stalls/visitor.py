@@ -5,7 +5,7 @@ import re
 from contextlib import asynccontextmanager, contextmanager
 
 from tests.benchmarks.stalls.texts import worst_texts
-from tests.process.harness import until
+from tests.support.harness import until
 
 _IDLE_SECONDS, _IDLE_TURNS = 0.001, 8  # the bot has finished when so many turns in a row have each cost it no more
 # Pressed in this order once there are no others, since each leaves some of those with nothing to do.

@@ -2,9 +2,9 @@
 
 import asyncio
 
-from tests.chat.wire.virtual import HERE, in_virtual_time
-from tests.chat.wire.whole import reply_to, running
-from tests.playing import hand_in, right
+from tests.support.loopback.virtual import HERE, in_virtual_time
+from tests.support.loopback.whole import reply_to, running
+from tests.support.playing import hand_in, right
 
 HOUR = 3600
 

@@ -7,10 +7,10 @@ from statistics import quantiles
 import pytest
 from discord import MessageFlags
 
-from tests.chat.wire.virtual import HERE, in_virtual_time
-from tests.chat.wire.whole import reply_to, running
-from tests.playing import hand_in, right
-from tests.process.fake_players import Player, play_beside_a_spammer, seated
+from tests.support.loopback.fake_players import Player, play_beside_a_spammer, seated
+from tests.support.loopback.virtual import HERE, in_virtual_time
+from tests.support.loopback.whole import reply_to, running
+from tests.support.playing import hand_in, right
 
 
 async def all_ask(players, text):

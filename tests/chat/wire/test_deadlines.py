@@ -5,11 +5,11 @@ from datetime import timedelta
 
 import pytest
 
-from tests.chat.wire.test_being_heard import ANN, Game, assert_a_fresh_clock_runs_out, begin, every_way, results
-from tests.chat.wire.virtual import HERE, in_virtual_time
-from tests.chat.wire.whole import reply_to, running, wait_until
-from tests.playing import hand_in, right, wrong
-from tests.process.fake_discord import GUILD
+from tests.support.loopback.fake_discord import GUILD
+from tests.support.loopback.games import ANN, Game, assert_a_fresh_clock_runs_out, begin, every_way, results
+from tests.support.loopback.virtual import HERE, in_virtual_time
+from tests.support.loopback.whole import reply_to, running, wait_until
+from tests.support.playing import hand_in, right, wrong
 
 
 @every_way

@@ -11,12 +11,12 @@ from bot.chat.wire.library import quieten_library
 from bot.chat.wire.post import Attachment, Post
 from bot.hosting.table import UnreachableError
 from bot.storage.status import RENEW_SECONDS
-from tests.chat.wire.virtual import HERE, THERE, connected, in_virtual_time
-from tests.chat.wire.whole import running
-from tests.playing import right
-from tests.process.fake_discord import BOT, GUILD
-from tests.process.fake_limits import refuse
-from tests.process.fake_players import Player
+from tests.support.loopback.fake_discord import BOT, GUILD
+from tests.support.loopback.fake_limits import refuse
+from tests.support.loopback.fake_players import Player
+from tests.support.loopback.virtual import HERE, THERE, connected, in_virtual_time
+from tests.support.loopback.whole import running
+from tests.support.playing import right
 
 ANN = 1000
 

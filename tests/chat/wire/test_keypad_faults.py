@@ -4,11 +4,11 @@ import asyncio
 
 import pytest
 
-from tests.chat.wire.test_being_heard import ANN, begin
-from tests.chat.wire.virtual import HERE, in_virtual_time
-from tests.chat.wire.whole import reply_to, running
-from tests.playing import hand_in, right
-from tests.process.fake_limits import refuse
+from tests.support.loopback.fake_limits import refuse
+from tests.support.loopback.games import ANN, begin
+from tests.support.loopback.virtual import HERE, in_virtual_time
+from tests.support.loopback.whole import reply_to, running
+from tests.support.playing import hand_in, right
 
 BOB = 1001
 

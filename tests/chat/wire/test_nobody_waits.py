@@ -16,10 +16,10 @@ from game.play.dealer import Deck
 from game.play.records import Played, Result
 from game.play.state import Player
 from game.solving.techniques import Technique
-from tests.chat.wire.test_being_heard import ANN, ELSEWHERE, SERVERS, begin, results
-from tests.chat.wire.virtual import HERE, in_virtual_time
-from tests.chat.wire.whole import reply_to, running
-from tests.playing import hand_in, right
+from tests.support.loopback.games import ANN, ELSEWHERE, SERVERS, begin, results
+from tests.support.loopback.virtual import HERE, in_virtual_time
+from tests.support.loopback.whole import reply_to, running
+from tests.support.playing import hand_in, right
 
 BOB, TOO_LONG = 77, f"up to {LONGEST_TEXT} characters"
 

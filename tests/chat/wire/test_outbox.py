@@ -11,7 +11,7 @@ from bot.chat.wire.clock import loop_time
 from bot.chat.wire.outbox import Priority
 from bot.chat.wire.post import Attachment, Button, Post
 from bot.hosting.table import OutageError, UnreachableError
-from tests.chat.wire.virtual import HERE, THERE, connected, deadline, in_virtual_time
+from tests.support.loopback.virtual import HERE, THERE, connected, deadline, in_virtual_time
 
 SILENT = 4096
 ANSWER = Button("Type", "answer")

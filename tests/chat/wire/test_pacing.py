@@ -8,7 +8,7 @@ import pytest
 from bot.chat.wire.clock import DiscordClock, loop_time, time_of
 from bot.chat.wire.faults import reason
 from bot.chat.wire.pacer import Pacer, Priority
-from tests.chat.wire.virtual import Client, connected, in_virtual_time
+from tests.support.loopback.virtual import Client, connected, in_virtual_time
 
 
 async def departures(pacer, priorities):

@@ -3,10 +3,10 @@
 import asyncio
 import logging
 
-from tests.chat.wire.virtual import HERE, in_virtual_time
-from tests.chat.wire.whole import reply_to, running
-from tests.playing import right
-from tests.process.fake_players import Player
+from tests.support.loopback.fake_players import Player
+from tests.support.loopback.virtual import HERE, in_virtual_time
+from tests.support.loopback.whole import reply_to, running
+from tests.support.playing import right
 
 ANN, THREAD = 1000, 500
 ELSEWHERE, ITS_CHANNEL = 2 << 40, 600

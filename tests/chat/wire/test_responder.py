@@ -7,7 +7,7 @@ import pytest
 
 from bot.chat.wire.post import Attachment, Button, Modal, Post
 from bot.hosting.table import OutageError, UnreachableError
-from tests.chat.wire.virtual import HERE, connected, deadline, in_virtual_time
+from tests.support.loopback.virtual import HERE, connected, deadline, in_virtual_time
 
 ANN = 7
 MESSAGE, THINKING = 4, 5

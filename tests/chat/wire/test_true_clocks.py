@@ -7,10 +7,10 @@ from random import Random
 import pytest
 
 from game import solve
-from tests.chat.wire.virtual import HERE, THERE, in_virtual_time
-from tests.chat.wire.whole import chatter, running, wait_until
-from tests.playing import right
-from tests.process.fake_players import Player, seated
+from tests.support.loopback.fake_players import Player, seated
+from tests.support.loopback.virtual import HERE, THERE, in_virtual_time
+from tests.support.loopback.whole import chatter, running, wait_until
+from tests.support.playing import right
 
 ANN = 1000
 WON = "Lives: 3 · Score: 1"

@@ -5,9 +5,9 @@ import asyncio
 import pytest
 
 from bot.chat.handled import Handled
-from tests.chat.wire.virtual import HERE, THERE, in_virtual_time
-from tests.chat.wire.whole import running
-from tests.process.fake_discord import GUILD
+from tests.support.loopback.fake_discord import GUILD
+from tests.support.loopback.virtual import HERE, THERE, in_virtual_time
+from tests.support.loopback.whole import running
 
 BOSS = 7
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from game import Kind, judge, solve
 from game.play.keypad import UNDO, keypad_after
-from tests.playing import keys_for
+from tests.support.playing import keys_for
 
 OPERATIONS = {"+": add, "-": sub, "*": mul, "/": truediv}
 

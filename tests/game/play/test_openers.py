@@ -13,7 +13,7 @@ from game.play.step import step
 from game.play.turns import deal_series, start
 from game.solving.difficulty import Level, level
 from tests.benchmarks.first_games import OWNER, chance_of_no_score, scoreless_game
-from tests.playing import right
+from tests.support.playing import right
 
 SOLO = rules_for(Mode.SOLO, Deck())
 

@@ -17,24 +17,10 @@ from game.play.state import WORKING_PLAYERS, Player
 from game.play.step import step
 from game.play.turns import start
 from game.refusal import RefusalError
-from tests.playing import right, wrong
+from tests.support.matches import ANN, BOB, CY, begin, do, say
+from tests.support.playing import right, wrong
 
-ANN, BOB, CY = Player(1, "Ann"), Player(2, "Bob"), Player(3, "Cy")
 HAND = (3, 8, 12, 13)
-
-
-def begin(mode=Mode.SOLO, hand=(), seed=7, skill=None, **deck):
-    rules = rules_for(mode, Deck(**deck))
-    match = start(replace(rules, series=(as_puzzle(hand, 24),)) if hand else rules, ANN, seed, 0, skill)
-    return replace(match, hand=replace(match.hand, timed=True)).shown(0)
-
-
-def say(match, text, player=ANN, at=30, **more):
-    return step(match, Action(Verb.ANSWER, player, at, text=text, **more))
-
-
-def do(match, verb, at=30):
-    return step(match, Action(verb, ANN, at))
 
 
 def solved(match, hands):

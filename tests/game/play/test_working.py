@@ -19,9 +19,9 @@ from game.play.rules import Mode
 from game.refusal import RefusalError
 from game.solving.finishing import is_same_operation
 from game.working import numbers_left
-from tests.game.play.test_step import ANN, begin, do, say
-from tests.game.reading.oracle import SOLVABLE
-from tests.playing import right
+from tests.support.matches import ANN, begin, do, say
+from tests.support.oracle import SOLVABLE
+from tests.support.playing import right
 
 
 def left(match):

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from game import Kind, judge
 from game.reading.verdict import Cause, fault
-from tests.game.reading.oracle import HANDS, sums
+from tests.support.oracle import HANDS, sums
 
 HAND = (2, 3, 5, 9)
 

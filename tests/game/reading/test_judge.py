@@ -1,6 +1,5 @@
 import re
 from fractions import Fraction
-from pathlib import Path
 
 import pytest
 from hypothesis import assume, given, settings
@@ -11,10 +10,10 @@ from game.cards import label, read_puzzle
 from game.reading.grammar import MAX_NESTING
 from game.reading.judge import MAX_LENGTH, MAX_NUMBERS, numbers_in, says_none
 from game.reading.verdict import Cause
-from tests.game.reading.oracle import SOLVABLE, steps_of, worked_out
+from tests.support.oracle import SOLVABLE, steps_of, worked_out
+from tests.support.typed_answers import PIECES, ROWS
 
 # Model-labelled messages. `<NL>` is a line break.
-ROWS = [line.split("\t") for line in Path(__file__).with_name("typed-answers.tsv").read_text("utf-8").splitlines()[1:]]
 
 
 @pytest.mark.parametrize(("form", "hand", "text", "kind"), ROWS)
@@ -194,7 +193,6 @@ def test_any_layout_is_right_for_its_own_hand_and_its_true_steps_only(hand, layo
         assert judge(layout.format(*steps, **fields), hand).kind is not Kind.CORRECT
 
 
-PIECES = [*"12380+-*/()=,!^:.x \nqk`", "24", "**", "is", "times", "乘", "³", "1/3", "0.5"]
 PIECES += [" no ", "≠", " / ", "(1)", "(2)", "0,5", r"\frac{", "}{", "}", "三八二十四", "3*8=24", "2-1=1", "24*1", "@a"]
 
 

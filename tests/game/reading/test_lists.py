@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 from game import Kind, judge, solve
 from game.reading.judge import MAX_LENGTH, answers_in
-from tests.game.reading.oracle import SOLVABLE, steps_of, worked_out
-from tests.game.reading.test_judge import PIECES, ROWS
+from tests.support.oracle import SOLVABLE, steps_of, worked_out
+from tests.support.typed_answers import PIECES, ROWS
 
 HAND = (2, 3, 5, 9)
 PARTINGS = ["\n", ",", ", ", "，", "、", "; ", " and ", " or ", "和", "或者", " ", " / ", " | ", "\n\n", " also "]

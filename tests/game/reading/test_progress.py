@@ -9,7 +9,7 @@ from game import Kind, judge, solve
 from game.expression import join, number
 from game.reading.verdict import Cause
 from game.working import MAX_KEPT
-from tests.game.reading.oracle import HANDS, SOLVABLE, steps_of, sums, worked_out
+from tests.support.oracle import HANDS, SOLVABLE, steps_of, sums, worked_out
 
 HAND = (2, 3, 5, 9)
 

@@ -5,7 +5,7 @@ import pytest
 
 from game import Kind, judge, solve
 from game.solving.sameness import Likeness, Shapes, likeness
-from tests.game.brute_force import every_solution, worked_out
+from tests.support.brute_force import every_solution, worked_out
 
 HANDS = list(combinations_with_replacement(range(1, 14), 4))
 

@@ -7,7 +7,7 @@ import pytest
 from game import judge, solve
 from game.solving.hints import goal, opening
 from game.solving.techniques import Technique, likeliest, technique
-from tests.game.brute_force import every_solution, worked_out
+from tests.support.brute_force import every_solution, worked_out
 
 HANDS = [hand for size in (3, 4) for hand in combinations_with_replacement(range(1, 14), size)]
 

@@ -8,7 +8,7 @@ from unittest.mock import patch
 
 from bot.chat.client import Client
 from bot.storage import open_store
-from tests.chat.wire.virtual import NO_HEARTBEAT, logged_in, loopback
+from tests.support.loopback.virtual import NO_HEARTBEAT, logged_in, loopback
 
 
 class _AtOnce:

@@ -4,7 +4,7 @@ import asyncio
 import re
 import signal
 
-from tests.playing import hand_in, right, wrong
+from tests.support.playing import hand_in, right, wrong
 
 
 class Player:

@@ -7,7 +7,7 @@ from collections import defaultdict, deque
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
-from tests.process.fake_gateway import BOT, MANAGERS, MANAGING, FakeGateway, member_of, user_of
+from tests.support.loopback.fake_gateway import BOT, MANAGERS, MANAGING, FakeGateway, member_of, user_of
 
 _EPOCH_MS = 1420070400000
 _PRIVATE = 64

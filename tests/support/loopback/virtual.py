@@ -14,7 +14,7 @@ import yarl
 from bot.chat.wire.base_client import BaseClient, Logins
 from bot.chat.wire.post import Post
 from bot.chat.wire.responder import Responder
-from tests.process.fake_discord import TOKEN, FakeDiscord
+from tests.support.loopback.fake_discord import TOKEN, FakeDiscord
 
 HERE, THERE = 100, 101
 NO_HEARTBEAT = 10**7  # a timeout. Heartbeats come from a thread, in real time, so they must not be missed.

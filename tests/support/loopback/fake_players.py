@@ -6,8 +6,8 @@ from functools import cache
 from random import Random
 from typing import NamedTuple
 
-from tests.playing import hand_in, right, wrong
-from tests.process.fake_channels import Sent
+from tests.support.loopback.fake_channels import Sent
+from tests.support.playing import hand_in, right, wrong
 
 _answer_to = cache(right)
 

@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 from playwright.async_api import expect
 
 from bot.display.solutions import SIGNS
-from tests.screenshot import PHONE, browsing
+from tests.support.screenshot import PHONE, browsing
 
 PATIENCE = 30_000  # milliseconds
 # The newest message's text and its buttons' colours, less its timestamps, which change by themselves.

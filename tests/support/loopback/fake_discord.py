@@ -7,9 +7,9 @@ from contextlib import asynccontextmanager
 
 from aiohttp import web
 
-from tests.process.fake_channels import FakeChannels, User
-from tests.process.fake_gateway import BOT, GUILD, user_of
-from tests.process.fake_limits import Limits, is_well_formed, refuse, respond
+from tests.support.loopback.fake_channels import FakeChannels, User
+from tests.support.loopback.fake_gateway import BOT, GUILD, user_of
+from tests.support.loopback.fake_limits import Limits, is_well_formed, refuse, respond
 
 __all__ = ["BOT", "GUILD", "TOKEN", "FakeDiscord", "User"]
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.process.fake_discord import TOKEN
+from tests.support.loopback.fake_discord import TOKEN
 
 ROOT = Path(__file__).parents[2]
 
@@ -50,7 +50,7 @@ class Session:
     """The program at the far end of a pipe, or of a terminal."""
 
     def __init__(self, folder, *arguments, terminal=False, discord=None, **settings):
-        program = ["tests.process.launch", str(discord.port), "bot"] if discord else ["bot"]
+        program = ["tests.support.loopback.launch", str(discord.port), "bot"] if discord else ["bot"]
         if terminal:
             if os.name == "nt":
                 pytest.skip("Windows has no pseudo-terminals")
@@ -117,7 +117,7 @@ class Bot:
         self.discord.identified.clear()
         with self._log.open("ab") as log:
             self.process = await asyncio.create_subprocess_exec(
-                sys.executable, "-m", "tests.process.launch", str(self.discord.port), self.module,
+                sys.executable, "-m", "tests.support.loopback.launch", str(self.discord.port), self.module,
                 cwd=self.folder, env=environment(**self.settings | settings),
                 stdin=subprocess.DEVNULL, stdout=log, stderr=log,
             )  # fmt: skip

@@ -1,6 +1,6 @@
 """Pictures of the bot on a simulated Discord. They need Chromium on the PATH.
 
-`python -m tests.screenshot docs/game.png` takes the README's. To see any other scene at a phone's width:
+`python -m tests.support.screenshot docs/game.png` takes the README's. To see any other scene at a phone's width:
 
     async with scene() as club:
         await club.say(club.ann, "!help")
@@ -21,8 +21,8 @@ from bot.chat.demo.simulator import channel_page
 from bot.config import Config
 from bot.storage import open_store
 from game.solving.techniques import likeliest
-from tests.chat.conftest import Club, new_client
-from tests.playing import keys_for
+from tests.support.club import Club, new_client
+from tests.support.playing import keys_for
 
 PHONE = {"width": 390, "height": 844}
 

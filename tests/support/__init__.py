@@ -1,0 +1,5 @@
+"""What the tests share. No test module imports another."""
+
+import pytest
+
+pytest.register_assert_rewrite("tests.support")

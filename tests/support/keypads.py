@@ -1,0 +1,17 @@
+"""Playing a chosen hand on a keypad."""
+
+from bot.chat.wire.post import Button, Post
+
+
+async def practising(club, hand):
+    await club.say(club.ann, f"!practice {hand}")
+    return await club.keypad(club.ann)
+
+
+async def forged(club, member, custom_id):
+    await club.env.bot.outbox.post(club.channel.id, Post("An old message", [Button("Old", custom_id)]))
+    return await member.click(club.last, label="Old")
+
+
+def typed_in(opened):
+    return opened.modal["components"][0]["component"].get("value")
