@@ -140,7 +140,8 @@ async def outage(folder):
             await asyncio.sleep(0.25)
         answers = discord.now() - ended
         again = await ann.read()
-        assert (again.hand, "Lives: 3" in again.text) == (shown.hand, True)
+        assert again.hand == shown.hand
+        assert "Lives: 3" in again.text
         resumes = again.post.at - ended
         print(f"  after an outage of 120 s: answers in {answers:.1f} s, and shows the open hand in {resumes:.1f} s")
 

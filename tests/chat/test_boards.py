@@ -34,7 +34,8 @@ async def test_stats_count_a_game_in_progress_as_they_will_once_it_is_over(club)
     sheet = await club.say(club.bob, "!stats ann")
     for figure in ("Games: **1**", "score: **3**", "**75%** (3 of 4)", "Typical time: **10.0 s** · Fastest: **6.0 s**"):
         assert figure in sheet
-    assert (sheet.count(" s**"), "solved: **–**" in sheet) == (2, False)
+    assert sheet.count(" s**") == 2
+    assert "solved: **–**" not in sheet
     await club.say(club.ann, "!stop")
     assert await club.say(club.bob, f"!stats {club.ann.mention}") == sheet
     assert (await club.bob.slash(club.channel, "stats", player=club.ann)).response.content == sheet

@@ -42,7 +42,8 @@ async def test_slash_moves_and_wrong_answers(club):
     assert f"<t:{club.env.now().timestamp() + 1200:.0f}:R>" in post.content
     hand = hand_in(private(await club.bob.click(post, label="Play")))
     retry = private(await club.bob.slash(club.channel, "answer", answer=wrong(hand)))
-    assert ("Try again" in retry, hand_in(retry)) == (True, hand)
+    assert "Try again" in retry
+    assert hand_in(retry) == hand
     assert "💡" in private(await club.bob.slash(club.channel, "hint"))
     assert "on its keypad" in await club.say(club.bob, right(hand))
     assert hand_in(private(await club.bob.click(club.last, label="Show my hand"))) == hand
@@ -57,7 +58,8 @@ async def test_a_player_comes_back_days_later_across_a_restart(club):
     await club.restart()
     await club.wait(DAY)
     hands, end = await attempt(club, club.bob, post, "r")
-    assert (hands, "**2** · 310.0 s" in end) == ([hand_in(left)], True)
+    assert hands == [hand_in(left)]
+    assert "**2** · 310.0 s" in end
     assert "challenge is over" in await club.wait(DAY)
 
 
@@ -126,7 +128,8 @@ async def test_the_starter_chooses_hands_through_a_form_and_does_not_compete(clu
     assert "2 hands" in post.content
     for member in (club.ann, club.bob):
         hands, end = await attempt(club, member, post, "rr")
-    assert (hands, "Ann" in end) == ([(3, 8, 12, 13), (1, 5, 5, 5)], False)
+    assert hands == [(3, 8, 12, 13), (1, 5, 5, 5)]
+    assert "Ann" not in end
     assert (await club.ann.slash(club.channel, "challenge", choose=True)).modal
 
 
@@ -183,7 +186,8 @@ async def test_five_hundred_players_and_fifty_hands_fit_discords_sizes(club):
             rows,
         )
     report = await club.ann.click(post, label="Manage")
-    assert ("who are all in the file" in private(report), len(await sheet(report))) == (True, 500)
+    assert "who are all in the file" in private(report)
+    assert len(await sheet(report)) == 500
     assert length(private(report)) <= 2000
     assert "All 50 hands are in the file" in await club.say(club.ann, "!challenge close")
     assert len((await club.last.attachments[0].read()).splitlines()) == 50
@@ -298,7 +302,8 @@ async def test_a_hand_left_open_at_the_close_counts_its_time_and_is_reviewed(clu
     stuck = hand_in(private(await club.bob.click(post, label="Play")))
     assert "`#1` Cy · **1** · 41.0 s\n`#2` Bob · **1** · 325.0 s" in await club.wait(600)
     report = await club.ann.click(post, label="Manage")
-    assert ("Finished: 1" in private(report), report.response.message.attachments[1].filename) == (True, "hands.txt")
+    assert "Finished: 1" in private(report)
+    assert report.response.message.attachments[1].filename == "hands.txt"
     assert sorted(hand_in(await club.say(club.bob, "!review"))) == sorted(stuck)
 
 

@@ -28,7 +28,8 @@ async def test_a_duel_notifies_names_its_winner_and_keeps_a_tally_over_rematches
     await club.restart()
     assert "for those two" in private(await club.cy.click(result, label="Rematch"))
     again = (await club.bob.click(result, label="Rematch")).response.message
-    assert ("Bob's duel** · 2 hands" in again.content, notified(club)) == (True, {club.ann.id})
+    assert "Bob's duel** · 2 hands" in again.content
+    assert notified(club) == {club.ann.id}
     pointer = (await club.ann.click(result, label="Rematch")).response.message
     await attempt(club, club.ann, pointer, "rr", seconds=9)
     await attempt(club, club.bob, again, "rr")
@@ -74,7 +75,8 @@ async def test_a_duel_is_called_off_before_the_other_begins_or_by_a_moderator(cl
         await attempt(club, member, post, move)
     assert "That duel is for other people" in await club.say(club.cy, "!challenge close")
     await close(club.boss, post)
-    assert ("closed early" in club.last.content, "**0 – 0**" in club.last.content) == (True, True)
+    assert "closed early" in club.last.content
+    assert "**0 – 0**" in club.last.content
 
 
 async def test_only_the_challenged_can_decline_and_only_before_they_begin(club):
@@ -84,7 +86,8 @@ async def test_only_the_challenged_can_decline_and_only_before_they_begin(club):
     assert "for other people" in private(await club.cy.click(post, label="Decline"))
     assert "You have declined" in private(await club.bob.click(post, label="Decline"))
     assert club.last.content == "⚔️ **Ann's duel is over.** Bob declined, so it counts for nothing."
-    assert ("has ended" in club.now(post).content, labels(club.now(post))) == (True, ["My result", "Manage"])
+    assert "has ended" in club.now(post).content
+    assert labels(club.now(post)) == ["My result", "Manage"]
     assert "✅" not in private(await club.bob.click(post, label="Manage"))
 
     post = await duel(club)
@@ -99,7 +102,8 @@ async def test_only_the_challenged_can_decline_and_only_before_they_begin(club):
 async def test_neither_sees_the_others_marks_before_both_have_finished(club):
     post = await duel(club, by=club.boss)
     _, end = await attempt(club, club.bob, post, "rh", seconds=7)
-    assert ("when **Boss** has finished too" in end, "Standings" in end) == (True, False)
+    assert "when **Boss** has finished too" in end
+    assert "Standings" not in end
     await attempt(club, club.boss, post, "s")
     panel = await club.boss.click(post, label="Manage")
     assert private(panel).splitlines()[1:] == ["Boss is part-way.", "Bob has finished."]

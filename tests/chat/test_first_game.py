@@ -72,7 +72,8 @@ async def test_a_beginner_is_told_the_lives_and_the_faces_and_a_regular_is_not(c
 @pytest.mark.parametrize("score", [0, 1, 2])
 async def test_a_game_that_ends_at_0_or_1_offers_practice(club, score):
     ending = await club.game(club.ann, score)
-    assert ("**Practice** has no clock" in ending, "Practise" in labels(club.last)) == (score < 2, score < 2)
+    assert ("**Practice** has no clock" in ending) == (score < 2)
+    assert ("Practise" in labels(club.last)) == (score < 2)
     if score < 2:
         assert "Practice · Score: 0" in (await club.ann.click(club.last, label="Practise")).response.content
 

@@ -100,7 +100,8 @@ async def test_only_whoever_runs_it_can_post_the_standings_and_is_asked_first(cl
     for member, move in ((club.bob, "r"), (club.cy, "s")):
         await attempt(club, member, post, move)
     asked = await press(club.ann, post, "Standings")
-    assert ("`#1` Bob" in private(asked), club.posts()) == (True, [post])
+    assert "`#1` Bob" in private(asked)
+    assert club.posts() == [post]
     await club.ann.click(asked.response.message, label="Post them")
     assert club.last.content == "🏆 **Week 1** · Standings\n`#1` Bob · **1** · 1.0 s"
 
@@ -125,7 +126,9 @@ async def test_a_pupil_who_was_cut_off_goes_on_with_their_score_hints_and_time(c
     assert "goes on from their hand" in private(await set_again(club.ann, first, role=[role]))
     again = club.last
     resumed = private(await pia.click(first, label="My result"))
-    assert (hand_in(resumed), "hand 2 of 3" in resumed, "Solved: 1" in resumed) == (hand_in(left), True, True)
+    assert hand_in(resumed) == hand_in(left)
+    assert "hand 2 of 3" in resumed
+    assert "Solved: 1" in resumed
     assert "💡⬜⬜ Pia" in private(await club.ann.click(first, label="Manage"))
     await club.restart()
     assert "You solved 3 of 3.**\n💡💡✅" in (await attempt(club, pia, again, "rr", seconds=5))[1]
@@ -173,7 +176,8 @@ async def test_homework_does_not_go_on_where_its_marks_would_be_public(club):
     await club.wait(3600)
     assert "You solved 1 of 2" in private(await pia.click(public, label="Play"))
     told = await club.wait(DAY)
-    assert ("is over" in told, "Pia" in told) == (True, False)
+    assert "is over" in told
+    assert "Pia" not in told
 
 
 async def test_whoever_could_read_the_report_does_not_compete_in_a_copy(club):
@@ -228,4 +232,5 @@ async def test_forgetme_warns_of_open_homework_and_says_what_it_cannot_remove(cl
     for member, count in ((club.bob, ["2"]), (club.cy, ["1"]), (club.boss, ["1"]), (dee, [])):
         question = await club.say(member, "!forgetme")
         assert re.findall(r"in (\d) pieces? of open homework", question) == count
-        assert ("messages already posted" in question, "Week" in question) == (True, False)
+        assert "messages already posted" in question
+        assert "Week" not in question

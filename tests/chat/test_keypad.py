@@ -11,7 +11,8 @@ async def test_a_public_hand_opens_a_private_keypad_with_no_picture(club):
     assert labels(club.last) == ["Keypad", "Type", "Hint", "Skip", "Stop"]
     assert "someone else's game" in private(await club.bob.click(club.last, label="Keypad"))
     keypad = await club.keypad(club.ann)
-    assert (keypad.flags.ephemeral, keypad.attachments) == (True, [])
+    assert keypad.flags.ephemeral
+    assert keypad.attachments == []
     assert [[key.label for key in row.children] for row in keypad.components] == [
         ["13", "12", "8", "3"],
         ["+", "−", "×", "÷"],
@@ -53,7 +54,8 @@ async def test_a_wrong_end_is_free_and_zero_is_refused_in_place(club):
     keypad = await club.keypad(club.ann)
     total = sum(club.hand()[:3]) * club.hand()[3]
     text = await club.tap(club.ann, keypad, 0, "+", 1, "+", 1, "*", 1)
-    assert (f"= {total}`, not 24" in text, "Lives: 3" in text) == (True, True)
+    assert f"= {total}`, not 24" in text
+    assert "Lives: 3" in text
     assert "not 24" in await club.tap(club.ann, keypad, 1)  # the second half of a double tap
     assert "not 24" not in await club.tap(club.ann, keypad, "u", "u")
     assert "Correct" in await club.tap_out(club.ann, keypad)
@@ -93,11 +95,13 @@ async def test_after_a_timeout_with_no_tap_the_game_goes_back_to_the_channel(clu
     await club.tap_out(club.ann, keypad)
     for lives in (2, 1):
         posted = await club.wait(67)
-        assert (f"Lives: {lives}" in posted, hand_in(posted)) == (True, hand_in(club.now(keypad).content))
+        assert f"Lives: {lives}" in posted
+        assert hand_in(posted) == hand_in(club.now(keypad).content)
     await club.wait(67)
     seen = [message.content for message in club.channel.history(viewer=club.ann)]
     assert ["Game over" in text for text in seen].count(True) == 1
-    assert ("Game over" in club.last.content, hand_in(club.now(keypad).content)) == (True, ())
+    assert "Game over" in club.last.content
+    assert hand_in(club.now(keypad).content) == ()
 
 
 async def test_a_player_has_one_keypad(club):
@@ -118,7 +122,8 @@ async def test_typing_takes_the_game_back_to_the_channel_but_talk_does_not(club)
     assert "Lives: 1" in await club.wait(67)
     assert "Lives: 1" in club.now(keypad).content
     redrawn = (await forged(club, club.ann, outdated)).response.content
-    assert (hand_in(redrawn), "Lives: 1" in redrawn) == (club.hand(), True)
+    assert hand_in(redrawn) == club.hand()
+    assert "Lives: 1" in redrawn
 
 
 async def test_an_answer_to_the_hand_that_the_channel_still_shows_is_free_and_brings_the_open_one(club):
@@ -126,7 +131,8 @@ async def test_an_answer_to_the_hand_that_the_channel_still_shows_is_free_and_br
     answer, keypad = right(club.hand()), await club.keypad(club.ann)
     await club.tap(club.ann, keypad, "skip", "skip")
     reply = await club.say(club.ann, answer)
-    assert (hand_in(reply), "Lives: 1" in reply) == (hand_in(club.now(keypad).content), True)
+    assert hand_in(reply) == hand_in(club.now(keypad).content)
+    assert "Lives: 1" in reply
 
 
 async def test_a_typed_hint_brings_a_hand_that_was_only_on_the_keypad(club):
@@ -217,7 +223,8 @@ async def test_a_double_tap_scores_once_and_keeps_the_verdict_and_the_ending(clu
     (again,) = (each for each in ids(club.now(keypad)) if each.endswith(f":{last}"))
     await club.tap(club.ann, keypad, last)
     text = (await forged(club, club.ann, again)).response.content
-    assert ("Correct" in text, "Lives: 3 · Score: 1" in text) == (True, True)
+    assert "Correct" in text
+    assert "Lives: 3 · Score: 1" in text
     await club.tap(club.ann, keypad, "stop", "stop!")
     assert "Final score: **1**" in (await forged(club, club.ann, again)).response.content
 
@@ -233,11 +240,13 @@ async def test_in_a_race_each_has_a_keypad_and_none_misses_a_hand(club):
     await club.say(club.ann, "!race 3")
     post = club.last
     anns, bobs = await club.keypad(club.ann, post), await club.keypad(club.bob, post)
-    assert ("Stop" in labels(anns), "Stop" in labels(bobs)) == (True, False)
+    assert "Stop" in labels(anns)
+    assert "Stop" not in labels(bobs)
     await club.tap(club.bob, bobs, 0, "+", 1)
     await club.tap_out(club.ann, anns)
     for message in (club.last, club.now(anns), club.now(bobs)):
-        assert ("**Ann** takes the point" in message.content, hand_in(message.content)) == (True, club.hand())
+        assert "**Ann** takes the point" in message.content
+        assert hand_in(message.content) == club.hand()
     await club.wait(67)
     assert "hand 3 of 3" in club.now(bobs).content
     await club.tap_out(club.bob, bobs)
@@ -275,7 +284,8 @@ async def test_a_keypad_is_still_rewritten_after_a_long_think_beside_newer_ones(
     await club.wait(590)
     await club.say(club.bob, "!play")
     await club.keypad(club.bob)
-    assert (await club.wait(17), "Lives: 2" in club.now(keypad).content) == ("", True)
+    assert await club.wait(17) == ""
+    assert "Lives: 2" in club.now(keypad).content
 
 
 async def test_a_whole_hunt_by_tapping(club):

@@ -56,7 +56,8 @@ async def test_a_chosen_hand_comes_first_unless_it_is_in_play(club):
 
 async def test_a_chosen_hand_of_three_cards_is_not_called_a_step_down(club):
     told = await club.say(club.ann, "!practice 4 6 1")
-    assert (hand_in(told), "for now" in told) == ((4, 6, 1), False)
+    assert hand_in(told) == (4, 6, 1)
+    assert "for now" not in told
 
 
 async def test_review_replays_misses_oldest_first_until_each_is_solved_unaided(club):

@@ -110,7 +110,8 @@ async def test_steps_and_their_recap_are_one_answer_in_a_hunt(club):
     left, right_part = one.operands
     assert one.sign in "+*"
     reply = await club.say(club.ann, f"{one}\n({right_part}){one.sign}({left})")
-    assert ("That is 1 of" in reply, "already found" in reply) == (True, False)
+    assert "That is 1 of" in reply
+    assert "already found" not in reply
 
 
 async def test_fractions_can_be_practised_on_a_deck_without_them(club):
@@ -133,12 +134,15 @@ async def test_each_solution_in_a_message_counts_in_a_hunt(club):
     await club.say(club.bob, str(third))
     reply = await club.say(club.ann, f"{first}\n{wrong(hand)}+1\n{second}, {third}")
     assert f"found `{first}`, `{second}`. That is 3 of {len(found)}" in reply
-    assert (f"already found in some form: `{third}`" in reply, hand_in(reply), len(club.posts())) == (True, hand, 3)
+    assert f"already found in some form: `{third}`" in reply
+    assert hand_in(reply) == hand
+    assert len(club.posts()) == 3
 
 
 async def test_a_named_option_means_itself(club):
     shown = (await club.ann.slash(club.channel, "practice", hand="234")).response.content
-    assert (hand_in(shown), "Make **24**" in shown) == ((2, 3, 4), True)
+    assert hand_in(shown) == (2, 3, 4)
+    assert "Make **24**" in shown
 
 
 async def test_a_hand_answered_wrongly_and_then_stopped_is_reviewed_and_the_review_says_what_is_left(club):
@@ -148,7 +152,8 @@ async def test_a_hand_answered_wrongly_and_then_stopped_is_reviewed_and_the_revi
     assert "hand 1 of 2" in await club.say(club.ann, "!review")
     await club.win(club.ann)
     ending = await club.say(club.ann, "stop")
-    assert ("review is over" in ending, "1 hand is left" in ending) == (True, True)
+    assert "review is over" in ending
+    assert "1 hand is left" in ending
     await club.ann.click(club.last, label="Review my misses")
     assert "Nothing is left" in await club.win(club.ann)
     assert (await club.store.boards.stats(club.guild.id, club.ann.id)).hardest == ()

@@ -114,7 +114,8 @@ async def test_taps_on_one_drawing_all_count_and_none_undoes_another(club, keys,
     for key in keys:
         shown = (await forged(club, club.ann, drawn[key])).response.message
         await club.wait(0.5)
-    assert (labels(shown)[: len(row)], shown.content.splitlines()[-1].startswith(prompt)) == (row, True)
+    assert labels(shown)[: len(row)] == row
+    assert shown.content.splitlines()[-1].startswith(prompt)
 
 
 async def test_a_key_on_a_public_message_is_answered_in_private(club):

@@ -167,7 +167,8 @@ async def test_a_restart_resumes_the_hand_with_a_fresh_clock_and_its_buttons(clu
     await club.wait(50)
     await club.restart()
     assert club.last.id != before.id
-    assert (club.hand(), "Lives: 3 · Score: 1" in club.last.content) == (hand, True)
+    assert club.hand() == hand
+    assert "Lives: 3 · Score: 1" in club.last.content
     assert await club.wait(55) == ""
     assert "💡 Make" in private(await club.ann.click(before, label="Hint"))
     assert "Score: 2" in (await club.ann.submit_modal(form, {"text": right(hand)})).response.content

@@ -35,7 +35,8 @@ async def test_a_title_names_the_post_the_report_its_file_and_its_column(club):
     post = (await club.ann.slash(club.channel, "challenge", title="=Week *2* @everyone/..")).response.message
     shown = "=Week \\*2\\* @\u200beveryone/.."
     panel = await club.ann.click(post, label="Manage")
-    assert (shown in post.content, shown in private(panel)) == (True, True)
+    assert shown in post.content
+    assert shown in private(panel)
     assert panel.response.message.attachments[0].filename == "Week-2-everyone.csv"
     assert "'=Week *2* @everyone/.. (out of 10)" in (await exported(club))["marks.csv"]
 
@@ -76,12 +77,14 @@ async def test_the_cards_are_hidden_until_one_has_played_or_has_chosen_to_see_th
     await attempt(club, club.bob, post, "s")
     for member in (club.ann, club.boss):
         panel = await member.click(post, label="Manage")
-        assert ("`?`" in private(panel), "hand 1" in (await sheet(panel))[0]) == (True, True)
+        assert "`?`" in private(panel)
+        assert "hand 1" in (await sheet(panel))[0]
     assert "`?`" not in private(await press(club.ann, post, "Show the cards"))
     await club.restart()
     for member in (club.ann, club.boss):
         _, end = await attempt(club, member, post, "r")
-    assert ("Ann" in end, "`#1` Boss" in end) == (False, True)
+    assert "Ann" not in end
+    assert "`#1` Boss" in end
     assert "`?`" not in private(await club.boss.click(post, label="Manage"))
 
 
@@ -107,9 +110,11 @@ async def test_set_again_shares_a_column_keeps_the_secret_and_gives_no_second_at
     assert "second attempt" in private(await club.bob.click(again, label="Play"))
     assert hand_in(private(await club.cy.click(again, label="Play"))) == hands[1]
     told = await club.wait(DAY)
-    assert ("2 hands stay secret" in told, "```" in told) == (True, False)
+    assert "2 hands stay secret" in told
+    assert "```" not in told
     panel = await club.boss.click(first, label="Manage")
-    assert ("`?`" in private(panel), len(panel.response.message.attachments)) == (True, 1)
+    assert "`?`" in private(panel)
+    assert len(panel.response.message.attachments) == 1
     assert (await attempt(club, dee, again, "rr"))[0] == hands
     assert "```" in await club.say(club.ann, "!challenge close", second)
 
@@ -192,14 +197,16 @@ async def test_one_that_was_closed_but_not_posted_is_wound_up_at_the_start(club)
     await attempt(club, club.bob, await offer(club, "2"), "r")
     await club.store.database.write("UPDATE challenges SET closed = 1")
     await club.restart()
-    assert ("is over" in club.last.content, club.results()) == (True, [("Bob", "1", "challenge")])
+    assert "is over" in club.last.content
+    assert club.results() == [("Bob", "1", "challenge")]
 
 
 async def test_a_duel_that_only_one_played_shows_no_marks(club):
     await club.say(club.boss, f"!challenge 1 1h {club.bob.mention}")
     await club.tap(club.bob, await club.keypad(club.bob), "skip", "skip!")
     closing = await club.wait(3601)
-    assert ("no winner" in closing, "❌" in closing) == (True, False)
+    assert "no winner" in closing
+    assert "❌" not in closing
 
 
 async def test_a_title_is_never_taken_for_a_time_or_passed_over_in_closing(club):

@@ -55,7 +55,8 @@ async def test_solving_a_neighbours_hand_shows_ones_own_and_leaves_the_clock(clu
     await club.wait(40)
     reply = await club.say(club.ann, right(theirs))
     assert reply.startswith(f"{club.ann.mention} 👀 That was for another hand")
-    assert (hand_in(reply), "Lives: 3" in reply) == (own, True)
+    assert hand_in(reply) == own
+    assert "Lives: 3" in reply
     assert (await club.wait(22)).count("Time's up") == 2
 
 
@@ -68,7 +69,8 @@ async def test_an_edit_is_a_new_message_that_counts_once(club):
     assert "(20.0 s)" in club.last.content
     for text in (right(club.hand()), wrong(club.hand()), "skip"):
         await club.ann.edit(typo, text)
-    assert (len(club.posts()), "Lives: 3 · Score: 1" in club.last.content) == (3, True)
+    assert len(club.posts()) == 3
+    assert "Lives: 3 · Score: 1" in club.last.content
 
 
 async def test_an_edit_changes_no_verdict_and_wins_no_race_backwards(club):

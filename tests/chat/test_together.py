@@ -107,5 +107,6 @@ async def test_a_bystander_cannot_flood_a_shared_game(club, spam):
     found, other, *_ = solve(club.hand())
     await club.say(club.ann, str(found))
     replies = [await club.say(club.bob, spam.format(found=found)) for _ in range(BURST + 3)]
-    assert ("slow down" in replies[BURST], replies[-2:]) == (True, ["", ""])
+    assert "slow down" in replies[BURST]
+    assert replies[-2:] == ["", ""]
     assert "**Bob** found" in await club.say(club.bob, str(other))

@@ -114,7 +114,9 @@ def test_every_open_hand_has_a_way_to_end(mode, opening_faults, events):
         if table.match.rules.clock is Clock.CAP and not table.match.over:
             assert table.clock.state == Uncapped()
             await world.host.stop([table])
-        assert (table.match.over, table.clock.replies_owed, list(world.host.seats)) == (True, 0, [])
+        assert table.match.over
+        assert table.clock.replies_owed == 0
+        assert list(world.host.seats) == []
         await world.host.close()
 
     with patch("bot.hosting.host.summarise", AsyncMock(return_value=Summary())):

@@ -20,7 +20,9 @@ def test_solve_prints_only_solutions_and_imports_nothing_heavy(tmp_path):
 
 def test_no_solution_is_said_on_standard_error(tmp_path):
     done = command(tmp_path, "solve", "1111")
-    assert (done.returncode, done.stdout, "no solution" in done.stderr) == (0, "", True)
+    assert done.returncode == 0
+    assert done.stdout == ""
+    assert "no solution" in done.stderr
 
 
 @pytest.mark.skipif(os.name == "nt", reason="arguments are never bytes there")
@@ -62,7 +64,9 @@ def test_solve_for_scripts(tmp_path):
 )
 def test_commands(tmp_path, arguments, code, told):
     done = command(tmp_path, *arguments)
-    assert (done.returncode, told in done.stdout + done.stderr, "Traceback" in done.stderr) == (code, True, False)
+    assert done.returncode == code
+    assert told in done.stdout + done.stderr
+    assert "Traceback" not in done.stderr
 
 
 def test_the_system_language_is_followed_where_the_console_can_show_it(tmp_path):
@@ -82,11 +86,13 @@ def test_a_piped_game_outlives_a_kill_and_is_recorded(tmp_path):
         assert "That makes" in game.expect("Lives: 1")
         send_signal(game.process, signal.SIGTERM)
         ending = game.expect(str(tmp_path / "TopList.txt"))
-        assert ("personal best" in ending, str(tmp_path / "twentyfour.db") in ending) == (True, True)
+        assert "personal best" in ending
+        assert str(tmp_path / "twentyfour.db") in ending
         assert game.process.wait(20) == 0
     assert (tmp_path / "TopList.txt").read_text().split("\t")[1:5] == ["ann", "1", "solo", "terminal"]
     top = command(tmp_path, "top").stdout
-    assert ("#1 ann · 1" in top, "Discord" in top) == (True, False)
+    assert "#1 ann · 1" in top
+    assert "Discord" not in top
 
 
 def test_with_no_token_it_offers_a_game_whose_clock_fires_while_typing(tmp_path):
@@ -105,7 +111,8 @@ def test_a_plea_for_help_lists_the_moves(tmp_path):
 
 def test_a_step_shows_the_numbers_that_are_left_without_markup(tmp_path):
     told = command(tmp_path, "practice", "2", "3", "5", "9", typed="9-5=4\nstop\n").stdout
-    assert ("Left to use: 2, 3, 4" in told, "`" in told) == (True, False)
+    assert "Left to use: 2, 3, 4" in told
+    assert "`" not in told
 
 
 def test_a_hint_starts_from_the_steps_typed_and_undo_takes_one_back(tmp_path):

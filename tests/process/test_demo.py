@@ -50,7 +50,8 @@ async def test_a_visitor_plays_in_the_browser_and_nothing_is_left(tmp_path):
             await ann.sees("Final score: 2")
             added = demo.expect("\t1\r\n").partition("Added to TopList.txt: ")[2]
             assert added.splitlines() == toplist.read_text("utf-8").splitlines()
-            assert ("\tAnn\t2\t" in added, database.exists()) == (True, True)
+            assert "\tAnn\t2\t" in added
+            assert database.exists()
 
             await ann.types("!challenge @bob")
             await ann.sees("@Bob")
@@ -128,4 +129,5 @@ def test_simcords_page_still_has_all_that_the_demo_changes():
 def test_without_its_extra_the_demo_says_what_to_install(tmp_path):
     (tmp_path / "sitecustomize.py").write_text("import sys; sys.modules['linkify_it'] = None")
     done = command(tmp_path, "demo", PYTHONPATH=os.pathsep.join([str(ROOT), str(tmp_path)]))
-    assert (done.returncode, 'pip install -e ".[demo]"' in done.stderr) == (1, True)
+    assert done.returncode == 1
+    assert 'pip install -e ".[demo]"' in done.stderr

@@ -24,7 +24,8 @@ async def test_it_starts_stops_and_resumes(bot, discord):
     assert str(bot.folder / "TopList.txt") in bot.log
     await bot.start()
     resumed = await discord.heard(HERE)
-    assert (hand_in(resumed), "Lives: 3 · Score: 1" in resumed) == (hand, True)
+    assert hand_in(resumed) == hand
+    assert "Lives: 3 · Score: 1" in resumed
 
 
 async def test_stopping_in_the_middle_of_a_send_is_clean(bot, discord):

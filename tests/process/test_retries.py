@@ -91,4 +91,6 @@ async def test_a_login_that_is_never_answered_is_given_up_but_slow_loading_is_no
     monkeypatch.setattr(run, "_ANSWER_SECONDS", 0.001)
     monkeypatch.setattr(Client, "login", login)
     await keep_failing(store, clock, monkeypatch, ConnectionError())
-    assert (len(logins), len(clock.tries), "(timed out)" in caplog.text) == (2, 1, True)
+    assert len(logins) == 2
+    assert len(clock.tries) == 1
+    assert "(timed out)" in caplog.text

@@ -32,7 +32,8 @@ def _paste_tokens(folder, discord):
         ):
             session.type(typed + "\n")
             told = session.expect("press Enter")
-            assert (answer in told, typed in told) == (True, False)
+            assert answer in told
+            assert typed not in told
         assert env_file.read_text() == "PICTURES=off\nDISCORD_TOKEN=stale\n"
         session.type("\x16\x16\n")  # a terminal here passes on the second Ctrl+V
         session.expect("Paste once more")
@@ -52,7 +53,8 @@ async def test_a_saved_token_that_is_no_token_is_asked_for_again_and_stops_no_ga
 
     (tmp_path / ".env").write_text("DISCORD_TOKEN=secret token")
     told = await asyncio.to_thread(start)
-    assert ("DISCORD_TOKEN holds a space" in told, "secret token" in told) == (True, False)
+    assert "DISCORD_TOKEN holds a space" in told
+    assert "secret token" not in told
     assert (await asyncio.to_thread(command, tmp_path, "top")).returncode == 0
 
 
@@ -66,7 +68,8 @@ async def test_away_from_a_terminal_a_wrong_token_is_traced_to_its_source(bot, d
 
 async def test_with_no_token_and_input_from_the_null_device_it_does_not_ask(bot):
     await bot.start(wait=False, DISCORD_TOKEN="")
-    assert (await bot.exit_code(), "There is no DISCORD_TOKEN" in bot.log) == (1, True)
+    assert await bot.exit_code() == 1
+    assert "There is no DISCORD_TOKEN" in bot.log
 
 
 async def test_as_in_a_container_it_writes_only_to_its_volume_and_stops_on_sigterm(discord, tmp_path):
@@ -150,8 +153,10 @@ async def test_a_host_who_took_no_backup_restores_a_daily_one_after_a_crash(bot,
     await discord.ask(ANN, HERE, "!stop")
     await until(lambda: len(bot.toplist()) == 2)
     refused = await run("restore", copy.name)
-    assert (refused.returncode, "Stop it" in refused.stderr) == (1, True)
+    assert refused.returncode == 1
+    assert "Stop it" in refused.stderr
     await bot.kill()
     done = await run("restore", copy.name)
-    assert (done.returncode, "twentyfour.replaced-1.db" in done.stdout) == (0, True)
+    assert done.returncode == 0
+    assert "twentyfour.replaced-1.db" in done.stdout
     assert bot.toplist() == bot.query("SELECT name, score FROM results") == [("ann", 0)]

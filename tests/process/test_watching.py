@@ -31,16 +31,20 @@ async def test_from_a_first_game_to_erasing_its_server(bot, discord):
     status, forget = await run("status"), await run("forget", f"--server={GUILD}", "--yes")
     assert status.returncode == 0
     assert "Servers: 1\nOpen games: 1\nLatest result: user7 scored 0 (solo)" in status.stdout
-    assert (forget.returncode, "Stop it" in forget.stderr) == (1, True)
+    assert forget.returncode == 1
+    assert "Stop it" in forget.stderr
     for figures in await asyncio.gather(run("top"), run("stats")):
         assert "only games played in a terminal" in figures.stdout
 
     await bot.kill()
     status = await run("status")
-    assert (status.returncode, "No bot is running" in status.stdout) == (1, True)
+    assert status.returncode == 1
+    assert "No bot is running" in status.stdout
     for typed in ("", "no\n"):
         declined = await run("forget", f"--server={GUILD}", typed=typed)
-        assert (declined.returncode, "has 1 result" in declined.stdout, len(bot.toplist())) == (1, True, 1)
+        assert declined.returncode == 1
+        assert "has 1 result" in declined.stdout
+        assert len(bot.toplist()) == 1
     assert (await run("forget", f"--server={GUILD}", typed="yes\n")).returncode == 0
     assert bot.toplist() == bot.query("SELECT id FROM results UNION SELECT id FROM matches") == []
 
@@ -54,7 +58,8 @@ async def test_forget_points_out_a_mistyped_id_and_lines_that_it_cannot_reach(co
     assert "Server 5 has no results" in command(folder, "forget", "--server=5", typed="no\n", **paths).stdout
     erased = command(folder, "forget", f"--server={GUILD}", "--yes", **paths)
     (kept,) = (path for path in folder.glob("*.txt") if "Ann" in path.read_text("utf-8"))
-    assert (erased.returncode, f"{kept.name} was not changed" in erased.stdout) == (0, True)
+    assert erased.returncode == 0
+    assert f"{kept.name} was not changed" in erased.stdout
 
 
 @pytest.mark.parametrize("arguments", [["status"], ["forget", "--server=5"]])
@@ -78,9 +83,12 @@ async def test_without_pillow_it_plays_without_pictures_and_names_the_cure(bot, 
     (bot.folder / "PIL.py").write_text("raise ImportError('libopenjp2.so.7: cannot open shared object file')")
     await bot.start(PICTURES="on")
     assert "Lives: 3" in await discord.ask(ANN, HERE, "!play")
-    assert ("libopenjp2.so.7" in bot.log, "apt install" in bot.log) == (True, True)
+    assert "libopenjp2.so.7" in bot.log
+    assert "apt install" in bot.log
     demo = await asyncio.to_thread(command, bot.folder, "demo")
-    assert (demo.returncode, "apt install" in demo.stderr, "Traceback" in demo.stderr) == (1, True, False)
+    assert demo.returncode == 1
+    assert "apt install" in demo.stderr
+    assert "Traceback" not in demo.stderr
 
 
 def test_a_misplaced_token_is_pointed_out_and_not_used(tmp_path):

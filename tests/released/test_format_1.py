@@ -22,7 +22,10 @@ def release():
 async def test_settings_and_results_open_whole(store):
     settings = store.servers[CLUB]
     assert (settings.prefix, settings.lives, settings.seconds, settings.timezone) == ("?", 4, 90, "Asia/Shanghai")
-    assert (settings.highest, settings.fractions, settings.pictures, settings.language) == (10, False, False, "en")
+    assert settings.highest == 10
+    assert not settings.fractions
+    assert not settings.pictures
+    assert settings.language == "en"
     assert (len(settings.channels), settings.daily) == (3, settings.channels[0])
     top = await store.boards.top(CLUB, Mode.SOLO, "all", NEW_YEAR, 0)
     assert [(standing.name, standing.points) for standing in top] == [("小明", 5), ("Ann", 3)]  # Bob scored 0

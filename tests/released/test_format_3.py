@@ -69,10 +69,12 @@ async def test_its_homework_its_repeated_challenge_and_its_duel_play_on(club):
 async def test_its_titled_challenges_are_homework_with_private_marks_and_one_report(club):
     await attempt(club, club.bob, club.old_post(f"challenge:{CLOSED}+32ab412d", "Play"), "rs")
     report = private(await club.press(club.boss, f"report:{CLOSED}"))
-    assert ("✅💡 Cy" in report, "✅❌ Bob" in report) == (True, True)
+    assert "✅💡 Cy" in report
+    assert "✅❌ Bob" in report
     assert "Bob" not in private(await club.press(club.cy, f"challenge:{CLOSED}"))
     told = await club.say(club.boss, "?challenge close") + await club.say(club.boss, "?challenge close")
-    assert (told.count("Marks are private"), "Bob" in told) == (2, False)
+    assert told.count("Marks are private") == 2
+    assert "Bob" not in told
 
 
 async def test_its_duel_can_be_declined_from_its_old_post(club):

@@ -315,7 +315,8 @@ def test_a_bad_copy_is_named_and_changes_nothing(config, copy, tmp_path, harm, c
     before = files(tmp_path, "[tT]*")
     with pytest.raises(StorageError) as error:
         restore(config.database, config.toplist, copy)
-    assert (error.value.cause, str(copy) in Translator().refusal(error.value)) == (cause, True)
+    assert error.value.cause == cause
+    assert str(copy) in Translator().refusal(error.value)
     assert files(tmp_path, "[tT]*") == before
 
 

@@ -92,4 +92,5 @@ async def test_nothing_is_erased_while_the_top_list_cannot_be_written(config, wi
     before = contents(config)
     with pytest.raises(StorageError, match="toplist_unwritable"):
         await erase_guild(replace(config, toplist=tmp_path), GONE)
-    assert (contents(config), "it will catch up" in caplog.text) == (before, False)
+    assert contents(config) == before
+    assert "it will catch up" not in caplog.text

@@ -29,11 +29,14 @@ def rows_in(files):
 async def test_a_large_export_comes_in_zipped_parts_that_each_stand_alone(names, config, tmp_path):
     results, hands = export.export(config.database, 1, "2027-01-15", tmp_path)
     assert [path.name for path in results.files[:2] + hands.files] == ["results.zip", "results-2.zip", "hands.csv"]
-    assert ([row["player"] for row in rows_in(results.files)], results.rows, results.whole) == (names, 350, True)
+    assert [row["player"] for row in rows_in(results.files)] == names
+    assert results.rows == 350
+    assert results.whole
 
 
 async def test_one_too_large_even_for_that_says_so(names, config, tmp_path, monkeypatch):
     monkeypatch.setattr(export, "MOST_PARTS", 2)
     results, _ = export.export(config.database, 1, "2027-01-15", tmp_path)
-    assert (len(results.files), results.whole) == (2, False)
+    assert len(results.files) == 2
+    assert not results.whole
     assert [row["player"] for row in rows_in(results.files)] == names[: results.rows]

@@ -79,7 +79,8 @@ async def test_a_second_press_of_skip_on_a_shared_post_costs_nothing(config, pau
         second = await fake.press(ann.number, post, "Skip")
         await asyncio.sleep(1)
         refusals = [(reply.private, "That hand is over" in reply.text) for reply in second.replies]
-        assert (second.response is not None, refusals) == (True, [(True, True)] if pause > 1 else [])
+        assert second.response is not None
+        assert refusals == ([(True, True)] if pause > 1 else [])
         assert await bot.query("SELECT player, result FROM hands") == [(ann.number, "skipped")]
 
 

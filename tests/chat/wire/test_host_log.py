@@ -36,7 +36,8 @@ async def test_a_missing_permission_is_named_once_for_each_channel(config, logge
             await fake.say(ANN, channel, "!play")
             await asyncio.sleep(1)
         here, there = logged(logging.WARNING)
-        assert (f"channel {HERE} of server {GUILD}" in here, f"channel {THERE}" in there) == (True, True)
+        assert f"channel {HERE} of server {GUILD}" in here
+        assert f"channel {THERE}" in there
         assert "Send Messages" in here
         await bot.stop()
         await bot.start()
@@ -152,7 +153,8 @@ async def test_a_game_and_leaving_are_logged_with_no_text_or_name(config, logged
     recorded, left = logged(logging.INFO)[-2:]
     assert recorded == f"A solo game has finished in channel {HERE} of server {GUILD}. Scores: [1]"
     assert left.endswith(f"twentyfour forget --server {GUILD}")
-    assert (answer in caplog.text, f"user{ANN}" in caplog.text) == (False, False)
+    assert answer not in caplog.text
+    assert f"user{ANN}" not in caplog.text
 
 
 @in_virtual_time

@@ -100,7 +100,8 @@ async def test_a_post_that_several_games_share_is_not_retired(config):
         keypad = await reply_to(await fake.press(ANN + 3, post, "Keypad"))
         await fake.tap(ANN + 3, keypad, "skip")
         await asyncio.sleep(5)
-        assert ("Lives: 2" in fake.versions[keypad.id].text, fake.versions[post.id].text) == (True, post.text)
+        assert "Lives: 2" in fake.versions[keypad.id].text
+        assert fake.versions[post.id].text == post.text
 
 
 @in_virtual_time
@@ -114,7 +115,8 @@ async def test_a_tap_does_not_show_a_races_next_hand_before_the_channel_sees_it(
         await fake.tap(BOB, keypad, "0")
         await asyncio.sleep(15)
         post, drawn = fake.posts[-1], fake.edits[0]
-        assert (hand_in(drawn.text), drawn.at >= post.at) == (hand_in(post.text), True)
+        assert hand_in(drawn.text) == hand_in(post.text)
+        assert drawn.at >= post.at
 
 
 @in_virtual_time

@@ -52,7 +52,8 @@ async def test_rewriting_the_toplist_without_someone_holds_up_no_race_and_no_cha
         await asyncio.sleep(1)
         await fake.ask(BOB, HERE, right(hand))
         assert "is over" in await fake.ask(BOB, ELSEWHERE, "!challenge close")
-        assert (await results(bot), forgetting.done()) == (["solved"], False)
+        assert await results(bot) == ["solved"]
+        assert not forgetting.done()
         await forgetting
 
 

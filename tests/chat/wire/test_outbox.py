@@ -52,7 +52,8 @@ async def test_posts_that_wait_merge_and_ping_only_their_players():
         assert (alone.text, alone.body["files"]) == ("<@1> in full", {"hand.png": b"picture"})
         assert merged.text == f"{hand(2).brief.text}\n\n{hand(3).brief.text}"
         assert (merged.body["allowed_mentions"], merged.body["flags"]) == ({"parse": [], "users": [2, 3]}, SILENT)
-        assert (len(merged.body["components"][0]["components"]), "files" in merged.body) == (1, False)
+        assert len(merged.body["components"][0]["components"]) == 1
+        assert "files" not in merged.body
         assert {receipt.message_id for receipt in receipts} == {merged.id}
 
 
@@ -276,7 +277,8 @@ async def test_a_channel_is_quiet_while_it_has_room_and_is_then_forgotten():
             quiet.append(client.outbox.is_quiet(HERE))
         assert quiet == [True, True, True, True, False]
         await asyncio.sleep(5)
-        assert (client.outbox.is_quiet(HERE), client.outbox._queues) == (True, {})
+        assert client.outbox.is_quiet(HERE)
+        assert client.outbox._queues == {}
 
 
 @in_virtual_time

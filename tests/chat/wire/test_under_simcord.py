@@ -113,7 +113,8 @@ async def test_a_voice_channels_history_needs_connect(room, connect):
     await lounge.set_permissions(lounge.guild.me, connect=connect)
     await room.env.settle()
     may = own_permissions(room.bot, room.guild.id, channel.id)
-    assert (may.send_messages, may.read_message_history) == (True, connect)
+    assert may.send_messages
+    assert may.read_message_history == connect
 
 
 async def test_a_reply_a_form_and_a_replacement(room):

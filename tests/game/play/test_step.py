@@ -202,7 +202,8 @@ def test_a_bystanders_unrelated_sum_does_not_enter_them_in_a_race():
 
 def test_an_interrupted_time_is_recorded_whole_but_is_no_record():
     outcome = say(do(begin(hand=HAND), Verb.RESUME, 50).match.shown(50), right(HAND), at=51)
-    assert (outcome.played[0].seconds, outcome.played[0].timed) == (51, False)
+    assert outcome.played[0].seconds == 51
+    assert not outcome.played[0].timed
     assert (outcome.match.score, outcome.match.tallies[0].fastest, outcome.match.tallies[0].times) == (1, None, ())
 
 

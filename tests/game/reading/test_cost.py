@@ -59,7 +59,9 @@ def test_life_or_not(form, hand, text, allowed):
 )
 def test_a_free_calculation_has_its_cause(text, cause, numbers):
     verdict = judge(text, HAND)
-    assert (verdict.cause, verdict.numbers, verdict.costs_life) == (cause, numbers, False)
+    assert verdict.cause == cause
+    assert verdict.numbers == numbers
+    assert not verdict.costs_life
 
 
 def test_a_sum_that_needs_brackets_is_given_them_and_does_not_score():
@@ -69,7 +71,9 @@ def test_a_sum_that_needs_brackets_is_given_them_and_does_not_score():
 
 def test_the_fault_is_that_of_the_try_that_stands():
     verdict = judge("9*3=27 no. 9+5+3+2", HAND)
-    assert (verdict.cause, verdict.numbers, verdict.costs_life) == (Cause.MISSES, (19,), False)
+    assert verdict.cause == Cause.MISSES
+    assert verdict.numbers == (19,)
+    assert not verdict.costs_life
 
 
 def test_a_false_none_costs_a_life():

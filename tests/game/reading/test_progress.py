@@ -116,7 +116,9 @@ def test_the_numbers_left(cards, messages, left):
 )
 def test_a_fault_is_named_in_the_light_of_earlier_steps(message, cause, numbers):
     *_, last = play(["9-5=4", message])
-    assert (last.cause, last.numbers, last.costs_life) == (cause, numbers, False)
+    assert last.cause == cause
+    assert last.numbers == numbers
+    assert not last.costs_life
 
 
 @pytest.mark.parametrize("message", ["9-5=4", "hello", "1+1=2", "9+5+3+2", "4*3=13"])
