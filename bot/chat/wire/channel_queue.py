@@ -8,10 +8,10 @@ from dataclasses import dataclass, replace
 import discord
 
 from bot.chat.wire.clock import TOLERANCE, DiscordClock, loop_time, time_of
+from bot.chat.wire.edits import Edit, Edits
 from bot.chat.wire.faults import reason
-from bot.chat.wire.library import rewrite_arguments, send_arguments, text_arguments
+from bot.chat.wire.library import send_arguments
 from bot.chat.wire.merging import QueuedPost, choose, message_of
-from bot.chat.wire.pacer import Priority
 from bot.chat.wire.post import Post, Receipt
 from bot.chat.wire.requests import Requests, Window, patience_for
 from bot.hosting.table import OutageError, UnreachableError
@@ -44,11 +44,17 @@ class _Batch:
 
 class ChannelQueue:
     def __init__(
-        self, channel: discord.PartialMessageable, requests: Requests, clock: DiscordClock, forget: Callable[[], object]
+        self,
+        channel: discord.PartialMessageable,
+        requests: Requests,
+        edits: Edits,
+        clock: DiscordClock,
+        forget: Callable[[], object],
     ) -> None:
         self.waiting: list[QueuedPost] = []
         self._channel = channel
         self._requests = requests
+        self._edits = edits
         self._clock = clock
         self._forget = forget
         self._forgetting: asyncio.TimerHandle | None = None
@@ -61,12 +67,11 @@ class ChannelQueue:
         self._crowded_until = 0.0
         self._overtaken = 0
 
-    def is_quiet(self) -> bool:
-        return self._turn is None and (self._window.remaining > 1 or self._window.resets_at <= loop_time())
+    def can_spare_a_request(self, keeping: int) -> bool:
+        return self._turn is None and self._window.has_more_than(keeping)
 
     async def deliver(self, queued: QueuedPost) -> Receipt:
-        if not queued.edits:
-            self._notice_crowd(queued)
+        self._notice_crowd(queued)
         self.waiting.append(queued)
         if self._turn is None:
             self._start_next_turn()
@@ -148,9 +153,6 @@ class ChannelQueue:
 
     async def _request(self, batch: _Batch, post: Post) -> int:
         async def call() -> int:
-            if edited := batch.posts[0].edits:
-                changes = rewrite_arguments(post) if batch.posts[0].rewrites else text_arguments(post)
-                return (await self._channel.get_partial_message(edited).edit(**changes)).id
             return (await self._channel.send(nonce=batch.nonce, **arguments)).id
 
         # The files are closed out here, since `call` may go on sleeping in discord.py, and Windows cannot delete them.
@@ -182,25 +184,21 @@ class ChannelQueue:
             self._give_up(batch, error)
 
     def _give_up(self, batch: _Batch, error: Exception) -> None:
-        if not batch.posts[0].edits:
-            self._requests.log.failed("post", self._channel.id, error)
-        elif not isinstance(error, discord.NotFound):  # anyone may delete a message, so that is no news
-            self._requests.log.failed("edit a post", self._channel.id, error)
+        self._requests.log.failed("post", self._channel.id, error)
         self._settle(batch, error if isinstance(error, OutageError) else UnreachableError(reason(error)))
 
     def _delivered(self, batch: _Batch, post: Post, message_id: int) -> None:
         first, shown_at = batch.posts[0], time_of(message_id)
         self._settle(batch, Receipt(message_id, shown_at, is_merged=len(batch.posts) > 1))
-        if first.edits or first.nonce:  # an edit, or a repeated nonce, gives the id of an older message
+        if first.nonce:  # a repeated nonce gives the id of an older message
             self._clock.heard(message_id)
         else:
             self._clock.made(message_id, batch.first_sent)
-        if not first.edits and any(abs(shown_at - queued.written_for) > TOLERANCE for queued in batch.posts):
+        if any(abs(shown_at - queued.written_for) > TOLERANCE for queued in batch.posts):
             true = batch.write(shown_at)
             if true.text != post.text:
-                expires_at = loop_time() + _CORRECTION_SECONDS
-                edit = QueuedPost(true, true, shown_at, Priority.GAME, expires_at, alone=True, edits=message_id)
-                self.waiting.insert(0, edit)
+                message = self._channel.get_partial_message(message_id)
+                self._edits.add(Edit(message, true, loop_time() + _CORRECTION_SECONDS, text_only=True))
 
     def _settle(self, batch: _Batch, outcome: Receipt | Exception) -> None:
         for queued in batch.posts:

@@ -71,7 +71,7 @@ def rewrite_arguments(post: Post) -> dict[str, Any]:
 def send_arguments(post: Post) -> Iterator[dict[str, Any]]:
     """The keywords for any of discord.py's send methods. The files are open for as long as the block lasts."""
     arguments = text_arguments(post)
-    arguments["silent"] = bool(post.mentions) and not post.notifies
+    arguments["silent"] = not post.notifies
     if post.buttons:
         arguments["view"] = _Rows(post.buttons)
     with ExitStack() as opened:

@@ -25,8 +25,6 @@ class QueuedPost:
     expires_at: float  # by the loop's clock
     nonce: str | None = None
     alone: bool = False
-    edits: int | None = None  # the message whose text this replaces
-    rewrites: bool = False  # whether that edit replaces the buttons too, and removes the attachments
     outcome: Receipt | Exception | None = None
 
     def write(self, at: float) -> None:
@@ -49,9 +47,7 @@ class QueuedPost:
 
     @property
     def people(self) -> set[int]:
-        """The users whose later posts must wait for this one: those it mentions, unless it rewrites an old message."""
-        if self.rewrites:
-            return set()
+        """The users whose later posts must wait for this one: those it mentions."""
         return {*self.post.mentions, *(self.post.brief or self.post).mentions}
 
 

@@ -3,7 +3,6 @@
 import asyncio
 from collections import Counter
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
@@ -11,6 +10,7 @@ import discord
 
 from bot.chat.wire.channel_queue import ChannelQueue
 from bot.chat.wire.clock import DiscordClock, loop_time
+from bot.chat.wire.edits import KEPT_FOR_POSTS, Edit, Edits
 from bot.chat.wire.faults import reason
 from bot.chat.wire.library import put_commands
 from bot.chat.wire.merging import QueuedPost
@@ -25,6 +25,7 @@ __all__ = ["Outbox", "Priority"]
 T = TypeVar("T")
 
 _RETRY_SECONDS = 15 * 60
+_EDIT_SECONDS = 30 * 60  # longer than the 19 minutes for which Discord has been seen to hold back an edit
 # How many posts of one priority may wait. GAME has no limit, since its posts are no more than the open games.
 _MOST_IN_A_CHANNEL = 50
 _MOST_IN_ALL = 10_000
@@ -46,6 +47,7 @@ class Outbox:
         self._queues: dict[_Route, ChannelQueue] = {}
         self._unsent: Counter[Priority] = Counter()
         self._reactions = Reactions(self.requests)
+        self._edits = Edits(self.requests, partial(self._can_spare_a_request, keeping=KEPT_FOR_POSTS))
 
     async def post(
         self, channel: int, draft: Draft, priority: Priority = Priority.REPLY, nonce: str | None = None
@@ -59,30 +61,27 @@ class Outbox:
         queued = QueuedPost(draft, written(draft, at), at, priority, expires_at, nonce, alone=nonce is not None)
         return await self._deliver(_Route(channel, queued.post.is_heavy), queued)
 
-    def edit(self, channel: int, message_id: int, post: Post) -> None:
-        """Give one of the bot's messages this text and these buttons, and remove its attachments.
+    def edit(
+        self, channel: int, message_id: int, post: Post, *, within: float = _EDIT_SECONDS, text_only: bool = False
+    ) -> None:
+        """Give one of the bot's messages this text. Unless `text_only`, replace its buttons and remove its attachments.
 
-        It is done in the background, in the order asked, or not at all: the message may have been deleted.
+        It is done in the background, when posts leave room, or dropped if that is not `within` so many seconds. It
+        takes the place of any edit of that message which is still waiting.
         """
-        at, expires_at = self.clock.arrival(), loop_time() + _RETRY_SECONDS
-        queued = QueuedPost(
-            post, post, at, Priority.BACKGROUND, expires_at, alone=True, edits=message_id, rewrites=True
-        )
+        self._edits.add(Edit(self._message(channel, message_id), post, loop_time() + within, text_only))
 
-        async def deliver() -> None:
-            with suppress(UnreachableError):
-                await self._deliver(_Route(channel), queued)
-
-        self.requests.spawn(deliver())
+    def cancel_edit(self, channel: int, message_id: int) -> None:
+        """Drop any edit of this message that has not left yet."""
+        self._edits.cancel(channel, message_id)
 
     def react(self, channel: int, message_id: int, emoji: str) -> None:
         """Add a reaction soon, or not at all."""
-        self._reactions.add(self._client.get_partial_messageable(channel).get_partial_message(message_id), emoji)
+        self._reactions.add(self._message(channel, message_id), emoji)
 
     def is_quiet(self, channel: int) -> bool:
         """Whether nothing is waiting there, and a post now would leave room for another."""
-        queue = self._queues.get(_Route(channel))
-        return queue is None or queue.is_quiet()
+        return self._can_spare_a_request(channel, keeping=1)
 
     async def history(self, channel: int, after: int) -> list[discord.Message]:
         """The messages after an id, oldest first, up to a few thousand. Raises UnreachableError or OutageError."""
@@ -103,6 +102,13 @@ class Outbox:
         """Whoever is waiting for a post, or makes one later, is cancelled."""
         await self.requests.close()
 
+    def _message(self, channel: int, message_id: int) -> discord.PartialMessage:
+        return self._client.get_partial_messageable(channel).get_partial_message(message_id)
+
+    def _can_spare_a_request(self, channel: int, keeping: int) -> bool:
+        queue = self._queues.get(_Route(channel))
+        return queue is None or queue.can_spare_a_request(keeping)
+
     async def _deliver(self, route: _Route, queued: QueuedPost) -> Receipt:
         priority = queued.priority
         if priority is not Priority.GAME and self._is_full(route, priority):
@@ -119,7 +125,7 @@ class Outbox:
         if route not in self._queues:
             channel = self._client.get_partial_messageable(route.channel)
             self._queues[route] = ChannelQueue(
-                channel, self.requests, self.clock, forget=partial(self._queues.pop, route)
+                channel, self.requests, self._edits, self.clock, forget=partial(self._queues.pop, route)
             )
         return self._queues[route]
 

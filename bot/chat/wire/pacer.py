@@ -37,8 +37,7 @@ class Pacer:
 
     async def admit(self, priority: Priority, who: object = None) -> None:
         """Returns when one request may leave. Say `who` is waiting if they may need to `hurry`."""
-        if not any(self._queues.values()) and self._opens_at(priority) <= loop_time():
-            self._depart()
+        if self.admit_now(priority):
             return
         waiter = _Waiter(loop_time(), asyncio.Event())
         if who is None:
@@ -50,6 +49,13 @@ class Pacer:
         finally:
             for queue in self._queues.values():
                 queue.pop(who, None)
+
+    def admit_now(self, priority: Priority) -> bool:
+        """Let one request leave if it need not wait, and so goes ahead of nobody."""
+        if any(self._queues.values()) or self._opens_at(priority) > loop_time():
+            return False
+        self._depart()
+        return True
 
     def hurry(self, who: object, priority: Priority) -> None:
         """Move someone up to this priority, if they are waiting at a lower one."""

@@ -35,7 +35,7 @@ class Post:
     mentions: tuple[int, ...] = ()  # the only users whom the text can ping
     brief: "Post | None" = None  # how it reads when it shares a message with others
     footnotes: Sequence[str] = ()  # of a brief: lines that the shared message says once, at its end
-    notifies: bool = False  # else a mention only highlights the message, with no push notification
+    notifies: bool = False  # else it is silent: nobody gets a push notification, and a mention only highlights it
 
     @property
     def is_heavy(self) -> bool:

@@ -38,6 +38,9 @@ class Window:
     remaining: int = 0
     resets_at: float = 0  # by the loop's clock
 
+    def has_more_than(self, requests: int) -> bool:
+        return self.remaining > requests or self.resets_at <= loop_time()
+
 
 class _Exchange(NamedTuple):
     answer: asyncio.Future[Any]

@@ -40,7 +40,14 @@ async def test_a_player_alone_gets_one_request_an_answer_and_no_wait_even_for_th
             assert receipt == (fake.posts[-1].id, pytest.approx(fake.posts[-1].at, abs=0.002), False)
         assert len(fake.requests) == 5
         assert fake.posts[0].body["allowed_mentions"] == {"parse": []}
-        assert "flags" not in fake.posts[0].body
+
+
+@in_virtual_time
+async def test_a_post_is_silent_unless_it_is_meant_to_notify():
+    async with connected() as (fake, client):
+        for post in (Post("a hand"), hand(7), Post("<@7> a duel", mentions=(7,), notifies=True)):
+            await client.outbox.post(HERE, post)
+        assert [post.body.get("flags") for post in fake.posts] == [SILENT, SILENT, None]
 
 
 @in_virtual_time
@@ -329,18 +336,3 @@ async def test_no_game_waits_for_a_long_upload(tmp_path):
         await asyncio.wait_for(client.outbox.post(HERE, Post("next hand"), Priority.GAME), 0.2)
         await export
         assert texts(fake) == ["hand", "all", "next hand"]
-
-
-@in_virtual_time
-async def test_an_edit_replaces_the_whole_message_after_its_players_game_and_a_missing_one_is_harmless(caplog):
-    async with connected() as (fake, client):
-        first = await client.outbox.post(HERE, hand(1), Priority.GAME)
-        client.outbox.edit(HERE, first.message_id + 1, Post("Deleted"))
-        client.outbox.edit(HERE, first.message_id, Post("<@1> Soon", [Button("Other", "other")], mentions=(1,)))
-        client.outbox.edit(HERE, first.message_id, Post("Over"))
-        second = await start(client, hand(1), Priority.GAME)
-        await asyncio.sleep(10)
-        edits = [(edit.id, edit.text, [*edit.buttons], edit.body["attachments"]) for edit in fake.edits]
-        assert edits == [(first.message_id, "<@1> Soon", ["Other"], []), (first.message_id, "Over", [], [])]
-        assert second.shown_at < fake.edits[0].at
-        assert (fake.limits.refused, caplog.records) == (0, [])

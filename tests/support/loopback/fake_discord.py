@@ -22,6 +22,7 @@ class FakeDiscord(FakeChannels):
         self.limits = Limits(self.now, limits)
         self.reactions = []  # the message's id and the emoji of each
         self.faults = deque()  # for the next posts: a status, "reset", or "reset after posting"
+        self.edit_delays = deque()  # seconds, for which each of the next edits of a channel's message is held up
         self.before_reply = None  # awaited once, between a post or a history read and its HTTP response
         self.down = False  # the API, whatever the gateway does
         self.unreadable = set()  # channels whose history is refused, as a voice channel's is without Connect
@@ -120,7 +121,7 @@ class FakeDiscord(FakeChannels):
             case "PATCH", "channels", _, "messages", message if int(message) not in self._messages:
                 return respond({"message": "Unknown Message", "code": 10008}, 404)
             case "PATCH", "channels", _, "messages", message:
-                return respond(await self._change(self._messages[int(message)], body))
+                return await self._edit(int(message), body)
             case "PUT", "channels", _, "messages", message, "reactions", emoji, "@me":
                 self.reactions.append((int(message), emoji))
                 return web.Response(status=204)
@@ -145,6 +146,13 @@ class FakeDiscord(FakeChannels):
             request.transport.abort()
         await self._run_hook(body["content"])
         return respond(self._messages.get(self._nonces.get(body["nonce"])))
+
+    async def _edit(self, message_id, body):
+        if (refusal := self.limits.refuse_edit()) is not None:
+            return refusal
+        if self.edit_delays:
+            await asyncio.sleep(self.edit_delays.popleft())
+        return respond(await self._change(self._messages[message_id], body))
 
     async def _run_hook(self, text):
         if self.before_reply:

@@ -48,11 +48,19 @@ class Limits:
         self.refused = 0  # the number of 429s
         self._clock = clock
         self._windows = {}
-        self._banned_until = 0
+        self._banned_until = self._edits_banned_until = 0
 
     def ban(self, seconds):
         """Give a global 429 to everything but interactions for this long, whether or not limits are enforced."""
         self._banned_until = self._clock() + seconds
+
+    def ban_edits(self, seconds):
+        """Give a 429 to every edit of a channel's message for this long, as the limits on edits alone do."""
+        self._edits_banned_until = self._clock() + seconds
+
+    def refuse_edit(self):
+        seconds = self._edits_banned_until - self._clock()
+        return self._too_many(seconds, "user") if seconds > 0 else None
 
     def spend(self, bucket, channel):
         """Count a request. Returns its 429 or None, and the headers for its response."""
