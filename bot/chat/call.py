@@ -235,7 +235,7 @@ class MessageCall(Call):
 
     async def reply(self, draft: Draft, *, ephemeral: bool = False, priority: Priority = Priority.REPLY) -> Receipt:
         if not self.own_permissions.send_messages:
-            self.app.client.outbox.requests.log.may_not_post(self.scope_id, self.channel)
+            self.app.client.host_log.may_not_post(self.scope_id, self.channel)
             raise UnreachableError("the bot may not post there")
         return await self.app.client.outbox.post(self.channel, draft, priority)
 

@@ -82,7 +82,8 @@ class Client(BaseClient):
 
     def wants(self, message: discord.Message) -> bool:
         self.inbox.note_event(message.guild.id if message.guild else None, message.channel.id, message.id)
-        self.outbox.requests.log.check_for_twin(message, self.user)
+        if self.outbox.requests.nonces.is_from_twin(message, self.user):
+            self.host_log.twin()
         return routing.concerns(self.app, message)
 
     def wants_update(self, message: discord.Message) -> bool:
@@ -118,7 +119,7 @@ class Client(BaseClient):
         self.inbox.note_dropped(shard)
 
     async def on_shard_unreachable(self, shard: int, error: Exception) -> None:
-        self.outbox.requests.log.cannot_connect(shard, error)
+        self.host_log.cannot_connect(shard, error)
 
     async def on_shard_resumed(self, shard: int) -> None:
         away_since = self.inbox.away_since(shard)
@@ -133,7 +134,7 @@ class Client(BaseClient):
 
     async def on_shard_ready(self, shard: int) -> None:
         self.inbox.note_back(shard)
-        self.outbox.requests.log.connected(shard)
+        self.host_log.connected(shard)
         self.host.tasks.spawn(self.host.timekeeper.resume(self._on_shard(shard)))
         self.host.tasks.spawn(self._uptime.note())
         self._uptime.note_often(self._on_shard(shard))

@@ -9,6 +9,7 @@ from collections import OrderedDict, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
+from weakref import WeakSet
 
 import discord
 
@@ -61,6 +62,8 @@ class Inbox:
         self._shards: defaultdict[int, _Shard] = defaultdict(_Shard)
         self._streams: OrderedDict[int, _Stream] = OrderedDict()  # by guild or DM, the least recently used first
         self._readings: dict[int, _Reading] = {}  # those under way, by channel
+        # Tables whose moves the history may not give: someone uses interactions, or reading it has been refused.
+        self._beyond_history: WeakSet[Table] = WeakSet()
 
     def shard_of(self, guild_id: int | None) -> int:
         """DMs, which have no guild, all come on the first shard."""
@@ -75,8 +78,7 @@ class Inbox:
 
     def note_interaction(self, tables: list[Table]) -> None:
         """Someone at these tables uses buttons or slash commands, which leave nothing in a channel's history."""
-        for table in tables:
-            self._screens[table].is_unreadable = True
+        self._beyond_history.update(tables)
 
     def note_session(self, shard_id: int) -> None:
         self._shards[shard_id].session_began = self._clock.now()
@@ -117,7 +119,7 @@ class Inbox:
         """
         place, guild_id, deadline = table.place, table.guild_id, table.clock.cutoff
         stream, screen = self._stream(guild_id or place.channel), self._screens[table]
-        can_read = can_read and not screen.is_unreadable
+        can_read = can_read and table not in self._beyond_history
         if deadline:
             await self._wait_out_lag(stream, deadline, least=0 if can_read else _SUDDEN_LAG)
         is_resuming_unseen = can_read and not deadline and screen.post is None  # there is nothing to find
@@ -127,7 +129,7 @@ class Inbox:
             except OutageError:
                 return False
             except UnreachableError:
-                screen.is_unreadable = True
+                self._beyond_history.add(table)
                 if can_read:  # the lag was not waited out, and the bot may even have been removed
                     return False
         if deadline and not await self._was_alive(guild_id, deadline):

@@ -24,7 +24,6 @@ class Screen:
     post: Receipt | None = None  # in which that hand first appeared
     latest_try: int = 0  # a message to that hand, which an edit may mend
     has_retired_a_post: bool = False
-    is_unreadable: bool = False  # its moves may not be in its channel's history
     failed_answers: dict[int, FailedAnswer] = field(default_factory=dict)  # by player
 
     def shows(self, hand: Hand) -> bool:

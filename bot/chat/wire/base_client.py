@@ -8,6 +8,7 @@ from typing import Any
 import aiohttp
 
 from bot.chat.wire.clock import DiscordClock, loop_time
+from bot.chat.wire.host_log import HostLog
 from bot.chat.wire.library import PatchedClient
 from bot.chat.wire.outbox import Outbox
 
@@ -33,7 +34,8 @@ class BaseClient(PatchedClient):
 
     def __init__(self, requests_per_second: int = 50, **options: Any) -> None:
         self.clock = DiscordClock()
-        self.outbox = Outbox(self, self.clock, requests_per_second)
+        self.host_log = HostLog()
+        self.outbox = Outbox(self, self.clock, self.host_log, requests_per_second)
         self.outbox.requests.trace.on_request_end.append(self._note_date)
         super().__init__(http_trace=self.outbox.requests.trace, **options)
 

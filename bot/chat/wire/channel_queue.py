@@ -135,7 +135,7 @@ class ChannelQueue:
         posts = choose(self.waiting, at, oldest_first=self._overtaken >= _MOST_OVERTAKEN)
         self._overtaken = 0 if posts[0] is self.waiting[0] else self._overtaken + 1
         self.waiting = [queued for queued in self.waiting if queued not in posts]
-        return _Batch(posts, self._requests.log.nonce(posts[0].nonce), loop_time())
+        return _Batch(posts, self._requests.nonces.issue(posts[0].nonce), loop_time())
 
     async def _attempt(self, batch: _Batch, at: float) -> None:
         post = batch.write(at)
@@ -173,7 +173,7 @@ class ChannelQueue:
     def _refused(self, batch: _Batch, post: Post, error: discord.HTTPException) -> None:
         """Discord may have refused only the attachments, or one post of several, so try without them, or one by one."""
         if post.files and not isinstance(error, discord.NotFound):
-            self._requests.log.failed("attach a file", self._channel.id, error)
+            self._requests.host_log.failed("attach a file", self._channel.id, error)
             batch.files_refused = True
         elif len(batch.posts) > 1 and error.status == 400:
             for queued in batch.posts:
@@ -184,7 +184,7 @@ class ChannelQueue:
             self._give_up(batch, error)
 
     def _give_up(self, batch: _Batch, error: Exception) -> None:
-        self._requests.log.failed("post", self._channel.id, error)
+        self._requests.host_log.failed("post", self._channel.id, error)
         self._settle(batch, error if isinstance(error, OutageError) else UnreachableError(reason(error)))
 
     def _delivered(self, batch: _Batch, post: Post, message_id: int) -> None:

@@ -85,5 +85,5 @@ class Edits:
         except discord.NotFound:
             pass  # anyone may delete a message, so that is no news
         except discord.HTTPException as error:
-            self._requests.log.failed("edit a post", edit.message.channel.id, error)
+            self._requests.host_log.failed("edit a post", edit.message.channel.id, error)
         return True

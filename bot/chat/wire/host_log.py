@@ -6,8 +6,6 @@ of a message, or an interaction's token.
 
 import logging
 import math
-import secrets
-from collections import deque
 
 import aiohttp
 import discord
@@ -20,7 +18,6 @@ from bot.text import one_line
 
 log = logging.getLogger(__name__)
 
-_FIXED_NONCES_KEPT = 5000
 _UNKNOWN_INTERACTION = 10062
 _ALREADY_ACKNOWLEDGED = 40060
 _SURELY_IN_TIME = 2  # seconds, of the three that Discord allows; the third is a margin for the bot's clock
@@ -54,8 +51,6 @@ class HostLog(SparingLog):
     def __init__(self) -> None:
         super().__init__()
         self._cut_off: set[int] = set()  # shards
-        self._nonce_prefix = secrets.token_hex(3)
-        self._fixed_nonces: deque[str] = deque(maxlen=_FIXED_NONCES_KEPT)
 
     def cannot_connect(self, shard: int, error: Exception) -> None:
         """Explain an outage when it begins, and not at each try to reconnect."""
@@ -82,22 +77,6 @@ class HostLog(SparingLog):
         line = "Cannot update the slash commands (%s), so the next start will try again. %s"
         level, cure = _level_and_cure(error.__cause__ if isinstance(error.__cause__, discord.HTTPException) else error)
         log.log(level, line, one_line(reason(error)), cure)
-
-    def nonce(self, fixed: str | None) -> str:
-        """The nonce for a post: the one given, or a random one. Either way, `check_for_twin` will know it."""
-        if fixed:
-            self._fixed_nonces.append(fixed)
-        return fixed or self._nonce_prefix + secrets.token_hex(7)
-
-    def check_for_twin(self, message: discord.Message, own: discord.ClientUser | None) -> None:
-        """A post by the bot's account, with a nonce that this process did not send, came from another process.
-
-        A response to an interaction comes through a webhook, and any nonce on it is not the bot's.
-        """
-        if message.nonce and message.author == own and message.webhook_id is None:
-            nonce = str(message.nonce)
-            if not nonce.startswith(self._nonce_prefix) and nonce not in self._fixed_nonces:
-                self.twin()
 
     def twin(self) -> None:
         self.once(

@@ -12,6 +12,7 @@ from bot.chat.wire.channel_queue import ChannelQueue
 from bot.chat.wire.clock import DiscordClock, loop_time
 from bot.chat.wire.edits import KEPT_FOR_POSTS, Edit, Edits
 from bot.chat.wire.faults import reason
+from bot.chat.wire.host_log import HostLog
 from bot.chat.wire.library import put_commands
 from bot.chat.wire.merging import QueuedPost
 from bot.chat.wire.pacer import Pacer, Priority
@@ -40,9 +41,11 @@ class _Route(NamedTuple):
 
 
 class Outbox:
-    def __init__(self, client: discord.Client, clock: DiscordClock, requests_per_second: int = 50) -> None:
+    def __init__(
+        self, client: discord.Client, clock: DiscordClock, host_log: HostLog, requests_per_second: int
+    ) -> None:
         self.clock = clock
-        self.requests = Requests(Pacer(requests_per_second))
+        self.requests = Requests(Pacer(requests_per_second), host_log)
         self._client = client
         self._queues: dict[_Route, ChannelQueue] = {}
         self._unsent: Counter[Priority] = Counter()
@@ -113,7 +116,7 @@ class Outbox:
         priority = queued.priority
         if priority is not Priority.GAME and self._is_full(route, priority):
             error = OutageError("too many posts are waiting")
-            self.requests.log.failed("post", route.channel, error)
+            self.requests.host_log.failed("post", route.channel, error)
             raise error
         self._unsent[priority] += 1
         try:

@@ -19,6 +19,7 @@ import aiohttp
 from bot.chat.wire.clock import loop_time
 from bot.chat.wire.faults import is_passing, reason
 from bot.chat.wire.host_log import HostLog
+from bot.chat.wire.nonces import Nonces
 from bot.chat.wire.pacer import Pacer
 from bot.chat.wire.post import Post
 from bot.hosting.table import OutageError
@@ -59,9 +60,10 @@ _exchange: ContextVar[_Exchange | None] = ContextVar("exchange", default=None)  
 
 
 class Requests:
-    def __init__(self, pacer: Pacer) -> None:
+    def __init__(self, pacer: Pacer, host_log: HostLog) -> None:
         self.pacer = pacer
-        self.log = HostLog()
+        self.host_log = host_log
+        self.nonces = Nonces()
         self.trace = aiohttp.TraceConfig()  # the client's `http_trace`
         self.trace.on_request_end.append(self._on_response)
         self._closed = False

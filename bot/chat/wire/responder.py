@@ -185,7 +185,7 @@ class Responder:
                 if error.code == _ALREADY_ACKNOWLEDGED and attempts > 1:
                     return None
                 if error.code == _ALREADY_ACKNOWLEDGED and not response_failed(self._interaction):
-                    self._requests.log.twin()  # this process has sent no other response
+                    self._requests.host_log.twin()  # this process has sent no other response
                 raise
 
         self._timer.cancel()
@@ -200,7 +200,7 @@ class Responder:
         except discord.HTTPException as error:
             if not post.files or isinstance(error, discord.NotFound) or error.code == _ALREADY_ACKNOWLEDGED:
                 raise
-            self._requests.log.failed("attach a file", self._interaction.channel_id, error)
+            self._requests.host_log.failed("attach a file", self._interaction.channel_id, error)
             # Discord may have refused only the attachments, so send the text without them.
             message_id = await self._request(replace(post, files=()), ephemeral, first=first)
         if message_id and not self._thinking:
@@ -273,7 +273,7 @@ class Responder:
                 await asyncio.sleep(max(pauses.pop(0), error.retry_after))
 
     def _failure(self, error: UnreachableError, cause: Exception | None = None) -> UnreachableError:
-        self._requests.log.failed("answer an interaction", self._interaction.channel_id, cause or error)
+        self._requests.host_log.failed("answer an interaction", self._interaction.channel_id, cause or error)
         self._interaction.extras[_FAILED] = True
         return error
 
