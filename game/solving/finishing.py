@@ -11,22 +11,26 @@ from game.solving.techniques import is_idle
 
 
 def finish(left: tuple[Number, ...], target: int, towards: Expression) -> Expression | None:
-    """The plainest way to make the target from every number, or None. One with the goal `towards` comes first."""
+    """The plainest way to make the target from every number, or None. Of ways as short, one to `towards` wins."""
 
     def awkwardness(way: Expression) -> tuple[Number, ...]:
         values = [step.value for step in way.steps()]
         negatives = sum(value < 0 for value in values)
         size: Number = sum(max(value, -value) for value in values)
-        idle_first = sum(map(is_idle, aim(way).steps()))  # people make 3 * 8, and only then use up the 1
-        return not is_same_operation(aim(way), towards), way.fractional, negatives, idle_first, size
+        goal = aim(way)
+        steps_to_goal = len(list(goal.steps()))  # people make 3 * 8, and only then use up the 1
+        inverses = sum(step.sign in "-/" for step in way.steps())
+        return steps_to_goal, not is_same_operation(goal, towards), way.fractional, negatives, size, inverses
 
     return min(_ways(tuple(map(number, left)), target), key=awkwardness, default=None)
 
 
 def aim(way: Expression) -> Expression:
-    """The last step that does something: `4*6` in `4*6*1`. If a number is the target, the step that first keeps it."""
-    kept = [operand for operand in way.operands if operand.sign and operand.value == way.value]
-    return aim(kept[0]) if kept and is_idle(way) else way
+    """The last step that does something: `4*6` in `4*6*1`, and `9-9` in `24+(9-9)`. If none does, the first."""
+    if not is_idle(way):
+        return way
+    worked = [operand for operand in way.operands if operand.sign]
+    return aim(max(worked, key=lambda operand: operand.value == way.value)) if worked else way
 
 
 def is_same_operation(step: Expression, other: Expression) -> bool:
