@@ -111,6 +111,11 @@ def interpretations(cleaned: str) -> list[str]:
     return list(dict.fromkeys(texts))
 
 
+def with_fractions_bracketed(text: str) -> str:
+    """Another reading of text not yet cleaned, in which a fraction is one divisor: `6÷1/4` as `6÷(1/4)`."""
+    return re.sub(r"(?i)([÷➗] ?| / )((?:\d+|[ajqk])/(?:\d+|[ajqk]))", r"\1(\2)", text)
+
+
 def mentions_someone(text: str) -> bool:
     return re.search(_MENTION, text) is not None
 

@@ -44,7 +44,7 @@ def judge(text: str, cards: Cards, target: int = 24, *, earlier: tuple[Expressio
     strict = trace(working, hand, target)
     if strict.kind is Kind.CORRECT:
         return strict
-    verdict = Rereading(tokens, working, hand, target, earlier).verdict(others)
+    verdict = Rereading(text, tokens, working, hand, target, earlier).verdict(others)
     if verdict.costs_life and mentions_someone(text):
         return replace(verdict, costs_life=False)
     if verdict.costs_life and earlier:  # earlier steps may free a message, but must never make it cost

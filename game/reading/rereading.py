@@ -7,11 +7,22 @@ from typing import NamedTuple
 
 from game.cards import Ranks
 from game.expression import Expression, Number, calculate
+from game.reading.cleaning import clean, with_fractions_bracketed
 from game.reading.cost import offers_an_answer
 from game.reading.grammar import Chain, chains, numbers_of, standing
 from game.reading.progress import Progress, follow
 from game.reading.talk import is_range, is_talk
-from game.reading.tokens import BANG, HIGHEST_CARD, SIGNS, Token, count_words, loosened, tokenise, with_mixed_numbers
+from game.reading.tokens import (
+    BANG,
+    HIGHEST_CARD,
+    SIGNS,
+    Token,
+    count_words,
+    loosened,
+    tokenise,
+    with_mixed_numbers,
+    with_whole_divisors,
+)
 from game.reading.tracing import conclude, trace
 from game.reading.verdict import CHATTER, Cause, Kind, Verdict, fault
 from game.working import pool_after
@@ -20,6 +31,7 @@ from game.working import pool_after
 class Rereading(NamedTuple):
     """A message, and the hand and earlier results that it is judged against."""
 
+    text: str
     tokens: list[Token]
     working: list[Chain]
     cards: Ranks
@@ -83,10 +95,16 @@ class Rereading(NamedTuple):
         if self._means_a_factorial(verdict):
             return fault(Cause.FORBIDDEN)
         if verdict.cause in (Cause.MISSES, Cause.FALSE_STEP):
-            bracketed = self._follow([chain._replace(left_to_right=True) for chain in self.working]).answer
-            if bracketed is not None:
-                return fault(Cause.NEEDS_BRACKETS, verdict.numbers[0], expression=bracketed)
+            for reading in self._regroupings():
+                if (bracketed := self._follow(reading).answer) is not None:
+                    return fault(Cause.NEEDS_BRACKETS, verdict.numbers[0], expression=bracketed)
         return replace(verdict, costs_life=costs_life)
+
+    def _regroupings(self) -> Iterator[list[Chain]]:
+        """The other ways in which people group a sum: as a pocket calculator does, or with a longer divisor."""
+        yield [chain._replace(left_to_right=True) for chain in self.working]
+        if any(token.kind == "/" for token in self.tokens):
+            yield chains(with_whole_divisors(tokenise(clean(with_fractions_bracketed(self.text)))))
 
     def _of_sum_worked_out(self) -> Verdict | None:
         """The miss of a whole sum that the rest of the message only works out: `(9+4+3)*2, 16*2=32`."""

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from fractions import Fraction
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from game.cards import FACES
@@ -121,6 +122,23 @@ def with_mixed_numbers(tokens: list[Token]) -> list[Token]:
             value = whole.value + Fraction(above.value, below.value)
             mixed[found.start() : found.end()] = [whole._replace(value=value)]
     return mixed
+
+
+def with_whole_divisors(tokens: list[Token]) -> list[Token]:
+    """Another reading, in which a product with no sign is one divisor: `8/2(2)` as `8/(2(2))`."""
+    grouped: list[Token] = []
+    depth = 0
+    divisors: list[int] = []  # the depth of brackets at which each unfinished divisor began
+    for token, after in pairwise([*tokens, EDGE]):
+        grouped.append(token)
+        depth += (token.kind == "(") - (token.kind == ")")
+        if token.kind == "/" and after.kind in (NUMBER, "("):
+            grouped.append(Token("(", "("))
+            divisors.append(depth)
+        elif divisors[-1:] == [depth] and after.kind not in (NUMBER, "("):
+            grouped.append(Token(")", ")"))
+            divisors.pop()
+    return grouped
 
 
 def _in_outline(token: Token) -> str:

@@ -20,7 +20,7 @@ class Cause(StrEnum):
     MISSES = "misses"
     FALSE_STEP = "false_step"
     ZERO_DIVISION = "zero_division"
-    NEEDS_BRACKETS = "needs_brackets"  # right only from left to right
+    NEEDS_BRACKETS = "needs_brackets"  # right only if it is grouped in another way that people read it
     SOLVABLE = "solvable"  # "none", for a hand that has a solution
     NOT_A_CARD = "not_a_card"
     OVERUSED = "overused"

@@ -69,6 +69,28 @@ def test_a_sum_that_needs_brackets_is_given_them_and_does_not_score():
     assert (verdict.kind, str(verdict.expression)) == (Kind.WRONG_VALUE, "(8+1-7)*12")
 
 
+@pytest.mark.parametrize(
+    ("text", "cards", "bracketed"),
+    [
+        ("12*8/2(2)", "2 2 8 Q", "12*8/(2*2)"),
+        ("Q×8÷(2)(2)=24", "2 2 8 Q", "12*8/(2*2)"),
+        ("8*12/(1+1)2", "1 1 2 8 Q", "8*12/((1+1)*2)"),
+        ("6÷1/4*1", "1 1 4 6", "6/(1/4)*1"),
+        ("1 * 6 / 1/4", "1 1 4 6", "1*6/(1/4)"),
+    ],
+)
+def test_a_sum_that_is_right_in_its_other_reading_is_free(text, cards, bracketed):
+    verdict = judge(text, cards)
+    assert verdict.cause is Cause.NEEDS_BRACKETS
+    assert verdict.expression.text == bracketed
+    assert not verdict.costs_life
+
+
+@pytest.mark.parametrize(("text", "cards"), [("12*8/2*2", "2 2 8 Q"), ("8/2(2)+12", "2 2 8 Q"), ("6/1/4*1", "1 1 4 6")])
+def test_a_sum_that_is_wrong_in_every_reading_costs_a_life(text, cards):
+    assert judge(text, cards).costs_life
+
+
 def test_the_fault_is_that_of_the_try_that_stands():
     verdict = judge("9*3=27 no. 9+5+3+2", HAND)
     assert verdict.cause == Cause.MISSES
