@@ -32,3 +32,7 @@ def test_the_judge_reads_a_sum_back(cards):
 def test_a_forgotten_player_is_named_in_words():
     assert ON_DISCORD.name(NOBODY.name) == "someone who has left"
     assert Translator("zh-CN").name(NOBODY.name) == "已离开的玩家"
+
+
+def test_someone_may_be_called_a_question_mark():
+    assert ON_DISCORD.name("?") == "?"

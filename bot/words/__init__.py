@@ -25,7 +25,7 @@ _NORMALISED_AT_ONCE = 100  # characters
 _ASCII = "".join(map(chr, range(128)))
 _BEFORE_CHINESE = re.compile(r"[!-~！-～]+(?=[\u4e00-\u9fff])")
 _CHINESE_DIGITS = dict(zip("一二两三四五六七八九", (1, 2, 2, 3, 4, 5, 6, 7, 8, 9), strict=True))
-_CHINESE_NUMBER = re.compile("(?P<tens>[二三四五六七八九])?十(?P<ones>[一二三四五六七八九])?|[一二两三四五六七八九]")
+_CHINESE_NUMBER = re.compile("(?P<tens>[二三四五六七八九])?十(?P<ones>[一二三四五六七八九])?|[一二两兩三四五六七八九]")
 
 
 @cache
@@ -47,7 +47,7 @@ def sentence(language: str, key: str) -> Any:
 @lru_cache(maxsize=64)  # every message and every tap asks
 def language_for(locale: str) -> str | None:
     """The catalogue that best serves a locale such as `zh-CN`, `zh_TW.UTF-8` or `Chinese (Simplified)_China`."""
-    locale = locale.lower().replace("_", "-")
+    locale = as_in_catalogues(locale).replace("_", "-")
     family = re.split(r"[^a-z]", locale)[0]
     exact = (name for name in LANGUAGES if locale.partition(".")[0] == name.lower())
     near = (name for name in LANGUAGES if family == name.partition("-")[0])
@@ -86,14 +86,25 @@ def normal(text: str) -> str:
     return "".join(unicodedata.normalize("NFKC", piece) for piece in pieces)
 
 
-def keyword(word: str) -> str:
+def as_in_catalogues(text: str) -> str:
+    """The text as the catalogues would spell it: in lower case, and with Traditional characters as Simplified."""
+    return normal(text).lower().translate(_variants())
+
+
+@cache
+def _variants() -> dict[int, str]:
+    lines = (line for language in LANGUAGES for line in catalogue(language).get("language.variants", ()))
+    return {ord(pair[0]): pair[1] for line in lines for pair in line.split()}
+
+
+def keyword(typed: str) -> str:
     """The English command or option that a typed word stands for, or a Chinese number's digits."""
-    word = normal(word).lower()
+    word = as_in_catalogues(typed)
     if word in _aliases():
         return _aliases()[word].keyword
     number = _CHINESE_NUMBER.fullmatch(word)
     if number is None:
-        return word
+        return normal(typed).lower()
     if word in _CHINESE_DIGITS:
         return str(_CHINESE_DIGITS[word])
     return str(10 * _CHINESE_DIGITS.get(number["tens"], 1) + _CHINESE_DIGITS.get(number["ones"], 0))
@@ -101,7 +112,7 @@ def keyword(word: str) -> str:
 
 def alias_language(word: str) -> str | None:
     """The language of a word for a command, if that is not English."""
-    alias = _aliases().get(normal(word).lower())
+    alias = _aliases().get(as_in_catalogues(word))
     return alias.language if alias and alias.language != ENGLISH else None
 
 
@@ -124,7 +135,7 @@ def _words(text: str) -> Iterator[str]:
 def _unspaced_word(run: str, start: int) -> str:
     """Chinese has no spaces, so there a word is the longest known one, or a number, or else all that is left."""
     reach = start
-    while reach < len(run) and normal(run[start : reach + 1]).lower() in _openings():
+    while reach < len(run) and as_in_catalogues(run[start : reach + 1]) in _openings():
         reach += 1
     for end in range(reach, start, -1):
         if alias_language(run[start:end]):
@@ -165,7 +176,7 @@ class Translator:
 
     def name(self, name: str) -> str:
         if name == NOBODY.name:
-            return self("player.forgotten")
+            return self("language.nobody")
         return without_markdown(name) if self.markdown else one_line(name)
 
     def sum(self, expression: Expression | str) -> str:
@@ -173,6 +184,13 @@ class Translator:
         if not self.markdown:
             return str(expression)
         return _SIGN_BETWEEN.sub(r" \g<0> ", str(expression)).translate(_TYPESET)
+
+    def command(self, name: str) -> str:
+        """What a command is called in this language."""
+        if self.language == ENGLISH:
+            return name
+        aliases: list[str] = catalogue(self.language).get(f"aliases.{name}", [name])
+        return aliases[0]
 
     def code(self, value: object) -> str:
         return f"`{value}`" if self.markdown else str(value)

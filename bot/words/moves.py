@@ -4,7 +4,7 @@ import re
 from functools import cache
 from typing import NamedTuple
 
-from bot.words import LANGUAGES, catalogue, keyword, normal
+from bot.words import LANGUAGES, as_in_catalogues, catalogue, keyword
 from game.cards import FACE_RANKS, label
 from game.play.events import Verb
 from game.play.state import Hand
@@ -14,6 +14,8 @@ from game.reading.verdict import Kind
 MOVES = (Verb.HINT, Verb.UNDO, Verb.SKIP, Verb.STOP)
 _MOST_WORDS = 8  # in a plea, where a Chinese character counts as one
 _WORD = re.compile(r"[a-z']+|\d+|[^\W\d]")
+_PUNCTUATION = "!.?,;。、 \t\n"
+_WORKING = re.compile(r"(?is).*(?:[\d)）]|[-−+*×x/÷=] ?[ajqk]\b)")  # up to the end of the last sum
 
 
 class Plea(NamedTuple):
@@ -22,17 +24,25 @@ class Plea(NamedTuple):
 
 
 def bare_move(text: str) -> Verb | None:
-    """The move that a whole message names, as `hint?` and `跳过` do."""
+    """The move that a whole message names, as `hint?`, `undo please` and `跳过` do."""
     word = _bare(text)
     return Verb(word) if word in MOVES else None
 
 
+def closing_move(text: str) -> tuple[str, Verb | None]:
+    """The working in a text such as `9-5=4, hint please`, and the move after it. With no move, it is all working."""
+    working = _WORKING.match(text)
+    end = working.end() if working else 0
+    verb = bare_move(text[end:])
+    return (text[:end] if verb else text), verb
+
+
 def plea_in(text: str, hand: Hand, player: int) -> Plea | None:
-    """What a short message asks for, as `?`, `hint please`, `i give up` and `Q是几` do. No answer or step is one."""
-    word, plain = _bare(text), normal(text)
-    if word in ("help", "stuck") or (not word and "?" in plain):
+    """What a short message asks for, as `?`, `any hints`, `i give up` and `Q是几` do. No answer or step is one."""
+    word, plain = _bare(text), as_in_catalogues(text)
+    if word in ("help", "stuck") or ("?" in plain and not plain.strip(_PUNCTUATION)):
         return Plea(has_given_up=word == "stuck")
-    words = _WORD.findall(plain.lower().replace("’", "'"))
+    words = _WORD.findall(plain.replace("’", "'"))
     if len(words) > _MOST_WORDS or _has_any(words, "declining"):
         return None
     faces = _faces_in(words) if "?" in plain or _has_any(words, "asking") else ()
@@ -43,7 +53,13 @@ def plea_in(text: str, hand: Hand, player: int) -> Plea | None:
 
 
 def _bare(text: str) -> str:
-    return keyword(text.strip().strip("!.?！。？ ").replace("’", "'"))
+    """The keyword for a message, without its punctuation and its words of politeness."""
+    text = as_in_catalogues(text).replace("’", "'").strip(_PUNCTUATION)
+    for word in _entries("polite.before"):
+        text = text.removeprefix(word).lstrip(_PUNCTUATION)
+    for word in _entries("polite.after"):
+        text = text.removesuffix(word).rstrip(_PUNCTUATION)
+    return keyword(text)
 
 
 def _faces_in(words: list[str]) -> tuple[int, ...]:
@@ -64,5 +80,10 @@ def _has_any(words: list[str], kind: str) -> bool:
 
 @cache
 def _vocabulary(kind: str) -> list[str]:
-    entries = (word for language in LANGUAGES for word in catalogue(language).get(f"pleas.{kind}", ()))
-    return [f" {' '.join(_WORD.findall(word))} " for word in entries]
+    return [f" {' '.join(_WORD.findall(word))} " for word in _entries(f"pleas.{kind}")]
+
+
+@cache
+def _entries(key: str) -> list[str]:
+    """The words of a list, in every language."""
+    return [word for language in LANGUAGES for word in catalogue(language).get(key, ())]

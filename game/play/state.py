@@ -21,7 +21,7 @@ class Player:
     name: str
 
 
-NOBODY = Player(0, "?")
+NOBODY = Player(0, "someone who has asked to be forgotten")  # too long to be a name on Discord
 
 
 @dataclass(frozen=True, slots=True)

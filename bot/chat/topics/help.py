@@ -46,7 +46,7 @@ def _about(call: Call, topic: str) -> str:
     if f"about.{name}" in known:
         text = say(f"about.{name}", lives=say("help.lives", count=settings.lives), seconds=settings.seconds)
     elif f"command.{name}" in known:
-        text = say("help.command", command=name, description=say(f"command.{name}"))
+        text = say("help.command", command=say.command(name), description=say(f"command.{name}"))
     else:
         raise MistypedError("bad_word", text=topic)
     return f"{text}\n-# {say(f'usage.{name}')}" if f"usage.{name}" in known else text
