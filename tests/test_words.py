@@ -8,7 +8,6 @@ import pytest
 
 from bot.chat.throttle import SlowDownError
 from bot.chat.topics import COMMANDS
-from bot.chat.topics.moves import BUTTON_MOVES
 from bot.hosting.challenges import DuelOpenError
 from bot.settings import SETTINGS
 from bot.storage.boards import BOARD_MODES, PERIODS
@@ -105,9 +104,7 @@ BUILT = {
     "{}.has_closed": KINDS,
     "{}.close_ask": KINDS,
     "top.{}": BOARD_MODES,
-    "button.{}": BUTTON_MOVES,
     "button.sure_{}": [Verb.SKIP, Verb.STOP],
-    "records.{}_button": ["season", "unrank", "forget"],
     "choice.{}": [*SETTINGS, *BOARD_MODES, *PERIODS],
     "allowed.{}": SETTINGS,
     "command.{}": COMMANDS,

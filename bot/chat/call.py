@@ -49,7 +49,7 @@ def _labels(message: discord.Message) -> str:
 class Call(ABC):
     is_typed: bool
     typed_language: str | None = None  # of a command that was not typed in English, or of a button's message
-    is_ephemeral = False  # what it brings about is shown to the caller alone, at no cost to the channel
+    is_on_keypad = False  # what it brings about is shown to the caller alone, at no cost to the channel
     submitted = ""  # the answer that was typed in a modal, which the channel does not show
 
     def __init__(self, app: App, source: discord.Message | discord.Interaction, user: discord.abc.User) -> None:
@@ -167,7 +167,7 @@ class Call(ABC):
         if outcome.phase is Phase.NEW_HAND and outcome.event is None:
             with suppress(StorageError):  # the game is open, and must be shown even so
                 if await self.app.store.hands.is_newcomer(self.player.id):
-                    can_type = not (self.is_ephemeral or news.match.rules.private or self.is_unheard)
+                    can_type = not (self.is_on_keypad or news.match.rules.private or self.is_unheard)
                     return say("game.rules" if can_type else "game.rules_only", target=news.match.hand.target)
         return ""
 
@@ -256,7 +256,6 @@ class InteractionCall(Call):
         super().__init__(app, interaction, interaction.user)
         self.interaction = interaction
         self.responder = Responder(app.client.outbox, interaction)
-        self.custom_id = custom_id_of(interaction)
         if interaction.message:
             self.typed_language = written_in(_labels(interaction.message))
 

@@ -72,15 +72,6 @@ class Command:
         return [value for offer in offers for value in offer if begun in value.lower()]
 
 
-@dataclass(frozen=True)
-class Click:
-    """A button or a modal, whose `custom_id` is its name and then its arguments, parted by colons."""
-
-    name: str
-    run: Callable[..., Awaitable[None]]  # takes an InteractionCall, those arguments, and a modal's text
-    cost: int = 1
-
-
 def _localised(field: str, key: str) -> dict[str, Any]:
     translations = {locale: sentence(locale, key) for locale in _LOCALES}
     return {field: sentence(ENGLISH, key), f"{field}_localizations": translations}

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, replace
 
-import discord
-
+from bot.chat.buttons import MINE, REVIEW, answer_buttons, hand_buttons, own_result_button, start_button
+from bot.chat.clicks import KEYPAD
 from bot.chat.wire.post import Attachment, Button, Post
 from bot.display import endings, narration
 from bot.display.challenges import relative
@@ -12,8 +12,6 @@ from bot.words import Translator
 from game.play.dealer import Deck
 from game.play.events import Phase, Rejected, Stepped, Undone, scores
 from game.play.rules import Clock, Mode, Rules, rules_for
-
-PRIMARY, SECONDARY, DANGER = discord.ButtonStyle.primary, discord.ButtonStyle.secondary, discord.ButtonStyle.danger
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +46,7 @@ class Layout:
         # Any post in a race or a hunt pushes people's keypads up the screen, so each offers them back.
         try_again = isinstance(event, Rejected | Stepped | Undone) and self.ephemeral
         if try_again or (match.rules.shared and not match.over):
-            return Post(told, self._moves(self._hand_id)[:2], brief=Post(told, self._moves("mine")[:2]))
+            return Post(told, answer_buttons(say, *self._hand_id), brief=Post(told, answer_buttons(say, MINE)))
         return self._addressed(Post(told), Post(told))
 
     def _hand(self, told: str, shown_at: float) -> Post:
@@ -64,10 +62,12 @@ class Layout:
             files.append(Attachment("hand.png", picture(match.hand.cards), say("game.picture", cards=cards)))
         status = narration.status(say, match) + deadline_note(say, match.rules, self.news.write_deadline(shown_at))
         text = _lines(told, say("game.hand", cards=cards), narration.named(say, match, status))
-        alone = Post(_lines(text, *narration.basics(say, match), *notes), self._moves(self._hand_id), files)
+        alone = Post(
+            _lines(text, *narration.basics(say, match), *notes), hand_buttons(say, match.rules, *self._hand_id), files
+        )
         brief = _lines(told, say("game.brief_hand", cards=cards, status=status.replace("\n", " · ")), *notes)
         footnotes = narration.basics(say, match, for_any_hand=True)
-        return self._addressed(alone, Post(brief, self._moves("mine"), footnotes=footnotes))
+        return self._addressed(alone, Post(brief, hand_buttons(say, match.rules, MINE), footnotes=footnotes))
 
     def _addressed(self, alone: Post, brief: Post) -> Post:
         """Among other people's games, a player's part opens with their mention, so that it is highlighted for them."""
@@ -79,53 +79,25 @@ class Layout:
         return replace(alone, brief=brief)
 
     @property
-    def _hand_id(self) -> str:
-        return f"{self.news.table.id}:{self.news.match.hand.number}"
-
-    def _moves(self, hand: str) -> list[Button]:
-        return move_buttons(self.say, self.news.match.rules, hand)
-
-
-def move_buttons(say: Translator, rules: Rules, hand: str) -> list[Button]:
-    """`hand` is `TABLE:NUMBER`, or "mine" for whichever game the presser is in."""
-    offered = {"hint": rules.hints != 0, "skip": rules.skips, "stop": True}
-    moves = [Button(say(f"button.{verb}"), f"{verb}:{hand}") for verb in offered if offered[verb]]
-    return [keypad_button(say, hand), Button(say("button.type"), f"answer:{hand}"), *moves]
-
-
-def keypad_button(say: Translator, hand: str) -> Button:
-    return Button(say("button.keypad"), f"keypad:{hand}", PRIMARY)
+    def _hand_id(self) -> tuple[str, int]:
+        return self.news.table.id, self.news.match.hand.number
 
 
 def ending_buttons(say: Translator, news: News, *, on_keypad: bool = False) -> list[Button]:
     """A game that is started from a keypad is played on it."""
     rules = news.match.rules
     if rules.mode is Mode.CHALLENGE and not news.summary.report:  # it was closed part-way
-        return [Button(say("button.own_result"), f"challenge:{news.table.place.challenge}")]
+        return [own_result_button(say, news.table.place.challenge or "")]
     if rules.private:
         return []
-    buttons = [play_button(say("button.practise" if rules.is_review else "button.again"), rules, on_keypad=on_keypad)]
+    buttons = [
+        start_button(say, rules, say("button.practise" if rules.is_review else "button.again"), on_keypad=on_keypad)
+    ]
     if endings.offers_practice(news):
-        buttons.append(play_button(say("button.practise"), rules_for(Mode.PRACTICE, Deck()), on_keypad=on_keypad))
+        buttons.append(start_button(say, rules_for(Mode.PRACTICE, Deck()), say("button.practise"), on_keypad=on_keypad))
     if news.summary.can_review:
-        buttons.append(Button(say("button.review"), "review:keypad" if on_keypad else "review"))
+        buttons.append(REVIEW.button(say, KEYPAD) if on_keypad else REVIEW.button(say))
     return buttons
-
-
-def play_button(label: str, rules: Rules, *, on_keypad: bool = False) -> Button:
-    """A button that starts a game with these rules for whoever presses it."""
-    options = list(rules.options)
-    if rules.mode is Mode.RACE:
-        options.append(str(rules.hands))
-    return Button(label, f"again:{rules.mode}:{'keypad' if on_keypad else 0}:{' '.join(options)}", PRIMARY)
-
-
-def cancel_button(say: Translator, asker: int) -> Button:
-    return Button(say("button.cancel"), f"cancel:{asker}")
-
-
-def daily_button(say: Translator) -> Button:
-    return Button(say("button.daily"), "daily", PRIMARY)
 
 
 def deadline_note(say: Translator, rules: Rules, deadline: float | None) -> str:

@@ -8,8 +8,9 @@ from typing import Protocol
 
 import discord
 
+from bot.chat.buttons import PLAY_DAILY
 from bot.chat.inbox import Inbox
-from bot.chat.layout import Layout, daily_button
+from bot.chat.layout import Layout
 from bot.chat.screen import Screens
 from bot.chat.wire.base_client import BaseClient
 from bot.chat.wire.outbox import Priority
@@ -111,7 +112,7 @@ class DiscordPresenter:
         place = news.table.place
         say = self.translator_at(place)
         if text := daily.news(say, news):
-            post = Post(text, [daily_button(say)])
+            post = Post(text, [PLAY_DAILY.button(say)])
             with suppress(UnreachableError):
                 await self._outbox.post(place.channel, Post(text, post.buttons, brief=post), Priority.BACKGROUND)
 

@@ -2,49 +2,40 @@
 
 import asyncio
 import logging
-import re
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager, suppress
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import discord
 
 from bot.chat import topics
 from bot.chat.app import App
 from bot.chat.call import Call, InteractionCall, MessageCall, custom_id_of
+from bot.chat.clicks import Press, read_press
 from bot.chat.commands import Command, OptionType
 from bot.chat.keypad import handlers
-from bot.chat.keypad.call import KeypadCall, is_for_keypad
+from bot.chat.keypad.call import KeypadCall
 from bot.chat.keypad.message import Keypads
+from bot.chat.parsing import TypedCommand, opens_with_a_name, own_mention, possible_move, prefix_of, typed_command
 from bot.chat.throttle import SlowDownError
-from bot.chat.topics import COMMANDS, NAMES
+from bot.chat.topics import COMMANDS, Handlers
 from bot.chat.topics.help import point_the_way
 from bot.chat.topics.typed_moves import is_right, overhear
 from bot.chat.wire.clock import time_of
 from bot.hosting.table import UnreachableError
 from bot.storage.database import StorageError
-from bot.words import alias_language, as_typed, first_word, keyword, normal, written_in
-from bot.words.moves import bare_move
-from game.reading.judge import numbers_in, says_none
+from bot.words import as_typed, normal
+from game.reading.judge import says_none
 from game.refusal import MistypedError, RefusalError
 
 log = logging.getLogger(__name__)
 
-CLICKS = topics.CLICKS | {click.name: click for click in handlers.CLICKS}
+HANDLERS: Handlers = {**topics.CLICKS, **handlers.CLICKS}
+CLICKS = {click.name: click for click in HANDLERS}
 LONGEST_TEXT = 2000  # of a command, an option or a form: as much as an ordinary message holds
-_MENTION = re.compile(r"<@([!&]?)(\d+)>")
-_OPENS_ANSWER = re.compile(r"[-=\w]")  # as a prefix, these may also be the start of an answer
-_WORD = re.compile(r"(?i)^[^\W\dajqk]|[^\W\d]{2}")  # letters that are no face card
 _NOT_GAMES = ("help", "top", "stats", "settings", "export", "season", "unrank", "forgetme")  # these reply anywhere
 _MENDED_SECONDS = 300  # how long after a message an edit can still make it a command
-
-
-class _Typed(NamedTuple):
-    command: Command
-    text: str
-    language: str | None
-    prefixed: bool
 
 
 def concerns(app: App, message: discord.Message) -> bool:
@@ -57,7 +48,7 @@ def concerns(app: App, message: discord.Message) -> bool:
     playing = seats.find(message.channel.id, author) or seats.attempts(message.guild.id, author)
     if playing or seats.may_have_just_played(message.channel.id, author):
         return True
-    return bool(_prefix(app, message, message.content) or _own_mention(app, message))
+    return bool(prefix_of(app, message, message.content) or own_mention(app, message))
 
 
 async def on_message(app: App, message: discord.Message) -> None:
@@ -69,18 +60,18 @@ async def on_message(app: App, message: discord.Message) -> None:
 async def _handle_message(call: MessageCall) -> bool:
     """Whether the message took effect. If not, an edit may still mend it."""
     app, message, text = call.app, call.message, call.message.content
-    if mention := _own_mention(app, message):
+    if mention := own_mention(app, message):
         text = text.replace(mention, " ").strip() or "help"
-    prefix = _prefix(app, message, text)
-    typed, unprefixed = _typed_command(call, text, prefix, mention), text[len(prefix) :].strip()
+    prefix = prefix_of(app, message, text)
+    typed, unprefixed = typed_command(call, text, prefix, mention), text[len(prefix) :].strip()
     # An answer may have the prefix before it, or may itself begin with the prefix or with the command `24`.
     right = None
-    if prefix and (says_none(unprefixed) or not (_opens_with_a_name(unprefixed) or (typed and typed.language))):
+    if prefix and (says_none(unprefixed) or not (opens_with_a_name(unprefixed) or (typed and typed.language))):
         right = next((reading for reading in (unprefixed, text) if is_right(call, reading)), None)
     if typed and not right:
         return call.at - time_of(message.id) < _MENDED_SECONDS and await _run_typed(call, typed, named=bool(mention))
     async with _explaining(call, paid=False):
-        move = right or _possible_move(text, prefix)
+        move = right or possible_move(text, prefix)
         if move and (took_effect := await overhear(call, move, asks_bot=bool(mention))) is not None:
             return took_effect
         if mention or message.guild is None:
@@ -88,21 +79,7 @@ async def _handle_message(call: MessageCall) -> bool:
     return False
 
 
-def _opens_with_a_name(text: str) -> bool:
-    """Whether its first word could be a command, ours or another bot's: `roll` could, but `eight` could not."""
-    name = re.match(r"[a-zA-Z]{2,}", text)
-    return name is not None and not numbers_in(name[0])
-
-
-def _possible_move(text: str, prefix: str) -> str | None:
-    """None where a word follows the prefix, which is another bot's command or a mistyped one of ours."""
-    unprefixed = text[len(prefix) :].strip()
-    if prefix and _WORD.search(unprefixed) and not bare_move(unprefixed):
-        return None
-    return unprefixed if unprefixed and not _OPENS_ANSWER.match(prefix) else text
-
-
-async def _run_typed(call: MessageCall, typed: _Typed, *, named: bool) -> bool:
+async def _run_typed(call: MessageCall, typed: TypedCommand, *, named: bool) -> bool:
     """`named` says that the message mentions the bot."""
     call.typed_language = typed.language
     async with _explaining(call, typed.command, paid=typed.command.cost > 0):
@@ -117,56 +94,20 @@ async def _run_typed(call: MessageCall, typed: _Typed, *, named: bool) -> bool:
     return False
 
 
-def _typed_command(call: MessageCall, text: str, prefix: str, mention: str | None) -> _Typed | None:
-    """The command in a message. With no prefix it must be plainly meant, since `stop` and `24` also begin sentences."""
-    in_dm = call.guild_id is None
-    if not (prefix or mention or in_dm):
-        return None
-    text = text[len(prefix) :].lstrip()
-    word, rest = first_word(text)
-    command = NAMES.get(keyword(word))
-    if command is None or _is_part_of_a_word(word, text):
-        return None
-    if rest and not prefix:
-        opens_with_mention = mention and call.message.content.startswith(mention)
-        if word.isdecimal() or not (opens_with_mention or (in_dm and call.table is None)):
-            return None
-    language = written_in(rest) if word.isdecimal() else alias_language(word)
-    return _Typed(command, rest, language, bool(prefix))
-
-
-def _is_part_of_a_word(word: str, text: str) -> bool:
-    """Chinese has no spaces, so a one-character command such as 玩 may only begin a word, as in 玩家."""
-    rest = normal(text[len(word) :])
-    runs_on = rest[:1].isalpha() and not rest[0].isascii()
-    return len(word) == 1 and runs_on and alias_language(first_word(rest)[0]) is None
-
-
-def _prefix(app: App, message: discord.Message, text: str) -> str:
-    """The server's prefix if the text opens with it, in either width or case; else nothing."""
-    prefix = app.store.servers[message.guild.id if message.guild else message.author.id].prefix
-    return prefix if normal(text[: len(prefix)]).lower() == prefix.lower() else ""
-
-
-def _own_mention(app: App, message: discord.Message) -> str | None:
-    """The mention in a message of the bot, or of the role that bears its name."""
-    for found in _MENTION.finditer(message.content):
-        own = (message.guild and message.guild.self_role) if found[1] == "&" else app.client.user
-        if own and str(own.id) == found[2]:
-            return found[0]
-    return None
-
-
 async def on_interaction(app: App, keypads: Keypads, interaction: discord.Interaction) -> None:
     if app.host.tasks.closed or app.handled.is_repeat(interaction.id):
         return
-    is_on_keypad = is_for_keypad(custom_id_of(interaction))
-    call = KeypadCall(app, interaction, keypads) if is_on_keypad else InteractionCall(app, interaction)
+    press = read_press(custom_id_of(interaction), CLICKS)
+    call = (
+        KeypadCall(app, interaction, press, keypads)
+        if press and press.is_on_keypad
+        else InteractionCall(app, interaction)
+    )
     data: Any = interaction.data
     command = COMMANDS.get(data.get("name"))
     if command is None:
         async with _explaining(call):
-            await _click(call, data)
+            await _click(call, press, data)
     else:
         values = {option["name"]: _value_of(option) for option in data.get("options", ())}
         if interaction.type is discord.InteractionType.autocomplete:
@@ -186,18 +127,18 @@ def _value_of(option: Mapping[str, Any]) -> Any:
     return f"<@{option['value']}>" if option["type"] == OptionType.user.value else option.get("value")
 
 
-async def _click(call: InteractionCall, data: Any) -> None:
-    name, *arguments = call.custom_id.split(":")
-    if name not in CLICKS:
+async def _click(call: InteractionCall, press: Press | None, data: Any) -> None:
+    if press is None:
         raise RefusalError("used_button")
-    if call.app.double_taps.is_second_half(call.player.id, call.custom_id, call.at):
+    is_button = call.interaction.type is discord.InteractionType.component
+    if is_button and call.app.double_taps.is_second_half(call.player.id, press, call.at):
         await call.responder.ignore()
         return
     # A form's field comes wrapped in a label or, from an older client, in a row.
     fields = [(row.get("components") or [row["component"]])[0] for row in data.get("components", ())]
     values = [field.get("value") or " ".join(field.get("values", ())) for field in fields]
-    _admit(call, CLICKS[name].cost, *values)
-    await CLICKS[name].run(call, *arguments, *values)
+    _admit(call, press.click.cost, *values)
+    await HANDLERS[press.click](call, *press.arguments.values(), *values)
 
 
 def _admit(call: Call, cost: int, *given: object) -> None:

@@ -12,6 +12,7 @@ from game.expression import Expression, join, negate, number
 from game.play.state import Match, Player
 from game.working import Steps
 
+PLACES = ("0", "1", "2", "3", "4")
 SIGNS = ("+", "-", "*", "/")
 UNDO = "u"
 _NEGATE = "n"  # no button has it, but a typed step such as `-3+8` needs it

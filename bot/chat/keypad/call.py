@@ -5,7 +5,9 @@ from contextlib import suppress
 import discord
 
 from bot.chat.app import App
+from bot.chat.buttons import KEY, TYPED_ON_KEYPAD
 from bot.chat.call import InteractionCall
+from bot.chat.clicks import Press
 from bot.chat.keypad.message import Keypads, until_shown
 from bot.chat.topics.moves import find_table
 from bot.chat.wire.post import Post
@@ -13,27 +15,18 @@ from bot.hosting.table import Table
 from game.play.events import Verb
 from game.refusal import RefusalError
 
-_KEYS = ("key", "keyform")
-
-
-def is_for_keypad(custom_id: str) -> bool:
-    """Besides the keys there are `keypad:…`, and under an ending `again:MODE:keypad:…`, `review:keypad`."""
-    parts = custom_id.split(":")
-    return parts[0] in _KEYS or "keypad" in parts[:3]
-
 
 class KeypadCall(InteractionCall):
-    is_ephemeral = True
+    is_on_keypad = True
 
-    def __init__(self, app: App, interaction: discord.Interaction, keypads: Keypads) -> None:
+    def __init__(self, app: App, interaction: discord.Interaction, press: Press, keypads: Keypads) -> None:
         super().__init__(app, interaction)
         self.keypads = keypads
-        name, *arguments = self.custom_id.split(":")
-        self.is_key = name in _KEYS
+        self.is_key = press.click in (KEY, TYPED_ON_KEYPAD)
         self.keypad_table: Table | None = None  # whose hand the keys are for, unless it ended some time ago
         if self.is_key:
             with suppress(RefusalError):
-                self.keypad_table = find_table(self, arguments[0])
+                self.keypad_table = find_table(self, press.arguments["table_id"])
 
     async def redraw(self, table: Table, notice: str = "", confirming: Verb | None = None) -> None:
         await until_shown(table)

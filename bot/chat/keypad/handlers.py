@@ -1,11 +1,11 @@
 """What each of a keypad's buttons does. A tap only redraws its message, unless it finishes the answer or is a move."""
 
-from bot.chat.commands import Click
+from bot.chat.buttons import KEY, MINE, MOVES, OPEN_KEYPAD, TYPED_ON_KEYPAD
 from bot.chat.keypad.call import KeypadCall
 from bot.chat.keypad.layout import NO_SOLUTION, SURE, TYPE
 from bot.chat.keypad.message import until_shown
+from bot.chat.topics import Handlers
 from bot.chat.topics.moves import (
-    BUTTON_MOVES,
     act,
     find_table,
     open_modal,
@@ -21,33 +21,33 @@ from game.play.keypad import keypad_after
 from game.refusal import RefusalError
 
 
-async def _open(call: KeypadCall, table_id: str, _hand: str = "") -> None:
+async def _open(call: KeypadCall, table_id: str, _hand: int = 0) -> None:
     """Show the open hand of the presser's game. A keypad can scroll away, so any hand's button brings it back."""
     pressed = call.app.host.seats.get(table_id)
     table = pressed if pressed and pressed.match.rules.shared else call.table or find_table(call, table_id)
     if table is None or table.match.over:
-        raise RefusalError("no_game" if table_id == "mine" else "game_over")
+        raise RefusalError("no_game" if table_id == MINE else "game_over")
     require_free_to_join(call, table)
     await until_shown(table)
     await call.keypads.use(table, call, in_place=False).redraw()
 
 
-async def _key(call: KeypadCall, table_id: str, hand: str, taps: str, key: str) -> None:
+async def _key(call: KeypadCall, table_id: str, hand: int, taps: str, key: str) -> None:
     table = await _table(call, table_id)
     async with table.saving:  # or a move that is being committed would overwrite the step
-        is_open = int(hand) == table.match.hand.number and not table.match.over
+        is_open = hand == table.match.hand.number and not table.match.over
         answer = call.keypads.of(table, call).tap(call, taps, key) if is_open else None
     move = key.removesuffix(SURE)
     if move == Verb.STOP and not table.match.over:  # it is for the game, whichever hand the keypad shows
-        await _move(call, table, Verb.STOP, int(hand), is_sure=key.endswith(SURE))
+        await _move(call, table, Verb.STOP, hand, is_sure=key.endswith(SURE))
     elif not is_open:
-        await _join_late(call, table, int(hand), taps + key)
+        await _join_late(call, table, hand, taps + key)
     elif answer or key == NO_SOLUTION:
-        await play(call, table, Action(Verb.ANSWER, call.player, call.at, int(hand), answer.text if answer else "none"))
+        await play(call, table, Action(Verb.ANSWER, call.player, call.at, hand, answer.text if answer else "none"))
     elif key == TYPE:
-        await open_modal(call, table, f"keyform:{table.id}:{hand}")
-    elif move in BUTTON_MOVES:
-        await _move(call, table, Verb(move), int(hand), is_sure=key.endswith(SURE))
+        await open_modal(call, table, TYPED_ON_KEYPAD)
+    elif move in MOVES:
+        await _move(call, table, Verb(move), hand, is_sure=key.endswith(SURE))
     if not call.responder.has_replied:
         await call.redraw(table)
 
@@ -68,10 +68,10 @@ async def _join_late(call: KeypadCall, table: Table, hand: int, taps: str) -> No
             await play(call, table, Action(Verb.ANSWER, call.player, call.at, hand, answer.text))
 
 
-async def _typed(call: KeypadCall, table_id: str, hand: str, text: str) -> None:
+async def _typed(call: KeypadCall, table_id: str, hand: int, text: str) -> None:
     table = await _table(call, table_id)
     if table.match.rules.shared or not table.match.over:
-        await submit_modal(call, table, int(hand), text)
+        await submit_modal(call, table, hand, text)
     if not call.responder.has_replied:
         await call.redraw(table)
 
@@ -82,4 +82,4 @@ async def _table(call: KeypadCall, table_id: str) -> Table:
     return call.keypad_table
 
 
-CLICKS = [Click("keypad", _open, cost=0), Click("key", _key, cost=0), Click("keyform", _typed, cost=0)]
+CLICKS: Handlers = {OPEN_KEYPAD: _open, KEY: _key, TYPED_ON_KEYPAD: _typed}

@@ -1,15 +1,16 @@
 """How a keypad is laid out as a message.
 
-A key's id is `key:TABLE:HAND:TAPS:KEY`, where KEY is one of the keypad's own or the name of a move. Ids live on in
-old messages, so this form never changes. While a step is being chosen the text keeps its number of lines, so that
-the keys stay where they are.
+The last argument of a key's id is one of the keypad's own keys, or the name of a move.
+While a step is being chosen the text keeps its number of lines, so that the keys stay where they are.
 """
 
 from dataclasses import dataclass
 
 import discord
 
-from bot.chat.layout import DANGER, PRIMARY, SECONDARY, deadline_note
+from bot.chat.buttons import KEY, MOVES, offered_moves
+from bot.chat.clicks import DANGER, PRIMARY, SECONDARY
+from bot.chat.layout import deadline_note
 from bot.chat.wire.post import Button, Post
 from bot.display import narration, solutions
 from bot.hosting.table import Table
@@ -97,16 +98,12 @@ class Drawing:
         return keys
 
     def _move_keys(self) -> list[Button]:
-        rules = self.match.rules
-        offered = {
-            Verb.HINT: rules.hints != 0,
-            Verb.SKIP: rules.skips,
-            Verb.STOP: not rules.private and self.player == self.match.owner.id,
-        }
-        return [self._key(_MOVES_ROW, self.say(f"button.{verb}"), verb) for verb in offered if offered[verb]]
+        is_owner = self.player == self.match.owner.id
+        moves = [verb for verb in offered_moves(self.match.rules) if is_owner or verb is not Verb.STOP]
+        return [self._key(_MOVES_ROW, self.say(MOVES[verb].label), verb) for verb in moves]
 
     def _key(self, row: int, label: str, key: str, style: discord.ButtonStyle = SECONDARY) -> Button:
-        return Button(label, f"key:{self.table.id}:{self.match.hand.number}:{self.keypad.taps}:{key}", style, row)
+        return Button(label, KEY.id(self.table.id, self.match.hand.number, self.keypad.taps, key), style, row)
 
 
 def _lit(is_lit: bool) -> discord.ButtonStyle:

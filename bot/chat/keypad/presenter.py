@@ -6,10 +6,10 @@ from dataclasses import replace
 from functools import cached_property, partial
 from typing import TypeVar
 
+from bot.chat.buttons import OPEN_KEYPAD
 from bot.chat.call import InteractionCall
 from bot.chat.keypad.call import KeypadCall
 from bot.chat.keypad.message import Keypads, OpenKeypad
-from bot.chat.layout import keypad_button
 from bot.chat.presenter import Asker, DiscordPresenter, is_remark
 from bot.chat.wire.outbox import Priority
 from bot.chat.wire.post import Post
@@ -37,7 +37,7 @@ class KeypadPresenter(DiscordPresenter):
         """A private hand is always a keypad. If nobody asked and that is out of reach, nobody can be told."""
         try:
             if isinstance(asker, InteractionCall):
-                return await self.keypads.use(news.table, asker, in_place=asker.is_ephemeral).tell(news, preface)
+                return await self.keypads.use(news.table, asker, in_place=asker.is_on_keypad).tell(news, preface)
             keypad = self.keypads.at(news.table).get(news.match.owner.id)
             return await _if_reachable(keypad.tell(news)) if keypad and not asker else None
         finally:
@@ -123,7 +123,7 @@ class KeypadPresenter(DiscordPresenter):
             return
         screen.has_retired_a_post = True
         text = say("keypad.retired", name=say.name(table.match.owner.name))
-        button = keypad_button(say, f"{table.id}:{table.match.hand.number}")
+        button = OPEN_KEYPAD.button(say, table.id, table.match.hand.number)
         self._outbox.edit(table.place.channel, screen.post.message_id, Post(text, [button]))
 
     async def _post_score(self, news: News) -> None:

@@ -3,17 +3,20 @@
 import re
 from contextlib import suppress
 
-import discord
-
+from bot.chat.buttons import START
 from bot.chat.call import Call, InteractionCall
-from bot.chat.commands import Click, Command, Option, OptionType
+from bot.chat.clicks import Click
+from bot.chat.commands import Command, Option, OptionType
 from bot.chat.wire.post import Button, Post
 from bot.display import boards
 from bot.storage.boards import BOARD_MODES, PERIODS, read_board
 from bot.storage.database import StorageError
 from bot.words import keywords
+from game.play.rules import Mode
 from game.play.state import Match, Player
 from game.refusal import MistypedError, RefusalError
+
+TECHNIQUES = Click("techniques", {}, "button.techniques")
 
 
 def _read_top(text: str) -> dict[str, str]:
@@ -54,7 +57,7 @@ async def _stats(call: Call, player: str = "") -> None:
         text, buttons = await _techniques(call)
         await call.reply(Post(f"{sheet}\n\n{text}", buttons), ephemeral=True)
     else:
-        await call.reply(Post(sheet, [Button(say("button.techniques"), "techniques")] if has_techniques else []))
+        await call.reply(Post(sheet, [TECHNIQUES.button(say)] if has_techniques else []))
 
 
 def _open_matches(call: Call) -> list[Match]:
@@ -101,7 +104,7 @@ async def _techniques(call: Call) -> tuple[str, list[Button]]:
     buttons = []
     if weakest := boards.weakest(strengths):
         label = say("button.practise_weakest", technique=say(f"technique.{weakest}"))
-        buttons.append(Button(label, f"again:practice:0:{weakest}", discord.ButtonStyle.primary))
+        buttons.append(START.button(say, Mode.PRACTICE, 0, weakest, label=label))
     return boards.techniques(say, strengths), buttons
 
 
@@ -111,4 +114,4 @@ async def _show_techniques(call: InteractionCall) -> None:
 
 _BOARD = [Option("mode", choices=[mode.value for mode in BOARD_MODES]), Option("period", choices=PERIODS)]
 COMMANDS = [Command("top", _top, _BOARD, _read_top), Command("stats", _stats, [Option("player", OptionType.user)])]
-CLICKS = [Click("techniques", _show_techniques)]
+CLICKS = {TECHNIQUES: _show_techniques}

@@ -7,15 +7,16 @@ from typing import Any
 
 import discord
 
+from bot.chat.buttons import PLAY_CHALLENGE
 from bot.chat.call import Call, InteractionCall, MessageCall
-from bot.chat.commands import Click, Command, Option, OptionType
-from bot.chat.layout import PRIMARY
+from bot.chat.clicks import PRIMARY, Click
+from bot.chat.commands import Command, Option, OptionType
 from bot.chat.topics import offers
 from bot.chat.topics.access import find
 from bot.chat.topics.closing import close_meant
 from bot.chat.topics.manage import offer_panel
 from bot.chat.topics.play import DECK_OPTIONS, LENGTH
-from bot.chat.wire.post import Button, Modal, Post
+from bot.chat.wire.post import Modal, Post
 from bot.display import challenges
 from bot.hosting.challenges import Plan
 from bot.storage.database import StorageError
@@ -28,6 +29,9 @@ _PLANS_KEPT = 1000
 _LONGEST_LIST = 1500
 # As in 1. 1) (1) 1、 第1题 and ①, but not the first card of 1、5、5、5.
 _LIST_NUMBER = re.compile(r"^(?:\d+[.)] |[①-⒛]|[(（第]?\d+(?:题[:：]?|([.．)）:：、])(?!.*\1)))")
+
+CHOOSE = Click("choose", {"starter": int, "command_id": int}, "button.choose", PRIMARY)
+CHOSEN = Click("chosen", CHOOSE.arguments)
 
 
 async def _challenge(call: Call, action: str = "", people: str = "", choose: bool = False, **options: Any) -> None:
@@ -58,46 +62,46 @@ async def _ask_for_hands(call: Call, plan: Plan) -> None:
     if len(plans) > _PLANS_KEPT:
         plans.popitem(last=False)
     if isinstance(call, InteractionCall):
-        await _open_modal(call, str(call.player.id), str(call.id))
+        await _open_modal(call, call.player.id, call.id)
     else:
-        button = Button(call.say("button.choose"), f"choose:{call.player.id}:{call.id}", PRIMARY)
+        button = CHOOSE.button(call.say, call.player.id, call.id)
         await call.reply(Post(call.say("challenge.choose"), [button]))
 
 
-def _awaiting_plan(call: Call, starter: str, command_id: str) -> Plan:
-    if int(starter) != call.player.id:
+def _awaiting_plan(call: Call, starter: int, command_id: int) -> Plan:
+    if starter != call.player.id:
         raise RefusalError("not_your_button")
-    if int(command_id) not in call.app.organiser.awaiting_hands:
+    if command_id not in call.app.organiser.awaiting_hands:
         raise RefusalError("used_button")
-    return call.app.organiser.awaiting_hands[int(command_id)]
+    return call.app.organiser.awaiting_hands[command_id]
 
 
-async def _open_modal(call: InteractionCall, starter: str, command_id: str) -> None:
+async def _open_modal(call: InteractionCall, starter: int, command_id: int) -> None:
     say, typed = call.say, _awaiting_plan(call, starter, command_id).typed_hands
     texts = say("form.hands_title"), say("form.hands"), say("form.hands_example")
-    modal = Modal(f"chosen:{starter}:{command_id}", *texts, _LONGEST_LIST, required=True, paragraph=True, text=typed)
+    modal = Modal(CHOSEN.id(starter, command_id), *texts, _LONGEST_LIST, required=True, paragraph=True, text=typed)
     await call.responder.ask(modal)
 
 
-async def _chosen(call: InteractionCall, starter: str, command_id: str, text: str) -> None:
+async def _chosen(call: InteractionCall, starter: int, command_id: int, text: str) -> None:
     plans = call.app.organiser.awaiting_hands
     try:
         plan = _awaiting_plan(call, starter, command_id)
-        plans[int(command_id)] = replace(plan, typed_hands=text)
+        plans[command_id] = replace(plan, typed_hands=text)
         series = await call.work(partial(_read_series, text, plan.rules))
         size = max(4, *(len(puzzle.cards) for puzzle in series))
         deck = replace(plan.rules.deck, level=None, size=size)  # so that the offer is true of the chosen hands
         await offers.offer(call, replace(plan, rules=replace(plan.rules, deck=deck)), series, chosen=True)
     except RefusalError as error:
         reason = call.say("refusal.unsaved") if isinstance(error, StorageError) else call.say.refusal(error)
-        if int(command_id) in plans:  # Discord lets no modal answer a modal, so a button reopens it
-            button = Button(call.say("button.mend"), f"choose:{starter}:{command_id}", PRIMARY)
+        if command_id in plans:  # Discord lets no modal answer a modal, so a button reopens it
+            button = CHOOSE.button(call.say, starter, command_id, label=call.say("button.mend"))
             fault = Post(call.say("challenge.bad_hands", reason=reason), [button])
         else:
             fault = Post(call.say("challenge.lost_plan", typed=text.replace("`", "'")))
         await call.reply(fault, ephemeral=True)
     else:
-        plans.pop(int(command_id), None)
+        plans.pop(command_id, None)
 
 
 def _read_series(text: str, rules: Rules) -> tuple[Puzzle, ...]:
@@ -138,4 +142,4 @@ _OPTIONS = [
     Option("action", choices=["close", "report"]),
 ]
 COMMANDS = [Command("challenge", _challenge, _OPTIONS, read_challenge)]
-CLICKS = [Click("challenge", _play), Click("choose", _open_modal), Click("chosen", _chosen)]
+CLICKS = {PLAY_CHALLENGE: _play, CHOOSE: _open_modal, CHOSEN: _chosen}

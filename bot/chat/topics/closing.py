@@ -1,14 +1,18 @@
 """Closing a challenge before its time, and the ways out of a duel: declining it, calling it off and resigning."""
 
+from bot.chat.buttons import CANCEL
 from bot.chat.call import Call, InteractionCall
-from bot.chat.commands import Click
-from bot.chat.layout import DANGER, cancel_button
+from bot.chat.clicks import DANGER, Click
 from bot.chat.topics.access import find, may_close
-from bot.chat.topics.offers import decline_button
+from bot.chat.topics.offers import DECLINE
 from bot.chat.wire.post import Button, Post
 from bot.display import challenges, reports
 from bot.storage.terms import Challenge, Closing
 from game.refusal import RefusalError
+
+CLOSE = Click("close", {"key": str}, "button.close")
+CLOSE_NOW = Click("close_now", {"key": str}, "button.close_now", DANGER)
+RESIGN = Click("resign", {"key": str, "asker": int}, "button.resign", DANGER)
 
 
 async def close_meant(call: Call) -> None:
@@ -22,7 +26,7 @@ async def close_meant(call: Call) -> None:
     elif own:
         say, channel = call.say, f"<#{own[0].place.channel}>"
         question = say("challenge.close_elsewhere", heading=challenges.heading(say, own[0]), channel=channel)
-        await call.reply(Post(question, [Button(say("button.close"), f"close:{own[0].id}")]), ephemeral=True)
+        await call.reply(Post(question, [CLOSE.button(say, own[0].id)]), ephemeral=True)
     else:
         raise RefusalError("no_challenge")
 
@@ -30,8 +34,9 @@ async def close_meant(call: Call) -> None:
 async def way_out(call: Call, duel: Challenge) -> Button:
     """The button by which a duellist can end their duel at the least cost."""
     if await _may_decline(call, duel):
-        return decline_button(call.say, duel.id)
-    return Button(call.say("button.resign" if await _would_resign(call, duel) else "button.close"), f"close:{duel.id}")
+        return DECLINE.button(call.say, duel.id)
+    label = call.say("button.resign" if await _would_resign(call, duel) else "button.close")
+    return CLOSE.button(call.say, duel.id, label=label)
 
 
 async def _may_decline(call: Call, duel: Challenge) -> bool:
@@ -59,17 +64,17 @@ async def ask_close(call: Call, key: str) -> None:
     say, challenge = call.say, await _find_closable(call, key)
     if await _would_resign(call, challenge):
         question = say("duel.resign_ask", name=say.name(challenge.opponent_of(call.player.id).name))
-        buttons = [Button(say("button.resign"), f"resign:{key}:{call.player.id}", DANGER)]
+        buttons = [RESIGN.button(say, key, call.player.id)]
         if await _may_decline(call, challenge):
-            buttons.append(decline_button(say, key))
+            buttons.append(DECLINE.button(say, key))
     else:
         part_way = [table.match.owner for table in call.app.host.seats.attempts_at(key)]
         question = reports.close_question(say, challenge, part_way)
         running = call.app.organiser.open_on(call.scope_id)
         if any(each.original == challenge.original and each.id != key for each in running):
             question += "\n" + say("report.open_elsewhere")
-        buttons = [Button(say("button.close_now"), f"close_now:{key}", DANGER)]
-    buttons.append(cancel_button(say, call.player.id))
+        buttons = [CLOSE_NOW.button(say, key)]
+    buttons.append(CANCEL.button(say, call.player.id))
     await call.reply(Post(question, buttons), ephemeral=True)
 
 
@@ -82,8 +87,8 @@ async def _close(call: Call, key: str) -> None:
         await _end(call, challenge, Closing.EARLY)
 
 
-async def _resign(call: InteractionCall, key: str, asker: str) -> None:
-    if int(asker) != call.player.id:  # the question is public if it answered a typed command
+async def _resign(call: InteractionCall, key: str, asker: int) -> None:
+    if asker != call.player.id:  # the question is public if it answered a typed command
         raise RefusalError("not_your_button")
     duel = await _find_closable(call, key)
     await _end(call, duel, Closing.STARTER_RESIGNED if call.player.id == duel.starter.id else Closing.INVITED_RESIGNED)
@@ -108,4 +113,4 @@ async def _end(call: Call, challenge: Challenge, closing: Closing) -> None:
         await call.responder.replace(Post(call.say("challenge.closed", channel=f"<#{challenge.place.channel}>")))
 
 
-CLICKS = [Click("close", ask_close), Click("close_now", _close), Click("resign", _resign), Click("decline", _decline)]
+CLICKS = {CLOSE: ask_close, CLOSE_NOW: _close, RESIGN: _resign, DECLINE: _decline}

@@ -5,9 +5,9 @@ import logging
 from datetime import date, timedelta
 
 from bot.chat.app import App
+from bot.chat.buttons import PLAY_DAILY
 from bot.chat.call import Call, InteractionCall, guild_language
-from bot.chat.commands import Click, Command
-from bot.chat.layout import daily_button
+from bot.chat.commands import Command
 from bot.chat.wire.outbox import Priority
 from bot.chat.wire.permissions import own_permissions
 from bot.chat.wire.post import Post
@@ -30,7 +30,7 @@ async def _offer(call: Call) -> None:
     text = call.say("daily.offer", day=day)
     if yesterday := await _safe_to_solve(call.app, call.scope_id, day - timedelta(1)):
         text += "\n\n" + words.yesterday_briefly(call.say, yesterday)
-    await call.reply(Post(text, [daily_button(call.say)]))
+    await call.reply(Post(text, [PLAY_DAILY.button(call.say)]))
 
 
 async def _safe_to_solve(app: App, scope_id: int, day: date) -> Daily | None:
@@ -51,7 +51,7 @@ async def _play(call: InteractionCall, show_only: str = "") -> None:
     daily = await app.organiser.daily(call.scope_id, day)
     has_begun = app.host.seats.attempt(daily.id, player) or await app.store.challenges.has_played(daily.id, player)
     if show_only and not has_begun:
-        await call.reply(Post(say("daily.offer", day=day), [daily_button(say)]), ephemeral=True)
+        await call.reply(Post(say("daily.offer", day=day), [PLAY_DAILY.button(say)]), ephemeral=True)
     elif not await app.organiser.play(daily, call.place, call.player, call.announce):
         result = await daily_result(app.store, call.scope_id, day, player)
         text = words.own_result(say, result) + "\n\n" + boards.today(say, result.times, player)
@@ -108,11 +108,11 @@ async def _post_day(app: App, scope_id: int, channel: int) -> bool:
         text += "\n\n" + words.yesterday_in_full(say, past, await app.store.boards.daily_times(scope_id, yesterday))
     # If the bot dies before it has noted this post, the nonce makes Discord drop the repeat.
     await app.client.outbox.post(
-        channel, Post(text, [daily_button(say)]), Priority.BACKGROUND, f"{scope_id:x}{day:%y%m%d}"
+        channel, Post(text, [PLAY_DAILY.button(say)]), Priority.BACKGROUND, f"{scope_id:x}{day:%y%m%d}"
     )
     await stored.mark_posted(daily.id)
     return True
 
 
 COMMANDS = [Command("daily", _offer)]
-CLICKS = [Click("daily", _play)]
+CLICKS = {PLAY_DAILY: _play}

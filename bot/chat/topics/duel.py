@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from bot.chat.call import Call, InteractionCall
-from bot.chat.commands import Click, Command, Option, OptionType
+from bot.chat.commands import Command, Option, OptionType
 from bot.chat.topics import offers
 from bot.chat.topics.access import find
 from bot.chat.topics.play import DECK_OPTIONS
@@ -53,4 +53,4 @@ _OPTIONS = [
     Option("title"),
 ]
 COMMANDS = [Command("duel", _duel, _OPTIONS, _read)]
-CLICKS = [Click("rematch", _rematch)]
+CLICKS = {offers.REMATCH: _rematch}

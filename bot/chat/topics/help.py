@@ -5,13 +5,14 @@ import logging
 import discord
 
 from bot.chat.app import App
+from bot.chat.buttons import start_button
 from bot.chat.call import Call, InteractionCall, guild_language
-from bot.chat.commands import Click, Command, Option
-from bot.chat.layout import play_button
+from bot.chat.clicks import Click
+from bot.chat.commands import Command, Option
 from bot.chat.wire.faults import reason
 from bot.chat.wire.outbox import Priority
 from bot.chat.wire.permissions import own_permissions
-from bot.chat.wire.post import Button, Post
+from bot.chat.wire.post import Post
 from bot.hosting.table import UnreachableError
 from bot.settings import Settings
 from bot.storage.database import StorageError
@@ -23,17 +24,19 @@ log = logging.getLogger(__name__)
 
 _TOPICS = ("answer", "practice", "techniques", "daily", "duel", "challenge", "race", "hunt", "options", "settings")
 
+MORE = Click("help", {"topic": str}, "button.more")
+
 
 async def _help(call: Call, topic: str = "") -> None:
     say = call.say
     if topic:
         await call.reply(Post(_about(call, topic)), ephemeral=True)
         return
-    play = play_button(say("button.play"), call.settings.rules(Mode.SOLO))
+    play = start_button(say, call.settings.rules(Mode.SOLO))
     text = say("help.text")
     if call.is_unheard:
         text += "\n" + say("game.use_button")
-    await call.reply(Post(text, [play, Button(say("button.more"), "help")]), ephemeral=True)
+    await call.reply(Post(text, [play, MORE.button(say)]), ephemeral=True)
 
 
 def _about(call: Call, topic: str) -> str:
@@ -55,7 +58,7 @@ def _about(call: Call, topic: str) -> str:
 async def _more(call: InteractionCall, topic: str = "") -> None:
     """One ephemeral message, which each topic's button rewrites."""
     say = call.say
-    buttons = [Button(say(f"topic.{each}"), f"help:{each}") for each in _TOPICS]
+    buttons = [MORE.button(say, each, label=say(f"topic.{each}")) for each in _TOPICS]
     if topic:
         await call.responder.replace(Post(_about(call, topic), buttons))
     else:
@@ -84,8 +87,8 @@ async def welcome(app: App, guild: discord.Guild) -> None:
 
 
 def _invitation(say: Translator, settings: Settings, key: str) -> Post:
-    return Post(say(key), [play_button(say("button.play"), settings.rules(Mode.SOLO))])
+    return Post(say(key), [start_button(say, settings.rules(Mode.SOLO))])
 
 
 COMMANDS = [Command("help", _help, [Option("topic", choices=_TOPICS, labels="topic")])]
-CLICKS = [Click("help", _more)]
+CLICKS = {MORE: _more}

@@ -6,9 +6,9 @@ from functools import partial
 
 import discord
 
+from bot.chat.buttons import CANCEL, PLAY_CHALLENGE
 from bot.chat.call import Call, InteractionCall
-from bot.chat.commands import Click
-from bot.chat.layout import PRIMARY, cancel_button
+from bot.chat.clicks import PRIMARY, Click
 from bot.chat.topics import closing, offers
 from bot.chat.topics.access import find, find_managed, find_run, may_close, may_manage, runs
 from bot.chat.topics.results import hands_file, lines_that_fit
@@ -27,6 +27,14 @@ _LONGEST_DURATION = 40  # characters
 _MOST_SELECTED = 25  # Discord's limit for a select menu
 _QUICK_MARKS = 2000  # a file of more than these is written in the workers' queue
 
+SHOW_CARDS = Click("cards", {"key": str}, "button.cards")
+MORE_TIME = Click("more_time", {"key": str}, "button.more_time")
+EXTEND = Click("extend", {"key": str})
+SET_AGAIN = Click("set_again", {"key": str}, "button.set_again")
+REPEAT = Click("repeat", {"key": str})
+PODIUM = Click("podium", {"key": str}, "button.podium")
+POST_PODIUM = Click("post_podium", {"key": str}, "button.post", PRIMARY)
+
 
 async def offer_panel(call: Call) -> None:
     """The panel of the caller's latest challenge. A typed command has no ephemeral reply, so it gets a button."""
@@ -37,7 +45,9 @@ async def offer_panel(call: Call) -> None:
     if isinstance(call, InteractionCall):
         await _manage(call, latest.id)
     else:
-        await call.reply(Post(call.say("report.offer"), [Button(call.say("button.report"), f"report:{latest.id}")]))
+        await call.reply(
+            Post(call.say("report.offer"), [offers.MANAGE.button(call.say, latest.id, label=call.say("button.report"))])
+        )
 
 
 async def _manage(call: InteractionCall, key: str) -> None:
@@ -57,7 +67,7 @@ async def _duel_panel(call: InteractionCall, duel: Challenge) -> None:
     say, buttons = call.say, []
     if not duel.closed:
         if not await _is_waited_for(call, duel):
-            buttons.append(Button(say("button.more_time"), f"more_time:{duel.id}"))
+            buttons.append(MORE_TIME.button(say, duel.id))
         buttons.append(await closing.way_out(call, duel))
     report = await call.app.organiser.report(duel, marks_of=call.player.id)
     await call.reply(Post(duels.progress(say, report), buttons), ephemeral=True)
@@ -102,15 +112,15 @@ async def _panel(call: InteractionCall, challenge: Challenge) -> None:
 def _panel_buttons(call: Call, challenge: Challenge, offers_cards: bool) -> list[Button]:
     say, key, buttons = call.say, challenge.id, []
     if offers_cards:
-        buttons.append(Button(say("button.cards"), f"cards:{key}"))
+        buttons.append(SHOW_CARDS.button(say, key))
     if not challenge.closed:
-        buttons.append(Button(say("button.more_time"), f"more_time:{key}"))
+        buttons.append(MORE_TIME.button(say, key))
     if challenge.kind.is_coursework:
-        buttons.append(Button(say("button.set_again"), f"set_again:{key}"))
+        buttons.append(SET_AGAIN.button(say, key))
     if challenge.kind.sharing is Sharing.NEVER:
-        buttons.append(Button(say("button.podium"), f"podium:{key}"))
+        buttons.append(PODIUM.button(say, key))
     if not challenge.closed:
-        buttons.append(Button(say("button.close"), f"close:{key}"))
+        buttons.append(closing.CLOSE.button(say, key))
     return buttons
 
 
@@ -126,7 +136,7 @@ async def _ask_podium(call: InteractionCall, key: str) -> None:
     """A post cannot be taken back, so this shows what would be posted."""
     say, challenge = call.say, await find_run(call, key)
     question = say("homework.podium_ask", channel=f"<#{challenge.place.channel}>")
-    buttons = [Button(say("button.post"), f"post_podium:{key}", PRIMARY), cancel_button(say, call.player.id)]
+    buttons = [POST_PODIUM.button(say, key), CANCEL.button(say, call.player.id)]
     await call.reply(Post(f"{question}\n\n{await _podium(call, challenge)}", buttons), ephemeral=True)
 
 
@@ -161,7 +171,7 @@ async def _find_extendable(call: Call, key: str) -> Challenge:
 async def _ask_more_time(call: InteractionCall, key: str) -> None:
     await _find_extendable(call, key)
     texts = call.say("button.more_time"), call.say("form.more_time"), call.say("form.duration_example")
-    await call.responder.ask(Modal(f"extend:{key}", *texts, _LONGEST_DURATION, required=True))
+    await call.responder.ask(Modal(EXTEND.id(key), *texts, _LONGEST_DURATION, required=True))
 
 
 async def _extend(call: InteractionCall, key: str, duration: str) -> None:
@@ -173,7 +183,7 @@ async def _extend(call: InteractionCall, key: str, duration: str) -> None:
     challenge = await call.app.organiser.extend(challenge, ends)
     say = call.app.presenter.translator_at(challenge.place)
     offers.keep_offer_true(call.app.client.outbox, say, challenge)
-    post = Post(challenges.extended(say, challenge), [offers.play_button(say, key)])
+    post = Post(challenges.extended(say, challenge), [PLAY_CHALLENGE.button(say, key)])
     if call.channel == challenge.place.channel:
         await call.reply(post)
     else:
@@ -190,7 +200,7 @@ async def _ask_set_again(call: InteractionCall, key: str) -> None:
         Select("channel", say("form.channel")),
     ]
     texts = say("button.set_again"), say("form.duration"), say("form.duration_example")
-    await call.responder.ask(Modal(f"repeat:{key}", *texts, _LONGEST_DURATION, selects=selects))
+    await call.responder.ask(Modal(REPEAT.id(key), *texts, _LONGEST_DURATION, selects=selects))
 
 
 async def _set_again(call: InteractionCall, key: str, duration: str, users: str, roles: str, channel: str) -> None:
@@ -236,13 +246,13 @@ def _open_place(call: InteractionCall, channel_id: int) -> Place:
     return replace(call.place, channel=channel_id, label=f"{channel.guild.name} #{channel.name}")
 
 
-CLICKS = [
-    Click("report", _manage),
-    Click("cards", _show_cards),
-    Click("more_time", _ask_more_time),
-    Click("extend", _extend),
-    Click("set_again", _ask_set_again),
-    Click("repeat", _set_again),
-    Click("podium", _ask_podium),
-    Click("post_podium", _post_podium),
-]
+CLICKS = {
+    offers.MANAGE: _manage,
+    SHOW_CARDS: _show_cards,
+    MORE_TIME: _ask_more_time,
+    EXTEND: _extend,
+    SET_AGAIN: _ask_set_again,
+    REPEAT: _set_again,
+    PODIUM: _ask_podium,
+    POST_PODIUM: _post_podium,
+}

@@ -2,11 +2,11 @@
 
 from functools import partial
 
+from bot.chat.buttons import KEEP_PLAYING, MINE, MOVES, SURE_STOP, TYPE, TYPED
 from bot.chat.call import Call, InteractionCall
-from bot.chat.commands import Click
-from bot.chat.layout import DANGER, PRIMARY
+from bot.chat.clicks import Click
 from bot.chat.screen import FailedAnswer
-from bot.chat.wire.post import Button, Modal, Post
+from bot.chat.wire.post import Modal, Post
 from bot.display import narration
 from bot.display.solutions import equation
 from bot.hosting.table import Table
@@ -16,8 +16,6 @@ from game.play.events import Action, Outcome, Phase, Rejected, Verb
 from game.play.state import Match
 from game.reading.judge import MAX_LENGTH
 from game.refusal import RefusalError
-
-BUTTON_MOVES = (Verb.HINT, Verb.SKIP, Verb.STOP)
 
 
 async def play(call: Call, table: Table, action: Action) -> Outcome:
@@ -41,7 +39,7 @@ async def act(call: Call, table: Table, verb: Verb, hand: int | None = None) -> 
     _require_allowed(call, table, verb)
     # A move that costs its player nothing, and the channel a post, counts as a command.
     costless = verb in (Verb.HINT, Verb.UNDO) or (verb is Verb.SKIP and rules.lives is None)
-    if costless and not (rules.private or rules.shared or call.is_ephemeral):
+    if costless and not (rules.private or rules.shared or call.is_on_keypad):
         call.spend()
     await play(call, table, Action(verb, call.player, call.at, None if verb is Verb.STOP else hand))
 
@@ -67,9 +65,9 @@ def question_before(call: Call, table: Table, verb: Verb) -> str:
 def find_table(call: Call, table_id: str) -> Table | None:
     """The table that a button belongs to, which may have just ended. Raises RefusalError if it is not the caller's.
 
-    The buttons of a message that several games share have the id "mine", and are each presser's own.
+    The buttons of a message that several games share have the id MINE, and are each presser's own.
     """
-    if table_id == "mine":
+    if table_id == MINE:
         return call.table
     table = call.app.host.seats.get(table_id)
     if table is None:
@@ -87,7 +85,7 @@ async def why_over(call: Call, table_id: str) -> str:
     return "challenge_over" if challenge and challenge.closed else "game_over"
 
 
-async def open_modal(call: InteractionCall, table: Table, custom_id: str) -> None:
+async def open_modal(call: InteractionCall, table: Table, form: Click) -> None:
     """It opens with the caller's working or, if that has not changed since, with their last try that was not right."""
     say, hand = call.say_at(table), table.match.hand
     title = say("form.title", target=hand.target, cards=narration.cards(hand))
@@ -96,7 +94,7 @@ async def open_modal(call: InteractionCall, table: Table, custom_id: str) -> Non
     if failed and (failed.hand, failed.steps) == (hand.number, steps):
         begun = failed.text
     texts = title, say("form.answer"), say("form.example")
-    await call.responder.ask(Modal(custom_id, *texts, MAX_LENGTH, required=True, text=begun))
+    await call.responder.ask(Modal(form.id(table.id, hand.number), *texts, MAX_LENGTH, required=True, text=begun))
 
 
 async def submit_modal(call: InteractionCall, table: Table, hand: int, text: str) -> None:
@@ -128,22 +126,21 @@ def advice(say: Translator, match: Match, plea: Plea) -> str:
 async def _open_table(call: InteractionCall, table_id: str) -> Table:
     table = find_table(call, table_id)
     if table is None or table.match.over:
-        raise RefusalError("no_game" if table_id == "mine" else await why_over(call, table_id))
+        raise RefusalError("no_game" if table_id == MINE else await why_over(call, table_id))
     return table
 
 
-async def _pressed(verb: Verb, call: InteractionCall, table_id: str, hand: str | None = None) -> None:
+async def _pressed(verb: Verb, call: InteractionCall, table_id: str, hand: int | None = None) -> None:
     """A private hand's Skip is on its keypad. Here it is the answer to "Which game?", and so has been asked."""
     table, message = await _open_table(call, table_id), call.interaction.message
     is_old = message is not None and call.app.screens[table].is_before(table.match.hand, message.id)
-    if table_id == "mine" and verb is Verb.SKIP and is_old:
+    if table_id == MINE and verb is Verb.SKIP and is_old:
         raise RefusalError("stale")
     if verb is Verb.STOP and (question := question_before(call, table, verb)):
         say = call.say_at(table)
-        stop = Button(say("button.sure_stop"), f"sure:{table.id}", DANGER)
-        await call.reply(Post(question, [Button(say("button.keep_playing"), "dismiss", PRIMARY), stop]), ephemeral=True)
+        await call.reply(Post(question, [KEEP_PLAYING.button(say), SURE_STOP.button(say, table.id)]), ephemeral=True)
     else:
-        await act(call, table, verb, int(hand) if hand else None)
+        await act(call, table, verb, hand)
 
 
 async def _sure(call: InteractionCall, table_id: str) -> None:
@@ -156,24 +153,24 @@ async def _dismiss(call: InteractionCall) -> None:
     await call.responder.dismiss()
 
 
-async def _pressed_answer(call: InteractionCall, table_id: str, hand: str | None = None) -> None:
+async def _pressed_answer(call: InteractionCall, table_id: str, hand: int | None = None) -> None:
     table = await _open_table(call, table_id)
-    if hand not in (None, str(table.match.hand.number)):
+    if hand not in (None, table.match.hand.number):
         raise RefusalError("stale")
-    await open_modal(call, table, f"answered:{table.id}:{table.match.hand.number}")
+    await open_modal(call, table, TYPED)
 
 
-async def _answered(call: InteractionCall, table_id: str, hand: str, text: str) -> None:
+async def _answered(call: InteractionCall, table_id: str, hand: int, text: str) -> None:
     table = find_table(call, table_id)
     if table is None:
         raise RefusalError(await why_over(call, table_id))
-    await submit_modal(call, table, int(hand), text)
+    await submit_modal(call, table, hand, text)
 
 
-CLICKS = [
-    Click("answer", _pressed_answer, cost=0),
-    Click("answered", _answered, cost=0),
-    *(Click(verb.value, partial(_pressed, verb), cost=0) for verb in BUTTON_MOVES),
-    Click("sure", _sure, cost=0),
-    Click("dismiss", _dismiss, cost=0),
-]
+CLICKS = {
+    TYPE: _pressed_answer,
+    TYPED: _answered,
+    **{click: partial(_pressed, verb) for verb, click in MOVES.items()},
+    SURE_STOP: _sure,
+    KEEP_PLAYING: _dismiss,
+}

@@ -4,8 +4,9 @@ from collections.abc import Awaitable, Callable, Iterable
 from functools import partial
 from typing import Any
 
+from bot.chat.buttons import PLAY_CHALLENGE, own_result_button
 from bot.chat.call import Call
-from bot.chat.layout import PRIMARY
+from bot.chat.clicks import PRIMARY, Click
 from bot.chat.topics.play import ODD_DECK_COST
 from bot.chat.wire.outbox import Outbox
 from bot.chat.wire.post import Button, Post, Receipt
@@ -26,21 +27,14 @@ USUAL_DURATION = "1d"
 _MOST_NAMED = 50  # people and roles together, whose mentions must fit in one post
 _LONGEST_TITLE = 60
 
-
-def play_button(say: Translator, key: str) -> Button:
-    return Button(say("button.play"), f"challenge:{key}", PRIMARY)
-
-
-def manage_button(say: Translator, key: str) -> Button:
-    return Button(say("button.manage"), f"report:{key}")
+# The buttons of a challenge's posts, which other topics handle.
+MANAGE = Click("report", {"key": str}, "button.manage")
+DECLINE = Click("decline", {"key": str}, "button.decline")
+REMATCH = Click("rematch", {"key": str}, "button.rematch", PRIMARY)
 
 
 def result_buttons(say: Translator, key: str) -> list[Button]:
-    return [Button(say("button.own_result"), f"challenge:{key}"), manage_button(say, key)]
-
-
-def decline_button(say: Translator, key: str) -> Button:
-    return Button(say("button.decline"), f"decline:{key}")
+    return [own_result_button(say, key), MANAGE.button(say, key)]
 
 
 def offer_post(say: Translator, challenge: Challenge) -> Post:
@@ -48,9 +42,11 @@ def offer_post(say: Translator, challenge: Challenge) -> Post:
     key, text = challenge.id, challenges.offer(say, challenge)
     if challenge.closed:
         return Post(text, result_buttons(say, key))
-    decline = [decline_button(say, key)] if challenge.kind.is_between_equals else []
+    decline = [DECLINE.button(say, key)] if challenge.kind.is_between_equals else []
     named = tuple(player.id for player in challenge.invited if player != NOBODY)
-    return Post(text, [play_button(say, key), *decline, manage_button(say, key)], mentions=named, notifies=True)
+    return Post(
+        text, [PLAY_CHALLENGE.button(say, key), *decline, MANAGE.button(say, key)], mentions=named, notifies=True
+    )
 
 
 def keep_offer_true(outbox: Outbox, say: Translator, challenge: Challenge) -> None:
@@ -103,7 +99,9 @@ async def deal_and_offer(call: Call, plan: Plan) -> None:
         call.app.organiser.check_room(plan.kind, call.scope_id, call.player.id, plan.invited)
         await offer(call, plan, await _deal(call, plan), chosen=False)
     except DuelOpenError as error:
-        await call.reply(Post(call.say.refusal(error), [play_button(call.say, error.duel.id)]), ephemeral=True)
+        await call.reply(
+            Post(call.say.refusal(error), [PLAY_CHALLENGE.button(call.say, error.duel.id)]), ephemeral=True
+        )
 
 
 async def _deal(call: Call, plan: Plan) -> tuple[Puzzle, ...]:

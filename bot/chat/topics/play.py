@@ -3,8 +3,9 @@
 from functools import partial
 from typing import Any
 
+from bot.chat.buttons import REVIEW, START
 from bot.chat.call import Call, InteractionCall
-from bot.chat.commands import Click, Command, Option, OptionType
+from bot.chat.commands import Command, Option, OptionType
 from bot.chat.topics.solve import require_not_in_play
 from bot.hosting.host import BusyError
 from bot.words import LANGUAGES, Translator, keywords, normal
@@ -84,7 +85,7 @@ async def _open(call: Call, rules: Rules) -> None:
         await call.app.host.open(rules, call.place, call.player, call.announce, call.at)
     except BusyError as busy:
         other = busy.table.match.rules
-        if other.shared and not call.is_ephemeral:  # after a race, whoever presses Play again second joins the first
+        if other.shared and not call.is_on_keypad:  # after a race, whoever presses Play again second joins the first
             raise RefusalError("busy_channel") from None
         if not (other.shared or _is_same_kind(rules, other)):
             raise RefusalError("busy_own") from None
@@ -99,9 +100,8 @@ def _is_same_kind(asked: Rules, playing: Rules) -> bool:
     return not asked.series
 
 
-async def _again(call: InteractionCall, mode: str, _source: str, options: str) -> None:
-    """`_source` is "keypad" for a button on one. In older posts it names an owner, but anyone may press them."""
-    await _start(Mode(mode), call, **_read(Mode(mode), options))
+async def _again(call: InteractionCall, mode: Mode, _source: str, options: str) -> None:
+    await _start(mode, call, **_read(mode, options))
 
 
 COMMANDS = [
@@ -116,4 +116,4 @@ COMMANDS = [
     Command("race", partial(_start, Mode.RACE), [LENGTH, *DECK_OPTIONS], partial(_read, Mode.RACE)),
     Command("hunt", partial(_start, Mode.HUNT)),
 ]
-CLICKS = [Click("again", _again), Click("review", _review)]
+CLICKS = {START: _again, REVIEW: _review}

@@ -5,11 +5,12 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from bot.chat.buttons import CANCEL
 from bot.chat.call import Call, InteractionCall, MessageCall
-from bot.chat.commands import Click, Command, Option
-from bot.chat.layout import DANGER, PRIMARY, cancel_button
+from bot.chat.clicks import DANGER, PRIMARY, Click
+from bot.chat.commands import Command, Option
 from bot.chat.topics.boards import find_player
-from bot.chat.wire.post import Attachment, Button, Post
+from bot.chat.wire.post import Attachment, Post
 from bot.storage.database import StorageError
 from bot.storage.export import export, export_marks
 from game.refusal import MistypedError, RefusalError
@@ -19,12 +20,18 @@ log = logging.getLogger(__name__)
 _EXPORT_COST = 5
 _FILES_A_POST = 3  # each is about 8 MiB at most, and Discord takes 25 MiB in one request
 
+EXPORT = Click("export", {}, "button.export", PRIMARY, cost=_EXPORT_COST)
+ASK_SEASON = Click("ask_season", {}, "records.season_button")
+SEASON = Click("season", {"asker": int, "season": int}, "records.season_button", DANGER)
+UNRANK = Click("unrank", {"asker": int, "player": int}, "records.unrank_button", DANGER)
+FORGET = Click("forget", {"asker": int}, "records.forget_button", DANGER)
+
 
 async def _export(call: Call) -> None:
     call.require_manager()
     store, say = call.app.store, call.say
     if _reply_would_be_public(call):
-        await call.reply(Post(say("records.export_offer"), [Button(say("button.export"), "export", PRIMARY)]))
+        await call.reply(Post(say("records.export_offer"), [EXPORT.button(say)]))
         return
     if not call.own_permissions.attach_files:
         raise RefusalError("cannot_attach")
@@ -53,29 +60,29 @@ def _reply_would_be_public(call: Call) -> bool:
     return any(reader.view_channel and not reader.manage_guild for reader in readers)
 
 
-async def _confirm(call: Call, action: str, question: str, *arguments: int) -> None:
-    say, key = call.say, ":".join(map(str, (action, call.player.id, *arguments)))
-    buttons = [Button(say(f"records.{action}_button"), key, DANGER), cancel_button(say, call.player.id)]
+async def _confirm(call: Call, action: Click, question: str, *arguments: int) -> None:
+    say, asker = call.say, call.player.id
+    buttons = [action.button(say, asker, *arguments), CANCEL.button(say, asker)]
     await call.reply(Post(question, buttons), ephemeral=True)
 
 
-def _require_asker(call: Call, asker: str) -> None:
-    if int(asker) != call.player.id:
+def _require_asker(call: Call, asker: int) -> None:
+    if asker != call.player.id:
         raise RefusalError("not_your_button")
 
 
 async def _ask_season(call: Call) -> None:
     call.require_manager()
     season = call.settings.season + 1
-    await _confirm(call, "season", call.say("records.season_ask", season=season), season)
+    await _confirm(call, SEASON, call.say("records.season_ask", season=season), season)
 
 
-async def _season(call: InteractionCall, asker: str, season: str) -> None:
+async def _season(call: InteractionCall, asker: int, season: int) -> None:
     call.require_manager()
     _require_asker(call, asker)
-    if int(season) != call.settings.season + 1:
+    if season != call.settings.season + 1:
         raise RefusalError("used_button")
-    await call.app.store.servers.change(call.scope_id, "season", int(season))
+    await call.app.store.servers.change(call.scope_id, "season", season)
     await call.responder.replace(Post(call.say("records.season_done", season=season)))
 
 
@@ -85,13 +92,13 @@ async def _ask_unrank(call: Call, who: str = "") -> None:
     if not who:
         raise MistypedError("one_person")
     player = await find_player(call, who, ranked=True)
-    await _confirm(call, "unrank", call.say("records.unrank_ask", name=call.say.name(player.name)), player.id)
+    await _confirm(call, UNRANK, call.say("records.unrank_ask", name=call.say.name(player.name)), player.id)
 
 
-async def _unrank(call: InteractionCall, asker: str, player: str) -> None:
+async def _unrank(call: InteractionCall, asker: int, player: int) -> None:
     call.require_manager()
     _require_asker(call, asker)
-    await call.app.store.boards.unrank(call.scope_id, int(player))
+    await call.app.store.boards.unrank(call.scope_id, player)
     await call.responder.replace(Post(call.say("records.unrank_done")))
 
 
@@ -100,10 +107,10 @@ async def _ask_forget(call: Call) -> None:
     lines = [call.say("records.forget_ask")]
     if count := await call.app.organiser.homework_of(call.player.id):
         lines.append(call.say("records.forget_homework", count=count))
-    await _confirm(call, "forget", "\n".join([*lines, call.say("records.forget_limits")]))
+    await _confirm(call, FORGET, "\n".join([*lines, call.say("records.forget_limits")]))
 
 
-async def _forget(call: InteractionCall, asker: str) -> None:
+async def _forget(call: InteractionCall, asker: int) -> None:
     _require_asker(call, asker)
     try:
         await call.app.organiser.forget(call.player.id)
@@ -113,7 +120,7 @@ async def _forget(call: InteractionCall, asker: str) -> None:
     await call.responder.replace(Post(call.say("records.forget_done") + "\n" + call.say("records.forget_limits")))
 
 
-async def _cancel(call: InteractionCall, asker: str) -> None:
+async def _cancel(call: InteractionCall, asker: int) -> None:
     _require_asker(call, asker)
     await call.responder.replace(Post(call.say("button.cancelled")))
 
@@ -124,11 +131,4 @@ COMMANDS = [
     Command("unrank", _ask_unrank, [Option("who")]),
     Command("forgetme", _ask_forget),
 ]
-CLICKS = [
-    Click("export", _export, cost=_EXPORT_COST),
-    Click("ask_season", _ask_season),
-    Click("season", _season),
-    Click("unrank", _unrank),
-    Click("forget", _forget),
-    Click("cancel", _cancel),
-]
+CLICKS = {EXPORT: _export, ASK_SEASON: _ask_season, SEASON: _season, UNRANK: _unrank, FORGET: _forget, CANCEL: _cancel}

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 
-from bot.chat.layout import PRIMARY
 from bot.chat.presenter import DiscordPresenter
 from bot.chat.topics import offers
 from bot.chat.wire.outbox import Outbox
-from bot.chat.wire.post import MAX_TEXT, Attachment, Button, Post, length
+from bot.chat.wire.post import MAX_TEXT, Attachment, Post, length
 from bot.display import challenges, duels
 from bot.hosting.report import Report, Solutions
 from bot.storage.terms import Closing
@@ -23,7 +22,7 @@ async def post_results(presenter: DiscordPresenter, outbox: Outbox, report: Repo
         await outbox.post(challenge.place.channel, Post(duels.result(say, report)), nonce=key)
         return
     if challenge.kind.is_between_equals:
-        head, buttons = duels.result(say, report), [Button(say("button.rematch"), f"rematch:{key}", PRIMARY)]
+        head, buttons = duels.result(say, report), [offers.REMATCH.button(say, key)]
     else:
         head, buttons = challenges.results(say, report), offers.result_buttons(say, key)
     hands = challenges.solved_hands(say, report, solutions, with_shares=report.is_crowd)

@@ -7,15 +7,20 @@ from typing import Any
 import discord
 
 from bot.chat.call import Call, InteractionCall
-from bot.chat.commands import Click, Command, Option
+from bot.chat.clicks import Click
+from bot.chat.commands import Command, Option
+from bot.chat.topics.records import ASK_SEASON
 from bot.chat.wire.permissions import own_permissions
-from bot.chat.wire.post import Button, Modal, Post
+from bot.chat.wire.post import Modal, Post
 from bot.settings import SETTINGS
 from bot.words import first_word, keyword, normal
 from game.play.rules import Mode
 from game.refusal import MistypedError, RefusalError
 
 _LONGEST_VALUE = 600
+
+SETTING = Click("setting", {"name": str})
+SET = Click("set", {"name": str, "value": str})  # as a modal, its field is the value
 
 
 def _read_command(text: str) -> dict[str, str]:
@@ -36,7 +41,7 @@ async def _settings(call: Call, setting: str = "", value: str = "") -> None:
     say = call.say
     if not setting:
         rows = [_row(call, name) for name in SETTINGS]
-        buttons = [Button(say(f"choice.{name}"), f"setting:{name}") for name in SETTINGS]
+        buttons = [SETTING.button(say, name, label=say(f"choice.{name}")) for name in SETTINGS]
         await call.reply(Post("\n".join([say("settings.heading"), *rows, say("settings.footer")]), buttons))
     elif value:
         await _change(call, setting, value)
@@ -55,7 +60,7 @@ def _row(call: Call, name: str) -> str:
 async def _describe(call: Call, name: str) -> None:
     say, setting = call.say, SETTINGS[name]
     values = setting.suggestions() if setting.fixed else ()
-    buttons = [Button(setting.show(setting.read(value), say), f"set:{name}:{value}") for value in values]
+    buttons = [SET.button(say, name, value, label=setting.show(setting.read(value), say)) for value in values]
     await call.reply(Post(f"{_row(call, name)}\n-# {say(f'allowed.{name}')}", buttons), ephemeral=True)
 
 
@@ -66,7 +71,7 @@ async def _choose(call: InteractionCall, name: str) -> None:
         await _describe(call, name)
     else:
         texts = say(f"choice.{name}"), say("settings.value"), say(f"allowed.{name}")
-        await call.responder.ask(Modal(f"set:{name}", *texts, _LONGEST_VALUE))
+        await call.responder.ask(Modal(SET.id(name), *texts, _LONGEST_VALUE))
 
 
 def _read(call: Call, name: str, text: str) -> Any:
@@ -116,7 +121,7 @@ async def _change(call: Call, name: str, text: str) -> None:
             lines.append(say("settings.open_games"))
         if await store.boards.modes_with_results(call.scope_id):
             lines.append(say("settings.old_scores"))
-            buttons.append(Button(say("records.season_button"), "ask_season"))
+            buttons.append(ASK_SEASON.button(say))
     await call.reply(Post("\n".join(lines), buttons))
 
 
@@ -127,4 +132,4 @@ def _suggest(filled: Mapping[str, Any]) -> Iterable[str]:
 
 _OPTIONS = [Option("setting", choices=list(SETTINGS)), Option("value", suggest=_suggest)]
 COMMANDS = [Command("settings", _settings, _OPTIONS, _read_command)]
-CLICKS = [Click("setting", _choose), Click("set", _change)]
+CLICKS = {SETTING: _choose, SET: _change}

@@ -7,12 +7,12 @@ from functools import partial
 
 import discord
 
+from bot.chat.buttons import MOVES, PLAY_CHALLENGE, PLAY_DAILY, hand_buttons, offered_moves
 from bot.chat.call import Call, MessageCall
 from bot.chat.commands import Command, Option
-from bot.chat.layout import PRIMARY, move_buttons
 from bot.chat.topics.moves import act, advice, play
 from bot.chat.wire.clock import time_of
-from bot.chat.wire.post import Button, Post
+from bot.chat.wire.post import Post
 from bot.display import narration
 from bot.hosting.table import Table
 from bot.words import written_in
@@ -98,7 +98,7 @@ async def _advise(call: Call, table: Table, plea: Plea) -> None:
     """Answer a plea for help. It costs no hint and no life."""
     call.spend()
     say, match = call.say_at(table), table.match
-    await call.reply(Post(advice(say, match, plea), move_buttons(say, match.rules, f"{table.id}:{match.hand.number}")))
+    await call.reply(Post(advice(say, match, plea), hand_buttons(say, match.rules, table.id, match.hand.number)))
 
 
 def _answered_attempt(call: Call, text: str) -> Table | None:
@@ -120,8 +120,10 @@ async def _point_to_attempt(call: Call, attempt: Table, *, spoils: bool = False)
     call.spend()
     say = call.say
     text = say("game.delete_it" if spoils and call.guild_id else "game.use_keypad", name=say.name(call.player.name))
-    shows_it = "daily:show" if attempt.match.rules.mode is Mode.DAILY else f"challenge:{attempt.place.challenge}"
-    await call.reply(Post(text, [Button(say("button.show"), shows_it, PRIMARY)]), ephemeral=True)
+    click, which = (
+        (PLAY_DAILY, "show") if attempt.match.rules.mode is Mode.DAILY else (PLAY_CHALLENGE, attempt.place.challenge)
+    )
+    await call.reply(Post(text, [click.button(say, which, label=say("button.show"))]), ephemeral=True)
 
 
 async def _answer_command(call: Call, answer: str = "") -> bool:
@@ -184,10 +186,10 @@ async def _offer_choice(call: Call, verb: Verb, tables: list[Table]) -> None:
     say, buttons = call.say, []
     for table in tables[:5]:
         match, rules = table.match, table.match.rules
-        if rules.skips if verb is Verb.SKIP else rules.hints != 0:
+        if verb in offered_moves(rules):
             game = say(f"which.{rules.name}" if rules.private else "which.here", number=match.hand.number)
-            label = say("which.button", move=say(f"button.{verb}"), game=game, cards=narration.cards(match.hand))
-            buttons.append(Button(label, f"{verb}:{table.id}:{match.hand.number}"))
+            label = say("which.button", move=say(MOVES[verb].label), game=game, cards=narration.cards(match.hand))
+            buttons.append(MOVES[verb].button(say, table.id, match.hand.number, label=label))
     if not buttons:
         raise RefusalError("no_skips" if verb is Verb.SKIP else "no_hints")
     await call.reply(Post(say("which.ask"), buttons), ephemeral=True)

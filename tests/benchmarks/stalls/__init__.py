@@ -4,10 +4,10 @@ import sys
 from contextlib import asynccontextmanager
 from dataclasses import replace
 
+from bot.chat.buttons import MOVES
 from bot.chat.commands import OptionType
 from bot.chat.routing import CLICKS
 from bot.chat.topics import COMMANDS
-from bot.chat.topics.moves import BUTTON_MOVES
 from tests.benchmarks.load import running
 from tests.benchmarks.records import REGULAR
 from tests.benchmarks.stalls.sizes import (
@@ -111,7 +111,7 @@ async def try_game(visitor, game):
     """Each text as a message and as `/answer`; and then a hint, a right answer and every button."""
     fake = visitor.fake
     await visitor.say(game, game)
-    for move in BUTTON_MOVES:  # as from a post that several games share
+    for move in MOVES:  # as from a post that several games share
         await visitor.press(_with_buttons(fake.posts[-1], {"it": f"{move}:mine"}), "it")
     await visitor.say(game, game)
     if game in ("!race", "!hunt"):

@@ -1,0 +1,64 @@
+"""The buttons of a game's own messages, which are drawn below the topics that handle them.
+
+A button that only topics draw is defined in its topic.
+"""
+
+from bot.chat.clicks import DANGER, KEYPAD, PRIMARY, Click, Guard
+from bot.chat.wire.post import Button
+from bot.words import Translator
+from game.play.events import Verb
+from game.play.keypad import PLACES, SIGNS, UNDO
+from game.play.rules import Mode, Rules
+
+MINE = "mine"  # in place of a table's id, on a message that several games share: each presser's own game
+_HAND = {"table_id": str, "hand": int}
+
+OPEN_KEYPAD = Click("keypad", _HAND, "button.keypad", PRIMARY, cost=0, on_keypad=True)
+TYPE = Click("answer", _HAND, "button.type", cost=0)
+TYPED = Click("answered", _HAND, cost=0)
+HINT = Click("hint", _HAND, "button.hint", cost=0)
+SKIP = Click("skip", _HAND, "button.skip", cost=0)
+STOP = Click("stop", _HAND, "button.stop", cost=0)
+SURE_STOP = Click("sure", {"table_id": str}, "button.sure_stop", DANGER, cost=0)
+KEEP_PLAYING = Click("dismiss", {}, "button.keep_playing", PRIMARY, cost=0)
+MOVES = {Verb.HINT: HINT, Verb.SKIP: SKIP, Verb.STOP: STOP}
+
+# `taps` lead to the drawing that the key is on. A sum is tapped fast, and people take back several steps fast.
+_KEY_GUARDS = dict.fromkeys((*PLACES, *SIGNS), Guard.NONE) | {UNDO: Guard.BRIEF}
+KEY = Click("key", _HAND | {"taps": str, "key": str}, cost=0, on_keypad=True, guards=_KEY_GUARDS)
+TYPED_ON_KEYPAD = Click("keyform", _HAND, cost=0, on_keypad=True)
+
+# In the first release's posts `source` named an owner, but anyone may press them.
+START = Click("again", {"mode": Mode, "source": str, "options": str}, "button.play", PRIMARY)
+REVIEW = Click("review", {"source": str}, "button.review")
+PLAY_DAILY = Click("daily", {"show_only": str}, "button.daily", PRIMARY)
+PLAY_CHALLENGE = Click("challenge", {"key": str}, "button.play", PRIMARY)
+CANCEL = Click("cancel", {"asker": int}, "button.cancel")
+
+
+def offered_moves(rules: Rules) -> list[Verb]:
+    """The moves that have a button in a game, on its posts and on its keypads alike."""
+    offered = {Verb.HINT: rules.hints != 0, Verb.SKIP: rules.skips, Verb.STOP: not rules.private}
+    return [verb for verb in MOVES if offered[verb]]
+
+
+def answer_buttons(say: Translator, *hand: object) -> list[Button]:
+    """The two ways to answer. `hand` is a table's id and a hand's number, or MINE."""
+    return [OPEN_KEYPAD.button(say, *hand, row=0), TYPE.button(say, *hand, row=0)]
+
+
+def hand_buttons(say: Translator, rules: Rules, *hand: object) -> list[Button]:
+    """All the buttons under a hand."""
+    return [*answer_buttons(say, *hand), *(MOVES[verb].button(say, *hand, row=1) for verb in offered_moves(rules))]
+
+
+def start_button(say: Translator, rules: Rules, label: str = "", *, on_keypad: bool = False) -> Button:
+    """A button that starts a game with these rules for whoever presses it."""
+    options = list(rules.options)
+    if rules.mode is Mode.RACE:
+        options.append(str(rules.hands))
+    return START.button(say, rules.mode, KEYPAD if on_keypad else 0, " ".join(options), label=label)
+
+
+def own_result_button(say: Translator, key: str) -> Button:
+    return Button(say("button.own_result"), PLAY_CHALLENGE.id(key))
