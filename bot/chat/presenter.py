@@ -79,6 +79,9 @@ class DiscordPresenter:
             await self._tell_channel_of_daily(news)
         return None
 
+    def warn(self, table: Table, seconds: int) -> None:
+        """The deadline is in the hand's post."""
+
     async def catch_up(self, table: Table) -> bool:
         if table.match.rules.private:  # its moves are interactions, which no channel shows
             return await self._inbox.catch_up(table, can_read=False)

@@ -135,6 +135,9 @@ class _Screen:
             self.typing.cancel()
         return time.time()
 
+    def warn(self, table: Table, seconds: int) -> None:
+        """The prompt already counts down."""
+
     async def catch_up(self, table: Table) -> bool:
         return True
 

@@ -93,8 +93,13 @@ class Host:
     async def act(self, table: Table, action: Action, announce: Announce | None = None) -> Outcome:
         """Apply an action, in its turn, to the hand that was open when it arrived.
 
+        A tap waits for no turn and is not announced: its keypad redraws itself.
         Raises RefusalError for a move that is not allowed, and StorageError.
         """
+        if action.verb in (Verb.ANSWER, Verb.TAP):
+            self.seats.require_free_to_join(table, action.player.id)
+        if action.verb is Verb.TAP:
+            return await self._tap(table, action)
         if action.hand is None and action.verb not in (Verb.STOP, Verb.CLOSE, Verb.SHOW):
             action = replace(action, hand=table.match.hand.number)
         if action.verb in _TIMED_MOVES and table.match.rules.clock is Clock.DEADLINE:
@@ -162,6 +167,8 @@ class Host:
     async def close(self) -> None:
         """Stop every clock. The matches stay stored, to be resumed."""
         await self.tasks.close()
+        with suppress(StorageError):  # a keypad's next tap brings its steps back too
+            await asyncio.gather(*(self._save(table) for table in self.seats if table.has_unsaved_taps))
         for table in self.seats:
             table.clock.end()
         self.workers.close()
@@ -182,6 +189,13 @@ class Host:
         await self._store.matches.discard(table.id)
         self._unseat(table)
 
+    async def _tap(self, table: Table, action: Action) -> Outcome:
+        """A tap's step is stored with the next commit, or when the host closes."""
+        async with table.saving:  # or a move that is being committed would overwrite the step
+            outcome = step(table.match, action)
+            table.match, table.has_unsaved_taps = outcome.match, True
+        return outcome
+
     async def _apply(self, table: Table, action: Action) -> Outcome:
         """Work out what an action does, and commit it."""
         async with table.saving:
@@ -194,8 +208,12 @@ class Host:
                 await self._commit(table, outcome.match, outcome.played, touched)
         return outcome
 
+    async def _save(self, table: Table) -> None:
+        await self._store.matches.save(table.id, table.place, table.match, (), table.touched)
+
     async def _commit(self, table: Table, match: Match, played: tuple[Played, ...], touched: float) -> None:
         began = self.now()
+        table.has_unsaved_taps = False  # even if this is cancelled it may be stored, and must not be overwritten
         try:
             await self._store.matches.save(table.id, table.place, match, played, touched)
         except Exception:

@@ -4,6 +4,7 @@ from collections import OrderedDict
 from collections.abc import Collection, Iterator
 
 from bot.hosting.table import Table
+from game.refusal import RefusalError
 
 _EVERYONE = None  # stands for the player in the key of a shared table
 _LATE_SECONDS = 60  # how long after the end of a game an answer to its last hand is still heard
@@ -87,6 +88,11 @@ class Seats:
         if other and other.match.rules.shared and not new.match.rules.shared:
             return None
         return other
+
+    def require_free_to_join(self, table: Table, player: int) -> None:
+        """A player is in one game in a channel at a time. Raises RefusalError."""
+        if table.match.rules.shared and not table.match.over and self.find(table.place.channel, player) is not table:
+            raise RefusalError("busy_own")
 
     def add(self, table: Table) -> None:
         self._tables[table.id] = table

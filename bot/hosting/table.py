@@ -22,6 +22,7 @@ class Table:
     match: Match
     touched: float  # when it was last played
     clock: HandClock
+    has_unsaved_taps: bool = False
     turn: asyncio.Lock = field(default_factory=asyncio.Lock)  # held by a move until the hand that it deals is shown
     saving: asyncio.Lock = field(default_factory=asyncio.Lock)  # held to change `match`, and never across a post
 
@@ -80,6 +81,9 @@ class Presenter(Protocol):
 
     async def announce(self, news: News) -> float | None:
         """An `Announce`, for news that nobody asked for. Raises UnreachableError."""
+
+    def warn(self, table: Table, seconds: int) -> None:
+        """Say that the open hand has this long left."""
 
     async def catch_up(self, table: Table) -> bool:
         """Pass on every move sent to this table so far. False if some may be unheard. Raises UnreachableError."""

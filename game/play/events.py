@@ -13,6 +13,7 @@ from game.solving.sameness import Likeness
 
 class Verb(StrEnum):
     ANSWER = "answer"
+    TAP = "tap"  # of the keypad key in `text`
     HINT = "hint"
     UNDO = "undo"  # take back the player's latest step
     SKIP = "skip"
@@ -32,6 +33,7 @@ class Action:
     text: str = ""
     to_others: bool = False  # it was addressed to someone else, so it can cost nothing
     neighbours: tuple[Hand, ...] = ()  # other hands that the player can see, such as other people's
+    drawn: str = ""  # for a tap, the taps that lead to the keypad as its player saw it
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,6 +67,11 @@ class Stepped:
 
     player: Player
     left: tuple[Number, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Tapped:
+    whole_sum: Expression | None  # if the key has used the last card. A right one is still to be given as an answer.
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,7 +116,7 @@ class Hinted:
     advice: Advice
 
 
-Event = Solved | Missed | Rejected | Stepped | Undone | Late | Mistaken | Repeated | Several | Hinted
+Event = Solved | Missed | Rejected | Stepped | Tapped | Undone | Late | Mistaken | Repeated | Several | Hinted
 
 
 def scores(event: Event | None) -> bool:

@@ -5,11 +5,13 @@ leads to the same state. Button ids hold it, so what each key means is a stored 
 """
 
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
 from game.expression import Expression, join, negate, number
-from game.play.state import Match, Player
+from game.play.state import Hand, Match, Player
+from game.refusal import RefusalError
 from game.working import Steps
 
 PLACES = ("0", "1", "2", "3", "4")
@@ -129,9 +131,32 @@ def keypad_after(ranks: tuple[int, ...], taps: str = "") -> Keypad:
     return keypad
 
 
+def keypad_of(hand: Hand, player: int) -> Keypad:
+    """A player's keypad: their working, however it was entered, and whatever they have selected."""
+    keypad = keypad_after(hand.order, hand.taps.get(player, ""))
+    # A very large crowd makes a hand forget a player's steps, but not their taps.
+    return keypad.showing(hand.standing_steps(player)) if hand.has_working(player) else keypad
+
+
+def after_tap(hand: Hand, player: int, drawn_taps: str, key: str) -> Keypad:
+    """A player's keypad after a key of the drawing that `drawn_taps` lead to. Raises RefusalError."""
+    drawn, keypad = keypad_after(hand.order, drawn_taps), keypad_of(hand, player)
+    if player not in hand.taps:  # as after a restart, when the drawing may know of steps that the hand does not
+        knows_them = keypad.steps[: len(drawn.steps)] == drawn.steps
+        keypad = drawn.showing(keypad.steps) if knows_them else drawn
+    try:
+        keypad = keypad.tap_as_drawn(drawn, key)
+    except ZeroDivisionError:
+        raise RefusalError("zero") from None
+    if key in SIGNS and keypad.selected is None:
+        raise RefusalError("number_first")
+    return keypad
+
+
 def with_keypad(match: Match, player: Player, keypad: Keypad) -> Match:
-    """The match in which a player's working is what their keypad shows, which must not be a right answer."""
+    """The match in which a player's working is what their keypad shows, less a step that used the last card."""
     steps, stood = keypad.unfinished.steps, match.hand.standing_steps(player.id)
+    match = replace(match, hand=replace(match.hand, taps={**match.hand.taps, player.id: keypad.unfinished.taps}))
     if steps and steps[:-1] == stood:  # a new step, beside which those that were abandoned stay known
         match = match.with_steps(player.id, (*match.hand.steps_of(player.id), steps[-1]))
     elif steps != stood:

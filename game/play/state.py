@@ -1,6 +1,7 @@
 """A match, as plain data."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
 from game.cards import Card, Ranks, ranks
 from game.expression import Expression
@@ -70,6 +71,7 @@ class Hand:
     told: tuple[int, ...] = ()  # who has had their one reply to a wrong or late answer
     finds: tuple[Find, ...] = ()
     working: tuple[Working, ...] = ()
+    taps: Mapping[int, str] = field(default_factory=dict, compare=False)  # by player, to their keypad. Never stored.
 
     @property
     def ranks(self) -> Ranks:
@@ -119,6 +121,7 @@ class Hand:
             told=tuple(other for other in self.told if other != player),
             finds=tuple(replace(find, player=NOBODY) if find.player.id == player else find for find in self.finds),
             working=tuple(working for working in self.working if working.player != player),
+            taps={other: taps for other, taps in self.taps.items() if other != player},
         )
 
 

@@ -29,9 +29,11 @@ from game.play.events import (
     Several,
     Solved,
     Stepped,
+    Tapped,
     Undone,
     Verb,
 )
+from game.play.keypad import after_tap, with_keypad
 from game.play.records import Result, played, scored
 from game.play.rules import Clock
 from game.play.state import Find, Hand, Match, Player
@@ -55,6 +57,8 @@ def step(match: Match, action: Action) -> Outcome:
     match action.verb:
         case Verb.ANSWER:
             return _answer(match, action)
+        case Verb.TAP:
+            return _tap(match, action)
         case Verb.HINT | Verb.SKIP if match.hand.is_early(action.at):
             raise RefusalError("stale")
         case Verb.HINT:
@@ -187,6 +191,13 @@ def _remember(match: Match, player: Player, steps: Steps) -> Match:
     return match.with_steps(player.id, steps) if steps else match
 
 
+def _tap(match: Match, action: Action) -> Outcome:
+    keypad = after_tap(match.hand, action.player.id, action.drawn, action.text)
+    if keypad.result and keypad.result.value == match.hand.target:
+        return Outcome(match, Tapped(keypad.result))
+    return Outcome(with_keypad(match, action.player, keypad), Tapped(keypad.result))
+
+
 def _undo(match: Match, player: Player) -> Outcome:
     steps = match.hand.standing_steps(player.id)
     if not steps:
@@ -206,7 +217,7 @@ def _right(match: Match, action: Action, expression: Expression | None) -> Outco
 def _collect(match: Match, action: Action, answers: list[Expression]) -> Outcome:
     """Score each of a message's right answers that nobody has found yet."""
     player, shapes = action.player, Shapes()
-    match = match.tried_by(player)
+    match = match.tried_by(player).with_steps(player.id, ())  # the next find begins from the cards
     found = {shapes.of(find.expression): find for find in match.hand.finds}
     answers = list({shapes.of(answer): answer for answer in answers}.values())  # steps and their recap are one
     new, repeated = [], []

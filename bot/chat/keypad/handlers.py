@@ -11,12 +11,12 @@ from bot.chat.topics.moves import (
     open_modal,
     play,
     question_before,
-    require_free_to_join,
     submit_modal,
     why_over,
 )
 from bot.hosting.table import Table
-from game.play.events import Action, Verb
+from game.expression import Expression
+from game.play.events import Action, Tapped, Verb
 from game.play.keypad import keypad_after
 from game.refusal import RefusalError
 
@@ -27,16 +27,15 @@ async def _open(call: KeypadCall, table_id: str, _hand: int = 0) -> None:
     table = pressed if pressed and pressed.match.rules.shared else call.table or find_table(call, table_id)
     if table is None or table.match.over:
         raise RefusalError("no_game" if table_id == MINE else "game_over")
-    require_free_to_join(call, table)
+    call.app.host.seats.require_free_to_join(table, call.player.id)
     await until_shown(table)
     await call.keypads.use(table, call, in_place=False).redraw()
 
 
 async def _key(call: KeypadCall, table_id: str, hand: int, taps: str, key: str) -> None:
     table = await _table(call, table_id)
-    async with table.saving:  # or a move that is being committed would overwrite the step
-        is_open = hand == table.match.hand.number and not table.match.over
-        answer = call.keypads.of(table, call).tap(call, taps, key) if is_open else None
+    answer = await _tap(call, table, hand, taps, key)
+    is_open = _is_open(table, hand)
     move = key.removesuffix(SURE)
     if move == Verb.STOP and not table.match.over:  # it is for the game, whichever hand the keypad shows
         await _move(call, table, Verb.STOP, hand, is_sure=key.endswith(SURE))
@@ -50,6 +49,26 @@ async def _key(call: KeypadCall, table_id: str, hand: int, taps: str, key: str) 
         await _move(call, table, Verb(move), hand, is_sure=key.endswith(SURE))
     if not call.responder.has_replied:
         await call.redraw(table)
+
+
+def _is_open(table: Table, hand: int) -> bool:
+    return hand == table.match.hand.number and not table.match.over
+
+
+async def _tap(call: KeypadCall, table: Table, hand: int, taps: str, key: str) -> Expression | None:
+    """Give the host a key, and give back the right answer that it finishes, if any."""
+    try:
+        outcome = await call.app.host.act(table, Action(Verb.TAP, call.player, call.at, hand, key, drawn=taps))
+    except RefusalError:
+        if _is_open(table, hand):
+            raise
+        return None
+    assert isinstance(outcome.event, Tapped)
+    whole_sum = outcome.event.whole_sum
+    if whole_sum and whole_sum.value == outcome.match.hand.target:
+        return whole_sum
+    call.keypads.of(table, call).note_tap(whole_sum)
+    return None
 
 
 async def _move(call: KeypadCall, table: Table, verb: Verb, hand: int, *, is_sure: bool) -> None:

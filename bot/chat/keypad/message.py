@@ -21,8 +21,8 @@ from bot.hosting.table import News, Table, UnreachableError
 from bot.words import Translator
 from game.expression import Expression
 from game.play.events import Hinted, Late, Phase, Stepped, Undone, Verb
-from game.play.keypad import SIGNS, Keypad, keypad_after, with_keypad
-from game.refusal import RefusalError
+from game.play.keypad import Keypad, keypad_of
+from game.working import Steps
 
 _LONGEST_WAIT = 1  # seconds for which a rewrite waits for the one before it
 
@@ -39,36 +39,19 @@ class OpenKeypad:
     in_place: bool = True  # the responder's button is on the keypad; else its reply is the keypad
     is_in_use: bool = False  # a key has been tapped on the open hand, and no move made in the channel since
     used_at: float = 0  # by the loop's clock
-    hand: int = 0  # the number of the hand that `state`, `told` and `miss` belong to
-    state: Keypad = Keypad(())  # noqa: RUF009 (it is immutable)
+    hand: int = 0  # the number of the hand that `steps`, `told` and `miss` belong to
+    steps: Steps = ()  # as they were last drawn
     told: str = ""  # the latest verdict, which stays until the player makes or undoes a step
     miss: Expression | None = None  # the latest sum that missed the target, which stays as long
     ending: Post | None = None  # kept, so that a double tap cannot wipe it out
     _last_rewrite: asyncio.Event | None = None  # set when it has been answered
     _rewrites_sent: int = 0
 
-    def tap(self, call: InteractionCall, taps: str, key: str) -> Expression | None:
-        """Take a key of the open hand, from the drawing that `taps` lead to. Hold the table's `saving` lock.
-
-        Gives the answer, if this makes one. A step goes into the match in memory, to be stored with its next commit.
-        Raises RefusalError.
-        """
-        table, drawn = self.table, keypad_after(self.table.match.hand.order, taps)
-        self._recover(call, drawn)
+    def note_tap(self, miss: Expression | None) -> None:
         self._follow_working()
         self.is_in_use = True
-        try:
-            state = self.state.tap_as_drawn(drawn, key)
-        except ZeroDivisionError:
-            raise RefusalError("zero") from None
-        if key in SIGNS and state.selected is None:
-            raise RefusalError("number_first")
-        if state.result and state.result.value == table.match.hand.target:
-            if table.match.rules.collects:  # the hand stays, and the next find begins from the cards
-                self._go_to(call, keypad_after(table.match.hand.order))
-            return state.result
-        self._go_to(call, state)
-        return None
+        if miss:
+            self.told, self.miss = "", miss
 
     async def redraw(self, notice: str = "", confirming: Verb | None = None) -> None:
         """Show the open hand, or how the game ended. Raises UnreachableError."""
@@ -111,36 +94,23 @@ class OpenKeypad:
     @property
     def is_behind(self) -> bool:
         """Whether its player has made or undone a step in some other way."""
-        return self.state.steps != self.table.match.hand.standing_steps(self.player)
+        return self.steps != self._state.steps
 
-    def _recover(self, call: InteractionCall, drawn: Keypad) -> None:
-        """Take up the steps in a button's id, if a restart or a very large crowd has made the match forget them."""
-        hand = self.table.match.hand
-        if self.hand == hand.number and (hand.has_working(self.player) or not drawn.steps):
-            return
-        self.hand, self.state = hand.number, drawn
-        if hand.standing_steps(self.player)[: len(drawn.steps)] != drawn.steps:
-            self.table.match = with_keypad(self.table.match, call.player, drawn)
-
-    def _go_to(self, call: InteractionCall, state: Keypad) -> None:
-        """A sum that misses the target is no step to go on from, so its last tap is taken back at once."""
-        self.table.match = with_keypad(self.table.match, call.player, state)
-        if state.steps != self.state.steps:
-            self.told, self.miss = "", state.result
-        self.state = state.unfinished
+    @property
+    def _state(self) -> Keypad:
+        return keypad_of(self.table.match.hand, self.player)
 
     def _follow_working(self) -> None:
         hand = self.table.match.hand
         if self.hand != hand.number:
-            self.hand, self.state, self.is_in_use = hand.number, keypad_after(hand.order), False
-            self.told, self.miss = "", None
+            self.hand, self.is_in_use, self.told, self.miss = hand.number, False, "", None
         if self.is_behind:
-            self.state, self.told, self.miss = self.state.showing(hand.standing_steps(self.player)), "", None
+            self.steps, self.told, self.miss = self._state.steps, "", None
 
     def _drawing(self, notice: str = "", confirming: Verb | None = None) -> Drawing:
         self._follow_working()
         table = self.table
-        return Drawing(self.say, table, table.match, self.player, self.state, self.told, self.miss, notice, confirming)
+        return Drawing(self.say, table, table.match, self.player, self._state, self.told, self.miss, notice, confirming)
 
     async def _show(self, draft: Draft) -> float:
         """Rewrites leave in order. One that is stuck does not hold up a tap, so it is drawn over when it lands."""

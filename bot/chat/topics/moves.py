@@ -19,18 +19,10 @@ from game.refusal import RefusalError
 
 
 async def play(call: Call, table: Table, action: Action) -> Outcome:
-    if action.verb is Verb.ANSWER:
-        require_free_to_join(call, table)
     outcome = await call.app.host.act(table, action, call.announce)
     if outcome.phase is Phase.OVER and table.place.challenge:
         await call.app.organiser.note_finished(table.place.challenge)
     return outcome
-
-
-def require_free_to_join(call: Call, table: Table) -> None:
-    """A player is in one game in a channel at a time."""
-    if table.match.rules.shared and not table.match.over and call.table is not table:
-        raise RefusalError("busy_own")
 
 
 async def act(call: Call, table: Table, verb: Verb, hand: int | None = None) -> None:
