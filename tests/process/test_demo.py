@@ -22,6 +22,14 @@ from tests.support.visitor import PATIENCE, visiting
 
 OURS = Path(simulator.__file__).parent
 SIMCORDS = Path(simcord.__file__).parent
+# By how many pixels a message's keys move when it gains a line, before the next frame can put them back.
+JUMP_ON_GROWING = """async (message) => {
+    const height = () => message.querySelector(".component-button").getBoundingClientRect().y;
+    const before = height();
+    message.prepend("a new line");
+    await Promise.resolve();
+    return Math.abs(height() - before);
+}"""
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="there is no Chromium on the PATH")
@@ -43,9 +51,11 @@ async def test_a_visitor_plays_in_the_browser_and_nothing_is_left(tmp_path):
             await expect(countdown).not_to_have_text(await countdown.inner_text(), timeout=PATIENCE)
             await ann.presses("Keypad")
             await ann.sees("Undo")
+            await ann.has_one_slow_tap()
             for key in keys_for(hand, solve(hand)[0]):
                 await ann.taps(key)
             await ann.sees("Score: 2")
+            assert await ann.last.evaluate(JUMP_ON_GROWING) <= 1
             await ann.types("!stop")
             await ann.sees("Final score: 2")
             added = demo.expect("\t1\r\n").partition("Added to TopList.txt: ")[2]

@@ -1,5 +1,6 @@
 """Someone who plays the demo in a real browser, at a phone's size."""
 
+import asyncio
 import re
 import time
 from contextlib import asynccontextmanager
@@ -60,6 +61,16 @@ class Visitor:
         await self.page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
         await self.page.wait_for_function(f"(before) => {NEWEST} !== before", arg=before, timeout=PATIENCE)
         return time.perf_counter() - tapped
+
+    async def has_one_slow_tap(self):
+        """Hold back the answer to the next tap, for longer than the page waits between its looks for news."""
+
+        async def hold_back(route):
+            response = await route.fetch()
+            await asyncio.sleep(0.5)
+            await route.fulfill(response=response)
+
+        await self.page.route("**/api/action", hold_back, times=1)
 
     async def becomes(self, name):
         await self.page.get_by_label("Viewing as").select_option(label=name)

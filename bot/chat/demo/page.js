@@ -1,6 +1,7 @@
 // Added to simcord's app.js. Each block keeps its names apart from simcord's.
 
-// A new message scrolls into view, and stays there while pictures load, until the visitor scrolls or taps.
+// The newest message stays in view, until the visitor scrolls. When it grows, the page scrolls in the same moment:
+// simcord would do so a frame later, and a key would move under the finger.
 {
   const timeline = document.querySelector("#channel-timeline");
   const messages = document.querySelector("#channel-message-list");
@@ -12,16 +13,26 @@
     newest = messages.lastElementChild;
     if (following) timeline.scrollTop = timeline.scrollHeight;
   };
-  new MutationObserver(follow).observe(messages, { childList: true });
+  new MutationObserver(follow).observe(messages, { childList: true, subtree: true });
   const resizes = new ResizeObserver(follow);
   resizes.observe(messages);
   resizes.observe(timeline);
   for (const event of ["wheel", "pointerdown", "keydown"]) {
-    timeline.addEventListener(event, () => { following = false; }, { passive: true });
+    timeline.addEventListener(event, ({ target }) => {
+      if (event === "wheel" || !target.closest(".component-button")) following = false;
+    }, { passive: true });
   }
 }
 
-// Relative timestamps tick, as Discord's do. simcord draws each of them once.
+// The page does not look for news while a tap is under way. simcord drops other taps until that one is answered,
+// so keys that were redrawn sooner would look ready, and not be.
+{
+  const { beginAction, endAction } = session;
+  session.beginAction = (changesContext) => { session.pause(); beginAction(changesContext); };
+  session.endAction = (isRejected) => { endAction(isRejected); session.resume(); };
+}
+
+// Relative timestamps tick, as Discord's do on a computer. simcord draws each of them once.
 {
   const units = [["week", 604800], ["day", 86400], ["hour", 3600], ["minute", 60], ["second", 1]];
 
