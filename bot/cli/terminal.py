@@ -1,6 +1,7 @@
 """Playing in the terminal, through the same host and rules as on Discord."""
 
 import asyncio
+import signal
 import sys
 import threading
 import time
@@ -52,19 +53,27 @@ async def review(config: Config, say: Translator, name: str) -> None:
 
 
 async def _play(store: Store, config: Config, say: Translator, player: Player, rules: Rules) -> None:
-    """Play a game, or resume one that a crash cut short. Ctrl-C and the end of input record the score too."""
+    """Play a game. Ctrl-C, the end of input and closing the terminal record the score too.
+
+    A game that a crash cut short goes on if it is the kind that is asked for, and otherwise is recorded as it stands.
+    """
     # Each terminal takes the first free channel, so it never takes up a game that another is playing.
     channel, lock = next((n, lock) for n in count() if (lock := claim(config.database, f"terminal-{n}")))
     screen = _Screen(say)
     host = Host(store, Seats(), screen, time.time, SystemRandom())
     try:
         await host.load(terminal=True)
-        if table := host.seats.find(channel, player.id):
+        table = host.seats.find(channel, player.id)
+        if table and _asked_for(table.match.rules) == _asked_for(rules):
             await host.timekeeper.resume([table])
+        elif table:
+            await host.abandon([table])
         if table is None or table.match.over:
             table = await host.open(rules, Place(TERMINAL, channel, "terminal", say.language), player)
         screen.typing = asyncio.create_task(_take_turns(host, table, screen, config.prefix))
-        with suppress(asyncio.CancelledError):
+        if sys.platform != "win32":
+            asyncio.get_running_loop().add_signal_handler(signal.SIGHUP, screen.typing.cancel)
+        with suppress(asyncio.CancelledError, OSError):  # a closed terminal may fail a read before its signal comes
             await screen.typing
         if not table.match.over:
             await host.act(table, Action(Verb.STOP, player, time.time()))
@@ -72,6 +81,11 @@ async def _play(store: Store, config: Config, say: Translator, player: Player, r
     finally:
         await host.close()
         lock.release()
+
+
+def _asked_for(rules: Rules) -> tuple[object, ...]:
+    """What the command line chose. A review is one kind of game, whichever hands are on its list by now."""
+    return rules.mode, rules.options, rules.is_review or rules.series
 
 
 async def top(config: Config, say: Translator, name: str, mode: Mode, period: str) -> None:

@@ -2,12 +2,13 @@ import json
 import os
 import re
 import signal
+import subprocess
 import sys
 
 import pytest
 
 from bot import __version__
-from tests.support.harness import Session, command, send_signal
+from tests.support.harness import Session, command, environment, send_signal
 from tests.support.playing import hand_in, right, wrong
 
 
@@ -93,6 +94,29 @@ def test_a_piped_game_outlives_a_kill_and_is_recorded(tmp_path):
     top = command(tmp_path, "top").stdout
     assert "#1 ann · 1" in top
     assert "Discord" not in top
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no pseudo-terminals")
+def test_closing_the_terminal_records_the_game(tmp_path):
+    window, far = os.openpty()
+    # login_tty makes this the game's controlling terminal, so that closing it sends SIGHUP.
+    login = "import os, runpy; os.login_tty(0); runpy.run_module('bot', run_name='__main__')"
+    arguments = [sys.executable, "-c", login, "practice", "3", "8", "Q", "K"]
+    with subprocess.Popen(arguments, cwd=tmp_path, env=environment(), stdin=far, stdout=far, stderr=far) as game:
+        os.close(far)
+        with os.fdopen(window, "r+b", buffering=0) as terminal:
+            next(line for line in terminal if b"Q" in line)
+            terminal.write(b"3*8*(K-Q)\n")
+            next(line for line in terminal if b"Correct" in line)
+        game.wait(20)
+    assert (tmp_path / "TopList.txt").read_text().split("\t")[1:4] == ["ann", "1", "practice"]
+
+
+def test_a_game_that_was_cut_short_is_recorded_when_another_kind_is_asked_for(tmp_path):
+    with Session(tmp_path, "play") as game:
+        game.expect("╰")
+    assert hand_in(command(tmp_path, "practice", "3", "8", "Q", "K").stdout) == (3, 8, 12, 13)
+    assert [line.split("\t")[3] for line in (tmp_path / "TopList.txt").read_text().splitlines()] == ["solo", "practice"]
 
 
 def test_with_no_token_it_offers_a_game_whose_clock_fires_while_typing(tmp_path):
