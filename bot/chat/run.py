@@ -22,8 +22,8 @@ from bot.proxy import choose_proxy
 from bot.settings import zones
 from bot.storage import Store, open_store
 from bot.storage.backups import keep_daily_copies
-from bot.storage.database import Database, StorageError, claim
-from bot.storage.status import RENEW_SECONDS, note_connected, note_disconnected
+from bot.storage.database import CLAIM_SECONDS, Database, StorageError, claim, upgrade
+from bot.storage.status import RENEW_SECONDS, note_connected, note_started
 from bot.words import Translator
 from game.play.dealer import rate_usual_hands
 from game.refusal import RefusalError
@@ -41,7 +41,6 @@ PERMISSIONS = discord.Permissions(
 _LONGEST_PAUSE = 10  # seconds between tries. A try that reaches the gateway may also wait for `Logins`.
 _STEADY_SECONDS = 300  # if a connection lasted this long, its end counts as a new outage
 _ANSWER_SECONDS = 15  # for Discord to say whether it accepts the token
-_CLAIM_SECONDS = 0.5  # `twentyfour status` takes the bot's lock for a moment, to see whether it is free
 _PROXY_PASSWORD_REFUSED = 407
 _TOKEN_REFUSED = 4004
 # How long a thread that is solving a big puzzle may keep the event loop waiting. The default is 0.005.
@@ -58,14 +57,15 @@ async def serve(config: Config, on_accepted: Callable[[], None] = lambda: None) 
     quieten_library()
     sys.setswitchinterval(_SWITCH_SECONDS)
     options = {"requests_per_second": config.requests_per_second, **_proxy_options(config)}
-    lock = claim(config.database, "bot", _CLAIM_SECONDS)
+    await asyncio.to_thread(upgrade, config.database)
+    lock = claim(config.database, "bot", CLAIM_SECONDS)
     if lock is None:
         raise RefusalError("running", path=config.database)
     try:
         if config.pictures:
             config = replace(config, pictures=await asyncio.to_thread(_prepare_pictures))
         async with open_store(config) as store:
-            await note_disconnected(store.database)  # this write also finds out at once if the file is read-only
+            await note_started(store.database)  # this write also finds out at once if the file is read-only
             log.info("Results go to %s and %s", config.database.resolve(), config.toplist.resolve())
             watcher = asyncio.create_task(store.toplist.watch())
             copier = asyncio.create_task(keep_daily_copies(config.database, config.daily_backups))
@@ -135,8 +135,7 @@ async def _stay_connected(store: Store, token: str, options: dict[str, Any], on_
                 if not accepted:
                     accepted = True
                     on_accepted()
-                    link = discord.utils.oauth_url(client.application_id or 0, permissions=PERMISSIONS)
-                    log.info("Invite the bot to a server: %s", link)
+                    _log_invite(client)
                 client.host.tasks.spawn(_keep_noting_connection(client, store.database))
                 await client.connect()
             raise ConnectionError("Discord closed the connection")
@@ -162,6 +161,16 @@ async def _stay_connected(store: Store, token: str, options: dict[str, Any], on_
             log.warning("%s I will keep trying.", trouble)
         await asyncio.sleep(pause)
         pause = min(2 * pause, _LONGEST_PAUSE)
+
+
+def _log_invite(client: Client) -> None:
+    link = discord.utils.oauth_url(client.application_id or 0, permissions=PERMISSIONS)
+    log.info("Invite the bot to a server: %s", link)
+    if client.application and client.application.bot_require_code_grant:
+        log.warning(
+            "That link will fail, because the application requires an OAuth2 code grant. "
+            "To turn that off: Developer Portal > your application > Bot > Requires OAuth2 Code Grant."
+        )
 
 
 async def _keep_noting_connection(client: Client, database: Database) -> None:

@@ -34,6 +34,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except RefusalError as error:
         explain(say, error)
         return 1
+    except ModuleNotFoundError as error:  # as after a pull that added a dependency
+        package = (error.name or "bot").partition(".")[0]
+        if package in {"bot", "game", *sys.stdlib_module_names}:
+            raise
+        explain(say, RefusalError("no_package", package=package, python=sys.executable))
+        return 1
     except BrokenPipeError:  # as in `twentyfour solve … | head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except OSError as error:  # even asking whether a file exists fails, in a folder that this account may not enter

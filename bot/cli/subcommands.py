@@ -113,6 +113,8 @@ def status(say: Translator, _: argparse.Namespace) -> int:
         print(say("terminal.not_connected"))
     else:
         print(say("terminal.connected", servers=found.guilds))
+    if found.version:
+        print(say("terminal.version", version=found.version))
     print(say("terminal.open_games", games=found.open_games))
     if latest := found.latest:
         shown = latest._replace(name=say.name(latest.name), place=say.name(latest.place))
@@ -127,20 +129,23 @@ def forget(say: Translator, options: argparse.Namespace) -> None:
 
     from bot import config
     from bot.storage import erasing
+    from bot.storage.database import upgrade
     from bot.storage.toplist import kept_files
 
     if not (re.fullmatch("[0-9]{1,19}", options.server) and 0 < int(options.server) <= _LARGEST_SNOWFLAKE):
         raise RefusalError("bad_server", text=options.server)
     settings, guild_id = config.load(), int(options.server)
     with erasing.bot_stopped(settings.database):
-        if not options.yes:
-            results, place = erasing.holdings(settings.database, guild_id)
-            if place:
-                print(say("terminal.server_results", server=guild_id, results=results, place=say.name(place)))
-            else:
-                print(say("terminal.server_has_no_results", server=guild_id))
-            if not _agrees(say("terminal.ask_forget", server=guild_id)):
-                raise RefusalError("not_erased")
+        results, place = erasing.holdings(settings.database, guild_id)
+    if not options.yes:  # the bot's lock is not held meanwhile, or it would seem to be running and could not start
+        if place:
+            print(say("terminal.server_results", server=guild_id, results=results, place=say.name(place)))
+        else:
+            print(say("terminal.server_has_no_results", server=guild_id))
+        if not _agrees(say("terminal.ask_forget", server=guild_id)):
+            raise RefusalError("not_erased")
+    upgrade(settings.database)
+    with erasing.bot_stopped(settings.database):
         asyncio.run(erasing.erase_guild(settings, guild_id))
     print(say("terminal.erased", server=guild_id, database=settings.database, toplist=settings.toplist))
     for path in kept_files(settings.toplist):

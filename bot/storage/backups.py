@@ -5,20 +5,20 @@ import glob
 import logging
 import shutil
 import sqlite3
-from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing
 from datetime import UTC, date, datetime
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from bot.storage.database import (
+    OWNER_ONLY,
     StorageError,
     back_up,
     checked_version,
-    claim,
     connect,
     copy_path,
+    every_role,
     explained,
     file_lock,
     write_copy,
@@ -102,7 +102,11 @@ def restore(database: Path, toplist: Path, copy: Path) -> Path | None:
             raise StorageError("copy_is_database", path=copy)
         place = database.resolve()
         place.parent.mkdir(parents=True, exist_ok=True)
-        with _exclusive_use(place), TemporaryDirectory(prefix=f"{place.name}-restoring-", dir=place.parent) as folder:
+        with (
+            file_lock(place, "open"),
+            every_role(place, StorageError("in_use", path=place)),
+            TemporaryDirectory(prefix=f"{place.name}-restoring-", dir=place.parent) as folder,
+        ):
             checked = _checked_copy(copy, Path(folder))
             replaced = _swap(place, checked)
     try:
@@ -110,20 +114,6 @@ def restore(database: Path, toplist: Path, copy: Path) -> Path | None:
     except (OSError, sqlite3.Error) as error:
         log.warning("Cannot write %s (%s). It will catch up when the bot starts.", toplist, error)
     return replaced
-
-
-@contextmanager
-def _exclusive_use(database: Path) -> Iterator[None]:
-    """Refuse while a bot or a terminal game has the database, and keep both out meanwhile."""
-    with file_lock(database, "open"), ExitStack() as locks:
-        taken = database.parent.glob(f"{glob.escape(database.name)}.*.lock")
-        roles = {lock.stem.rpartition(".")[2] for lock in taken}
-        for role in (roles | {"bot"}) - {"open"}:
-            lock = claim(database, role)
-            if lock is None:
-                raise StorageError("in_use", path=database)
-            locks.callback(lock.release)
-        yield
 
 
 def _checked_copy(copy: Path, folder: Path) -> Path:
@@ -137,6 +127,8 @@ def _checked_copy(copy: Path, folder: Path) -> Path:
         with explained(copy), closing(connect(source)) as connection:
             if checked_version(connection, copy, "integrity_check") == 0:
                 raise StorageError("foreign", path=copy)
+            # Releases before 1.4.0 would go by this digest, and leave a later release's slash commands in place.
+            connection.executescript("DELETE FROM notes WHERE name = 'commands'")
             write_copy(connection, checked)
     except StorageError as error:
         if error.cause == "damaged":
@@ -159,7 +151,7 @@ def _swap(database: Path, new: Path) -> Path | None:
     names = (copy_path(database, f"replaced-{number}") for number in count(1))
     replaced = next(name for name in names if not any(Path(f"{name}{end}").exists() for end in ("", *_COMPANIONS)))
     if database.exists():
-        new.chmod(database.stat().st_mode | 0o600)
+        new.chmod(database.stat().st_mode | OWNER_ONLY)
     with ExitStack() as undo:
         for ending in (*_COMPANIONS, ""):
             old, moved = Path(f"{database}{ending}"), Path(f"{replaced}{ending}")

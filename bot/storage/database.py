@@ -1,12 +1,13 @@
 """The SQLite file: opening it safely, migrating it, and one transaction at a time."""
 
 import asyncio
+import glob
 import logging
 import os
 import shutil
 import sqlite3
 from collections.abc import AsyncIterator, Iterator
-from contextlib import AsyncExitStack, asynccontextmanager, closing, contextmanager, suppress
+from contextlib import AsyncExitStack, ExitStack, asynccontextmanager, closing, contextmanager, suppress
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -20,7 +21,8 @@ log = logging.getLogger(__name__)
 APPLICATION_ID = 0x32343234
 MIGRATIONS = sorted(Path(__file__).with_name("migrations").glob("*.sql"))  # format N is the first N of these
 BUSY_SECONDS = 10
-_OWNER_ONLY = 0o600  # a database holds players' names. SQLite gives its -wal and -shm files the same mode.
+OWNER_ONLY = 0o600  # a database holds players' names. SQLite gives its -wal and -shm files the same mode.
+CLAIM_SECONDS = 0.5  # to wait for a role, since `twentyfour status` takes the bot's for a moment to see if it is free
 _SCRUB_AGAIN_SECONDS = 1
 _OLDEST_SQLITE = (3, 27)  # for VACUUM INTO
 _CAUSES = {
@@ -75,6 +77,20 @@ def claim(database: Path, role: str, wait_seconds: float = 0) -> FileLock | None
         except Timeout:
             return None
     return lock
+
+
+@contextmanager
+def every_role(database: Path, when_taken: StorageError) -> Iterator[None]:
+    """Keep bots and terminal games, of any release, off the database. Hold its "open" lock, so that none starts."""
+    with ExitStack() as locks:
+        files = database.resolve().parent.glob(f"{glob.escape(database.resolve().name)}.*.lock")
+        roles = {file.stem.rpartition(".")[2] for file in files}
+        for role in (roles | {"bot"}) - {"open"}:
+            lock = claim(database, role, CLAIM_SECONDS)
+            if lock is None:
+                raise when_taken
+            locks.callback(lock.release)
+        yield
 
 
 class Database:
@@ -199,13 +215,25 @@ def copy_path(database: Path, label: str) -> Path:
     return database.with_name(f"{database.stem}.{label}{database.suffix}")
 
 
+def upgrade(path: Path) -> None:
+    """Migrate an older database now. Call this before claiming a role, since no role may be held during a migration."""
+    with explained(path):
+        if not path.exists():
+            return
+        with closing(connect(path)) as connection:
+            version = known_version(connection, path)
+        if 0 < version < len(MIGRATIONS):
+            _prepare(path)
+
+
 def _prepare(path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     if not path.exists():
-        path.touch(_OWNER_ONLY)
-    with file_lock(path, "open"), closing(connect(path, "rwc")) as connection:
+        path.touch(OWNER_ONLY)
+    with file_lock(path, "open"), closing(connect(path, "rwc")) as connection, ExitStack() as roles:
         version = checked_version(connection, path)
         if 0 < version < len(MIGRATIONS):
+            roles.enter_context(every_role(path, StorageError("older_in_use", path=path)))
             copy = copy_path(path, f"format-{version}")
             write_copy(connection, copy)
             log.info("Upgrading the database to format %d. A copy of it as it was is %s", len(MIGRATIONS), copy)
@@ -255,7 +283,7 @@ def write_copy(connection: sqlite3.Connection, copy: Path) -> None:
     with explained(copy):
         unfinished.unlink(missing_ok=True)
         try:
-            unfinished.touch(_OWNER_ONLY)
+            unfinished.touch(OWNER_ONLY)
             connection.execute("VACUUM INTO ?", (uri(unfinished.resolve()),))
             with unfinished.open("r+b") as file:
                 os.fsync(file.fileno())

@@ -9,12 +9,13 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
+from bot import __version__
 from bot.storage.database import Database, claim, connect, explained, known_version
 from bot.storage.place import TERMINAL
 
 RENEW_SECONDS = 15
 _STALE_SECONDS = 3 * RENEW_SECONDS
-_NOTE = "connected"
+_CONNECTED, _VERSION = "connected", "version"  # the names of the notes
 
 
 class LatestResult(NamedTuple):
@@ -32,14 +33,16 @@ class Status(NamedTuple):
     guilds: int | None = None  # None unless it is connected
     open_games: int = 0
     latest: LatestResult | None = None
+    version: str | None = None  # of the running bot, which may not be this program's. Before 1.4.0 it is unknown.
+
+
+async def note_started(database: Database) -> None:
+    await database.write("DELETE FROM notes WHERE name = ?", _CONNECTED)
+    await database.set_note(_VERSION, __version__)
 
 
 async def note_connected(database: Database, guilds: int, now: float) -> None:
-    await database.set_note(_NOTE, json.dumps([now, guilds]))
-
-
-async def note_disconnected(database: Database) -> None:
-    await database.write("DELETE FROM notes WHERE name = ?", _NOTE)
+    await database.set_note(_CONNECTED, json.dumps([now, guilds]))
 
 
 def read_status(path: Path, now: float) -> Status:
@@ -50,16 +53,20 @@ def read_status(path: Path, now: float) -> Status:
         with closing(connect(path)) as connection:
             if not known_version(connection, path):  # its first start has yet to make the tables
                 return Status(_is_running(path))
-            note = connection.execute("SELECT value FROM notes WHERE name = ?", (_NOTE,)).fetchone()
+            notes = dict(
+                connection.execute("SELECT name, value FROM notes WHERE name IN (?, ?)", (_CONNECTED, _VERSION))
+            )
             (games,) = connection.execute("SELECT count(*) FROM matches WHERE board != ?", (TERMINAL,)).fetchone()
             latest = connection.execute(
                 "SELECT time, name, score, mode, place FROM results WHERE board != ? ORDER BY id DESC LIMIT 1",
                 (TERMINAL,),
             ).fetchone()
-    is_running = _is_running(path)
-    noted_at, guilds = json.loads(note[0]) if note else (0, None)
-    is_connected = is_running and abs(now - noted_at) < _STALE_SECONDS
-    return Status(is_running, guilds if is_connected else None, games, LatestResult(*latest) if latest else None)
+    stored = Status(open_games=games, latest=LatestResult(*latest) if latest else None)
+    if not _is_running(path):
+        return stored
+    noted_at, guilds = json.loads(notes.get(_CONNECTED, "[0, null]"))
+    is_connected = abs(now - noted_at) < _STALE_SECONDS
+    return stored._replace(is_running=True, guilds=guilds if is_connected else None, version=notes.get(_VERSION))
 
 
 def _is_running(path: Path) -> bool:

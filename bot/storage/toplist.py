@@ -13,10 +13,10 @@ import logging
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
-from bot.storage.database import connect, file_lock
+from bot.storage.database import OWNER_ONLY, connect, file_lock
 from bot.text import cell
 
 log = logging.getLogger(__name__)
@@ -74,6 +74,7 @@ class TopList:
             if not intact:
                 self._path.parent.mkdir(parents=True, exist_ok=True)
                 self._save_unknown_lines(connection)
+                self._make_private_if_new(self._path)
             with self._path.open("a" if intact else "w", encoding="utf-8", newline="") as file:
                 rows = connection.execute(f"{_LINE} WHERE id > ? ORDER BY id", (written if intact else 0,))
                 file.writelines(_line(row) + "\n" for row in rows)
@@ -93,6 +94,14 @@ class TopList:
             return [None]
         return [status.st_size, status.st_mtime_ns, forgotten]
 
+    def _make_private_if_new(self, path: Path) -> None:
+        """Give a file the database's permissions before it gets its first line. A clone's TopList.txt is empty."""
+        if not path.exists():
+            path.touch(OWNER_ONLY)
+        if path.is_file() and path.stat().st_size == 0:
+            with suppress(PermissionError):  # it is another account's, or its disk has no permissions
+                path.chmod(self._database.stat().st_mode & 0o666 | OWNER_ONLY)
+
     def _save_unknown_lines(self, connection: sqlite3.Connection) -> None:
         """Save the lines that the database does not know to a file of their own, in their own encoding."""
         try:
@@ -106,6 +115,7 @@ class TopList:
         if unknown.strip("\ufeff\r\n\t "):
             content = unknown.encode(encoding, _ERRORS[encoding])
             kept_path = self._path.with_stem(f"{self._path.stem}.kept-{hashlib.sha256(content).hexdigest()[:8]}")
+            self._make_private_if_new(kept_path)
             with kept_path.open("wb") as kept:
                 kept.write(content)
                 kept.flush()

@@ -3,6 +3,7 @@
 import asyncio
 import os
 import re
+import shutil
 import sqlite3
 import time
 from contextlib import closing
@@ -11,10 +12,12 @@ import pytest
 
 from bot import __version__
 from bot.storage import open_store
+from bot.storage.database import claim
 from bot.storage.status import read_status
-from tests.support.harness import command, until
+from tests.support.harness import Session, command, until
 from tests.support.loopback.fake_discord import GUILD
 from tests.support.playing import record
+from tests.support.releases import FORMAT_3B
 
 ANN, HERE = 7, 100
 
@@ -30,7 +33,7 @@ async def test_from_a_first_game_to_erasing_its_server(bot, discord):
     await until(lambda: read_status(bot.folder / "twentyfour.db", time.time()).guilds)
     status, forget = await run("status"), await run("forget", f"--server={GUILD}", "--yes")
     assert status.returncode == 0
-    assert "Servers: 1\nOpen games: 1\nLatest result: user7 scored 0 (solo)" in status.stdout
+    assert f"Servers: 1\nVersion: {__version__}\nOpen games: 1\nLatest result: user7 scored 0 (solo)" in status.stdout
     assert forget.returncode == 1
     assert "Stop it" in forget.stderr
     for figures in await asyncio.gather(run("top"), run("stats")):
@@ -60,6 +63,20 @@ async def test_forget_points_out_a_mistyped_id_and_lines_that_it_cannot_reach(co
     (kept,) = (path for path in folder.glob("*.txt") if "Ann" in path.read_text("utf-8"))
     assert erased.returncode == 0
     assert f"{kept.name} was not changed" in erased.stdout
+
+
+def test_while_forget_waits_at_its_question_no_bot_is_running_and_one_may_start(tmp_path):
+    database = tmp_path / "twentyfour.db"
+    shutil.copy(FORMAT_3B.database, database)  # which it must upgrade first
+    arguments = ["forget", f"--server={FORMAT_3B.guild}"]
+    with Session(tmp_path, *arguments) as forget:
+        forget.expect("Type yes")
+        assert not read_status(database, time.time()).is_running
+        started = claim(database, "bot")
+        forget.type("yes\n")
+        assert forget.process.wait(20) == 1
+        started.release()
+    assert "is erased" in command(tmp_path, *arguments, "--yes").stdout
 
 
 @pytest.mark.parametrize("arguments", [["status"], ["forget", "--server=5"]])

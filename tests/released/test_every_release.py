@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import shutil
 import sqlite3
 from contextlib import closing
 
@@ -13,13 +12,13 @@ from bot.chat.routing import CLICKS
 from bot.chat.topics import COMMANDS
 from bot.storage.codec import decode_match, dumps, encode_match
 from game.play import dealer
-from tests.support.releases import FORMAT_1, FORMAT_2, FORMAT_3
+from tests.support.releases import FORMAT_1, FORMAT_2, FORMAT_3, FORMAT_3B
 
 # Format 1's keys that are still read, but are now written as "previous_hand", "players" and "tree".
 ONLY_READ = {".previous", ".hand.tried", ".hand.finds.answer"}
 
 
-@pytest.fixture(params=[FORMAT_1, FORMAT_2, FORMAT_3], ids=lambda release: f"format {release.format}")
+@pytest.fixture(params=[FORMAT_1, FORMAT_2, FORMAT_3, FORMAT_3B], ids=lambda release: release.database.stem)
 def release(request):
     return request.param
 
@@ -90,6 +89,7 @@ async def test_a_match_keeps_its_json_keys_and_an_unknown_one_is_ignored(release
         assert cut_to(stored, written) == stored
 
 
+@pytest.mark.parametrize("release", [FORMAT_1, FORMAT_2, FORMAT_3])
 async def test_no_stored_game_takes_on_a_later_rule(release, store):
     rules = [saved.match.rules for saved in await store.matches.load(terminal=False)]
     assert {(each.openers, each.seconds_at(100) - each.seconds) for each in rules} == {(False, 0)}
@@ -98,8 +98,8 @@ async def test_no_stored_game_takes_on_a_later_rule(release, store):
 async def test_every_row_is_kept_and_a_migration_leaves_a_copy_of_the_original(release, store, config):
     tables = ["results", "matches", "servers", *(["hands", "reviews", "challenges"] if release.format > 1 else [])]
     original = config.database.with_name(f"twentyfour.format-{release.format}.db")
-    if await store.database.read("PRAGMA user_version") == [(release.format,)]:  # there was nothing to migrate
-        shutil.copy(release.database, original)
+    assert await store.database.read("PRAGMA user_version") == [(4,)]
+    assert await store.database.note("commands") is None
     with closing(sqlite3.connect(original)) as copy:
         assert copy.execute("PRAGMA user_version").fetchone() == (release.format,)
         for table in tables:

@@ -17,8 +17,15 @@ from bot.storage.database import MIGRATIONS, StorageError, back_up, claim, open_
 from bot.words import Translator
 from tests.support.harness import until
 from tests.support.playing import record
+from tests.support.releases import FORMAT_3B
 
 TODAY = date(2027, 1, 15)
+DIGEST = "SELECT value FROM notes WHERE name = 'commands'"
+
+
+@pytest.fixture(autouse=True)
+def no_wait_for_a_role(monkeypatch):
+    monkeypatch.setattr(database, "CLAIM_SECONDS", 0)
 
 
 def query(path, sql):
@@ -88,6 +95,17 @@ async def test_a_database_is_copied_before_it_is_migrated(config, copy, add_migr
     before = config.database.with_name(f"twentyfour.format-{len(MIGRATIONS)}.db")
     assert (names(before), names(config.database)) == (["Ann", "Bob"], ["ANN", "BOB"])
     assert caplog.text.count(str(before)) == 1
+
+
+@pytest.mark.parametrize("role", ["bot", "terminal-3"])
+async def test_nothing_is_migrated_under_a_game(config, copy, add_migration, role):
+    add_migration()
+    lock = claim(config.database, role)
+    with pytest.raises(StorageError, match="older_in_use"):
+        await open_database(config.database).__aenter__()
+    lock.release()
+    assert labels(config.database.parent) == []
+    assert names(config.database) == ["Ann", "Bob"]
 
 
 @pytest.mark.parametrize("ending", ["; -- shout", "; /* shout", ""])
@@ -282,6 +300,13 @@ def test_a_restore_that_fails_halfway_puts_everything_back(crashed, copy, monkey
     with pytest.raises(StorageError, match="In use"):
         restore(crashed, crashed.with_name("TopList.txt"), copy)
     assert files(crashed.parent) == before
+
+
+def test_going_back_makes_the_older_release_send_its_slash_commands_again(config):
+    assert query(shutil.copy(FORMAT_3B.database, config.database), DIGEST) != []
+    restore(config.database, config.toplist, FORMAT_3B.database)
+    assert query(config.database, "PRAGMA user_version") == [(3,)]
+    assert query(config.database, DIGEST) == []
 
 
 async def test_an_older_format_replaces_a_damaged_database(config):

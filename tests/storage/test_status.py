@@ -1,8 +1,9 @@
 import pytest
 
+from bot import __version__
 from bot.storage.database import claim
 from bot.storage.place import TERMINAL
-from bot.storage.status import Status, note_connected, note_disconnected, read_status
+from bot.storage.status import Status, note_connected, note_started, read_status
 from tests.support.playing import NOON, record
 
 
@@ -23,9 +24,18 @@ async def test_it_is_connected_only_while_its_note_is_fresh_and_its_lock_is_held
 async def test_a_new_start_does_not_inherit_the_last_ones_connection(store, config):
     await note_connected(store.database, 2, NOON)
     lock = claim(config.database, "bot")
-    await note_disconnected(store.database)
-    assert read_status(config.database, NOON) == Status(True, None)
+    await note_started(store.database)
+    assert read_status(config.database, NOON).guilds is None
     lock.release()
+
+
+async def test_the_version_is_the_running_bots_and_not_the_askers(store, config, monkeypatch):
+    await note_started(store.database)
+    monkeypatch.setattr("bot.storage.status.__version__", "99")
+    lock = claim(config.database, "bot")
+    assert read_status(config.database, NOON).version == __version__
+    lock.release()
+    assert read_status(config.database, NOON).version is None
 
 
 async def test_the_latest_result_is_discords(store, config):

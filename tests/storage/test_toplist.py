@@ -1,7 +1,9 @@
+import os
+
 import pytest
 
 from bot.storage import open_store
-from bot.storage.toplist import TopList
+from bot.storage.toplist import TopList, kept_files
 from tests.support.playing import record
 
 ANN = "2027-01-15T12:00:00Z\tAnn\t3\tsolo\tClub #games\t\t1\n"
@@ -86,3 +88,23 @@ async def test_it_waits_out_an_unwritable_spell_with_one_warning(store, path, ca
     path.write_text(ANN + "2027-01-15T12:00:00Z\tCy\t1\tsolo\tClub #games\t\t3\n")
     await store.toplist.update()
     assert (path.read_bytes().decode(), kept(path)) == (ANN + MING, [])
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no file modes")
+@pytest.mark.parametrize("mode", [0o600, 0o640])
+@pytest.mark.parametrize("is_cloned", [False, True])
+async def test_a_new_file_is_as_private_as_the_database_and_an_old_one_keeps_its_mode(store, config, mode, is_cloned):
+    config.database.chmod(mode)
+    if is_cloned:
+        config.toplist.touch()
+        config.toplist.chmod(0o644)
+    await record(store, "Ann", 3)
+    await store.toplist.update()
+    assert config.toplist.stat().st_mode & 0o777 == mode
+
+    config.toplist.chmod(0o644)
+    config.toplist.write_text("Bob 5")
+    await store.toplist.update()
+    (aside,) = kept_files(config.toplist)
+    assert aside.stat().st_mode & 0o777 == mode
+    assert config.toplist.stat().st_mode & 0o777 == 0o644
