@@ -1,8 +1,8 @@
 """A hand's clock: its states, and the one table of what moves it between them.
 
 What always holds:
-- Only a `HandClock` writes its state and its timer. An event that the table does not allow changes nothing.
-- A timer is set in `Running` and `Retrying`, and in no other state.
+- Only a `HandClock` writes its state and its timer. A trigger that the table does not allow changes nothing.
+- A timer is set in `Running` and `Retrying`, and in no other state. Only `Running` can have a warning, and one at most.
 - Every other state waits for something that is sure to be reported: `Showing` for its post to appear or fail,
   `Paused` for the connection, and `Uncapped` for a move or the end of its challenge.
 - From a doubt or a lost connection until `note_heard`, time is unheard, and is taken off the hand's seconds.
@@ -14,6 +14,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import partial
+from typing import NamedTuple
 
 RETRY_SECONDS = 6
 GRACE_SECONDS = 1
@@ -60,7 +62,7 @@ class Ended:
 State = Showing | Running | Retrying | Paused | Uncapped | Ended
 
 
-class Event(Enum):
+class Trigger(Enum):
     SENT = auto()
     SHOWN = auto()
     SHOWN_WITHOUT_DEADLINE = auto()
@@ -70,16 +72,21 @@ class Event(Enum):
     ENDED = auto()
 
 
-# For each event: the states in which it counts, and the state to which it leads.
-TRANSITIONS: dict[Event, tuple[set[type[State]], Callable[..., State]]] = {
-    Event.SENT: ({Running, Retrying, Paused, Uncapped}, Showing),
-    Event.SHOWN: ({Showing, Retrying}, Running),
-    Event.SHOWN_WITHOUT_DEADLINE: ({Showing, Retrying}, Uncapped),
-    Event.EXTENDED: ({Running}, Running),
-    Event.DOUBTED: ({Showing, Running, Retrying, Paused, Uncapped}, Retrying),
-    Event.DISCONNECTED: ({Running, Retrying, Uncapped}, Paused),
-    Event.ENDED: ({Showing, Running, Retrying, Paused, Uncapped}, Ended),
+# For each trigger: the states in which it counts, and the state to which it leads.
+TRANSITIONS: dict[Trigger, tuple[set[type[State]], Callable[..., State]]] = {
+    Trigger.SENT: ({Running, Retrying, Paused, Uncapped}, Showing),
+    Trigger.SHOWN: ({Showing, Retrying}, Running),
+    Trigger.SHOWN_WITHOUT_DEADLINE: ({Showing, Retrying}, Uncapped),
+    Trigger.EXTENDED: ({Running}, Running),
+    Trigger.DOUBTED: ({Showing, Running, Retrying, Paused, Uncapped}, Retrying),
+    Trigger.DISCONNECTED: ({Running, Retrying, Uncapped}, Paused),
+    Trigger.ENDED: ({Showing, Running, Retrying, Paused, Uncapped}, Ended),
 }
+
+
+class _Warning(NamedTuple):
+    seconds: int  # before the deadline
+    give: Callable[[int], None]
 
 
 class HandClock:
@@ -87,9 +94,11 @@ class HandClock:
         """`ring` is called when the deadline has passed, or a retry is due."""
         self.state: State = Paused()
         self.replies_owed = 0  # while its players are waiting for a reply, they cannot be timed out
+        self.warned: int | None = None  # the seconds left that this run of the clock has been warned of
         self._now = now
         self._ring = ring
-        self._timer: asyncio.TimerHandle | None = None
+        self._timers: list[asyncio.TimerHandle] = []
+        self._warning: _Warning | None = None  # one that is still to be given
         self._heard_at = paused_since
         self._unheard_since: float | None = paused_since
 
@@ -112,17 +121,26 @@ class HandClock:
         self._heard_at, self._unheard_since = self._now(), None
 
     def await_showing(self) -> None:
-        self._move(Event.SENT)
+        self._move(Trigger.SENT)
 
     def start(self, deadline: float | None) -> None:
         self.note_heard()
         if deadline is None:
-            self._move(Event.SHOWN_WITHOUT_DEADLINE)
+            self._move(Trigger.SHOWN_WITHOUT_DEADLINE)
         else:
-            self._move(Event.SHOWN, deadline)
+            self._move(Trigger.SHOWN, deadline)
+
+    def warn_at(self, seconds: int, give: Callable[[int], None]) -> None:
+        """Call `give` with the seconds that are left, when so many are, unless the clock has stopped by then."""
+        self._warning = _Warning(seconds, give)
+        self._set_timers()
+
+    def look_again(self) -> None:
+        """Ring again in a moment, for a deadline that has passed but cannot be acted on yet."""
+        self._set_timers()
 
     def extend(self, deadline: float) -> None:
-        self._move(Event.EXTENDED, deadline)
+        self._move(Trigger.EXTENDED, deadline)
 
     def doubt(self, since: float = 0) -> None:
         """Its players may have gone unheard since a moment or, where that is unknown, since they were last heard."""
@@ -130,14 +148,14 @@ class HandClock:
         self.retry_in(RETRY_SECONDS)
 
     def retry_in(self, seconds: float) -> None:
-        self._move(Event.DOUBTED, self._now() + seconds)
+        self._move(Trigger.DOUBTED, self._now() + seconds)
 
     def pause(self, since: float) -> None:
         self._note_unheard(since)
-        self._move(Event.DISCONNECTED)
+        self._move(Trigger.DISCONNECTED)
 
     def end(self) -> None:
-        self._move(Event.ENDED)
+        self._move(Trigger.ENDED)
 
     @contextmanager
     def owing_a_reply(self) -> Iterator[None]:
@@ -151,18 +169,35 @@ class HandClock:
         if self._unheard_since is None:
             self._unheard_since = max(since, self._heard_at)
 
-    def _move(self, event: Event, *values: float) -> None:
-        sources, target = TRANSITIONS[event]
+    def _move(self, trigger: Trigger, *values: float) -> None:
+        sources, target = TRANSITIONS[trigger]
         if type(self.state) not in sources:
             return
         self.state = target(*values)
-        if self._timer:
-            self._timer.cancel()
-        match self.state:
-            case Running(cutoff=cutoff):
-                self._set_timer(max(cutoff - self._now(), 0) + ARRIVAL_SECONDS)
-            case Retrying(retry_at):
-                self._set_timer(retry_at - self._now())
+        if trigger is not Trigger.EXTENDED:
+            self._warning = self.warned = None
+        self._set_timers()
 
-    def _set_timer(self, seconds: float) -> None:
-        self._timer = asyncio.get_running_loop().call_later(seconds, self._ring)
+    def _set_timers(self) -> None:
+        for timer in self._timers:
+            timer.cancel()
+        self._timers.clear()
+        match self.state:
+            case Running(deadline, cutoff=cutoff):
+                self._call_in(max(cutoff - self._now(), 0) + ARRIVAL_SECONDS, self._ring)
+                if self._warning:
+                    warn = partial(self._warn, self._warning, deadline)
+                    self._call_in(deadline - self._warning.seconds - self._now(), warn)
+            case Retrying(retry_at):
+                self._call_in(retry_at - self._now(), self._ring)
+
+    def _call_in(self, seconds: float, callback: Callable[[], None]) -> None:
+        self._timers.append(asyncio.get_running_loop().call_later(seconds, callback))
+
+    def _warn(self, warning: _Warning, deadline: float) -> None:
+        """A timer that rings late, as after the host has slept, must not promise more time than is left."""
+        self._warning = None
+        seconds = min(warning.seconds, round(deadline - self._now()))
+        if seconds > 0:
+            self.warned = seconds
+            warning.give(seconds)

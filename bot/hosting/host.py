@@ -241,7 +241,7 @@ class Host:
         elif shown_at is None and rules.private and news.outcome.phase is Phase.SHOWN_AGAIN:
             self.timekeeper.wait_for_player(table)
         else:
-            table.clock.start(news.written_deadline or news.deadline(shown_at or self.now()))
+            self.timekeeper.start(table, news.written_deadline or news.deadline(shown_at or self.now()))
 
     async def _remark(self, news: News, announce: Announce | None) -> None:
         """Say something about the open hand. A lone player gets back the time that they waited for it."""

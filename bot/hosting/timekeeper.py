@@ -8,6 +8,7 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Iterable
 from contextlib import ExitStack
+from functools import partial
 
 from bot.hosting.clock import ARRIVAL_SECONDS, RETRY_SECONDS, Paused, Retrying, Running, State, Uncapped
 from bot.hosting.table import Presenter, Table, UnreachableError
@@ -18,6 +19,8 @@ log = logging.getLogger(__name__)
 
 ABANDONED_SECONDS = 3600  # past its deadline, after which a stopped match is closed instead of resumed
 _OVERSLEPT_SECONDS = 30  # a timeout that comes later than this shows that the host was asleep
+_WARNING_SECONDS = 15  # or a quarter of a shorter clock
+_SHORTEST_WARNED_CLOCK = 20
 
 
 class Timekeeper:
@@ -28,6 +31,14 @@ class Timekeeper:
         self._presenter = presenter
         self._now = now
         self._apply = apply
+
+    def start(self, table: Table, deadline: float) -> None:
+        """Run the clock of a hand that has just appeared, and have its players warned before it is lost."""
+        rules = table.match.rules
+        seconds = rules.seconds_at(table.match.score)
+        table.clock.start(deadline)
+        if rules.clock is Clock.DEADLINE and seconds >= _SHORTEST_WARNED_CLOCK:
+            table.clock.warn_at(min(_WARNING_SECONDS, seconds // 4), partial(self._presenter.warn, table))
 
     async def hold_timeouts(self, tables: list[Table], asked_at: float, responding: Awaitable[bool]) -> None:
         """Hold back timeouts at a player's tables while `responding` answers them. If it fails, stop their clocks."""
@@ -90,7 +101,7 @@ class Timekeeper:
             if clock.state is not state:
                 return
             if caught_up and clock.replies_owed and clock.deadline:
-                clock.extend(clock.deadline)  # to look again in a moment
+                clock.look_again()
                 return
             if not caught_up or (clock.deadline and self._now() > clock.deadline + _OVERSLEPT_SECONDS):
                 clock.doubt()

@@ -53,6 +53,9 @@ class Theatre:
         self.told.append(news.outcome)
         return self.time
 
+    def warn(self, table, seconds):
+        """Warnings have tests of their own."""
+
     async def catch_up(self, table):
         await self.inbox.wait()
         return self.connected
