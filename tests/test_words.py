@@ -92,6 +92,7 @@ BUILT = {
     "reason.{}": Cause,
     "technique.{}": Technique,
     "advice.{}": Technique,
+    "first.{}": Technique,
     "same.{}": Likeness,
     "unranked.{}": set(Unranked) - {Unranked.NO_SCORE},
     "level.{}": [*Level, "classic", "five"],
@@ -110,7 +111,7 @@ BUILT = {
     "command.{}": COMMANDS,
     "option.{}": [option.name for option in OPTIONS],
     "usage.{}": ["plain", *(name for name, command in COMMANDS.items() if command.options)],
-    "about.{}": {*COMMANDS, "options"} - {*MOVES, "help"},
+    "about.{}": {*COMMANDS, "options"} - {*MOVES, "help"} | {"undo"},
 }
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 
 from bot.display import endings, solutions
+from bot.display.reasons import reason
 from bot.hosting.table import News
-from bot.text import shortened
 from bot.words import Translator
 from game.cards import FACE_RANKS, label
 from game.expression import Number
@@ -24,14 +24,11 @@ from game.play.events import (
     Stepped,
     Undone,
 )
+from game.play.rules import Mode
 from game.play.state import Hand, Match
-from game.reading.grammar import MAX_NESTING
-from game.reading.judge import MAX_LENGTH, MAX_NUMBERS
 from game.reading.verdict import Cause, Verdict
 from game.solving.difficulty import level, rate
 from game.working import numbers_left
-
-_LONGEST_NUMBER = 30
 
 
 def tell(say: Translator, news: News) -> str:
@@ -136,9 +133,9 @@ def _event(say: Translator, match: Match, event: Event) -> Iterator[str]:
             if rules.first_shortens_at(match.score):
                 yield say("game.shortens")
         case Missed(hand, result, verdict):
-            yield say("game.wrong", reason=_reason(say, verdict, hand)) if verdict else say(f"game.{result}")
+            yield say("game.wrong", reason=reason(say, verdict, hand)) if verdict else say(f"game.{result}")
             if not (rules.collects or rules.private):
-                yield solutions.worked(say, hand.ranks, hand.target)
+                yield solutions.worked(say, hand.ranks, hand.target, teaches=rules.mode is Mode.PRACTICE)
         case Rejected(player, verdict):
             line = _rejected(say, verdict, match.hand)
             yield say("game.to", name=say.name(player.name), line=line) if rules.shared else line
@@ -190,7 +187,7 @@ def _rejected(say: Translator, verdict: Verdict, hand: Hand) -> str:
         return say("game.talk")
     if verdict.cause is Cause.NOT_A_CARD and verdict.numbers == (hand.target,):
         return say("game.backwards", target=hand.target)
-    return say("game.retry" if verdict.costs_life else "game.free", reason=_reason(say, verdict, hand))
+    return say("game.retry" if verdict.costs_life else "game.free", reason=reason(say, verdict, hand))
 
 
 def _hint(say: Translator, match: Match, advice: Advice) -> Iterator[str]:
@@ -216,22 +213,3 @@ def _hint(say: Translator, match: Match, advice: Advice) -> Iterator[str]:
 
 def _numbers(say: Translator, numbers: tuple[Number, ...]) -> str:
     return say.listed(map(say.code, numbers))
-
-
-def _reason(say: Translator, verdict: Verdict, hand: Hand) -> str:
-    if verdict.cause in (Cause.UNUSED, Cause.OVERUSED):
-        numbers = [label(int(n)) if n in hand.ranks else str(n) for n in verdict.numbers]
-    else:
-        numbers = [shortened(str(number), _LONGEST_NUMBER) for number in verdict.numbers] or [""]
-    return say(
-        f"reason.{verdict.cause}",
-        value=numbers[0],
-        claim=numbers[-1],
-        cards=say.listed(numbers),
-        count=len(numbers),
-        step=verdict.expression,
-        target=hand.target,
-        length=MAX_LENGTH,
-        numbers=MAX_NUMBERS,
-        depth=MAX_NESTING,
-    )

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from bot.words import Translator
-from game.cards import Card, Ranks
+from game.cards import Ranks
 from game.expression import Expression, Number, as_printed
 from game.solving.difficulty import difficulty, level
 from game.solving.techniques import likeliest, technique
@@ -19,13 +19,20 @@ def block(solutions: Sequence[Expression], target: int) -> str:
     return f"```\n{listing(solutions, target)}\n```"
 
 
-def heading(say: Translator, numbers: Sequence[int], target: int, count: int, dealt: Sequence[Card] = ()) -> str:
-    """The puzzle, how many solutions it has, and its level."""
-    hand = " ".join(map(str, dealt or numbers))
+def quoted(say: Translator, solutions: Sequence[Expression]) -> str:
+    """A list for Discord, with the first in bold. The empty line after it ends the quote in any renderer."""
+    first, *others = map(say.sum, solutions)
+    return "".join(f"> {line}\n" for line in (f"**{first}**", *others))
+
+
+def heading(say: Translator, numbers: Sequence[int], target: int, count: int, shown: Sequence[object] = ()) -> str:
+    """The puzzle, how many solutions it has, and its level. `shown` is what to call each number."""
+    hand = " ".join(map(str, shown or numbers))
     if not count:
         return _no_solution(say, hand, len(numbers), target)
     grade = say(f"level.{level(difficulty(numbers, target))}")
-    return say("solve.heading", hand=hand, target=target, count=count, level=grade)
+    key = "solve.title" if say.markdown else "solve.heading"
+    return say(key, hand=hand, target=target, count=count, level=grade)
 
 
 def _no_solution(say: Translator, hand: str, size: int, target: int) -> str:
@@ -41,35 +48,42 @@ def _no_solution(say: Translator, hand: str, size: int, target: int) -> str:
             return say("solve.over_four", hand=hand, size=size, target=target)
 
 
-def worked(say: Translator, hand: Ranks, target: int) -> str:
-    """The solution that a person would find, with its technique and its steps."""
+def worked(say: Translator, hand: Ranks, target: int, *, teaches: bool = False) -> str:
+    """The solution that a person would find. To teach it, and in the terminal, its technique and steps follow."""
     solution = likeliest(hand, target)
     if solution is None:
         return say("game.unsolvable")
-    return say("game.solution", answer=f"{solution} = {target}", working=working(say, solution))
+    line = say("game.solution", answer=say.sum(solution))
+    return f"{line}\n{working(say, solution)}" if teaches or not say.markdown else line
 
 
-def working(say: Translator, solution: Expression) -> str:
+def working(say: Translator, solution: Expression, *, has_others: bool = False) -> str:
     """A solution's technique, and every step in the order printed.
 
     Even `24 × 1` is shown, because it is the step in which a beginner sees the spare cards used.
     """
-    name = say(f"technique.{technique(solution)}")
-    return say("solve.working", technique=name, steps=say.listed(map(equation, as_printed(solution).steps())))
+    steps, kind = say.listed(map(equation, as_printed(solution).steps())), technique(solution)
+    if has_others:
+        return say(f"first.{kind}", steps=steps)
+    return say("solve.working", technique=say(f"technique.{kind}"), steps=steps)
 
 
 def operation(step: Expression) -> str:
     """A step on the values of its two parts: `3 × 8`."""
     left, right = step.operands
     if not left.text:
-        return f"−({right.value})"
+        return f"−({value(right.value)})"
     return f"{operand(left.value)} {SIGNS[step.sign]} {operand(right.value)}"
 
 
-def operand(value: Number) -> str:
+def value(number: Number) -> str:
+    return str(number).replace("-", SIGNS["-"])
+
+
+def operand(number: Number) -> str:
     """A number as it stands beside a sign: a fraction or a negative number is in brackets."""
-    return f"({value})" if value < 0 or value.denominator > 1 else str(value)
+    return f"({value(number)})" if number < 0 or number.denominator > 1 else str(number)
 
 
 def equation(step: Expression) -> str:
-    return f"{operation(step)} = {step.value}"
+    return f"{operation(step)} = {value(step.value)}"

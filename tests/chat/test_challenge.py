@@ -19,7 +19,7 @@ async def test_everyone_gets_the_same_hands_in_private_and_the_channel_sees_two_
     assert labels(post) == ["Play", "Manage"]
     hands, end = await attempt(club, club.bob, post, "rhs")
     assert "You solved 2 of 3.**\n✅💡❌" in end
-    assert "One solution" not in end
+    assert "One way" not in end
     assert (await attempt(club, club.cy, post, "srr", seconds=9))[0] == hands
     assert "`#1` Cy · **2** · 28.0 s\n`#2` Bob · **2** · 5.0 s · 1 hint" in private(
         await club.bob.click(post, label="Play")

@@ -51,7 +51,7 @@ async def test_a_chosen_hand_comes_first_unless_it_is_in_play(club):
         assert "already have a game" in await club.say(club.ann, other)
     assert re.search(r"Make `[46] × [46]`.\n-# A factor pair", await club.say(club.ann, "hint"))
     assert re.search(r"Start with `1 . 1 = ", await club.say(club.ann, "hint"))
-    assert "-# A factor pair: " in await club.say(club.ann, "skip")
+    assert "-# A factor pair:" in await club.say(club.ann, "skip")
 
 
 async def test_a_chosen_hand_of_three_cards_is_not_called_a_step_down(club):
@@ -120,7 +120,7 @@ async def test_stats_show_weaknesses_only_to_their_player_with_a_way_to_practise
 
 async def test_each_example_of_a_technique_is_one(club):
     for command in ("!help techniques", "！帮助 技巧"):
-        examples = re.findall(r"(?m)^`(.+?)`", await club.say(club.ann, command))
+        examples = re.findall(r"(?m)^-# (.+?) (?:is|就是)", await club.say(club.ann, command))
         verdicts = [judge(text, re.findall(r"\d+", text)) for text in examples]
         assert [(technique(each.expression), each.expression.value) for each in verdicts] == [
             (t, 24) for t in Technique

@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from bot.words import Translator
 from game import solve
 from game.solving.techniques import likeliest
 from tests.support.club import labels, private
@@ -23,7 +24,7 @@ async def test_a_whole_game(club):
     hand = club.hand()
     reply = await club.say(ann, wrong(hand))
     assert "That makes" in reply
-    assert f"`{likeliest(tuple(sorted(hand)), 24)} = 24`" in reply
+    assert Translator(markdown=True).sum(likeliest(tuple(sorted(hand)), 24)) in reply
     assert "Lives: 2 · Score: 1" in reply
 
     assert await club.wait(59) == ""
@@ -129,7 +130,7 @@ async def test_practice_has_no_clock_or_lives_and_closes_when_abandoned(club):
         assert "💡 Make" in await club.say(club.ann, "!hint")
         assert "Try again" in await club.say(club.ann, wrong(club.hand()))
         assert await club.wait(500) == ""
-        assert "One solution" in await club.say(club.ann, "!skip")
+        assert "One way" in await club.say(club.ann, "!skip")
     await club.win(club.ann)
     await club.say(club.ann, "back soon")
     await club.wait(300)

@@ -4,17 +4,19 @@ from game.solving.techniques import likeliest_first
 
 
 @pytest.mark.parametrize(("hand", "count"), [("3 8 Q K", 3), ("1 2 3 4", 3), ("2 4 8 10", 11), ("5 5 7 7", 4)])
-async def test_every_distinct_solution_is_listed_in_a_code_block(club, hand, count):
+async def test_every_distinct_solution_is_listed(club, hand, count):
     reply = await club.say(club.ann, f"!solve {hand}")
     assert f"{count} solutions ·" in reply
-    assert reply.split("```")[1].count(" = 24\n") == count
+    assert reply.count("\n> ") == count
 
 
 async def test_no_solution_a_random_hand_and_a_target(club):
     assert "no solution" in await club.say(club.ann, "!solve 1 1 1 1")
-    assert " = 24\n" in await club.say(club.ann, "!solve")
-    assert " = 36\n" in await club.say(club.ann, "!solve 3 8 Q K = 36")
-    assert " = 36\n" in (await club.ann.slash(club.channel, "solve", cards="38qk", target=36)).response.content
+    assert " makes 24\n" in await club.say(club.ann, "!solve")
+    assert " makes 36\n" in await club.say(club.ann, "!solve 3 8 Q K = 36")
+    assert (
+        "3 8 Q K makes 36\n" in (await club.ann.slash(club.channel, "solve", cards="38qk", target=36)).response.content
+    )
 
 
 async def test_a_bad_hand_gets_its_cause_and_an_example(club):
@@ -44,21 +46,30 @@ async def test_a_long_list_is_attached(club):
 
 
 async def test_the_first_solution_listed_is_the_one_explained(club):
-    assert (await club.say(club.ann, "!solve 3 8 Q K")).splitlines()[1:] == [
-        "```",
-        "3*8*(13-12) = 24",
-        "12*(13-8-3) = 24",
-        "(13+3)*12/8 = 24",
-        "```",
-        "-# The first one · A factor pair: 3 × 8 = 24, 13 − 12 = 1, 24 × 1 = 24",
+    assert (await club.say(club.ann, "!solve 3 8 Q K")).splitlines() == [
+        "# 3 8 Q K makes 24",
+        "-# 3 solutions · Easy",
+        "> **3 × 8 × (13 − 12)**",
+        "> 12 × (13 − 8 − 3)",
+        "> (13 + 3) × 12 ÷ 8",
+        "",
+        "-# The first is a factor pair:",
+        "-# 3 × 8 = 24, 13 − 12 = 1, 24 × 1 = 24",
     ]
+
+
+@pytest.mark.parametrize(
+    ("asked", "shown"), [("k q 8 3", "K Q 8 3"), ("13 Q 8 3", "13 Q 8 3"), ("1 4 6 target 24", "1 4 6")]
+)
+async def test_the_cards_lead_as_they_were_asked(club, asked, shown):
+    assert (await club.say(club.ann, f"!solve {asked}")).startswith(f"# {shown} makes 24")
 
 
 @pytest.mark.parametrize(
     ("puzzle", "pointer"),
     [
         ("3 8 Q K 24", "`!solve 3 8 Q K = 24`"),
-        ("1 4 9 36", "`!solve A 4 9 = 36`"),
+        ("1 4 9 36", "`!solve 1 4 9 = 36`"),
         ("3 8 Q K 24 = 24", None),
         ("3 8 Q K 2", None),
         ("3 8 25 50", None),
@@ -66,11 +77,9 @@ async def test_the_first_solution_listed_is_the_one_explained(club):
     ],
 )
 async def test_a_last_number_that_looks_like_a_target_is_solved_as_a_card_with_a_pointer(club, puzzle, pointer):
-    first, *others = (await club.say(club.ann, f"!solve {puzzle}")).splitlines()
-    assert first.startswith("**") == (pointer is None)
-    if pointer:
-        assert pointer in first
-        assert f"{puzzle.split()[-1]}**" in others[0]
+    reply = await club.say(club.ann, f"!solve {puzzle}")
+    assert puzzle.partition(" =")[0] in reply.splitlines()[0]
+    assert pointer in reply if pointer else "`!solve" not in reply
 
 
 @pytest.mark.parametrize(
@@ -82,7 +91,7 @@ async def test_a_last_number_that_looks_like_a_target_is_solved_as_a_card_with_a
         ("!solve 1 1 1 1", "**1 1 1 1** has no solution for 24."),
         ("!solve 1 1 1 1 1", "is 5 cards, and has no solution"),
         ("!solve 8", "2 to 6 numbers, and I count 1"),
-        ("!solve 4 6 A", "makes 24: 1 solution"),
+        ("!solve 4 6 A", "makes 24\n-# 1 solution"),
     ],
 )
 async def test_a_hand_with_no_solution_is_told_if_it_is_not_four_cards(club, command, told):

@@ -95,7 +95,7 @@ async def test_a_command_mended_by_an_edit_runs_once(club, mistyped):
     message = await club.ann.send(club.channel, mistyped)
     for text in ("!solve 3 8 Q K", "!solve 1 2 3 4"):
         await club.ann.edit(message, text)
-    assert [post.content[:12] for post in club.posts() if "solutions" in post.content] == ["**3 8 12 13*"]
+    assert [post.content[:12] for post in club.posts() if "solutions" in post.content] == ["# 3 8 Q K ma"]
 
 
 async def test_an_old_message_is_not_made_a_command(club):
@@ -144,12 +144,12 @@ async def test_a_skip_in_practice_is_throttled_and_a_private_answer_is_not(club)
         ("！帮助技巧", "六种技巧"),
         ("!solve 25 50 75 100 3 6 = 952", "makes 952"),
         ("!solve 3 8 Q K", "13 − 12 = 1"),
-        ("！求解ＡＡ４６", "共 1 种解法"),
+        ("！求解ＡＡ４６", "1 种解法"),
         ("！排行榜 分数", "我不明白这里的 `分数`"),
         ("！开始游戏", "生命：3"),
         ("!24", "Lives: 3"),
         ("!start hard", "Hard"),
-        ("!rules", "**Make 24** using"),
+        ("!rules", "Use each card once"),
     ],
 )
 async def test_commands_as_people_type_them(club, typed, reply):
@@ -173,7 +173,7 @@ async def test_a_calculation_that_gets_nowhere_always_has_its_own_reply(club, fi
         ("24/8=3", "Working back from 24"),
         ("9-5=4", "There is no 9 to use"),
         ("13-12=1", ""),
-        ("1+1", "The 1 is used too many times"),
+        ("1+1", "The 1 is used too often"),
     ):
         assert reply in await club.say(club.ann, text)
     assert await club.say(club.ann, "10/10") == ""

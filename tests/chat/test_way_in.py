@@ -37,7 +37,7 @@ async def test_a_dm_gets_a_pointer_or_the_game(club):
         ("hi", "press **Play**"),
         ("!nonsense", "press **Play**"),
         ("play", "Lives: 3"),
-        ("help", "each of four cards"),
+        ("help", "each card once"),
         ("stop it", "Talk is free"),
         ("stop", "over"),
     ):

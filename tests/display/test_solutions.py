@@ -41,12 +41,15 @@ def test_each_solution_is_listed_once_and_the_first_is_worked_in_full_as_it_is_p
         assert sorted(map(shapes.of, listed)) == sorted(map(shapes.of, solve(hand, target)))
         if listed:
             assert listed[0] == likeliest(hand, target)
-            steps = solutions.working(Translator(), listed[0]).partition(": ")[2]
+            steps = solutions.working(Translator(), listed[0]).splitlines()[1]
             assert re.sub("[()]", "", steps).split(", ") == every_step(listed[0].text)
 
 
-def test_the_solution_shown_after_a_miss_ends_with_the_step_that_joins_its_parts():
-    assert solutions.worked(Translator(), (3, 8, 12, 13), 24).endswith("3 × 8 = 24, 13 − 12 = 1, 24 × 1 = 24")
+def test_the_solution_shown_after_a_miss_is_one_line_unless_it_teaches():
+    say, hand = Translator(markdown=True), (3, 8, 12, 13)
+    assert solutions.worked(say, hand, 24) == "One way: 3 × 8 × (13 − 12)"
+    assert solutions.worked(say, hand, 24, teaches=True).endswith("3 × 8 = 24, 13 − 12 = 1, 24 × 1 = 24")
+    assert solutions.worked(Translator(), hand, 24).endswith("3 × 8 = 24, 13 − 12 = 1, 24 × 1 = 24")
 
 
 def test_solutions_are_listed_from_the_easiest_to_find_and_those_with_fractions_last():
@@ -60,4 +63,4 @@ def test_solutions_are_listed_from_the_easiest_to_find_and_those_with_fractions_
 
 
 def test_a_fraction_or_a_negative_number_beside_a_sign_is_in_brackets():
-    assert [solutions.operand(value) for value in (4, -4, Fraction(8, 3), 0)] == ["4", "(-4)", "(8/3)", "0"]
+    assert [solutions.operand(value) for value in (4, -4, Fraction(8, 3), 0)] == ["4", "(−4)", "(8/3)", "0"]

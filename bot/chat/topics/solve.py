@@ -7,7 +7,7 @@ from bot.chat.commands import Command, Option, OptionType
 from bot.chat.wire.post import Attachment, Post
 from bot.display import solutions
 from bot.words import Translator
-from game.cards import TARGETS, Card, Ranks, label, may_end_in_target, ranks, read_puzzle
+from game.cards import TARGETS, Ranks, label, may_end_in_target, plain, ranks, read_puzzle
 from game.play.dealer import Deck, deal
 from game.refusal import RefusalError
 from game.solving.techniques import likeliest_first
@@ -22,17 +22,16 @@ async def _solve(call: Call, cards: str = "", target: int | None = None) -> None
     numbers, named_target = read_puzzle(cards)
     in_doubt = target is None and may_end_in_target(cards)
     target = target or named_target
-    dealt: tuple[Card, ...] = ()
     if not numbers:
         deck = Deck(target=target, highest=call.settings.highest)
         if not deck.usual:
             call.spend(_SIX_CARD_COST)
         dealt, _ = await app.host.workers.deal(call.player.id, deck, partial(deal, deck, 0, None, app.host.rng))
         numbers = ranks(dealt)
+        cards = " ".join(map(label, numbers))
     await require_not_in_play(call, tuple(sorted(numbers)))
-    write = partial(
-        _post, call.say, numbers, target, dealt, attach=call.own_permissions.attach_files, in_doubt=in_doubt
-    )
+    attach = call.own_permissions.attach_files
+    write = partial(_post, call.say, numbers, target, _as_asked(numbers, cards), attach=attach, in_doubt=in_doubt)
     if len(numbers) == 6:
         call.spend(_SIX_CARD_COST)
     await call.reply(write() if len(numbers) <= 4 else await call.work(write))
@@ -51,17 +50,23 @@ async def require_not_in_play(call: Call, hand: Ranks) -> None:
         raise RefusalError("in_challenge")
 
 
+def _as_asked(numbers: tuple[int, ...], asked: str) -> list[str]:
+    """A face card is a letter if the asker wrote it so."""
+    letters = set(plain(asked).upper().replace("TARGET", ""))
+    return [label(number) if label(number) in letters else str(number) for number in numbers]
+
+
 def _post(
-    say: Translator, numbers: tuple[int, ...], target: int, dealt: tuple[Card, ...], *, attach: bool, in_doubt: bool
+    say: Translator, numbers: tuple[int, ...], target: int, shown: list[str], *, attach: bool, in_doubt: bool
 ) -> Post:
     """The reply. `in_doubt` means that the last number may have been meant as the target."""
     found = likeliest_first(tuple(sorted(numbers)), target)
-    lines = [solutions.heading(say, numbers, target, len(found), dealt)]
+    lines = [solutions.heading(say, numbers, target, len(found), shown)]
     if in_doubt:
-        lines.insert(0, say("solve.last_as_target", cards=" ".join(map(label, numbers[:-1])), last=numbers[-1]))
+        lines.append(say("solve.last_as_target", cards=" ".join(shown[:-1]), last=numbers[-1]))
     if found:
-        lines.append(solutions.block(found[:_SHOWN], target))
-        lines.append(say("solve.steps", count=len(found), working=solutions.working(say, found[0])))
+        lines.append(solutions.quoted(say, found[:_SHOWN]))
+        lines.append(solutions.working(say, found[0], has_others=len(found) > 1))
     if len(found) <= _SHOWN:
         return Post("\n".join(lines))
     lines.append(say("solve.attached" if attach else "solve.cut", shown=_SHOWN, count=len(found)))
