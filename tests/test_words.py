@@ -6,13 +6,13 @@ from string import Formatter
 
 import pytest
 
+from bot.challenges.kinds import DUEL, HOMEWORK, OPEN
 from bot.chat.throttle import SlowDownError
 from bot.chat.topics import COMMANDS
-from bot.hosting.challenges import DuelOpenError
+from bot.hosting.open_challenges import DuelOpenError
 from bot.settings import SETTINGS
 from bot.storage.boards import BOARD_MODES, PERIODS
 from bot.storage.database import _CAUSES as SQLITE_CAUSES
-from bot.storage.kinds import DUEL, HOMEWORK, OPEN
 from bot.words import ENGLISH, LANGUAGES, Translator, catalogue, keyword, keywords, language_for
 from bot.words.moves import MOVES
 from game.play.events import Verb

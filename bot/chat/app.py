@@ -8,8 +8,12 @@ from bot.chat.presenter import DiscordPresenter
 from bot.chat.screen import Screens
 from bot.chat.throttle import Throttle
 from bot.chat.wire.base_client import BaseClient
-from bot.hosting.challenges import Organiser
+from bot.hosting.attempts import Attempts
+from bot.hosting.dailies import Dailies
 from bot.hosting.host import Host
+from bot.hosting.open_challenges import OpenChallenges
+from bot.hosting.organiser import Organiser
+from bot.hosting.secret_hands import SecretHands
 from bot.storage import Store
 
 
@@ -18,6 +22,10 @@ class App:
     client: BaseClient
     store: Store
     host: Host
+    challenges: OpenChallenges
+    attempts: Attempts
+    dailies: Dailies
+    secrets: SecretHands
     organiser: Organiser
     presenter: DiscordPresenter
     screens: Screens

@@ -15,9 +15,9 @@ from bot.chat.wire.permissions import own_permissions
 from bot.chat.wire.post import Draft, Post, Receipt
 from bot.chat.wire.responder import Responder, without_nonce
 from bot.hosting.table import News, Table, UnreachableError
+from bot.place import Place
 from bot.settings import Settings
 from bot.storage.database import StorageError
-from bot.storage.place import Place
 from bot.text import quotable
 from bot.words import ENGLISH, Translator, language_for, written_in
 from game.play.events import Missed, Phase, Rejected

@@ -24,15 +24,19 @@ from bot.chat.wire.clock import time_of
 from bot.chat.wire.faults import reason
 from bot.chat.wire.host_log import log_joined, log_left, log_ready
 from bot.chat.wire.responder import response_failed
-from bot.hosting.challenges import Organiser
+from bot.hosting.attempts import Attempts
 from bot.hosting.clock import Retrying
+from bot.hosting.dailies import Dailies
 from bot.hosting.host import Host
+from bot.hosting.open_challenges import OpenChallenges
+from bot.hosting.organiser import Organiser
 from bot.hosting.seats import Seats
+from bot.hosting.secret_hands import SecretHands
 from bot.hosting.table import Table, UnreachableError
 from bot.hosting.uptime import UptimeLog
+from bot.place import Place
 from bot.storage import Store
 from bot.storage.database import StorageError
-from bot.storage.place import Place
 
 log = logging.getLogger(__name__)
 
@@ -48,13 +52,17 @@ class Client(BaseClient):
             guild_ready_timeout=1,
             **options,
         )
-        seats, screens = Seats(), Screens()
+        seats, screens, challenges = Seats(), Screens(), OpenChallenges(store)
         self.inbox = Inbox(self, screens, self._found)
         presenter = KeypadPresenter(self, store.servers, seats, screens, self.inbox)
         self._keypads = presenter.keypads
         self.host = Host(store, seats, presenter, self.clock.now, rng or SystemRandom())
-        organiser = Organiser(store, self.host, partial(post_results, presenter, self.outbox))
-        self.app = App(self, store, self.host, organiser, presenter, screens)
+        attempts, dailies = Attempts(store, self.host, challenges), Dailies(store, self.host)
+        secrets = SecretHands(challenges, attempts, dailies, self.host.workers)
+        organiser = Organiser(
+            store, self.host, challenges, attempts, secrets, partial(post_results, presenter, self.outbox)
+        )
+        self.app = App(self, store, self.host, challenges, attempts, dailies, secrets, organiser, presenter, screens)
         self._uptime = UptimeLog(store, self.host, self.inbox.is_connected_everywhere)
 
     async def setup_hook(self) -> None:

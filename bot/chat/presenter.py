@@ -19,7 +19,7 @@ from bot.chat.wire.post import Draft, Post, Receipt
 from bot.display import daily
 from bot.hosting.seats import Seats
 from bot.hosting.table import News, Table, UnreachableError
-from bot.storage.place import Place
+from bot.place import Place
 from bot.storage.servers import Servers
 from bot.words import Translator
 from game.play.events import Hinted, Late, Phase, Rejected, Repeated, Several, Stepped, Undone, scores

@@ -21,9 +21,9 @@ from bot.display import boards, endings, narration
 from bot.hosting.host import Host
 from bot.hosting.seats import Seats
 from bot.hosting.table import News, Table
+from bot.place import TERMINAL, Place
 from bot.storage import Store, open_store
 from bot.storage.database import StorageError, claim
-from bot.storage.place import TERMINAL, Place
 from bot.words import Translator, keywords
 from bot.words.moves import bare_move, plea_in
 from game.cards import Card, label

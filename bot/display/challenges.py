@@ -1,10 +1,10 @@
 """A challenge in words: its offer, a player's own result, and its results for the channel."""
 
+from bot.challenges.kinds import Sharing
+from bot.challenges.terms import Challenge
 from bot.hosting.report import Grade, Report, Solutions
 from bot.storage.boards import TOP
 from bot.storage.challenges import Entry
-from bot.storage.kinds import Sharing
-from bot.storage.terms import Challenge
 from bot.words import Translator
 from game.cards import label, ranks
 from game.play.rules import Puzzle

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
+from bot.challenges.terms import Daily
 from bot.display import solutions
 from bot.display.challenges import SYMBOLS, relative
 from bot.hosting.report import grade
 from bot.hosting.summary import DailyResult
 from bot.hosting.table import News
 from bot.storage.boards import DailyTime
-from bot.storage.terms import Daily
 from bot.words import Translator
 from game.cards import ranks
 from game.play.events import Ending

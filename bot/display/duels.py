@@ -1,8 +1,8 @@
 """A duel in words: how it stands, and its result."""
 
+from bot.challenges.terms import Closing
 from bot.display.challenges import grid, heading, relative, totals
 from bot.hosting.report import Report, winner
-from bot.storage.terms import Closing
 from bot.text import mention
 from bot.words import Translator
 

@@ -5,11 +5,11 @@ import io
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
+from bot.challenges.terms import Challenge
 from bot.display.challenges import cards, grid, heading, relative, standings
 from bot.hosting.report import Report
 from bot.storage.boards import TOP
 from bot.storage.export import as_text
-from bot.storage.terms import Challenge
 from bot.words import Translator
 from game.play.state import Player
 

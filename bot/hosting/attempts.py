@@ -1,23 +1,93 @@
 """A player's one attempt at some hands, which goes with them to wherever those hands are set again."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
+from bot.challenges.kinds import HOMEWORK
+from bot.challenges.terms import Challenge, Daily, original_of
 from bot.hosting.host import BusyError, Host
+from bot.hosting.open_challenges import OpenChallenges
+from bot.hosting.report import Report, report
 from bot.hosting.table import Announce, Table
+from bot.place import Place
 from bot.storage import Store
 from bot.storage.challenges import Mark
-from bot.storage.place import Place
-from bot.storage.terms import Challenge, Daily, original_of
 from game.play.events import Action, Verb
 from game.play.records import Result
 from game.play.state import Hand, Match, Player, Tally
 from game.play.turns import start
 
+_STOPPED_AT_ONCE = 50  # attempts, since ending thousands together would hold up every other game
+
 
 class Attempts:
-    def __init__(self, store: Store, host: Host) -> None:
+    def __init__(self, store: Store, host: Host, challenges: OpenChallenges) -> None:
         self._store = store
         self._host = host
+        self._challenges = challenges
+
+    async def play(self, challenge: Challenge | Daily, place: Place, player: Player, announce: Announce) -> bool:
+        """Begin a player's attempt, or go on with it. False if they have had it. Raises RefusalError."""
+        find_table = partial(self.find, challenge.original, place.scope_id, player.id)
+        earlier = []
+        if find_table() is None and await self._store.challenges.has_played(challenge.id, player.id):
+            if still_open := self._challenges.get(challenge.id):
+                earlier = await self._marks_to_resume(still_open, player.id)
+            if not earlier:
+                return False
+        if isinstance(challenge, Challenge):
+            self._challenges.require_open(challenge.id, self._host.now())
+        if table := find_table():  # again, since another press may have begun one meanwhile
+            await self._prolong(table, challenge.id)
+            await self._show(table, player, announce)
+        else:
+            await self._begin(challenge, place, player, earlier, announce)
+        return True
+
+    async def where_to_play(self, challenge: Challenge, player: int, roles: Sequence[int]) -> Challenge:
+        """The challenge itself or, for someone who was part-way when it closed, an open copy that is meant for them."""
+        copy = self._challenges.successor(challenge, player, roles) if challenge.closed else None
+        if copy and await self.has_begun(copy, player) and not await self.has_finished(copy, player):
+            return copy
+        return challenge
+
+    async def end_all(self, key: str) -> None:
+        """End the attempts at a closed challenge, but move one whose player has an open copy. Raises StorageError.
+
+        A copy for a role does not count, since a player's roles are known only from their presses.
+        """
+        challenge = await self._store.challenges.get(key)
+        unfinished = self._host.seats.attempts_at(key)
+        for at in range(0, len(unfinished), _STOPPED_AT_ONCE):
+            tables = unfinished[at : at + _STOPPED_AT_ONCE]
+            for table in tables:
+                if challenge and (copy := self._challenges.successor(challenge, table.match.owner.id, ())):
+                    await self._move(table, copy)
+            await self._host.stop(table for table in tables if table.place.challenge == key)
+
+    async def report(
+        self, challenge: Challenge, copies: Sequence[Challenge] = (), marks_of: int | None = None
+    ) -> Report:
+        """The standings, open attempts included, with the marks of one player or, given None, of everyone.
+
+        It covers the challenge alone, or else these copies of it.
+        """
+        copies, seats = copies or [challenge], self._host.seats
+        unfinished = {copy.id: [table.match for table in seats.attempts_at(copy.id)] for copy in copies}
+        return await report(self._store, challenge, copies, unfinished, marks_of)
+
+    async def begun_by(self, player: int) -> list[Challenge]:
+        """The open challenges, in any guild, whose hands a player has begun or finished."""
+        seats = self._host.seats
+        played = await self._store.challenges.finished_by(player) if any(self._challenges) else set()
+        return [each for each in self._challenges if each.original in played or seats.attempt(each.id, player)]
+
+    async def count_homework(self, player: int) -> int:
+        """How many pieces of open homework, in any guild, a player has set, is named in, or has begun."""
+        begun = await self.begun_by(player)
+        named_in = [each for each in self._challenges if each.names(player)]
+        return len({each.original for each in (*begun, *named_in) if each.kind is HOMEWORK})
 
     def find(self, original: str, scope_id: int, player: int) -> Table | None:
         """A player's open attempt at some hands, wherever they were set."""
@@ -33,9 +103,9 @@ class Attempts:
         if self.find(challenge.original, challenge.place.scope_id, player):
             return False
         has_result = await self._store.challenges.has_played(challenge.id, player)
-        return has_result and not await self.marks_to_resume(challenge, player)
+        return has_result and not await self._marks_to_resume(challenge, player)
 
-    async def marks_to_resume(self, challenge: Challenge, player: int) -> list[Mark]:
+    async def _marks_to_resume(self, challenge: Challenge, player: int) -> list[Mark]:
         """If another copy's close cut a player off, their marks, ending with the hand that was open. Otherwise none."""
         by_number = (await self._store.challenges.marks(challenge.id, [player])).get(player, {})
         marks = [by_number[number] for number in sorted(by_number)]
@@ -44,7 +114,7 @@ class Attempts:
         played = await self._store.challenges.copies_played(challenge, player)
         return marks if all(copy.id != challenge.id and challenge.may_take_over(copy) for copy in played) else []
 
-    async def begin(
+    async def _begin(
         self, hands: Challenge | Daily, place: Place, player: Player, earlier: list[Mark], announce: Announce
     ) -> None:
         """Open an attempt at its first hand or, given the marks of one that was cut off, at the hand that was open."""
@@ -52,13 +122,19 @@ class Attempts:
         try:
             await self._host.seat(_resumed(match, earlier), replace(place, challenge=hands.id), announce)
         except BusyError as busy:
-            await self.show(busy.table, player, announce)
+            await self._show(busy.table, player, announce)
 
-    async def show(self, table: Table, player: Player, announce: Announce) -> None:
+    async def _show(self, table: Table, player: Player, announce: Announce) -> None:
         table.touched = self._host.now()
         await self._host.act(table, Action(Verb.SHOW, player, table.touched), announce)
 
-    async def move(self, table: Table, copy: Challenge) -> None:
+    async def _prolong(self, table: Table, key: str) -> None:
+        """Move an attempt to the copy whose button its player has pressed, if that stays open longer than its own."""
+        own, pressed = self._challenges.get(table.place.challenge), self._challenges.get(key)
+        if own and pressed and own.ends < pressed.ends and pressed.may_take_over(own):
+            await self._move(table, pressed)
+
+    async def _move(self, table: Table, copy: Challenge) -> None:
         """Move an open attempt to a copy of its challenge, so that it lasts as long as that. Raises StorageError."""
         if table.match.over:
             return

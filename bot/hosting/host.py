@@ -15,10 +15,10 @@ from bot.hosting.table import Announce, News, Presenter, Table, UnreachableError
 from bot.hosting.tasks import Tasks
 from bot.hosting.timekeeper import Timekeeper
 from bot.hosting.workers import Workers
+from bot.place import Place
 from bot.storage import Store
 from bot.storage.database import StorageError
 from bot.storage.matches import Saved
-from bot.storage.place import Place
 from game.play.events import Action, Outcome, Phase, Verb
 from game.play.records import Played
 from game.play.rules import Clock, Rules

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
+from bot.challenges.kinds import Sharing
+from bot.challenges.terms import Challenge, Closing
 from bot.storage import Store
 from bot.storage.challenges import Entry, Mark
-from bot.storage.kinds import Sharing
-from bot.storage.terms import Challenge, Closing
 from game.expression import Expression
 from game.play.records import Result
 from game.play.state import Match, Player

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from bot.hosting.report import Report, report
+from bot.place import Place, daily_id, day_of
 from bot.storage import Store
 from bot.storage.boards import DailyTime, Standing
 from bot.storage.challenges import Mark
-from bot.storage.place import Place, daily_id, day_of
 from game.play.records import Unranked, why_unranked
 from game.play.rules import Mode
 from game.play.state import Match

@@ -7,7 +7,7 @@ from typing import Protocol
 
 from bot.hosting.clock import HandClock
 from bot.hosting.summary import Summary
-from bot.storage.place import Place
+from bot.place import Place
 from game.play.events import Outcome
 from game.play.rules import Clock
 from game.play.state import Match

@@ -6,10 +6,10 @@ from itertools import pairwise
 from statistics import median
 from typing import Any, NamedTuple
 
+from bot.place import daily_id
 from bot.settings import Settings
 from bot.storage.database import Database
 from bot.storage.hands import read_ranks
-from bot.storage.place import daily_id
 from bot.storage.servers import Servers
 from bot.storage.uptime import Uptime, days_from
 from game.cards import Ranks

@@ -9,20 +9,13 @@ from typing import Any, NamedTuple, TypeVar
 
 import aiosqlite
 
+from bot.challenges.terms import Challenge, Daily, original_of
+from bot.place import daily_id
 from bot.storage import codec
+from bot.storage.challenge_codec import decode_challenge, decode_daily, encode_challenge, encode_daily
 from bot.storage.database import Database
-from bot.storage.place import daily_id
 from bot.storage.servers import Servers
 from bot.storage.set_aside import set_aside
-from bot.storage.terms import (
-    Challenge,
-    Daily,
-    decode_challenge,
-    decode_daily,
-    encode_challenge,
-    encode_daily,
-    original_of,
-)
 from game.play.records import Result
 from game.play.state import Player
 

@@ -8,7 +8,7 @@ import json
 from dataclasses import replace
 from typing import Any
 
-from bot.storage.place import Place, daily_id
+from bot.place import Place, daily_id
 from bot.words import ENGLISH, LANGUAGES
 from game.cards import SUITS, Card, check_puzzle, ranks
 from game.expression import Expression, join, negate, number

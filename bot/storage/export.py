@@ -11,11 +11,12 @@ from pathlib import Path
 from typing import NamedTuple
 from zipfile import ZIP_DEFLATED, ZipFile
 
+from bot.challenges.kinds import Sharing
+from bot.challenges.terms import Challenge
+from bot.storage.challenge_codec import decode_challenge
 from bot.storage.challenges import SELECT_CHALLENGES
 from bot.storage.codec import UNREADABLE
 from bot.storage.database import connect, explained
-from bot.storage.kinds import Sharing
-from bot.storage.terms import Challenge, decode_challenge
 from bot.text import cell
 
 MOST_PARTS = 10  # of each table

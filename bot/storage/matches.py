@@ -12,10 +12,10 @@ from typing import NamedTuple
 
 import aiosqlite
 
+from bot.place import TERMINAL, Place
 from bot.storage.boards import RENAME
 from bot.storage.codec import UNREADABLE, decode_match, decode_place, dumps, encode_match, encode_place
 from bot.storage.database import Database
-from bot.storage.place import TERMINAL, Place
 from bot.storage.servers import Servers
 from bot.storage.set_aside import set_aside
 from game.play.records import Played, why_unranked

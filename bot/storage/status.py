@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from bot import __version__
+from bot.place import TERMINAL
 from bot.storage.database import Database, claim, connect, explained, known_version
-from bot.storage.place import TERMINAL
 
 RENEW_SECONDS = 15
 _STALE_SECONDS = 3 * RENEW_SECONDS

@@ -13,10 +13,10 @@ from random import Random
 from statistics import median
 
 from bot.config import Config
+from bot.place import Place
 from bot.storage import open_store
 from bot.storage.database import open_database
 from bot.storage.matches import RECORD_RESULT
-from bot.storage.place import Place
 from game import solve
 from game.play.dealer import Deck
 from game.play.rules import Mode, rules_for

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from bot.storage.place import Place
+from bot.place import Place
 from game.play.dealer import Deck
 from game.play.rules import Mode, rules_for
 from game.play.state import Player, Tally
@@ -17,7 +17,7 @@ async def play_in_private(club, member, mode, score, days_ago=0, over=True):
     """Store an attempt at a daily puzzle or a challenge, with three misses."""
     scope_id, now = club.guild.id, club.env.now().timestamp() - days_ago * DAY
     day = club.store.servers[scope_id].day(now)
-    key = (await club.env.bot.app.organiser.daily(scope_id, day)).id if mode is Mode.DAILY else f"homework {over}"
+    key = (await club.env.bot.app.dailies.of_day(scope_id, day)).id if mode is Mode.DAILY else f"homework {over}"
     player = Player(member.id, member.name)
     tally = Tally(player, score, 3, (250,) * score, 250 if score else None, spent=250)
     match = replace(start(rules_for(mode, Deck()), player, 1, now), tallies=(tally,), over=over)

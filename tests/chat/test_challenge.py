@@ -6,8 +6,8 @@ from functools import partial
 import discord
 import pytest
 
+from bot.challenges.kinds import DUEL, HOMEWORK, OPEN
 from bot.chat.wire.post import length
-from bot.storage.kinds import DUEL, HOMEWORK, OPEN
 from game.play.state import Player
 from tests.support.challenges import DAY, attempt, close, offer, sheet
 from tests.support.club import labels, private
@@ -176,7 +176,7 @@ async def test_the_report(club):
 async def test_five_hundred_players_and_fifty_hands_fit_discords_sizes(club):
     post = await offer(club, "50")
     app = club.env.bot.app
-    (challenge,) = app.organiser.open_on(club.guild.id)
+    (challenge,) = app.challenges.in_guild(club.guild.id)
     rows = [(f"m{n}", challenge.id, 1000 + n, "*" * 32) for n in range(500)]
     async with club.store.database.transaction() as connection:
         await connection.executemany(
@@ -199,7 +199,7 @@ async def test_each_kind_has_limits_of_its_own(club):
         await offer(club, "1")
     assert "You have 5 challenges open" in (await offer(club)).content
     assert "You have 5 challenges open" in (await offer(club, "choose")).content
-    model = organiser.open_on(club.guild.id)[0]
+    model = club.env.bot.app.challenges.in_guild(club.guild.id)[0]
 
     async def fill(kind, count):
         for number in range(1, count + 1):
@@ -233,7 +233,7 @@ async def test_each_kind_has_limits_of_its_own(club):
 async def test_bad_options_start_nothing(club, options, cause):
     assert cause in (await offer(club, options)).content
     assert "Usage: `!challenge" in club.last.content
-    assert club.env.bot.app.organiser.open_on(club.guild.id) == []
+    assert club.env.bot.app.challenges.in_guild(club.guild.id) == []
 
 
 async def test_in_chinese(club):

@@ -147,7 +147,7 @@ async def test_a_pair_has_one_duel_open_and_only_they_can_ask_for_a_rematch(club
     assert private(await club.ann.click(result, label="Rematch")) == Translator(prefix="!", markdown=True)(
         "refusal.used_button"
     )
-    assert club.env.bot.app.organiser.open_on(club.guild.id) == []
+    assert club.env.bot.app.challenges.in_guild(club.guild.id) == []
 
 
 async def test_homework_for_the_same_two_is_no_duel_of_theirs(club):
@@ -205,4 +205,4 @@ async def test_a_duel_needs_one_other_person(club):
     ):
         assert cause in await club.say(club.ann, f"!{typed}")
     assert "A bot can't" in private(await club.ann.slash(club.channel, "duel", opponent=robot))
-    assert club.env.bot.app.organiser.open_on(club.guild.id) == []
+    assert club.env.bot.app.challenges.in_guild(club.guild.id) == []

@@ -1,7 +1,7 @@
 import re
 from dataclasses import replace
 
-from bot.storage.place import Place
+from bot.place import Place
 from game import difficulty, judge
 from game.play.dealer import Deck
 from game.play.records import Played, Result

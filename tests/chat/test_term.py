@@ -140,7 +140,7 @@ async def test_it_is_not_set_again_where_either_cannot_post(club):
     news = club.guild.create_text_channel("news", overwrites={club.ann: denied})
     for channel in (news, club.channel_without("send_messages")):
         assert "Nothing was set" in private(await set_again(club.ann, post, channel=[channel]))
-    assert len(club.env.bot.app.organiser.open_on(club.guild.id)) == 1
+    assert len(club.env.bot.app.challenges.in_guild(club.guild.id)) == 1
 
 
 @pytest.mark.parametrize("named", [1, 3])

@@ -11,8 +11,8 @@ from bot.hosting.host import BusyError, Host
 from bot.hosting.seats import Seats
 from bot.hosting.table import UnreachableError
 from bot.hosting.timekeeper import ABANDONED_SECONDS
+from bot.place import Place
 from bot.storage.database import StorageError
-from bot.storage.place import Place
 from game.play.dealer import Deck
 from game.play.events import Action, Ending, Late, Phase, Verb
 from game.play.rules import Mode, rules_for

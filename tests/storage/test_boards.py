@@ -6,7 +6,7 @@ from functools import reduce
 
 import pytest
 
-from bot.storage.place import Place, daily_id
+from bot.place import Place, daily_id
 from game.play.dealer import Deck
 from game.play.records import Played, Result, learn
 from game.play.rules import Mode, rules_for

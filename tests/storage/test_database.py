@@ -11,10 +11,10 @@ from types import SimpleNamespace
 import pytest
 
 import bot
+from bot.place import Place
 from bot.settings import SETTINGS
 from bot.storage import open_store
 from bot.storage.database import StorageError, back_up, explained
-from bot.storage.place import Place
 from game.play.dealer import Deck
 from game.play.events import Action, Verb
 from game.play.rules import Mode, rules_for

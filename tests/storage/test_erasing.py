@@ -5,11 +5,11 @@ from datetime import date
 
 import pytest
 
+from bot.challenges.terms import Challenge, Daily
+from bot.place import Place, daily_id
 from bot.storage import open_store
 from bot.storage.database import StorageError
 from bot.storage.erasing import erase_guild, holdings
-from bot.storage.place import Place, daily_id
-from bot.storage.terms import Challenge, Daily
 from game.play.dealer import Deck
 from game.play.events import Action, Verb
 from game.play.options import as_puzzle

@@ -1,8 +1,8 @@
 import pytest
 
 from bot import __version__
+from bot.place import TERMINAL
 from bot.storage.database import claim
-from bot.storage.place import TERMINAL
 from bot.storage.status import Status, note_connected, note_started, read_status
 from tests.support.playing import NOON, record
 

@@ -2,8 +2,9 @@ import json
 
 import pytest
 
-from bot.storage.kinds import DUEL, HOMEWORK, OPEN
-from bot.storage.terms import Closing, decode_challenge, encode_challenge
+from bot.challenges.kinds import DUEL, HOMEWORK, OPEN
+from bot.challenges.terms import Closing
+from bot.storage.challenge_codec import decode_challenge, encode_challenge
 
 # The keys of format 3, which has neither "homework" nor "closing".
 FORMAT_3 = {

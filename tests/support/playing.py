@@ -4,7 +4,7 @@ import re
 import secrets
 from dataclasses import replace
 
-from bot.storage.place import Place
+from bot.place import Place
 from game import solve
 from game.cards import read_puzzle
 from game.play.dealer import Deck

@@ -8,8 +8,8 @@ from unittest.mock import AsyncMock, Mock
 
 from bot.hosting.host import Host
 from bot.hosting.seats import Seats
+from bot.place import Place
 from bot.storage.database import StorageError
-from bot.storage.place import Place
 from game.play.dealer import Deck
 from game.play.events import Action, Verb
 from game.play.rules import rules_for

@@ -1,7 +1,7 @@
 """Finding the challenge that a button belongs to, and who may do what with it."""
 
+from bot.challenges.terms import Challenge
 from bot.chat.call import Call
-from bot.storage.terms import Challenge
 from game.refusal import RefusalError
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import discord
 
+from bot.challenges.terms import Plan
 from bot.chat.buttons import PLAY_CHALLENGE
 from bot.chat.call import Call, InteractionCall, MessageCall
 from bot.chat.clicks import PRIMARY, Click
@@ -18,7 +19,6 @@ from bot.chat.topics.manage import offer_panel
 from bot.chat.topics.play import DECK_OPTIONS, LENGTH
 from bot.chat.wire.post import Modal, Post
 from bot.display import challenges
-from bot.hosting.challenges import Plan
 from bot.storage.database import StorageError
 from bot.words.challenges import read_challenge, read_mentions
 from game.play.options import read_hand
@@ -56,8 +56,8 @@ def _names_this_bot(call: Call) -> bool:
 
 async def _ask_for_hands(call: Call, plan: Plan) -> None:
     """Only an interaction can open a modal, so a typed command gets a button."""
-    call.app.organiser.check_room(plan.kind, call.scope_id, call.player.id)
-    plans = call.app.organiser.awaiting_hands
+    call.app.challenges.check_room(plan.kind, call.scope_id, call.player.id)
+    plans = call.app.challenges.plans
     plans[call.id] = plan
     if len(plans) > _PLANS_KEPT:
         plans.popitem(last=False)
@@ -71,9 +71,9 @@ async def _ask_for_hands(call: Call, plan: Plan) -> None:
 def _awaiting_plan(call: Call, starter: int, command_id: int) -> Plan:
     if starter != call.player.id:
         raise RefusalError("not_your_button")
-    if command_id not in call.app.organiser.awaiting_hands:
+    if command_id not in call.app.challenges.plans:
         raise RefusalError("used_button")
-    return call.app.organiser.awaiting_hands[command_id]
+    return call.app.challenges.plans[command_id]
 
 
 async def _open_modal(call: InteractionCall, starter: int, command_id: int) -> None:
@@ -84,7 +84,7 @@ async def _open_modal(call: InteractionCall, starter: int, command_id: int) -> N
 
 
 async def _chosen(call: InteractionCall, starter: int, command_id: int, text: str) -> None:
-    plans = call.app.organiser.awaiting_hands
+    plans = call.app.challenges.plans
     try:
         plan = _awaiting_plan(call, starter, command_id)
         plans[command_id] = replace(plan, typed_hands=text)
@@ -115,15 +115,15 @@ async def _play(call: InteractionCall, key: str) -> None:
     """Start the caller's attempt, or show its hand or its result."""
     challenge, player, user = await find(call, key), call.player, call.interaction.user
     roles = [role.id for role in user.roles] if isinstance(user, discord.Member) else []
-    organiser, say = call.app.organiser, call.say
+    attempts, say = call.app.attempts, call.say
     if not challenge.admits(player.id, roles):
         raise RefusalError("not_in_duel" if challenge.kind.is_between_equals else "not_invited")
-    challenge = await organiser.where_to_play(challenge, player.id, roles)
-    if challenge.closed and not await organiser.attempts.has_begun(challenge, player.id):
+    challenge = await attempts.where_to_play(challenge, player.id, roles)
+    if challenge.closed and not await attempts.has_begun(challenge, player.id):
         raise RefusalError("not_played")
-    if await organiser.play(challenge, call.place, player, call.announce):
+    if await attempts.play(challenge, call.place, player, call.announce):
         return
-    report = await organiser.report(challenge, marks_of=player.id)
+    report = await attempts.report(challenge, marks_of=player.id)
     if player.id not in report.rows:  # they have been forgotten
         raise RefusalError("had_attempt")
     text = challenges.own_result(say, report, player.id)

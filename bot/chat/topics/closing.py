@@ -1,5 +1,6 @@
 """Closing a challenge before its time, and the ways out of a duel: declining it, calling it off and resigning."""
 
+from bot.challenges.terms import Challenge, Closing
 from bot.chat.buttons import CANCEL
 from bot.chat.call import Call, InteractionCall
 from bot.chat.clicks import DANGER, Click
@@ -7,7 +8,6 @@ from bot.chat.topics.access import find, may_close
 from bot.chat.topics.offers import DECLINE
 from bot.chat.wire.post import Button, Post
 from bot.display import challenges, reports
-from bot.storage.terms import Challenge, Closing
 from game.refusal import RefusalError
 
 CLOSE = Click("close", {"key": str}, "button.close")
@@ -18,7 +18,7 @@ RESIGN = Click("resign", {"key": str, "asker": int}, "button.resign", DANGER)
 async def close_meant(call: Call) -> None:
     """Close the newest in this channel, the caller's own first. One of their own elsewhere is only offered."""
     # The command is `!challenge close`, so it means a duel only where there is nothing else.
-    running = sorted(call.app.organiser.open_on(call.scope_id), key=lambda each: each.kind.is_between_equals)
+    running = sorted(call.app.challenges.in_guild(call.scope_id), key=lambda each: each.kind.is_between_equals)
     here = [each for each in running if each.place.channel == call.channel]
     own = [each for each in running if each.starter.id == call.player.id or each.is_duellist(call.player.id)]
     if here:
@@ -42,13 +42,13 @@ async def way_out(call: Call, duel: Challenge) -> Button:
 async def _may_decline(call: Call, duel: Challenge) -> bool:
     """Whoever was challenged may, until they have seen a hand."""
     player = call.player.id
-    return player == duel.invited[0].id and not await call.app.organiser.attempts.has_begun(duel, player)
+    return player == duel.invited[0].id and not await call.app.attempts.has_begun(duel, player)
 
 
 async def _would_resign(call: Call, challenge: Challenge) -> bool:
     if not challenge.is_duellist(call.player.id):
         return False
-    return await call.app.organiser.attempts.has_begun(challenge, challenge.opponent_of(call.player.id).id)
+    return await call.app.attempts.has_begun(challenge, challenge.opponent_of(call.player.id).id)
 
 
 async def _find_closable(call: Call, key: str) -> Challenge:
@@ -70,7 +70,7 @@ async def ask_close(call: Call, key: str) -> None:
     else:
         part_way = [table.match.owner for table in call.app.host.seats.attempts_at(key)]
         question = reports.close_question(say, challenge, part_way)
-        running = call.app.organiser.open_on(call.scope_id)
+        running = call.app.challenges.in_guild(call.scope_id)
         if any(each.original == challenge.original and each.id != key for each in running):
             question += "\n" + say("report.open_elsewhere")
         buttons = [CLOSE_NOW.button(say, key)]

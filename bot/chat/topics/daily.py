@@ -4,6 +4,7 @@ import asyncio
 import logging
 from datetime import date, timedelta
 
+from bot.challenges.terms import Daily
 from bot.chat.app import App
 from bot.chat.buttons import PLAY_DAILY
 from bot.chat.call import Call, InteractionCall, guild_language
@@ -15,9 +16,8 @@ from bot.display import boards
 from bot.display import daily as words
 from bot.hosting.summary import daily_result
 from bot.hosting.table import OutageError, UnreachableError
+from bot.place import daily_id
 from bot.storage.database import StorageError
-from bot.storage.place import daily_id
-from bot.storage.terms import Daily
 
 _CHECK_SECONDS = 60
 _RETRY_SECONDS = 3600  # after Discord refuses a post, since it bans a bot that collects too many refusals
@@ -36,7 +36,7 @@ async def _offer(call: Call) -> None:
 async def _safe_to_solve(app: App, scope_id: int, day: date) -> Daily | None:
     """A past day's puzzle, unless an attempt from before midnight or an open challenge still holds its hand."""
     daily = await app.store.challenges.daily(scope_id, day)
-    if daily is None or app.host.seats.attempts_at(daily.id) or daily.hands & app.organiser.held_hands(scope_id):
+    if daily is None or app.host.seats.attempts_at(daily.id) or daily.hands & app.challenges.held_hands(scope_id):
         return None
     return daily
 
@@ -48,11 +48,11 @@ async def _play(call: InteractionCall, show_only: str = "") -> None:
     day = await app.store.challenges.today(call.scope_id, call.at)
     if app.host.seats.attempt(daily_id(call.scope_id, day - timedelta(1)), player):
         day -= timedelta(1)  # it began before midnight
-    daily = await app.organiser.daily(call.scope_id, day)
+    daily = await app.dailies.of_day(call.scope_id, day)
     has_begun = app.host.seats.attempt(daily.id, player) or await app.store.challenges.has_played(daily.id, player)
     if show_only and not has_begun:
         await call.reply(Post(say("daily.offer", day=day), [PLAY_DAILY.button(say)]), ephemeral=True)
-    elif not await app.organiser.play(daily, call.place, call.player, call.announce):
+    elif not await app.attempts.play(daily, call.place, call.player, call.announce):
         result = await daily_result(app.store, call.scope_id, day, player)
         text = words.own_result(say, result) + "\n\n" + boards.today(say, result.times, player)
         await call.reply(Post(text), ephemeral=True)
@@ -101,7 +101,7 @@ async def _post_day(app: App, scope_id: int, channel: int) -> bool:
     yesterday = day - timedelta(1)
     if app.host.seats.attempts_at(daily_id(scope_id, yesterday)):
         return False  # the solutions would spoil an attempt that began before midnight
-    daily = await app.organiser.daily(scope_id, day)
+    daily = await app.dailies.of_day(scope_id, day)
     say = app.presenter.translator(scope_id, guild_language(guild), in_guild=True)
     text = say("daily.offer", day=day)
     if past := await _safe_to_solve(app, scope_id, yesterday):

@@ -3,12 +3,12 @@
 from dataclasses import replace
 from typing import Any
 
+from bot.challenges.terms import Plan
 from bot.chat.call import Call, InteractionCall
 from bot.chat.commands import Command, Option, OptionType
 from bot.chat.topics import offers
 from bot.chat.topics.access import find
 from bot.chat.topics.play import DECK_OPTIONS
-from bot.hosting.challenges import Plan
 from bot.words.challenges import MOST_MINUTES, read_challenge, read_mentions
 from game.play.rules import HANDS
 from game.refusal import MistypedError, RefusalError

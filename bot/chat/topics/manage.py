@@ -6,6 +6,8 @@ from functools import partial
 
 import discord
 
+from bot.challenges.kinds import HOMEWORK, Sharing
+from bot.challenges.terms import Challenge, Closing
 from bot.chat.buttons import CANCEL, PLAY_CHALLENGE
 from bot.chat.call import Call, InteractionCall
 from bot.chat.clicks import PRIMARY, Click
@@ -17,9 +19,7 @@ from bot.chat.wire.post import Attachment, Button, Modal, Post, Select
 from bot.display import challenges, duels, reports
 from bot.hosting.report import Report
 from bot.hosting.table import UnreachableError
-from bot.storage.kinds import HOMEWORK, Sharing
-from bot.storage.place import Place
-from bot.storage.terms import Challenge, Closing
+from bot.place import Place
 from bot.words.challenges import MOST_MINUTES, read_minutes
 from game.refusal import RefusalError
 
@@ -69,13 +69,14 @@ async def _duel_panel(call: InteractionCall, duel: Challenge) -> None:
         if not await _is_waited_for(call, duel):
             buttons.append(MORE_TIME.button(say, duel.id))
         buttons.append(await closing.way_out(call, duel))
-    report = await call.app.organiser.report(duel, marks_of=call.player.id)
+    report = await call.app.attempts.report(duel, marks_of=call.player.id)
     await call.reply(Post(duels.progress(say, report), buttons), ephemeral=True)
 
 
 async def _show_cards(call: InteractionCall, key: str) -> None:
     challenge = await find_run(call, key)
-    await call.app.organiser.note_spoiled(challenge, call.player.id)
+    if await call.app.secrets.could_help(challenge, call.player.id):
+        await call.app.challenges.note_spoiled(challenge, call.player.id)
     await _panel(call, challenge)
 
 
@@ -83,12 +84,12 @@ async def _whole_report(call: Call, challenge: Challenge) -> Report:
     """One report over everywhere that its hands were set. An open challenge's starter is shown nobody's homework."""
     copies = await call.app.store.challenges.copies_of(challenge)
     readable = [copy for copy in copies if copy.kind is challenge.kind or runs(call, copy)]
-    return await call.app.organiser.report(challenge, readable)
+    return await call.app.attempts.report(challenge, readable)
 
 
 async def _panel(call: InteractionCall, challenge: Challenge) -> None:
-    say, organiser = call.say, call.app.organiser
-    shows_cards = not await organiser.may_yet_compete(challenge, call.player.id)
+    say, secrets = call.say, call.app.secrets
+    shows_cards = not await secrets.could_help(challenge, call.player.id)
     report = await _whole_report(call, challenge)
     head = reports.overview(say, report, shows_cards=shows_cards)
     shown = lines_that_fit(reports.grid_rows(say, report), head)
@@ -102,7 +103,7 @@ async def _panel(call: InteractionCall, challenge: Challenge) -> None:
     is_quick = len(report.entries) * len(challenge.series) <= _QUICK_MARKS
     name = re.sub(r"\W+", "-", challenge.title).strip("-") or "report"
     files = [Attachment(f"{name}.csv", write() if is_quick else await call.work(write))]
-    if challenge.closed and (solutions := await organiser.solutions(challenge, call.player.id)):
+    if challenge.closed and (solutions := await secrets.free_solutions(challenge, call.player.id)):
         files.append(hands_file(challenges.solved_hands(say, report, solutions, with_shares=True)))
         if challenge.kind.is_coursework:
             lines.append(say("report.published"))
@@ -156,7 +157,7 @@ async def _is_waited_for(call: Call, challenge: Challenge) -> bool:
     """Whether the caller is in a duel that the other has finished. By adding time, they could put off losing it."""
     if not challenge.is_duellist(call.player.id):
         return False
-    return await call.app.organiser.attempts.has_finished(challenge, challenge.opponent_of(call.player.id).id)
+    return await call.app.attempts.has_finished(challenge, challenge.opponent_of(call.player.id).id)
 
 
 async def _find_extendable(call: Call, key: str) -> Challenge:
@@ -180,7 +181,7 @@ async def _extend(call: InteractionCall, key: str, duration: str) -> None:
     ends = challenge.ends + 60 * read_minutes(duration)
     if ends > call.at + 60 * MOST_MINUTES:
         raise RefusalError("too_long")
-    challenge = await call.app.organiser.extend(challenge, ends)
+    challenge = await call.app.challenges.extend(key, ends, call.app.host.now())
     say = call.app.presenter.translator_at(challenge.place)
     offers.keep_offer_true(call.app.client.outbox, say, challenge)
     post = Post(challenges.extended(say, challenge), [PLAY_CHALLENGE.button(say, key)])

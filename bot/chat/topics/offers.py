@@ -4,6 +4,8 @@ from collections.abc import Awaitable, Callable, Iterable
 from functools import partial
 from typing import Any
 
+from bot.challenges.kinds import kind_for
+from bot.challenges.terms import Challenge, Plan
 from bot.chat.buttons import PLAY_CHALLENGE, own_result_button
 from bot.chat.call import Call
 from bot.chat.clicks import PRIMARY, Click
@@ -11,9 +13,7 @@ from bot.chat.topics.play import ODD_DECK_COST
 from bot.chat.wire.outbox import Outbox
 from bot.chat.wire.post import Button, Post, Receipt
 from bot.display import challenges
-from bot.hosting.challenges import DuelOpenError, Plan
-from bot.storage.kinds import kind_for
-from bot.storage.terms import Challenge
+from bot.hosting.open_challenges import DuelOpenError
 from bot.text import one_line
 from bot.words import Translator
 from bot.words.challenges import read_minutes
@@ -96,7 +96,7 @@ def require_can_set(call: Call) -> None:
 async def deal_and_offer(call: Call, plan: Plan) -> None:
     """Deal a plan's hands and post the challenge. A pair who have a duel open are led to that instead."""
     try:
-        call.app.organiser.check_room(plan.kind, call.scope_id, call.player.id, plan.invited)
+        call.app.challenges.check_room(plan.kind, call.scope_id, call.player.id, plan.invited)
         await offer(call, plan, await _deal(call, plan), chosen=False)
     except DuelOpenError as error:
         await call.reply(

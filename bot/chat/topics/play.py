@@ -70,7 +70,7 @@ async def _start(mode: Mode, call: Call, **options: Any) -> None:
 async def _review(call: Call, _source: str = "") -> None:
     call.require_game_channel()
     app, player = call.app, call.player.id
-    series = await app.store.hands.to_review(player, await app.organiser.secret_hands(call.scope_id, player))
+    series = await app.store.hands.to_review(player, await app.secrets.for_player(call.scope_id, player))
     if not series:
         raise RefusalError("review_later" if await app.store.hands.count_to_review(player) else "nothing_to_review")
     await _open(call, call.settings.rules(Mode.PRACTICE).over(series))

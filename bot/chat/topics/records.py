@@ -105,7 +105,7 @@ async def _unrank(call: InteractionCall, asker: int, player: int) -> None:
 async def _ask_forget(call: Call) -> None:
     """The question may be public, so it counts their homework and names none."""
     lines = [call.say("records.forget_ask")]
-    if count := await call.app.organiser.homework_of(call.player.id):
+    if count := await call.app.attempts.count_homework(call.player.id):
         lines.append(call.say("records.forget_homework", count=count))
     await _confirm(call, FORGET, "\n".join([*lines, call.say("records.forget_limits")]))
 

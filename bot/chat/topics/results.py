@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 
+from bot.challenges.terms import Closing
 from bot.chat.presenter import DiscordPresenter
 from bot.chat.topics import offers
 from bot.chat.wire.outbox import Outbox
 from bot.chat.wire.post import MAX_TEXT, Attachment, Post, length
 from bot.display import challenges, duels
 from bot.hosting.report import Report, Solutions
-from bot.storage.terms import Closing
 
 _NOTE_ROOM = 300  # for the lines around the hands: their heading, a code fence, and what was left out
 

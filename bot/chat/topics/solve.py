@@ -40,13 +40,13 @@ async def _solve(call: Call, cards: str = "", target: int | None = None) -> None
 async def require_not_in_play(call: Call, hand: Ranks) -> None:
     """Decline a hand that the caller is playing anywhere, that this channel can see, or that is still secret."""
     app, player = call.app, call.player.id
-    if hand in await app.organiser.seen_dailies(call.scope_id, player):
+    if hand in await app.dailies.seen_by(call.scope_id, player):
         raise RefusalError("daily_tomorrow")
     visible = app.host.seats.in_channel(call.channel)
     own = (table for table in app.host.seats if table.match.includes(player))
     if any(table.match.ranks == hand for table in (*visible, *own)):
         raise RefusalError("in_play")
-    if hand in await app.organiser.open_hands(call.scope_id, player):
+    if hand in await app.secrets.in_challenges(call.scope_id, player):
         raise RefusalError("in_challenge")
 
 

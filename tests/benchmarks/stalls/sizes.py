@@ -5,11 +5,11 @@ import time
 from dataclasses import replace
 from random import Random
 
+from bot.challenges.kinds import HOMEWORK
+from bot.challenges.terms import Challenge, Daily
 from bot.config import Config
+from bot.place import Place, daily_id
 from bot.storage import open_store
-from bot.storage.kinds import HOMEWORK
-from bot.storage.place import Place, daily_id
-from bot.storage.terms import Challenge, Daily
 from game.play.dealer import Deck
 from game.play.records import Played, Result
 from game.play.rules import Mode, rules_for

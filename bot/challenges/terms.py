@@ -1,20 +1,16 @@
-"""The terms of a daily puzzle and of a challenge that somebody has set, and their stored JSON."""
+"""The terms of a daily puzzle and of a challenge that somebody has set."""
 
-import json
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import date
 from enum import StrEnum
 
-from bot.storage import codec
-from bot.storage.kinds import DUEL, HOMEWORK, OPEN, Kind
-from bot.storage.place import Place
+from bot.challenges.kinds import DUEL, HOMEWORK, OPEN, ChallengeKind
+from bot.place import Place
 from game.cards import Ranks, ranks
 from game.play.dealer import Deck
 from game.play.rules import Mode, Puzzle, Rules, rules_for
 from game.play.state import NOBODY, Player
-
-_FORMAT_2_SECONDS = 24 * 3600  # it did not store when a challenge began, so it is taken to have lasted the usual day
 
 
 def original_of(key: str) -> str:
@@ -68,7 +64,7 @@ class Challenge(SharedHands):
     invited: tuple[Player, ...] = ()  # with no people and no roles, it is for everyone
     roles: tuple[int, ...] = ()
     spoiled: tuple[int, ...] = ()  # who chose the hands, or asked to see them, and so does not compete
-    kind: Kind = OPEN
+    kind: ChallengeKind = OPEN
     closed: bool = False
     closing: Closing = Closing.BY_ITSELF
     post: int = 0  # the id of the message that offers it, if that is known
@@ -132,70 +128,14 @@ class Challenge(SharedHands):
         return player not in (NOBODY.id, *self.spoiled)
 
 
-def encode_daily(daily: Daily) -> str:
-    return codec.dumps(_encode_hands(daily))
+@dataclass(frozen=True)
+class Plan:
+    """A challenge that has been asked for, and has no hands yet."""
 
-
-def decode_daily(key: str, stored: bytes, day: str) -> Daily:
-    return Daily(key, *_decode_hands(json.loads(stored)), date.fromisoformat(day))
-
-
-def encode_challenge(challenge: Challenge) -> str:
-    return codec.dumps(
-        {
-            **_encode_hands(challenge),
-            "place": codec.encode_place(challenge.place),
-            "starter": codec.encode_player(challenge.starter),
-            "began": challenge.began,
-            "ends": challenge.ends,
-            "title": challenge.title,
-            "invited": [player.id for player in challenge.invited],
-            "names": [player.name for player in challenge.invited],
-            "roles": challenge.roles,
-            "spoiled": challenge.spoiled,
-            "duel": challenge.kind is DUEL,
-            "homework": challenge.kind is HOMEWORK,
-            "closing": challenge.closing,
-            "post": challenge.post,
-        }
-    )
-
-
-def decode_challenge(key: str, stored: bytes, closed: int) -> Challenge:
-    """Each key that is read with a default is missing from some release's terms. Raises one of codec.UNREADABLE."""
-    terms = json.loads(stored)
-    starter, ends, invited = codec.decode_player(terms["starter"]), float(terms["ends"]), terms["invited"]
-    names = terms.get("names", [""] * len(invited))
-    closing = Closing.EARLY if terms.get("closed_early") else Closing(terms.get("closing", Closing.BY_ITSELF))
-    return Challenge(
-        key,
-        *_decode_hands(terms),
-        place=codec.decode_place(terms["place"]),
-        starter=starter,
-        began=float(terms.get("began", ends - _FORMAT_2_SECONDS)),
-        ends=ends,
-        title=str(terms.get("title", "")),
-        invited=tuple(Player(int(player), str(name)) for player, name in zip(invited, names, strict=True)),
-        roles=tuple(terms.get("roles", ())),
-        spoiled=tuple(terms["spoiled"]),
-        kind=_decode_kind(terms, starter),
-        closed=bool(closed),
-        closing=closing,
-        post=int(terms.get("post", 0)),
-    )
-
-
-def _decode_kind(terms: codec.Json, starter: Player) -> Kind:
-    starter_competes = starter.id not in (NOBODY.id, *terms["spoiled"])
-    if terms.get("duel", len(terms["invited"]) == 1 and starter_competes):
-        return DUEL
-    return HOMEWORK if terms.get("homework", terms.get("title") or terms.get("roles")) else OPEN
-
-
-def _encode_hands(shared: SharedHands) -> codec.Json:
-    return {"series": codec.encode_series(shared.series), "deck": codec.encode_deck(shared.deck)}
-
-
-def _decode_hands(terms: codec.Json) -> tuple[Deck, tuple[Puzzle, ...]]:
-    """A daily puzzle from format 1 has no deck."""
-    return codec.decode_deck(terms["deck"]) if "deck" in terms else Deck(), codec.decode_series(terms["series"])
+    kind: ChallengeKind
+    rules: Rules
+    seconds: float
+    title: str = ""
+    invited: tuple[Player, ...] = ()
+    roles: tuple[int, ...] = ()
+    typed_hands: str = ""  # what was last sent in the modal for chosen hands

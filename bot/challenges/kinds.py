@@ -13,7 +13,7 @@ class Sharing(Enum):
 
 
 @dataclass(frozen=True)
-class Kind:
+class ChallengeKind:
     name: str  # also the section of the catalogues that has its own sentences
     icon: str
     sharing: Sharing
@@ -24,14 +24,18 @@ class Kind:
     most_from_a_starter: int = 5
 
 
-OPEN = Kind("challenge", "🎯", Sharing.ALWAYS, is_between_equals=False, is_coursework=True, most_in_a_server=20)
-HOMEWORK = Kind("homework", "🎯", Sharing.NEVER, is_between_equals=False, is_coursework=True, most_in_a_server=20)
-DUEL = Kind(
+OPEN = ChallengeKind(
+    "challenge", "🎯", Sharing.ALWAYS, is_between_equals=False, is_coursework=True, most_in_a_server=20
+)
+HOMEWORK = ChallengeKind(
+    "homework", "🎯", Sharing.NEVER, is_between_equals=False, is_coursework=True, most_in_a_server=20
+)
+DUEL = ChallengeKind(
     "duel", "⚔️", Sharing.ONCE_BOTH_HAVE_FINISHED, is_between_equals=True, is_coursework=False, most_in_a_server=50
 )
 
 
-def kind_for(title: str, *, people: int, roles: int, is_dealt: bool) -> Kind:
+def kind_for(title: str, *, people: int, roles: int, is_dealt: bool) -> ChallengeKind:
     """Dealt hands for one named person are a duel. Any other challenge with a title or a role is homework."""
     if people == 1 and not roles and is_dealt:
         return DUEL

@@ -1,0 +1,42 @@
+"""Drawing each server's daily puzzle, and who has seen it."""
+
+from dataclasses import replace
+from datetime import date, timedelta
+
+from bot.challenges.terms import Daily
+from bot.hosting.host import Host
+from bot.place import daily_id
+from bot.storage import Store
+from game.cards import Ranks
+from game.play.dealer import deal
+from game.play.rules import Mode, Puzzle
+from game.solving.difficulty import Level
+
+
+class Dailies:
+    def __init__(self, store: Store, host: Host) -> None:
+        self._servers = store.servers
+        self._stored = store.challenges
+        self._host = host
+
+    async def of_day(self, scope_id: int, day: date) -> Daily:
+        """A day's puzzle, which is drawn when it is first needed."""
+        deck = self._servers[scope_id].rules(Mode.DAILY).deck
+        while (daily := await self._stored.daily(scope_id, day)) is None:
+            cards, _ = deal(replace(deck, level=Level.MEDIUM), 0, None, self._host.rng)
+            await self._stored.add_daily(scope_id, Daily(daily_id(scope_id, day), deck, (Puzzle(cards),), day))
+        return daily
+
+    async def seen_by(self, scope_id: int, player: int) -> set[Ranks]:
+        """Today's hand on each server where the player's attempt at it is over.
+
+        It is secret only from those who have seen it: to decline it to anyone else would let them fish for it.
+        """
+        now = self._host.now()
+        hands: set[Ranks] = set()
+        lately = self._servers[scope_id].day(now) - timedelta(2)  # zones differ by two dates at most
+        for guild_id in {scope_id, *await self._stored.scopes_of_dailies(player, lately)}:
+            daily = await self._stored.daily(guild_id, await self._stored.today(guild_id, now))
+            if daily and await self._stored.has_played(daily.id, player):
+                hands |= daily.hands
+        return hands
