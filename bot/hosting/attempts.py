@@ -64,7 +64,7 @@ class Attempts:
             for table in tables:
                 if challenge and (copy := self._challenges.successor(challenge, table.match.owner.id, ())):
                     await self._move(table, copy)
-            await self._host.stop(table for table in tables if table.place.challenge == key)
+            await self._host.stop((table for table in tables if table.place.challenge == key), self._host.now())
 
     async def report(
         self, challenge: Challenge, copies: Sequence[Challenge] = (), marks_of: int | None = None

@@ -38,7 +38,16 @@ class BusyError(Exception):
 
 
 class Host:
-    def __init__(self, store: Store, seats: Seats, presenter: Presenter, now: Callable[[], float], rng: Random) -> None:
+    def __init__(
+        self,
+        store: Store,
+        seats: Seats,
+        presenter: Presenter,
+        now: Callable[[], float],
+        rng: Random,
+        check_move: Callable[[Table, Action], None] = lambda _table, _action: None,
+    ) -> None:
+        """`check_move` raises RefusalError for an action that must not count, whatever its match would say."""
         self.seats = seats
         self.now = now
         self.rng = rng
@@ -48,6 +57,7 @@ class Host:
         self.timekeeper = Timekeeper(presenter, now, self._unasked)
         self._store = store
         self._presenter = presenter
+        self._check_move = check_move
 
     async def load(self, *, terminal: bool = False) -> None:
         """Open a table for each stored match, with its clock paused."""
@@ -126,14 +136,14 @@ class Host:
         """Close matches that cannot go on, keeping their scores."""
         await asyncio.gather(*(self._unasked(table, Verb.CLOSE) for table in tables))
 
-    async def stop(self, tables: Iterable[Table]) -> None:
-        """End matches as they stand, with no summary. Raises StorageError."""
+    async def stop(self, tables: Iterable[Table], at: float) -> None:
+        """End matches as they stood at a moment, with no summary. Raises StorageError."""
 
         async def stop_one(table: Table) -> None:
             async with table.turn:
                 if table.match.over:
                     return
-                outcome = await self._apply(table, Action(Verb.STOP, table.match.owner, self.now()))
+                outcome = await self._apply(table, Action(Verb.STOP, table.match.owner, at))
             with suppress(UnreachableError):
                 await self._presenter.announce(News(table, outcome, self.now()))
 
@@ -199,6 +209,7 @@ class Host:
     async def _apply(self, table: Table, action: Action) -> Outcome:
         """Work out what an action does, and commit it."""
         async with table.saving:
+            self._check_move(table, action)
             if unheard := table.clock.take_unheard(action.at):
                 table.match = table.match.interrupted(unheard)
             outcome = await self.workers.deal(table, table.match.rules.deck, partial(step, table.match, action))

@@ -40,7 +40,7 @@ def test_every_open_hand_has_a_way_to_end(mode, opening_faults, events):
         await asyncio.sleep(2 * ABANDONED_SECONDS)
         if table.match.rules.clock is Clock.CAP and not table.match.over:
             assert table.clock.state == Uncapped()
-            await world.host.stop([table])
+            await world.host.stop([table], world.host.now())
         assert table.match.over
         assert table.clock.replies_owed == 0
         assert list(world.host.seats) == []
