@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import replace
+from enum import Enum, auto
 from functools import partial
 from http import HTTPStatus
 from typing import Any, TypeVar
@@ -12,6 +13,7 @@ import discord
 
 from bot.chat.wire.clock import TOLERANCE, loop_time, time_of
 from bot.chat.wire.faults import reason
+from bot.chat.wire.host_log import is_already_answered
 from bot.chat.wire.library import as_edit, rewrite_arguments, send_arguments, text_arguments
 from bot.chat.wire.outbox import Outbox, Priority
 from bot.chat.wire.post import Draft, Modal, Post, Receipt, written
@@ -27,6 +29,7 @@ _PAUSES = (0.3, 0.6)  # seconds before each retry
 # The longest Retry-After that is worth waiting for.
 _FIRST_RESPONSE_SECONDS = 2
 _FOLLOW_UP_SECONDS = 60
+_UNKNOWN_MESSAGE = 10008
 _EXPIRED = 10062
 _ALREADY_ACKNOWLEDGED = 40060
 _MOST_SUGGESTIONS = 25
@@ -37,6 +40,19 @@ _MENUS: dict[str, Callable[..., discord.ui.Item[discord.ui.Modal]]] = {
     "role": discord.ui.RoleSelect,
     "channel": partial(discord.ui.ChannelSelect, channel_types=_TEXT_CHANNELS),
 }
+
+
+class _Original(Enum):
+    """Which message is an interaction's "original response", and so where an edit of that would land.
+
+    Only Discord's own answer settles this: a response that seemed to fail may have been taken, and may be public.
+    """
+
+    UNKNOWN = auto()
+    PRESSED = auto()  # the message whose button was pressed
+    THINKING = auto()  # an ephemeral placeholder, which the reply is to replace
+    EPHEMERAL_REPLY = auto()
+    PUBLIC_REPLY = auto()
 
 
 class Responder:
@@ -53,13 +69,14 @@ class Responder:
         self._turn = asyncio.Lock()  # held for each response
         self._showing = asyncio.Lock()
         self._chance_gone = False  # Discord takes no first response any more, though discord.py may not know it
-        self._thinking = False  # a defer is showing an ephemeral "thinking…"
-        self._is_refused = False  # its token or its message is gone. More requests would count towards a ban.
-        self._has_ephemeral_reply = False
+        self._first_attempts = 0
+        self._original = _Original.UNKNOWN
+        self._original_id = 0  # where Discord had to be asked for it
+        self._is_refused = False  # its token is no good. More requests would count towards a ban.
         self._follow_up_id: int | None = None  # of the latest reply, unless that was the first response
         self.has_replied = False  # true even if the reply failed, but not after a mere defer
-        age = max(0.0, self._clock.now() - time_of(interaction.id))
-        self._timer = asyncio.get_running_loop().call_later(max(_DEFER_AFTER - age, _SOONEST_DEFER), self._overdue)
+        defer_in = max(_DEFER_AFTER - self._age, _SOONEST_DEFER)
+        self._timer = asyncio.get_running_loop().call_later(defer_in, self._overdue)
 
     async def reply(self, draft: Draft, *, ephemeral: bool, priority: Priority = Priority.REPLY) -> Receipt:
         """A public reply that cannot be the first response is posted in the channel. Raises UnreachableError."""
@@ -68,19 +85,18 @@ class Responder:
             await self.acknowledge()
         async with self._turn:
             if not self._responded:
-                try:
-                    receipt = await self._first(partial(self._send, draft, ephemeral, first=True))
-                    self._has_ephemeral_reply = ephemeral
-                    return receipt or Receipt(0, self._clock.now())
-                except UnreachableError:
-                    await self._defer()
+                with suppress(UnreachableError):
+                    if receipt := await self._first(partial(self._send, draft, ephemeral, first=True)):
+                        self._original = _Original.EPHEMERAL_REPLY if ephemeral else _Original.PUBLIC_REPLY
+                        return receipt
+                await self._defer()
+                if not ephemeral and self._original is _Original.PUBLIC_REPLY:  # it had got through after all
+                    return Receipt(self._original_id, time_of(self._original_id))
             if ephemeral:
-                receipt = await self._persist(partial(self._send, draft, ephemeral, first=False), _FOLLOW_UP_SECONDS)
-                self._has_ephemeral_reply = True
-                return receipt
-            if self._thinking:
-                self._thinking = False
-                await self._tidy(self._interaction.delete_original_response)
+                return await self._persist(partial(self._send, draft, ephemeral, first=False), _FOLLOW_UP_SECONDS)
+            if self._original is _Original.THINKING:
+                self._original = _Original.UNKNOWN
+                await self._if_possible(self._interaction.delete_original_response)
         if self._interaction.channel_id is None:
             raise UnreachableError("the interaction has no channel")
         return await self._outbox.post(self._interaction.channel_id, draft, priority)
@@ -89,8 +105,8 @@ class Responder:
         """Turn the message whose button was pressed into this post, or else reply privately."""
         if self._interaction.message:
             with suppress(UnreachableError):
-                await self._rewrite(post)
-                return
+                if await self._rewrite(post):
+                    return
         await self.reply(post, ephemeral=True)
 
     async def show_privately(self, draft: Draft, *, in_place: bool) -> float:
@@ -101,8 +117,9 @@ class Responder:
         """
         self.has_replied = True
         async with self._showing:  # so that two calls make one message
-            if self._has_ephemeral_reply or (in_place and self._is_on_ephemeral_message):
-                return await self._rewrite(draft)
+            has_a_message = self._has_ephemeral_reply or (in_place and self._is_on_ephemeral_message)
+            if has_a_message and (shown_at := await self._rewrite(draft)):
+                return shown_at
             return (await self.reply(draft, ephemeral=True)).shown_at
 
     async def dismiss(self) -> None:
@@ -110,9 +127,9 @@ class Responder:
         await self.ignore()
         async with self._showing:
             if self._follow_up_id:
-                await self._tidy(partial(self._interaction.followup.delete_message, self._follow_up_id))
-            elif self._has_ephemeral_reply or self._is_on_ephemeral_message:
-                await self._tidy(self._interaction.delete_original_response)
+                await self._if_possible(partial(self._interaction.followup.delete_message, self._follow_up_id))
+            elif self._has_ephemeral_reply or (self._original is _Original.PRESSED and self._is_on_ephemeral_message):
+                await self._if_possible(self._interaction.delete_original_response)
 
     async def ask(self, modal: Modal) -> None:
         """Open a modal, which only a first response can do. Raises UnreachableError."""
@@ -120,15 +137,14 @@ class Responder:
         show = partial(self._interaction.response.send_modal, _modal(modal, self._interaction.id))
         async with self._turn:
             if self._responded:
-                raise self._failure(UnreachableError("it is too late to open a form"))
+                raise self._give_up(UnreachableError("it is too late to open a form"))
             await self._first(partial(self._requests.make, show))
 
     async def suggest(self, values: list[str]) -> None:
         """Answer an autocomplete. One that has expired is no loss: the next keystroke brings another."""
         choices = [discord.app_commands.Choice(name=value, value=value) for value in values[:_MOST_SUGGESTIONS]]
-        offer = partial(self._interaction.response.autocomplete, choices)
-        with suppress(UnreachableError):
-            await self._first(partial(self._requests.make, offer))
+        self._timer.cancel()
+        await self._if_possible(partial(self._interaction.response.autocomplete, choices))
 
     async def acknowledge(self) -> None:
         """Tell Discord that this has been received, unless a response already has."""
@@ -140,14 +156,28 @@ class Responder:
         self.has_replied = True
         await self.acknowledge()
 
-    async def _rewrite(self, draft: Draft) -> float:
-        """Rewrite this interaction's ephemeral reply or, if it has had none, the message whose button was pressed."""
+    async def _rewrite(self, draft: Draft) -> float | None:
+        """Rewrite this interaction's ephemeral reply or, if it has had none, the message whose button was pressed.
+
+        Gives the moment at which it appeared. None, with nothing written, if an edit might land on another message.
+        """
         self.has_replied = True
         async with self._turn:
-            if self._responded:
+            update = partial(self._edit, self._interaction.response.edit_message, draft)
+            if not self._responded and (shown_at := await self._first(update)):
+                self._original = _Original.PRESSED
+                return shown_at
+            if self._has_ephemeral_reply or self._original is _Original.PRESSED:
                 return await self._persist(partial(self._edit, self._edit_reply, draft), _FOLLOW_UP_SECONDS)
-            shown_at = await self._first(partial(self._edit, self._interaction.response.edit_message, draft))
-            return shown_at or self._clock.now()
+        return None
+
+    @property
+    def _age(self) -> float:
+        return max(0.0, self._clock.now() - time_of(self._interaction.id))
+
+    @property
+    def _has_ephemeral_reply(self) -> bool:
+        return self._follow_up_id is not None or self._original is _Original.EPHEMERAL_REPLY
 
     @property
     def _is_on_ephemeral_message(self) -> bool:
@@ -166,30 +196,41 @@ class Responder:
         asked_at = loop_time()
         defer = partial(self._interaction.response.defer, ephemeral=True)
         with suppress(UnreachableError):
-            response = await self._first(partial(self._requests.make, defer))
-            self._thinking = self._interaction.type is discord.InteractionType.application_command
-            if self._thinking and response and response.message_id:
-                self._clock.made(response.message_id, asked_at)
+            if response := await self._first(partial(self._requests.make, defer)):
+                is_command = self._interaction.type is discord.InteractionType.application_command
+                self._original = _Original.THINKING if is_command else _Original.PRESSED
+                if is_command and response.message_id:
+                    self._clock.made(response.message_id, asked_at)
 
     async def _first(self, attempt: Callable[[], Awaitable[T]]) -> T | None:
-        """Give the first response. None if an attempt that seemed to fail had got through."""
-        attempts = 0
+        """Give the first response. None if Discord had taken one that seemed to fail, which need not be this one."""
 
         async def once() -> T | None:
-            nonlocal attempts
-            attempts += 1
+            self._first_attempts += 1
             try:
                 return await attempt()
             except discord.HTTPException as error:
-                self._chance_gone = error.code in (_EXPIRED, _ALREADY_ACKNOWLEDGED)
-                if error.code == _ALREADY_ACKNOWLEDGED and attempts > 1:
+                is_answered = is_already_answered(error, self._age)
+                self._chance_gone = is_answered or error.code == _EXPIRED
+                if is_answered and self._first_attempts > 1:
+                    await self._find_original()
                     return None
-                if error.code == _ALREADY_ACKNOWLEDGED and not response_failed(self._interaction):
+                if is_answered:
                     self._requests.host_log.twin()  # this process has sent no other response
                 raise
 
         self._timer.cancel()
         return await self._persist(once, _FIRST_RESPONSE_SECONDS)
+
+    async def _find_original(self) -> None:
+        """Ask Discord which response it took. An ephemeral one is written over, as it may not be the latest reply."""
+        with suppress(OutageError, discord.HTTPException):
+            message = await self._requests.make(self._interaction.original_response)
+            self._original_id = message.id
+            if self._interaction.message and message.id == self._interaction.message.id:
+                self._original = _Original.PRESSED
+            else:
+                self._original = _Original.THINKING if message.flags.ephemeral else _Original.PUBLIC_REPLY
 
     async def _send(self, draft: Draft, ephemeral: bool, *, first: bool) -> Receipt:
         """One attempt at a reply, as the first response, in place of "thinking…", or as a follow-up."""
@@ -203,12 +244,12 @@ class Responder:
             self._requests.host_log.failed("attach a file", self._interaction.channel_id, error)
             # Discord may have refused only the attachments, so send the text without them.
             message_id = await self._request(replace(post, files=()), ephemeral, first=first)
-        if message_id and not self._thinking:
+        shown_at = self._clock.now()
+        if self._original is _Original.THINKING:  # the reply is an edit of that, and so has an old id
+            self._original = _Original.EPHEMERAL_REPLY
+        elif message_id:
             self._clock.made(message_id, asked_at)
             shown_at = time_of(message_id)
-        else:  # the reply is an edit of "thinking…", and so has an old id
-            shown_at = self._clock.now()
-        self._thinking = False
         if abs(shown_at - at) > TOLERANCE and (true := written(draft, shown_at)).text != post.text:
             await self._correct(true)
         return Receipt(message_id, shown_at)
@@ -218,7 +259,7 @@ class Responder:
             if first:
                 response = await self._interaction.response.send_message(ephemeral=ephemeral, **arguments)
                 return response.message_id or 0
-            if self._thinking:
+            if self._original is _Original.THINKING:
                 return (await self._interaction.edit_original_response(**as_edit(arguments))).id
             message = await self._interaction.followup.send(ephemeral=ephemeral, wait=True, **arguments)
             self._follow_up_id = int(message.id)
@@ -232,7 +273,6 @@ class Responder:
         at = self._clock.arrival()
         post = written(draft, at)
         await self._requests.make(partial(edit, **rewrite_arguments(post)))
-        self._thinking = False
         now = self._clock.now()
         if now - at <= TOLERANCE:
             return min(at, now)
@@ -248,34 +288,47 @@ class Responder:
 
     async def _correct(self, post: Post) -> None:
         """The reply is not finished until this is, or it could land on top of a later rewrite."""
-        await self._tidy(partial(self._edit_reply, **text_arguments(post)))
+        await self._if_possible(partial(self._edit_reply, **text_arguments(post)))
 
-    async def _tidy(self, call: Callable[[], Awaitable[object]]) -> None:
-        """Make a request whose failure does not matter."""
-        with suppress(UnreachableError):
-            await self._persist(partial(self._requests.make, call), _FIRST_RESPONSE_SECONDS)
+    async def _if_possible(self, call: Callable[[], Awaitable[object]]) -> None:
+        """Make a request whose failure does not matter, and so is not logged."""
+        with suppress(UnreachableError, discord.HTTPException):
+            await self._retry(partial(self._requests.make, call), _FIRST_RESPONSE_SECONDS)
 
     async def _persist(self, attempt: Callable[[], Awaitable[T]], longest_pause: float) -> T:
-        """Try a few times through passing faults. Raises UnreachableError."""
+        """Make a request that its user is waiting for. Raises UnreachableError."""
+        try:
+            return await self._retry(attempt, longest_pause)
+        except OutageError as error:
+            raise self._give_up(error) from None
+        except discord.HTTPException as error:
+            raise self._give_up(error) from error
+
+    async def _retry(self, attempt: Callable[[], Awaitable[T]], longest_pause: float) -> T:
+        """Try a few times through passing faults. Raises HTTPException for a refusal, and else UnreachableError."""
         pauses = list(_PAUSES)
         while True:
-            if self._is_refused or self._clock.now() > time_of(self._interaction.id) + TOKEN_SECONDS:
+            if self._is_refused or self._age > TOKEN_SECONDS:
                 self._interaction.extras[_FAILED] = True
                 raise UnreachableError("the interaction's token has expired")
             try:
                 return await attempt()
             except discord.HTTPException as error:
-                self._is_refused = error.status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.NOT_FOUND)
-                raise self._failure(UnreachableError(reason(error)), error) from error
+                is_gone = error.status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.NOT_FOUND)
+                self._is_refused = is_gone and error.code != _UNKNOWN_MESSAGE
+                raise
             except OutageError as error:
                 if not pauses or error.retry_after > longest_pause:
-                    raise self._failure(error) from None
+                    raise
                 await asyncio.sleep(max(pauses.pop(0), error.retry_after))
 
-    def _failure(self, error: UnreachableError, cause: Exception | None = None) -> UnreachableError:
-        self._requests.host_log.failed("answer an interaction", self._interaction.channel_id, cause or error)
-        self._interaction.extras[_FAILED] = True
-        return error
+    def _give_up(self, error: UnreachableError | discord.HTTPException) -> UnreachableError:
+        """Log a response that has failed, and give the error to raise."""
+        self._requests.host_log.failed("answer an interaction", self._interaction.channel_id, error, age=self._age)
+        # People can have a message deleted at will, by pressing a button twice, so that is no fault.
+        if not (isinstance(error, discord.HTTPException) and error.code == _UNKNOWN_MESSAGE):
+            self._interaction.extras[_FAILED] = True
+        return error if isinstance(error, UnreachableError) else UnreachableError(reason(error))
 
 
 def response_failed(interaction: discord.Interaction) -> bool:

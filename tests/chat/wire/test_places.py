@@ -1,7 +1,6 @@
 """Where a slash command arrives, but the bot cannot follow it up."""
 
 import asyncio
-import logging
 
 from tests.support.loopback.fake_players import Player
 from tests.support.loopback.virtual import HERE, in_virtual_time
@@ -57,15 +56,14 @@ async def test_a_server_with_only_the_commands_is_told_what_to_do(config):
 
 
 @in_virtual_time
-async def test_an_expired_autocomplete_logs_no_traceback(config, caplog):
-    caplog.set_level(logging.INFO, "bot")
+async def test_an_expired_autocomplete_is_not_logged(config, caplog):
     async with running(config) as (fake, _):
         fake.gateway_lag = 4
         asked = await fake.slash(ANN, HERE, "settings", focused="value", setting="timezone", value="lon")
         await asyncio.sleep(10)
         assert asked.response is None
-        assert "Unknown interaction" in caplog.records[-1].getMessage()
-        assert not any(record.exc_info or record.levelno >= logging.ERROR for record in caplog.records)
+        assert ("POST", f"interactions/{asked.id}/{asked.id}/callback") in fake.requests
+        assert caplog.records == []
 
 
 @in_virtual_time

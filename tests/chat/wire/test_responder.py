@@ -123,3 +123,59 @@ async def test_a_reply_is_not_lost_to_an_acknowledgement_that_got_through_unseen
         interaction.response = {"type": THINKING}
         await responder.reply(Post("hand"), ephemeral=True)
         assert [reply.text for reply in interaction.replies] == ["hand"]
+
+
+TAKEN = "502 after taking it"
+
+
+async def pressed(fake, client, *, on_ephemeral=False):
+    """A message with a button, a press of it, and the responder to that."""
+    _, responder = await slash(fake, client)
+    await responder.reply(Post("Play?", [Button("Play", "play")]), ephemeral=on_ephemeral)
+    post = fake.posts[-1]
+    return post, await fake.press(ANN, post, "Play"), await client.responders.get()
+
+
+def standing(fake, *, private):
+    return [message.text for message in fake.versions.values() if message.private == private]
+
+
+@pytest.mark.parametrize("can_ask", [True, False])
+@in_virtual_time
+async def test_a_private_hand_is_never_written_over_a_post_whose_press_was_deferred_unseen(can_ask):
+    async with connected() as (fake, client):
+        _, _, responder = await pressed(fake, client)
+        fake.callback_faults.extend([TAKEN, 502, 502, 502])
+        await responder.acknowledge()
+        if not can_ask:  # the API fails just as it is asked which response it took
+            asyncio.get_running_loop().call_later(0.5, setattr, fake, "down", True)
+            asyncio.get_running_loop().call_later(0.6, setattr, fake, "down", False)
+        for text in ("first hand", "second hand"):
+            await responder.show_privately(Post(text), in_place=False)
+        assert standing(fake, private=False) == ["Play?"]
+        assert standing(fake, private=True) == ["second hand"]
+
+
+@pytest.mark.parametrize("faults", [[], [TAKEN], [TAKEN, 502, 502, 502]])
+@in_virtual_time
+async def test_a_public_reply_is_posted_once_and_never_written_over_by_a_keypad(faults):
+    async with connected() as (fake, client):
+        _, press, responder = await pressed(fake, client, on_ephemeral=True)
+        fake.callback_faults.extend(faults)
+        receipt = await responder.reply(Post("news"), ephemeral=False)
+        await responder.show_privately(Post("hand"), in_place=True)
+        await responder.dismiss()
+        assert receipt.message_id == press.replies[0].id
+        assert standing(fake, private=False) == ["news"]
+        assert [reply.text for reply in press.replies] == ["news", "hand"]
+
+
+@pytest.mark.parametrize("in_place", [True, False])
+@in_virtual_time
+async def test_a_private_hand_that_got_through_unseen_is_not_shown_twice(in_place):
+    async with connected() as (fake, client):
+        _, _, responder = await pressed(fake, client, on_ephemeral=in_place)
+        fake.callback_faults.append(TAKEN)
+        for text in ("first hand", "second hand"):
+            await responder.show_privately(Post(text), in_place=in_place)
+            assert standing(fake, private=True) == [text]

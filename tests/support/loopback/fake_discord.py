@@ -22,6 +22,8 @@ class FakeDiscord(FakeChannels):
         self.limits = Limits(self.now, limits)
         self.reactions = []  # the message's id and the emoji of each
         self.faults = deque()  # for the next posts: a status, "reset", or "reset after posting"
+        # For the next first responses: a status, "502 after taking it", or "the message is gone".
+        self.callback_faults = deque()
         self.edit_delays = deque()  # seconds, for which each of the next edits of a channel's message is held up
         self.before_reply = None  # awaited once, between a post or a history read and its HTTP response
         self.down = False  # the API, whatever the gateway does
@@ -29,6 +31,7 @@ class FakeDiscord(FakeChannels):
         self.malformed = []  # the bodies that were refused for breaking Discord's rules
         self.acknowledged = asyncio.Queue()
         self._nonces = {}
+        self._deleted = set()  # messages' ids
 
     async def __aenter__(self):
         app = web.Application(client_max_size=1 << 30)
@@ -108,9 +111,9 @@ class FakeDiscord(FakeChannels):
         match request.method, *path:
             case "GET", "channels", channel, "messages" if int(channel) in self.unreadable:
                 return refuse(403, 50001, "Missing Access")
-            case "POST", "channels", _, "messages" if not self.permissions.send_messages:
+            case "POST", "channels", _, "messages" if not self.permissions_in(int(path[1])).send_messages:
                 return refuse(403, 50013, "Missing Permissions")
-            case "GET", "channels", _, "messages" if not self.permissions.read_message_history:
+            case "GET", "channels", _, "messages" if not self.permissions_in(int(path[1])).read_message_history:
                 return respond([])
             case "POST", "channels", channel, "messages":
                 return await self._post(request, int(channel), body)
@@ -162,7 +165,13 @@ class FakeDiscord(FakeChannels):
     async def _interaction_route(self, method, path, body):
         interaction = self._interactions[path[2]]
         if path[0] == "interactions":
-            return await self._callback(interaction, body)
+            fault = self.callback_faults.popleft() if self.callback_faults else None
+            if isinstance(fault, int):
+                return refuse(fault, 0, "injected")
+            if fault == "the message is gone":
+                return refuse(404, 10008, "Unknown Message")
+            response = await self._callback(interaction, body)
+            return refuse(502, 0, "injected") if fault else response
         if interaction.response is None or self.now() > interaction.at + 15 * 60:
             return refuse(404, 10015, "Unknown Webhook")
         if method == "POST":
@@ -172,10 +181,15 @@ class FakeDiscord(FakeChannels):
         if is_original and interaction.message is None:
             return refuse(404, 10008, "Unknown Message")
         message_id = int(interaction.message["id"] if is_original else path[4])
+        if message_id in self._deleted:
+            return refuse(404, 10008, "Unknown Message")
+        if method == "GET":
+            return respond(self._messages[message_id])
         was_thinking = interaction.thinking and is_original
         if was_thinking:
             interaction.thinking = False
         if method == "DELETE":
+            self._deleted.add(message_id)
             self.versions.pop(message_id, None)
             return web.Response(status=204)
         changed = await self._change(self._messages[message_id], body)

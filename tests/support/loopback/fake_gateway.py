@@ -62,7 +62,7 @@ class FakeGateway:
         self.dms = {}  # the user of each, by the channel's id
         self.unavailable = {}  # whether requests fail there too, by server
         self.absent = set()  # servers that have the bot's commands, but not the bot
-        self.permissions = Permissions(EVERYDAY_PERMISSIONS)  # the bot's, everywhere
+        self.permissions = Permissions(EVERYDAY_PERMISSIONS)  # the bot's, in every server
         self.port = None
         self.requests = []  # the method and path of each
         self.latency = 0  # seconds there and back
@@ -103,7 +103,11 @@ class FakeGateway:
 
     def is_present(self, channel):
         """Whether the bot hears what is typed there, and may make requests there."""
-        return self.server_of(channel) not in self.absent and self.threads.get(channel, True)
+        is_member = self.server_of(channel) not in self.absent and self.threads.get(channel, True)
+        return is_member and self.permissions_in(channel).view_channel
+
+    def permissions_in(self, channel):
+        return Permissions(EVERYDAY_PERMISSIONS) if channel in self.dms else self.permissions
 
     async def kick(self):
         self.absent.add(GUILD)
@@ -111,7 +115,8 @@ class FakeGateway:
 
     async def permit(self, **changes):
         self.permissions.update(**changes)
-        await self._dispatch("GUILD_ROLE_UPDATE", {"guild_id": str(GUILD), "role": self._everyone(GUILD)})
+        for server in (GUILD, *self.servers):
+            await self._dispatch("GUILD_ROLE_UPDATE", {"guild_id": str(server), "role": self._everyone(server)}, server)
 
     async def join(self, thread):
         """Add the bot to a private thread, as mentioning it there does."""
