@@ -1,8 +1,5 @@
 """The connection to Discord, and what its comings and goings mean for open games."""
 
-import hashlib
-import json
-import logging
 from collections.abc import Callable
 from functools import partial
 from random import Random, SystemRandom
@@ -12,6 +9,9 @@ import discord
 
 from bot.chat import routing
 from bot.chat.app import App
+from bot.chat.buttons import MINE, PLAY_CHALLENGE, PLAY_DAILY
+from bot.chat.call import custom_id_of
+from bot.chat.clicks import read_press
 from bot.chat.inbox import Inbox
 from bot.chat.keypad.presenter import KeypadPresenter
 from bot.chat.screen import Screens
@@ -21,11 +21,9 @@ from bot.chat.topics.help import welcome
 from bot.chat.topics.results import post_results
 from bot.chat.wire.base_client import BaseClient
 from bot.chat.wire.clock import time_of
-from bot.chat.wire.faults import reason
 from bot.chat.wire.host_log import log_joined, log_left, log_ready
 from bot.chat.wire.responder import response_failed
 from bot.hosting.attempts import Attempts
-from bot.hosting.clock import Retrying
 from bot.hosting.dailies import Dailies
 from bot.hosting.host import Host
 from bot.hosting.open_challenges import OpenChallenges
@@ -36,9 +34,6 @@ from bot.hosting.table import Table, UnreachableError
 from bot.hosting.uptime import UptimeLog
 from bot.place import Place
 from bot.storage import Store
-from bot.storage.database import StorageError
-
-log = logging.getLogger(__name__)
 
 _BLINK_SECONDS = 3  # Discord often asks for a reconnection, and one this short leaves the clocks running
 
@@ -69,18 +64,12 @@ class Client(BaseClient):
         await self.host.load()
         await self.app.organiser.load()
         try:
-            await self._sync_commands()
-        except (UnreachableError, StorageError) as error:
-            log.warning("The slash commands could not be updated (%s). The next start will try again.", reason(error))
+            # At every start, since another program or another release may have replaced them.
+            await self.outbox.sync_commands([command.payload() for command in COMMANDS.values()])
+        except UnreachableError as error:
+            self.host_log.commands_not_updated(error)
         self.host.tasks.spawn(keep_posting(self.app))
         self.host.tasks.spawn(self._uptime.keep_noting())
-
-    async def _sync_commands(self) -> None:
-        database, payload = self.app.store.database, [command.payload() for command in COMMANDS.values()]
-        digest = hashlib.sha256(json.dumps([self.application_id, payload]).encode()).hexdigest()
-        if await database.note("commands") != digest:
-            await self.outbox.sync_commands(payload)
-            await database.set_note("commands", digest)
 
     async def close(self) -> None:
         if not self.host.tasks.closed:
@@ -111,7 +100,8 @@ class Client(BaseClient):
 
     async def on_interaction(self, interaction: discord.Interaction) -> None:
         channel_id = interaction.channel_id or 0
-        tables = self.host.seats.played_by(channel_id, interaction.user.id)
+        played = self.host.seats.played_by(channel_id, interaction.user.id)
+        tables = [table for table in played if _is_about(interaction, table)]
         self.inbox.note_event(interaction.guild_id, channel_id, interaction.id)
         await self.host.timekeeper.hold_timeouts(tables, time_of(interaction.id), self._respond(interaction))
         # Look again, since the interaction may have opened a table.
@@ -132,13 +122,13 @@ class Client(BaseClient):
     async def on_shard_resumed(self, shard: int) -> None:
         away_since = self.inbox.away_since(shard)
         if self.clock.now() - away_since > _BLINK_SECONDS:
-            self._pause_clocks(shard)
+            self.host.timekeeper.pause(self._on_shard(shard), away_since)
         await self.on_shard_ready(shard)
 
     async def on_shard_connect(self, shard: int) -> None:
         """Stop the shard's clocks, since a new session never brings what was said after the last one ended."""
         self.inbox.note_session(shard)
-        self._pause_clocks(shard)
+        self.host.timekeeper.pause(self._on_shard(shard), self.inbox.away_since(shard))
 
     async def on_shard_ready(self, shard: int) -> None:
         self.inbox.note_back(shard)
@@ -155,9 +145,13 @@ class Client(BaseClient):
         await welcome(self.app, guild)
 
     async def on_guild_unavailable(self, guild: discord.Guild) -> None:
-        for table in self.host.seats:
-            if table.place.scope_id == guild.id:
-                table.clock.doubt(since=self.clock.now())
+        for table in self._in_guild(guild):
+            self.host.timekeeper.note_unheard(table)
+
+    async def on_guild_available(self, guild: discord.Guild) -> None:
+        if self.is_ready():  # before then, this only says that the guild has been loaded
+            for table in self._in_guild(guild):
+                self.host.timekeeper.note_heard_again(table)
 
     async def on_guild_channel_update(self, _: discord.abc.GuildChannel, channel: discord.abc.GuildChannel) -> None:
         self._check_view_channel(channel.guild)
@@ -173,15 +167,15 @@ class Client(BaseClient):
 
     def _check_view_channel(self, guild: discord.Guild) -> None:
         """Without View Channel nothing typed is heard. A game waits for it as long as a hand lasts, and then closes."""
-        for table in self.host.seats:
-            if table.place.scope_id != guild.id or table.match.rules.private:
+        for table in self._in_guild(guild):
+            if table.match.rules.private:
                 continue
-            can_view = self.app.presenter.permissions(table.place).view_channel
-            if table.clock.deadline and not can_view:
-                table.clock.doubt(since=self.clock.now())
-                table.clock.retry_in(table.match.rules.seconds)
-            elif isinstance(table.clock.state, Retrying) and can_view:
-                table.clock.retry_in(0)
+            if not self.app.presenter.permissions(table.place).view_channel:
+                self.inbox.out_of_view.add(table)
+                self.host.timekeeper.note_unheard(table, look_again_in=table.match.rules.seconds)
+            elif table in self.inbox.out_of_view:
+                self.inbox.out_of_view.remove(table)
+                self.host.timekeeper.note_heard_again(table)
 
     async def on_guild_remove(self, guild: discord.Guild) -> None:
         log_left(guild)
@@ -197,9 +191,19 @@ class Client(BaseClient):
         """Close the games in places that are gone. An attempt at a challenge goes on, since it needs no channel."""
         await self.host.abandon(table for table in self.host.seats if gone(table.place) and not table.place.challenge)
 
-    def _pause_clocks(self, shard: int) -> None:
-        for table in self._on_shard(shard):
-            table.clock.pause(self.inbox.away_since(shard))
+    def _in_guild(self, guild: discord.Guild) -> list[Table]:
+        return [table for table in self.host.seats if table.guild_id == guild.id]
 
     def _on_shard(self, shard: int) -> list[Table]:
         return [table for table in self.host.seats if self.inbox.shard_of(table.guild_id) == shard]
+
+
+def _is_about(interaction: discord.Interaction, table: Table) -> bool:
+    """Whether an interaction is a move in a game, or asks to see its hand."""
+    if press := read_press(custom_id_of(interaction), routing.CLICKS):
+        if press.click in (PLAY_DAILY, PLAY_CHALLENGE):
+            return table.match.rules.private
+        return press.arguments.get("table_id") in (table.id, MINE)
+    data: Any = interaction.data
+    command = COMMANDS.get(data.get("name"))
+    return command is not None and command.cost == 0  # only a move is free

@@ -55,6 +55,7 @@ class _Reading(NamedTuple):
 class Inbox:
     def __init__(self, client: BaseClient, screens: Screens, deliver: Callable[[discord.Message], None]) -> None:
         """`deliver` takes a message that was found by reading a channel."""
+        self.out_of_view: WeakSet[Table] = WeakSet()  # tables in whose channel the bot has lost View Channel
         self._client = client
         self._clock = client.clock
         self._screens = screens

@@ -41,7 +41,7 @@ class Timekeeper:
             table.clock.warn_at(min(_WARNING_SECONDS, seconds // 4), partial(self._presenter.warn, table))
 
     async def hold_timeouts(self, tables: list[Table], asked_at: float, responding: Awaitable[bool]) -> None:
-        """Hold back timeouts at a player's tables while `responding` answers them. If it fails, stop their clocks."""
+        """Hold back timeouts while `responding` answers a player about these games. If it fails, stop their clocks."""
         in_time = {table: table.clock.state for table in tables if _is_in_time(table.clock.state, asked_at)}
         with ExitStack() as owed:
             for table in in_time:
@@ -76,6 +76,22 @@ class Timekeeper:
         table.clock.note_heard()
         table.clock.retry_in(table.match.rules.seconds + ABANDONED_SECONDS + RETRY_SECONDS)
 
+    def note_unheard(self, table: Table, look_again_in: float = RETRY_SECONDS) -> None:
+        """From now, what a table's players send may not arrive."""
+        table.clock.doubt(since=self._now())
+        table.clock.retry_in(look_again_in)
+
+    def note_heard_again(self, table: Table) -> None:
+        """Show the hand again at once. A clock that is counting began during the fault, so none of its time stands."""
+        if isinstance(table.clock.state, Running | Uncapped | Retrying):
+            table.clock.doubt()
+            table.clock.retry_in(0)
+
+    def pause(self, tables: Iterable[Table], since: float) -> None:
+        """The connection was lost at that moment. These hands wait for `resume`."""
+        for table in tables:
+            table.clock.pause(since)
+
     async def resume(self, tables: Iterable[Table]) -> None:
         """The connection is back: show each paused hand again, or close its match if long abandoned."""
         paused = [table for table in tables if isinstance(table.clock.state, Paused)]
@@ -93,6 +109,9 @@ class Timekeeper:
     async def _act_on(self, table: Table, state: State) -> None:
         """The moves that were sent before now have their turn first."""
         clock, verb = table.clock, Verb.TIMEOUT if isinstance(state, Running) else Verb.RESUME
+        if clock.replies_owed and clock.deadline:  # catching up costs requests, and would have to be done again
+            clock.look_again()
+            return
         try:
             caught_up = await self._presenter.catch_up(table)
         except UnreachableError:

@@ -10,14 +10,12 @@ from tests.support.club import private
 from tests.support.playing import hand_in, right
 
 
-async def test_every_command_is_a_slash_command_synced_only_when_changed(club):
+async def test_every_command_is_a_slash_command_synced_at_each_start(club):
     assert set(club.boss.available_commands(club.channel)) == set(COMMANDS)
-    await club.restart()
     (sync,) = (request for request in club.env.http_requests if request.method == "PUT")
     for described in (item for command in sync.json for item in (command, *command["options"])):
         assert 0 < len(described["description"]) <= 100
         assert 0 < len(described["description_localizations"]["zh-CN"]) <= 100
-    await club.store.database.set_note("commands", "those of an older release")
     await club.restart()
     assert sum(request.method == "PUT" for request in club.env.http_requests) == 2
 

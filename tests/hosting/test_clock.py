@@ -4,6 +4,7 @@ import asyncio
 from contextlib import suppress
 from unittest.mock import AsyncMock, patch
 
+import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
@@ -11,8 +12,10 @@ from bot.hosting.clock import Uncapped
 from bot.hosting.summary import Summary
 from bot.hosting.timekeeper import ABANDONED_SECONDS
 from bot.storage.database import StorageError
+from game.play.events import Action, Verb
 from game.play.rules import Clock, Mode
 from tests.support.loopback.virtual import in_virtual_time
+from tests.support.playing import right
 from tests.support.world import ANN, EVENTS, FAULTS, BugError, World
 
 
@@ -48,3 +51,36 @@ def test_every_open_hand_has_a_way_to_end(mode, opening_faults, events):
 
     with patch("bot.hosting.host.summarise", AsyncMock(return_value=Summary())):
         play()
+
+
+@in_virtual_time
+async def test_a_deadline_that_the_host_slept_through_is_no_timeout_though_all_seems_heard():
+    world = World()
+    table = await world.open(Mode.SOLO)
+    world.slept = 120
+    await asyncio.sleep(70)
+    assert table.match.lives == 3
+    assert table.clock.deadline > world.now() + 55
+
+
+@in_virtual_time
+async def test_a_deadline_is_no_timeout_while_moves_may_be_unheard():
+    world = World()
+    table = await world.open(Mode.SOLO)
+    world.faults.add("deaf")
+    await asyncio.sleep(200)
+    assert table.match.lives == 3
+
+
+@in_virtual_time
+async def test_each_unheard_second_is_taken_off_a_hand_once():
+    world = World()
+    table = await world.open(Mode.CHALLENGE)
+    await asyncio.sleep(10)
+    world.happen(table, "drop")
+    for _ in range(2):
+        await asyncio.sleep(20)
+        await world.move(table, Verb.HINT)
+    answer = Action(Verb.ANSWER, ANN, world.now(), text=right(table.match.ranks))
+    (played,) = (await world.host.act(table, answer)).played
+    assert played.seconds == pytest.approx(10, abs=0.5)

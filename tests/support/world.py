@@ -82,7 +82,7 @@ class World:
             case "tap" | "failed tap":
                 spawn(keeper.hold_timeouts([table], self.now(), asyncio.sleep(2, event == "tap")))
             case "drop":
-                table.clock.pause(self.now())
+                keeper.pause([table], self.now())
             case "reconnect":
                 spawn(keeper.resume([table]))
             case "doubt":

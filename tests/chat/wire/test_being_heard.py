@@ -1,6 +1,7 @@
 """A timeout stands only if that player could have been heard, whether they type, tap, or play the daily."""
 
 import asyncio
+from contextlib import asynccontextmanager
 from dataclasses import replace
 
 import pytest
@@ -11,6 +12,7 @@ from tests.support.loopback.games import (
     DM,
     ELSEWHERE,
     SERVERS,
+    Game,
     assert_a_fresh_clock_runs_out,
     begin,
     every_way,
@@ -88,6 +90,50 @@ async def test_a_server_that_is_back_before_the_deadline_still_earns_a_fresh_clo
         await assert_a_fresh_clock_runs_out(fake, bot, game, back_at)
 
 
+@asynccontextmanager
+async def out_of_view(fake):
+    await fake.permit(view_channel=False)
+    yield
+    await fake.permit(view_channel=True)
+
+
+@pytest.mark.parametrize("fault", ["its server is unavailable", "View Channel is off"])
+@in_virtual_time
+async def test_an_answer_to_a_hand_that_appeared_during_a_fault_counts_once_that_ends(config, fault):
+    async with running(config) as (fake, bot):
+        game = await begin(fake, "typed")
+        fake.before_reply = lambda _: asyncio.sleep(2)  # so the bot learns of the fault first, and then of its post
+        await (await game.prepare())()
+        await asyncio.sleep(1)
+        async with out_of_view(fake) if "View" in fault else fake.server_outage(requests_fail=False):
+            await asyncio.sleep(10)
+            await (await game.prepare())()
+            await asyncio.sleep(10)
+        async with chatter(fake, HERE, 5):
+            await asyncio.sleep(50)
+        assert await results(bot) == ["solved", "solved"]
+
+
+@in_virtual_time
+async def test_a_game_that_begins_as_its_server_becomes_unavailable_gets_a_fresh_clock(config):
+    async with running(config) as (fake, bot):
+        await fake.say(ANN, HERE, "!play")
+        async with fake.server_outage(requests_fail=False):
+            await asyncio.sleep(40)
+        back_at = fake.now()
+        await asyncio.sleep(2)
+        await assert_a_fresh_clock_runs_out(fake, bot, Game(fake, "typed", HERE), back_at)
+
+
+@in_virtual_time
+async def test_a_change_of_other_permissions_leaves_the_clock_alone(config):
+    async with running(config) as (fake, _):
+        deadline = (game := await begin(fake, "typed")).deadline
+        await fake.permit(add_reactions=False)
+        await asyncio.sleep(20)
+        assert game.deadline == deadline
+
+
 @every_way
 @pytest.mark.parametrize("before_deadline", [30, 0.6])
 @in_virtual_time
@@ -117,6 +163,62 @@ async def test_a_failed_response_stops_nobody_elses_clock(config):
             await asyncio.sleep(5)
         await wait_until(fake, game.shown.at + 63)
         assert await results(bot) == ["timeout"]
+
+
+@pytest.mark.parametrize(("command", "asker"), [("!play", ANN), ("!race", 7)])
+@in_virtual_time
+async def test_a_failed_response_about_something_else_stops_no_clock(config, command, asker):
+    async with running(config) as (fake, bot):
+        await fake.ask(ANN, HERE, command)
+        await asyncio.sleep(1)
+        (table,) = bot.client.host.seats
+        deadline, fake.server_lag[GUILD] = table.clock.deadline, 4
+        late = await fake.slash(asker, HERE, "top")
+        await asyncio.sleep(30)
+        assert late.response is None
+        assert table.clock.deadline == deadline
+
+
+@pytest.mark.parametrize("how", ["/hint", "the daily's button"])
+@in_virtual_time
+async def test_a_failure_to_help_with_a_private_hand_or_to_show_it_again_stops_its_clock(config, how):
+    async with running(config) as (fake, bot):
+        await begin(fake, "daily")
+        (table,) = bot.client.host.seats
+        offer = fake.posts[0]
+        async with fake.api_outage():
+            await (fake.slash(ANN, HERE, "hint") if how == "/hint" else fake.press(ANN, offer, *offer.buttons))
+            await asyncio.sleep(5)
+            assert table.clock.deadline is None
+
+
+@in_virtual_time
+async def test_deleting_a_question_twice_earns_no_fresh_clock(config, caplog):
+    async with running(config) as (fake, bot):
+        await (await (game := await begin(fake, "typed")).prepare())()
+        await asyncio.sleep(1)
+        (table,) = bot.client.host.seats
+        deadline, question = table.clock.deadline, await reply_to(await fake.press(ANN, game.shown, "Stop"))
+        for _ in range(2):
+            await fake.press(ANN, question, "Keep playing")
+            await asyncio.sleep(1)
+        await asyncio.sleep(20)
+        assert sum(method == "DELETE" for method, _ in fake.requests) == 2
+        assert table.clock.deadline == deadline
+        assert caplog.records == []
+
+
+@in_virtual_time
+async def test_a_tap_on_a_keypad_that_has_just_been_deleted_earns_no_fresh_clock(config):
+    async with running(config) as (fake, bot):
+        game = await begin(fake, "keypad")
+        (table,) = bot.client.host.seats
+        deadline = table.clock.deadline
+        fake.callback_faults.append("the message is gone")
+        await game.tap(0)
+        await asyncio.sleep(20)
+        assert not fake.callback_faults
+        assert table.clock.deadline == deadline
 
 
 @in_virtual_time

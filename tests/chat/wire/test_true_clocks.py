@@ -90,6 +90,19 @@ async def test_the_clock_waits_for_a_remark(config, text, reply, delay):
 
 
 @in_virtual_time
+async def test_a_channel_is_not_read_over_and_over_while_a_remark_is_owed_past_the_deadline(config):
+    async with running(config) as (fake, bot):
+        ann, shown = await playing(fake)
+        await wait_until(fake, shown.post.at + 55)
+        fake.faults.extend([503] * 12)
+        remark = await ann.ask("!hint")
+        assert remark.post.at > shown.deadline + 60
+        assert ("GET", f"channels/{HERE}/messages") not in fake.requests
+        await asyncio.sleep(10)
+        assert await bot.query("SELECT result FROM hands") == [("timeout",)]
+
+
+@in_virtual_time
 async def test_an_answer_is_found_far_down_a_channel_when_the_gateway_stalls(config):
     async with running(config) as (fake, _):
         ann, shown = await playing(fake)
