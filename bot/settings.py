@@ -171,8 +171,13 @@ class Settings:
         return datetime.combine(day, time(), self.zone).timestamp()
 
     def period(self, name: str, now: float) -> str:
-        """The stored key of the current "week" or "month", such as 2026-W01 or 2026-01. That of "all" is "all"."""
-        return self.day(now).strftime({"week": "%G-W%V", "month": "%Y-%m", "all": "all"}[name])
+        """The key under which a period's standings are stored, such as 2026-W01 or 2026-01. A season's is "all"."""
+        day = self.day(now)
+        if name == "last_week":
+            day -= timedelta(weeks=1)
+        elif name == "last_month":
+            day -= timedelta(days=day.day)
+        return day.strftime({"week": "%G-W%V", "month": "%Y-%m"}.get(name.removeprefix("last_"), "all"))
 
 
 SETTINGS: dict[str, Setting] = {

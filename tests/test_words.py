@@ -94,7 +94,7 @@ BUILT = {
     "advice.{}": Technique,
     "first.{}": Technique,
     "same.{}": Likeness,
-    "unranked.{}": set(Unranked) - {Unranked.NO_SCORE},
+    "unranked.{}": set(Unranked) - {Unranked.NO_SCORE, Unranked.UNTIMED},
     "level.{}": [*Level, "classic", "five"],
     "status.{}": [*Mode, "review", "duel"],
     "end.{}": [Mode.SOLO, Mode.PRACTICE, Mode.RACE, Mode.HUNT],

@@ -2,75 +2,114 @@
 
 from collections.abc import Mapping, Sequence
 
-from bot.storage.boards import TOP, DailyTime, Standing, Stats
+from bot.storage.boards import TOP, DailyTime, Standing, Stats, WeeklyPlace
 from bot.storage.hands import Strength
 from bot.words import Translator, keyword
 from game.cards import label
 from game.play.rules import Mode
 from game.solving.techniques import Technique
 
+_BADGES = ("🥇", "🥈", "🥉", *(f"{rank}\ufe0f\u20e3" for rank in range(4, 10)), "🔟")
 _BAR = 5  # the width of a technique's bar, in characters
 _ENOUGH = 5  # how many hands of a technique a player must meet before it can be called their weakest
 
 
 def top(
-    say: Translator,
-    mode: Mode,
-    period: str,
-    standings: Sequence[Standing],
-    season: int = 1,
-    others: Sequence[Mode] = (),
+    say: Translator, mode: Mode, period: str, standings: Sequence[Standing], season: int = 1, asker: int | None = None
 ) -> str:
-    """An empty leaderboard points to `others`, the modes that have results."""
-    rows = {row.rank: say("top.row", rank=row.rank, name=say.name(row.name), points=row.points) for row in standings}
-    note = say(f"top.{mode}")
-    if season > 1:
-        note += " " + say("top.season", season=season)
-    return _board(say, mode, period, rows, note, others)
+    rows = {each.rank: row(say, each.rank, each.name, each.points, is_own=each.player == asker) for each in standings}
+    lines = _board(say, say(f"top.{mode}"), mode, period, rows, season)
+    if len({each.points for each in standings}) < len(standings):
+        lines.append(say("top.daily_tie" if mode is Mode.DAILY else "top.tie"))
+    return "\n".join(lines)
 
 
-def today(say: Translator, times: Sequence[DailyTime], asker: int, others: Sequence[Mode] = ()) -> str:
-    rows = {}
-    for row in times:
-        if row.rank <= TOP or row.player == asker:
-            rows[row.rank] = say("top.row", rank=row.rank, name=say.name(row.name), points=say.seconds(row.seconds))
-            if row.hints:
-                rows[row.rank] += " · " + say("top.hints", count=row.hints)
-    return _board(say, Mode.DAILY, "today", rows, say("top.today"), others)
+def today(say: Translator, times: Sequence[DailyTime], asker: int) -> str:
+    rows = {time.rank: time_row(say, time, asker) for time in times if time.rank <= TOP or time.player == asker}
+    lines = _board(say, say("top.today"), Mode.DAILY, "today", rows)
+    if any(time.hints for time in times if time.rank in rows):
+        lines.append(say("top.hints_first"))
+    return "\n".join(lines)
 
 
-def _board(say: Translator, mode: Mode, period: str, rows: Mapping[int, str], note: str, others: Sequence[Mode]) -> str:
-    lines = [say("top.heading", mode=say(f"choice.{mode}"), period=say(f"choice.{period}"))]
-    for at, (rank, row) in enumerate(rows.items(), 1):
+def _board(say: Translator, title: str, mode: Mode, period: str, rows: Mapping[int, str], season: int = 1) -> list[str]:
+    lines = [say("top.heading", title=title, mode=say(f"choice.{mode}"), period=period_name(say, period, season))]
+    for at, (rank, line) in enumerate(rows.items(), 1):
         if rank > at:
             lines.append("…")
-        lines.append(row)
-    if rows:
-        lines.append(note)
-    elif others:
-        commands = (say("top.command", mode=say(f"choice.{other}").lower()) for other in others)
-        lines.append(say("top.elsewhere", commands=say.listed(commands)))
-    else:
-        lines.append(say("top.empty"))
+        lines.append(line)
+    if period == "last_season" and season == 1:
+        lines.append(say("top.first_season"))
+    elif not rows:
+        lines.append(say("top.was_empty" if period.startswith("last_") else "top.empty"))
+    return lines
+
+
+def period_name(say: Translator, period: str, season: int) -> str:
+    """Once a server has begun a second season, no board covers all time."""
+    if period == "all":
+        return say("top.season", season=season) if season > 1 else say("top.all_time")
+    if period == "last_season" and season > 1:
+        return say("top.season", season=season - 1)
+    return say(f"choice.{period}")
+
+
+def row(say: Translator, rank: int, name: str, points: int | str, *, is_own: bool = False) -> str:
+    """One line of any standings. A terminal gets plain numbers, since few draw a keycap emoji well."""
+    badge = _BADGES[rank - 1] if say.markdown and rank <= len(_BADGES) else f"#{rank}"
+    return say("top.own_standing" if is_own else "top.standing", badge=badge, points=points, name=say.name(name))
+
+
+def time_row(say: Translator, time: DailyTime, asker: int | None = None) -> str:
+    line = row(say, time.rank, time.name, say.seconds(time.seconds), is_own=time.player == asker)
+    return line + " · " + say("top.hints", count=time.hints) if time.hints else line
+
+
+def weekly_place(say: Translator, place: WeeklyPlace) -> str:
+    """Such as "#2 this week, 3 behind Mei"."""
+    own, rival = place
+    if rival is None:
+        return say("week.alone", rank=own.rank)
+    name, gap = say.name(rival.name), abs(own.points - rival.points)
+    if not gap:
+        return say("week.level", rank=own.rank, name=name)
+    return say("week.behind" if rival.rank < own.rank else "week.ahead", rank=own.rank, gap=gap, name=name)
+
+
+def winners(say: Translator, podiums: Mapping[Mode, Sequence[Standing]]) -> str:
+    """Who won last week, each named once, with the modes that they won."""
+    won: dict[tuple[int, str], list[str]] = {}
+    for mode, (first, *_) in podiums.items():
+        won.setdefault((first.player, first.name), []).append(say(f"choice.{mode}"))
+    named = [say("week.winner", name=say.name(name), modes=say.listed(modes)) for (_, name), modes in won.items()]
+    return say("week.winners", count=len(named), winners=say.listed(named))
+
+
+def season_podium(say: Translator, season: int, podiums: Mapping[Mode, Sequence[Standing]]) -> str:
+    lines = [say("top.season_over", season=season)]
+    for mode, podium in podiums.items():
+        lines.append(say("top.podium_of", mode=say(f"choice.{mode}"), title=say(f"top.{mode}")))
+        lines += [row(say, each.rank, each.name, each.points) for each in podium]
     return "\n".join(lines)
 
 
 def stats(say: Translator, name: str, figures: Stats | None, streak: int = 0) -> str:
+    """A figure that a player has yet to earn is left out. Anyone can ask for this sheet, so it never says "0 of 3"."""
     if figures is None:
         return say("stats.none", name=say.name(name))
     right, tries = figures.right, figures.right + figures.misses
-    return say(
-        "stats.sheet",
-        name=say.name(name),
-        games=figures.games,
-        best=figures.best,
-        # Anyone can ask for this sheet, so it never says "0 of 3".
-        accuracy=say("stats.accuracy", share=f"{right / tries:.0%}", right=right, tries=tries) if right else "–",
-        typical=say.seconds(figures.typical),
-        fastest=say.seconds(figures.fastest),
-        streak=streak,
-        hardest=" ".join(map(label, figures.hardest)) or "–",
-    )
+    lines = [say("stats.heading", name=say.name(name), count=figures.games)]
+    if figures.best:
+        lines.append(say("stats.best", best=figures.best))
+    if right:
+        lines.append(say("stats.accuracy", share=f"{right / tries:.0%}", right=right, tries=tries))
+    if figures.fastest is not None:
+        lines.append(say("stats.times", typical=say.seconds(figures.typical), fastest=say.seconds(figures.fastest)))
+    if figures.hardest:
+        lines.append(say("stats.hardest", hand=" ".join(map(label, figures.hardest))))
+    if streak:
+        lines.append(say("stats.streak", streak=streak))
+    return "\n".join(lines)
 
 
 def weakest(strengths: Mapping[Technique, Strength]) -> Technique | None:

@@ -1,36 +1,46 @@
-"""The daily puzzle in words: a player's own result, the channel's news of it, and yesterday's hand."""
+"""The daily puzzle in words: its offer, a player's own result, the channel's news of it, and yesterday's hand."""
 
 from collections.abc import Sequence
+from datetime import date
 
 from bot.challenges.terms import Daily
-from bot.display import solutions
+from bot.display import boards, solutions
 from bot.display.challenges import SYMBOLS, relative
 from bot.hosting.report import grade
 from bot.hosting.summary import DailyResult
 from bot.hosting.table import News
-from bot.storage.boards import DailyTime
+from bot.storage.boards import PODIUM, DailyTime
 from bot.words import Translator
-from game.cards import ranks
+from game.cards import Card, label, ranks
+from game.expression import Expression
 from game.play.events import Ending
 from game.play.records import Result
 from game.solving.solver import solve
 from game.solving.techniques import likeliest
 
-_PODIUM = 3
+
+def offer(say: Translator, day: date, *, with_rules: bool) -> str:
+    heading = say("daily.offer", day=day)
+    return heading + "\n" + say("daily.rules") if with_rules else heading
 
 
 def own_result(say: Translator, result: DailyResult) -> str:
     """For its player alone. The line to paste names no card."""
-    mark, lines = result.mark, []
-    streaks = say("daily.streaks", count=result.streak, best=result.best_streak)
-    tomorrow = say("daily.tomorrow", when=relative(result.next_at))
+    mark, when = result.mark, relative(result.next_at)
     if mark is None or mark.result is not Result.SOLVED:
-        return "\n".join([say("daily.used"), streaks, tomorrow])
-    if result.rank:
-        lines.append(say("daily.rank", rank=result.rank, players=len(result.times)))
+        return say("daily.used", when=when)
     seconds = say.seconds(mark.seconds)
-    to_paste = say("daily.paste", day=result.day, symbol=SYMBOLS[grade(mark)], seconds=seconds, streak=result.streak)
-    return "\n".join([*lines, streaks, to_paste, tomorrow])
+    lines = [say("daily.rank", seconds=seconds, rank=result.rank, players=len(result.times))] if result.rank else []
+    if result.week:
+        lines.append(boards.weekly_place(say, result.week))
+    streak = say("daily.own_streak", count=result.streak)
+    lines.append(
+        say("daily.best_streak", streak=streak, best=result.best_streak)
+        if result.best_streak > result.streak
+        else streak
+    )
+    lines.append(say("daily.paste", day=result.day, symbol=SYMBOLS[grade(mark)], seconds=seconds, streak=result.streak))
+    return "\n".join([*lines, say("daily.tomorrow", when=when)])
 
 
 def news(say: Translator, news: News) -> str | None:
@@ -42,31 +52,23 @@ def news(say: Translator, news: News) -> str | None:
     if not tally.score:
         return None
     solved = say("daily.hinted" if tally.hints else "daily.solved", name=name, seconds=say.seconds(tally.spent))
-    return say("daily.streak", solved=solved, count=result.streak) if result else solved
+    return say("daily.streak", solved=solved, count=result.streak) if result and result.streak > 1 else solved
 
 
 def yesterday_briefly(say: Translator, daily: Daily) -> str:
-    """Its hand, and one solution."""
+    """Its hand, and the solution that a person would find."""
     ((cards, target),) = daily.series
     solution = likeliest(ranks(cards), target)
-    return say("daily.yesterday", cards=" ".join(map(str, cards))) + "\n" + say.code(f"{solution} = {target}")
+    return _solved_hand(say, cards, [solution] if solution else [])
 
 
 def yesterday_in_full(say: Translator, daily: Daily, times: Sequence[DailyTime]) -> str:
     """Its hand, every solution, and its fastest players."""
     ((cards, target),) = daily.series
-    fastest = [
-        say(
-            "daily.hinted_time" if time.hints else "daily.time",
-            name=say.name(time.name),
-            seconds=say.seconds(time.seconds),
-        )
-        for time in times[:_PODIUM]
-    ]
-    return "\n".join(
-        [
-            say("daily.yesterday", cards=" ".join(map(str, cards))),
-            solutions.block(solve(ranks(cards), target), target),
-            say("daily.fastest", players=say.listed(fastest)) if fastest else say("daily.unsolved"),
-        ]
-    )
+    fastest = [boards.time_row(say, time) for time in times[:PODIUM]] or [say("daily.unsolved")]
+    return "\n".join([_solved_hand(say, cards, solve(ranks(cards), target)), *fastest])
+
+
+def _solved_hand(say: Translator, cards: Sequence[Card], found: Sequence[Expression]) -> str:
+    heading = say("daily.yesterday", cards=" ".join(label(card.rank) for card in cards))
+    return heading + "\n" + solutions.quoted(say, found)

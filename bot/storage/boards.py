@@ -12,6 +12,7 @@ from bot.storage.database import Database
 from bot.storage.hands import read_ranks
 from bot.storage.servers import Servers
 from bot.storage.uptime import Uptime, days_from
+from bot.words import keyword
 from game.cards import Ranks
 from game.play.records import why_unranked
 from game.play.rules import Mode
@@ -19,14 +20,22 @@ from game.play.state import Match, Player
 from game.refusal import MistypedError
 
 BOARD_MODES = (Mode.SOLO, Mode.RACE, Mode.HUNT, Mode.DAILY)
-PERIODS = ("all", "week", "month", "today")
+PERIODS = ("all", "week", "month", "today", "last_week", "last_month", "last_season")  # "all" is this season
 TOP = 10  # how many players a leaderboard, or the end of a game, names
+PODIUM = 3
 _TYPICAL_GAMES = 100  # the typical time is the median over this many of the latest games
 _NO_CAREER: tuple[Any, ...] = (0, 0, 0, 0, None, "", 0)
 
 _ON_BOARD = "board = ?1 AND season = ?2 AND mode = ?3 AND period = ?4"
+_IN_ORDER = "ORDER BY points DESC, hints, seconds, reached"
 _OWN = "player = ? AND board = ?"
 _NAME = "(SELECT name FROM careers WHERE player = own.player AND board = own.board)"  # of the row aliased `own`
+# It goes through the seasons one by one, since the index of standings has the season before the period.
+_LATEST_SEASON = """
+    WITH RECURSIVE seasons (number) AS (SELECT ?2 UNION ALL SELECT number - 1 FROM seasons WHERE number > 1)
+    SELECT number FROM seasons
+    WHERE EXISTS (SELECT 1 FROM standings WHERE board = ?1 AND season = number AND mode = ?3 AND period = ?4) LIMIT 1
+"""
 # A name replaces the stored one only if the player was seen with it more recently.
 RENAME = """UPDATE careers SET name = :name, named_at = :named_at
 WHERE player = :player AND board = :board AND named_at <= :named_at"""
@@ -34,12 +43,18 @@ WHERE player = :player AND board = :board AND named_at <= :named_at"""
 
 def read_board(words: Iterable[str]) -> tuple[Mode, str]:
     """The mode and the period that some words name, in either order. Only the daily has a board for today."""
-    mode, period = None, "all"
-    for word in words:
+    mode, period, queue = None, "all", list(words)
+    while queue:
+        word = queue.pop(0)
+        if queue and (phrase := keyword(f"{word} {queue[0]}")) in PERIODS:  # such as "last week"
+            word = phrase
+            del queue[0]
         if word in BOARD_MODES:
             mode = Mode(word)
         elif word in PERIODS:
             period = word
+        elif word == "season":  # the command's name, and so no alias of "all"
+            period = "all"
         else:
             raise MistypedError("bad_word", text=word)
     if period != "today":
@@ -56,7 +71,11 @@ class Standing(NamedTuple):
     player: int
     name: str
     points: int
-    match: str = ""  # the id of the match that brought the points
+
+
+class WeeklyPlace(NamedTuple):
+    own: Standing
+    rival: Standing | None  # the next player up or, for the leader, the next down
 
 
 class DailyTime(NamedTuple):
@@ -83,37 +102,64 @@ class Boards:
         self._servers = servers
         self._uptime = uptime
 
-    def _key(self, scope_id: int, mode: Mode, period: str, now: float) -> tuple[object, ...]:
-        settings = self._servers[scope_id]
-        return scope_id, settings.season, mode, settings.period(period, now)
-
-    async def top(self, scope_id: int, mode: Mode, period: str, now: float, asker: int) -> list[Standing]:
+    async def top(self, scope_id: int, mode: Mode, period: str, now: float, asker: int = 0) -> list[Standing]:
         """The ten best standings, and then the asker's own if it is further down."""
-        rows = await self._database.read(
-            f"SELECT player, {_NAME}, points FROM standings AS own WHERE {_ON_BOARD} "
-            f"ORDER BY points DESC, hints, seconds, reached LIMIT {TOP}",
-            *self._key(scope_id, mode, period, now),
-        )
-        best = [Standing(rank, *row) for rank, row in enumerate(rows, 1)]
-        own = await self.standing(scope_id, mode, period, now, asker)
+        key = await self._key(scope_id, mode, period, now)
+        best = await self._standings(key, 1, TOP)
+        own = await self._standing(key, asker)
         return [*best, own] if own and own.rank > TOP else best
 
-    async def standing(self, scope_id: int, mode: Mode, period: str, now: float, player: int) -> Standing | None:
+    async def podiums(self, scope_id: int, period: str, now: float) -> dict[Mode, list[Standing]]:
+        """The first three in each mode that has anyone on its board."""
+        found = {
+            mode: await self._standings(await self._key(scope_id, mode, period, now), 1, PODIUM) for mode in BOARD_MODES
+        }
+        return {mode: podium for mode, podium in found.items() if podium}
+
+    async def weekly_place(self, scope_id: int, mode: Mode, now: float, player: int) -> WeeklyPlace | None:
+        key = await self._key(scope_id, mode, "week", now)
+        own = await self._standing(key, player)
+        if own is None:
+            return None
+        rivals = await self._standings(key, 2 if own.rank == 1 else own.rank - 1, 1)
+        return WeeklyPlace(own, rivals[0] if rivals else None)
+
+    async def best_game(self, scope_id: int, player: int) -> str | None:
+        """The id of the match in which a player first reached their best ranked solo score, over every season."""
+        best = f"SELECT reached FROM standings WHERE {_OWN} AND mode = 'solo' AND period = 'all' {_IN_ORDER} LIMIT 1"
+        rows = await self._database.read(f"SELECT match FROM results WHERE id = ({best})", player, scope_id)
+        return rows[0][0] if rows else None
+
+    async def _key(self, scope_id: int, mode: Mode, period: str, now: float) -> tuple[object, ...]:
+        """The values for `_ON_BOARD`.
+
+        A new season starts the week and the month afresh too, so a past one is shown as its last season left it.
+        """
+        settings = self._servers[scope_id]
+        season, stored = settings.season, settings.period(period, now)
+        if period == "last_season":
+            season -= 1
+        elif period in ("last_week", "last_month"):
+            latest = await self._database.read(_LATEST_SEASON, scope_id, season, mode, stored)
+            season = latest[0][0] if latest else season
+        return scope_id, season, mode, stored
+
+    async def _standings(self, key: tuple[object, ...], first_rank: int, count: int) -> list[Standing]:
+        sql = f"SELECT player, {_NAME}, points FROM standings AS own WHERE {_ON_BOARD} {_IN_ORDER} LIMIT ?5 OFFSET ?6"
+        rows = await self._database.read(sql, *key, count, first_rank - 1)
+        return [Standing(rank, *row) for rank, row in enumerate(rows, first_rank)]
+
+    async def _standing(self, key: tuple[object, ...], player: int) -> Standing | None:
         rows = await self._database.read(
             f"""SELECT 1 + (SELECT count(*) FROM standings WHERE {_ON_BOARD} AND points > own.points)
                          + (SELECT count(*) FROM standings WHERE {_ON_BOARD} AND points = own.points
                             AND (hints, seconds, reached) < (own.hints, own.seconds, own.reached)),
-                       player, {_NAME}, points, (SELECT match FROM results WHERE id = own.reached)
+                       player, {_NAME}, points
                 FROM standings AS own WHERE {_ON_BOARD} AND player = ?5""",
-            *self._key(scope_id, mode, period, now),
+            *key,
             player,
         )
         return Standing(*rows[0]) if rows else None
-
-    async def modes_with_results(self, scope_id: int) -> list[Mode]:
-        """The modes whose all-time leaderboards have anyone on them this season."""
-        sql, season = f"SELECT 1 FROM standings WHERE {_ON_BOARD} LIMIT 1", self._servers[scope_id].season
-        return [mode for mode in BOARD_MODES if await self._database.read(sql, scope_id, season, mode, "all")]
 
     async def stats(self, scope_id: int, player: int, playing: Iterable[Match] = ()) -> Stats | None:
         """A player's public figures over every season, with their games in progress. None if they have no games.

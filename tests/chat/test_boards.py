@@ -32,17 +32,17 @@ async def test_stats_count_a_game_in_progress_as_they_will_once_it_is_over(club)
         await club.win(club.ann)
     await club.say(club.ann, wrong(club.hand()))
     sheet = await club.say(club.bob, "!stats ann")
-    for figure in ("Games: **1**", "score: **3**", "**75%** (3 of 4)", "Typical time: **10.0 s** · Fastest: **6.0 s**"):
+    for figure in ("1 game", "score: **3**", "**75%** (3 of 4)", "Typical time: **10.0 s** · Fastest: **6.0 s**"):
         assert figure in sheet
     assert sheet.count(" s**") == 2
-    assert "solved: **–**" not in sheet
+    assert "Hardest hand solved" in sheet
     await club.say(club.ann, "!stop")
     assert await club.say(club.bob, f"!stats {club.ann.mention}") == sheet
     assert (await club.bob.slash(club.channel, "stats", player=club.ann)).response.content == sheet
     await club.say(club.ann, "!practice")
     await club.wait(2)
     await club.win(club.ann)
-    assert "Games: **2** · Best solo score: **3**\nAccuracy: **80%**" in await club.say(club.ann, "!stats")
+    assert "2 games\nBest solo score: **3**\nAccuracy: **80%**" in await club.say(club.ann, "!stats")
     assert "Typical time: **6.0 s** · Fastest: **2.0 s**" in club.last.content
     assert "no games to show" in await club.say(club.bob, "!stats")
 
@@ -52,9 +52,7 @@ async def test_stats_take_a_name_as_unrank_does(club):
         await record(club.store, name, score, player=player, scope_id=club.guild.id)
     await record(club.store, "Stranger", 1, scope_id=5)
     for who in ("old hand", "@Old Hand", "id71", "<@71>"):
-        assert "**Old Hand**\nGames: **1** · Best solo score: **0**\nAccuracy: –" in await club.say(
-            club.ann, f"!stats {who}"
-        )
+        assert await club.say(club.ann, f"!stats {who}") == "📊 **Old Hand** · 1 game"
     assert "`id72`, `id73`" in await club.say(club.bob, "!stats twin")
     assert "Nobody called `Stranger` has played here" in await club.say(club.bob, "!stats Stranger")
     assert "pick them from the list" in await club.say(club.bob, "!stats @Cy")
@@ -68,7 +66,7 @@ async def test_stats_are_the_same_after_a_failure_in_private_as_before_it(club):
         return [await club.say(club.boss, f"!stats {member.mention}") for member in (club.ann, club.bob)]
 
     before = await sheets()
-    for figure in ("Games: **2**", "**100%** (1 of 1)", "streak: **1**"):
+    for figure in ("2 games", "**100%** (1 of 1)", "streak: **1**"):
         assert figure in before[0]
     for member in (club.ann, club.bob):
         await play_in_private(club, member, Mode.DAILY, 0)
@@ -79,7 +77,7 @@ async def test_stats_are_the_same_after_a_failure_in_private_as_before_it(club):
     assert await sheets() == before
     assert [await club.say(member, "!stats") for member in (club.ann, club.bob)] == before
     assert labels(club.last) == ["My techniques"]
-    assert "streak: **0**" in private(await club.ann.slash(club.channel, "stats"))
+    assert "streak" not in private(await club.ann.slash(club.channel, "stats"))
 
 
 async def test_a_day_when_the_bot_was_off_breaks_no_streak_and_one_when_it_ran_does(club, monkeypatch):
@@ -91,7 +89,7 @@ async def test_a_day_when_the_bot_was_off_breaks_no_streak_and_one_when_it_ran_d
     await club.restart()
     assert "streak: **1**" in await club.say(club.ann, "!stats")
     await club.wait(DAY)
-    assert "streak: **0**" in await club.say(club.ann, "!stats")
+    assert "streak" not in await club.say(club.ann, "!stats")
 
 
 async def test_every_board_shows_the_latest_known_name_until_it_is_forgotten(club, monkeypatch):
@@ -100,7 +98,7 @@ async def test_every_board_shows_the_latest_known_name_until_it_is_forgotten(clu
 
     async def names():
         boards = ("solo", "solo week", "race month", "daily", "daily today")
-        return {(await club.say(club.bob, f"!top {words}")).splitlines()[1].split()[1] for words in boards}
+        return {(await club.say(club.bob, f"!top {words}")).splitlines()[2].split(" · ")[1] for words in boards}
 
     await play_in_private(club, club.ann, Mode.DAILY, 1)
     for mode in (Mode.SOLO, Mode.RACE):
@@ -123,14 +121,7 @@ async def test_every_board_shows_the_latest_known_name_until_it_is_forgotten(clu
     assert [path.name for path in club.config.database.parent.iterdir() if b"Zebedee" in path.read_bytes()] == []
 
 
-async def test_an_empty_board_has_no_small_print_and_points_to_those_with_results(club):
-    scope_id = club.guild.id
-    assert await club.say(club.ann, "!top") == "🏆 **Solo · All time**\nNo results yet. Be the first!"
-    for mode in (Mode.RACE, Mode.HUNT):
-        await record(club.store, "Old Hand", 2, scope_id=scope_id, mode=mode, now=10**9)
-    for words in ("", "race week", "daily today"):
-        assert (await club.say(club.ann, f"!top {words}")).endswith("have some: `!top race`, `!top hunt`")
-    assert "`!排行榜 抢答`，`!排行榜 寻解`" in await club.say(club.bob, "!排行榜")
-    assert "Old Hand" in await club.say(club.bob, "!排行榜 抢答")
-    await club.store.servers.change(scope_id, "season", 2)
-    assert "Be the first" in await club.say(club.bob, "!top")
+async def test_an_empty_board_has_no_small_print(club):
+    assert await club.say(club.ann, "!top") == "### 🏆 Best games\n-# Solo · All time\nNo results yet. Be the first!"
+    assert (await club.say(club.ann, "!top last week")).endswith("Last week\nNobody was ranked.")
+    assert (await club.say(club.ann, "!top last season")).endswith("Last season\nThis is still the first season.")

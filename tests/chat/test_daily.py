@@ -1,9 +1,11 @@
+import re
 from datetime import timedelta
 
 import pytest
 
 from bot.chat.topics import daily
-from game import Kind, judge
+from game import judge, solve
+from game.cards import label
 from tests.support.club import private
 from tests.support.playing import hand_in, right, wrong
 
@@ -19,6 +21,10 @@ def fewer_checks(monkeypatch):
 async def reveal(club, member):
     await club.say(member, "!daily")
     return await member.click(club.last, custom_id="daily")
+
+
+def solutions_in(text, hand):
+    return [judge(line, hand).expression for line in re.findall(r"(?m)^> (.+)", text)]
 
 
 async def wait_until(club, hour, minute):
@@ -48,8 +54,8 @@ async def test_one_private_attempt_each_at_the_same_hand(club):
     again = await reveal(club, club.ann)
     assert hand_in(private(again)) == hand
     assert "Correct" in private(await club.fill(club.ann, again.response.message, right(hand)))
-    assert "**Ann** solved the daily puzzle in **22.0 s**. Streak: 1 day." in club.last.content
-    assert "You are **#1** of 1 today" in private(await reveal(club, club.ann))
+    assert club.last.content == "📅 **Ann** solved the daily in **22.0 s**."
+    assert "### 22.0 s · #1 of 1 today" in private(await reveal(club, club.ann))
 
     assert hand_in(private(await reveal(club, club.bob))) == hand
     assert await club.wait(307) == ""
@@ -69,16 +75,18 @@ async def test_an_attempt_outlives_a_restart_in_private_and_keeps_its_time(club)
 
 
 async def test_streaks_and_the_board(club):
-    for streak in ("1 day.", "2 days."):
+    for ending in ("**.", "2 days in a row!"):
         await solve_daily(club, club.ann, 30)
         await solve_daily(club, club.bob, 10)
-        assert f"Streak: {streak}" in club.last.content
+        assert club.last.content.endswith(ending)
         await club.wait(DAY)
-    assert "`#1` Bob · **2**\n`#2` Ann · **2**" in await club.say(club.ann, "!top daily")
+    assert "🥇 **2** · Bob\n🥈 **2 · Ann** (you)\n-# A tie goes to fewer hints" in await club.say(
+        club.ann, "!top daily"
+    )
     assert "streak: **2**" in await club.say(club.ann, "!stats")
     await club.wait(DAY)
     await solve_daily(club, club.ann)
-    assert "Streak: 1 day." in club.last.content
+    assert "Streak: **1 day**" in private(await reveal(club, club.ann))
 
 
 async def test_the_day_turns_in_the_servers_time_zone_and_never_turns_back(club):
@@ -87,10 +95,10 @@ async def test_the_day_turns_in_the_servers_time_zone_and_never_turns_back(club)
     await solve_daily(club, club.ann)
     await club.wait(600)
     await solve_daily(club, club.ann)
-    assert "Streak: 2 days" in club.last.content
+    assert "2 days in a row" in club.last.content
     await solve_daily(club, club.bob)
     await club.say(club.boss, "!settings timezone reset")
-    assert "#2** of 2" in private(await reveal(club, club.bob))
+    assert "#2 of 2" in private(await reveal(club, club.bob))
 
 
 async def test_a_failed_daily_says_so_in_private_and_stays_secret_in_a_dm(club):
@@ -109,7 +117,7 @@ async def test_a_time_zone_that_skips_or_shortens_a_day_breaks_no_streak(club, h
     await club.say(club.boss, "!settings timezone UTC+8")
     await club.wait(3600)
     await solve_daily(club, club.ann)
-    assert "Streak: 2 days" in club.last.content
+    assert "2 days in a row" in club.last.content
 
 
 async def test_a_hint_keeps_the_streak_and_ranks_behind_unaided_times(club):
@@ -118,11 +126,14 @@ async def test_a_hint_keeps_the_streak_and_ranks_behind_unaided_times(club):
     assert "💡 Make" in private(await club.ann.click(shown.response.message, label="Hint"))
     await club.wait(5)
     await club.fill(club.ann, shown.response.message, right(hand_in(private(shown))))
-    assert "**6.0 s**, with a hint. Streak: 1 day." in club.last.content
+    assert "**6.0 s**, with a hint." in club.last.content
+    assert "Daily streak: **1**" in await club.say(club.bob, "!stats Ann")
     await solve_daily(club, club.bob, 200)
-    assert "`#1` Bob · **200.0 s**\n`#2` Ann · **6.0 s** · 1 hint" in await club.say(club.cy, "!top daily today")
-    assert "`#1` Bob · **1**\n`#2` Ann · **1**" in await club.say(club.cy, "!top daily")
-    assert "solved: **–**" in await club.say(club.bob, "!stats")
+    assert "🥇 **200.0 s** · Bob\n🥈 **6.0 s** · Ann · 1 hint\n-# Fewer hints" in await club.say(
+        club.cy, "!top daily today"
+    )
+    assert "🥇 **1** · Bob\n🥈 **1** · Ann" in await club.say(club.cy, "!top daily")
+    assert "Hardest" not in await club.say(club.bob, "!stats")
     assert "Only the daily" in await club.say(club.cy, "!top race today")
 
 
@@ -146,8 +157,8 @@ async def test_each_new_day_is_posted_once_with_yesterdays_fastest_and_solutions
     await club.wait(DAY + 3600)
     await club.restart()
     _, post = club.posts(board)
-    assert "Fastest: **Bob** (10.0 s), **Ann** (30.0 s)" in post.content
-    assert f"{right(hand)} = 24" in post.content
+    assert "🥇 **10.0 s** · Bob\n🥈 **30.0 s** · Ann" in post.content
+    assert solutions_in(post.content, hand) == solve(hand)
     assert hand_in(private(await club.cy.click(post, custom_id="daily")))
 
 
@@ -199,9 +210,10 @@ async def test_pressing_again_shows_rank_streaks_a_line_to_paste_and_the_standin
     await solve_daily(club, club.bob, 10)
     await solve_daily(club, club.ann, 30)
     told = private(await reveal(club, club.ann))
-    assert "**#2** of 2 today.\nStreak: **1 day** · Best: **2**" in told
+    assert told.startswith("### 30.0 s · #2 of 2 today\n**#")
+    assert "Streak: **1 day** · Best: 2" in told
     assert f"`24 Daily {club.env.now().date()} ✅ 30.0 s 🔥1`" in told
-    assert "`#1` Bob · **10.0 s**\n`#2` Ann · **30.0 s**" in told
+    assert "🥇 **10.0 s** · Bob\n🥈 **30.0 s · Ann** (you)" in told
 
 
 async def test_the_command_shows_yesterdays_hand_once_nobody_is_playing_it(club):
@@ -211,8 +223,8 @@ async def test_the_command_shows_yesterdays_hand_once_nobody_is_playing_it(club)
     assert "Yesterday" not in await club.say(club.bob, "!daily")
     await club.wait(180)
     told = await club.say(club.bob, "!daily")
-    assert hand_in(told) == hand
-    assert judge(told.split("`")[-2], hand).kind is Kind.CORRECT
+    assert f"**{' '.join(map(label, hand))}**" in told
+    assert [solution.value for solution in solutions_in(told, hand)] == [24]
     await club.say(club.cy, "!challenge choose")
     await club.fill(club.cy, club.last, " ".join(map(str, hand)), "Choose the hands")
     assert "Yesterday" not in await club.say(club.bob, "!daily")

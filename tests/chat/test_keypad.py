@@ -226,7 +226,7 @@ async def test_a_double_tap_scores_once_and_keeps_the_verdict_and_the_ending(clu
     assert "Correct" in text
     assert "Lives: 3 · Score: 1" in text
     await club.tap(club.ann, keypad, "stop", "stop!")
-    assert "Final score: **1**" in (await forged(club, club.ann, again)).response.content
+    assert "### Score 1" in (await forged(club, club.ann, again)).response.content
 
 
 @pytest.mark.parametrize("tail", ["0+10+10+:1", "0*0*0*0:0", "24:=", "0+1:none", ":"])
@@ -266,7 +266,7 @@ async def test_a_late_tap_in_a_race_still_takes_part_and_shows_the_channels_hand
     await club.wait(5)
     assert posted in (await forged(club, club.bob, late)).response.content
     await club.say(club.ann, "!stop")
-    assert "`#1` Ann" in await club.say(club.ann, "!top race")
+    assert "· Ann** (you)" in await club.say(club.ann, "!top race")
 
 
 async def test_one_game_in_a_channel_at_a_time(club):
@@ -296,7 +296,7 @@ async def test_a_whole_hunt_by_tapping(club):
     assert "again" in await club.tap_out(club.bob, keypad)
     for which in range(1, total):
         await club.tap_out(club.bob, keypad, which=which)
-    assert f"Bob · **{total}**" in club.last.content
+    assert f"**{total}** · Bob" in club.last.content
     assert "hunt is over" in club.now(keypad).content
 
 

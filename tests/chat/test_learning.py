@@ -77,7 +77,7 @@ async def test_review_replays_misses_oldest_first_until_each_is_solved_unaided(c
         if helped:
             await club.say(club.ann, "hint")
         end = await club.win(club.ann)
-    assert "You solved **3** of 3" in end
+    assert "Solved 3 of 3" in end
     assert "hand 1 of 1" in await club.say(club.ann, "!review")
     assert sorted(club.hand()) == missed[1]
     await club.win(club.ann)
@@ -90,7 +90,7 @@ async def test_a_reviewed_hand_is_neither_unaided_nor_the_hardest_solved(club):
         await club.say(club.ann, text)
     await club.win(club.ann)
     sheet = private(await club.ann.slash(club.channel, "stats"))
-    assert "Hardest hand solved: **–**" in sheet
+    assert "Hardest hand" not in sheet
     assert sorted(re.findall(r"\d+/\d+", sheet)) == ["0/0"] * 5 + ["0/1"]
     assert "no hands to review" in await club.say(club.ann, "!review")
 
@@ -102,7 +102,7 @@ async def test_stats_show_weaknesses_only_to_their_player_with_a_way_to_practise
     for number in range(5):
         await club.store.matches.save(str(number), place, match, hands, 0)
     public = await club.say(club.ann, "!stats")
-    assert "Games: **5**" in public
+    assert "5 games" in public
     assert "Fractions" not in public + (await club.bob.slash(club.channel, "stats", player=club.ann)).response.content
     button = club.posts()[-2]
     own = private(await club.ann.click(button, label="My techniques"))

@@ -51,7 +51,7 @@ async def test_a_latecomer_to_the_last_hand_has_a_result_and_ranks_the_race(club
     assert "already over" in private(await club.cy.submit_modal(form, {"text": answer}))
     await club.store.toplist.update()
     assert club.results() == [("Ann", "1", "race"), ("Bob", "0", "race"), ("Cy", "0", "race")]
-    assert "`#1` Ann · **1**" in await club.say(club.bob, "!top race")
+    assert "🥇 **1** · Ann" in await club.say(club.bob, "!top race")
     await club.wait(62)
     assert reactions(club, await club.boss.send(club.channel, answer)) == []
 
@@ -100,7 +100,7 @@ async def test_an_answer_sent_twice_to_the_daily_costs_no_life_in_another_game(c
     await club.say(club.ann, "!daily")
     answer = right(hand_in((await club.keypad(club.ann)).content))
     assert "Correct" in private(await club.ann.slash(club.channel, "answer", answer=answer))
-    assert "#1** of 1" in private(await club.ann.slash(club.channel, "answer", answer=answer))  # the result again
+    assert "#1 of 1" in private(await club.ann.slash(club.channel, "answer", answer=answer))  # the result again
     assert "Lives: 3" in await club.say(club.ann, "!play")
 
 
@@ -200,7 +200,7 @@ async def test_stop_on_an_older_hand_stops_the_game(club):
     first = club.last
     await club.win(club.ann)
     await club.confirm(club.ann, await club.ann.click(first, label="Stop"))
-    assert "Final score: **1**" in club.last.content
+    assert "### Score 1" in club.last.content
 
 
 @pytest.mark.parametrize(

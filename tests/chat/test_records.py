@@ -14,7 +14,9 @@ async def test_top_shows_ten_and_then_the_asker(club):
     await record(club.store, "Stranger", 99, scope_id=scope_id + 1, now=now)
     await club.game(club.ann, 1)
     lines = (await club.say(club.ann, "!top")).splitlines()
-    assert (lines[1], lines[10], lines[11:13]) == ("`#1` P13 · **13**", "`#10` P4 · **4**", ["…", "`#13` Ann · **1**"])
+    assert lines[:3] == ["### 🏆 Best games", "-# Solo · All time", "🥇 **13** · P13"]
+    assert lines[5] == "4️⃣ **10** · P10"
+    assert lines[11:] == ["🔟 **4** · P4", "…", "#13 **1 · Ann** (you)"]
     assert "This week" in (await club.bob.slash(club.channel, "top", period="week")).response.content
     assert "Usage: `!top" in await club.say(club.ann, "!top yearly")
 
@@ -32,7 +34,7 @@ async def test_names_show_as_plain_text(club):
 )
 async def test_only_a_name_that_could_rearrange_its_row_is_isolated(club, name, shown):
     await record(club.store, name, 2, scope_id=club.guild.id, now=club.env.now().timestamp())
-    assert f"`#1` {shown} · **2**" in await club.say(club.ann, "!top")
+    assert f"🥇 **2** · {shown}" in await club.say(club.ann, "!top")
 
 
 async def test_unrank_quotes_no_raw_mention(club):
@@ -51,7 +53,7 @@ async def test_the_longest_names_fit(club):
     for number in range(12):
         end = await club.win(club.join(f"p{number}", nick="*" * 32))
     assert "and 2 more" in end
-    assert (await club.say(club.ann, "!top race")).count("`#") == 10
+    assert (await club.say(club.ann, "!top race")).count("**1** · ") == 10
 
 
 async def test_export_opens_in_excel(club):
@@ -95,8 +97,8 @@ async def test_a_season_clears_the_boards_after_a_confirmation_and_deletes_nothi
     await club.boss.click(asked[1], label="Start a new season")
     assert "out of date" in private(await club.boss.click(asked[2], label="Start a new season"))
     assert "No results yet" in await club.say(club.ann, "!top")
-    assert "personal best" in await club.game(club.ann, 1)
-    assert "Games: **2**" in await club.say(club.ann, "!stats")
+    assert "**#1** this week" in await club.game(club.ann, 1)
+    assert "2 games" in await club.say(club.ann, "!stats")
     assert len(club.results()) == 2
 
 
@@ -141,7 +143,7 @@ async def test_forgetme_takes_a_players_steps_out_of_a_race_that_goes_on(club, h
 async def test_a_score_of_zero_and_a_race_alone_are_recorded_but_not_ranked(club):
     await club.game(club.ann, 0)
     await club.say(club.ann, "!race 2")
-    assert "only if at least two people" in await club.win(club.ann, 2)
+    assert "only if two people" in await club.win(club.ann, 2)
     assert "No results yet" in await club.say(club.ann, "!top")
     assert "No results yet" in await club.say(club.ann, "!top race")
     assert club.results() == [("Ann", "0", "solo"), ("Ann", "2", "race")]

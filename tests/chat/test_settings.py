@@ -29,7 +29,7 @@ async def test_each_setting_can_be_changed_kept_and_reset(club, name, value, sho
     assert await club.say(club.ann, "!settings") == sheet
     await club.say(club.boss, f"!settings {name} {value}")
     await club.store.servers.load()
-    assert f"(`{name}`): {shown}" in await club.say(club.ann, "!settings")
+    assert f"\n{Translator()(f'choice.{name}')}: {shown}" in await club.say(club.ann, "!settings")
     await club.say(club.boss, f"!settings reset {name}")
     assert await club.say(club.ann, "!settings") == sheet
 
@@ -86,7 +86,7 @@ async def test_chinese_by_setting(club):
     assert labels(club.last) == ["点按作答", "打字", "提示", "跳过", "结束"]
     assert "答对了" in await club.win(club.ann)
     assert "时间到" in await club.wait(62)
-    assert "最终得分" in await club.say(club.ann, "!结束")
+    assert "游戏结束" in await club.say(club.ann, "!结束")
     assert "单人 · 本周" in await club.say(club.ann, "!排行榜 本周")
     assert "共 3 种解法" in await club.say(club.ann, "!求解3、8、12、13")
     assert "算 24 点" in private(await club.ann.slash(club.channel, "help"))

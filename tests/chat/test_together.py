@@ -4,6 +4,7 @@ import discord
 import pytest
 
 from bot.chat.throttle import BURST
+from bot.words import Translator
 from game import solve
 from tests.support.club import labels, private, reactions
 from tests.support.playing import right, wrong
@@ -20,9 +21,9 @@ async def test_a_race(club):
     assert len(club.posts()) == 2
     await club.fill(club.ann, club.last, right(club.hand()))
     end = await club.win(club.ann)
-    assert re.search(r"race is over.*\n`#1` Ann · \*\*2\*\*\n`#2` Bob · \*\*1\*\*$", end)
+    assert re.search(r"race is over.*\n### 🥇 \*\*2\*\* · Ann\n🥈 \*\*1\*\* · Bob\nAnn is .*$", end)
     assert club.results() == [("Ann", "2", "race"), ("Bob", "1", "race"), ("Cy", "0", "race")]
-    assert "Ann · **2**" in await club.say(club.cy, "!top race")
+    assert "**2** · Ann" in await club.say(club.cy, "!top race")
     assert "100%" in await club.say(club.ann, "!stats")
     assert "hand 1 of 3" in (await club.cy.click(club.posts()[-3], label="Play again")).response.content
 
@@ -82,7 +83,7 @@ async def test_a_hunt_ends_when_every_solution_is_found(club):
     for solution in rest:
         end = await club.say(club.bob, str(solution))
     assert "hunt is over" in end
-    assert "was missed" not in end
+    assert "not found" not in end
     assert club.results() == [("Bob", str(len(rest) + 1), "hunt"), ("Ann", "1", "hunt")]
 
 
@@ -91,9 +92,9 @@ async def test_a_hunt_shows_what_was_missed_when_time_is_up(club):
     found, *missed = solve(club.hand())
     await club.wait(100)
     await club.say(club.bob, str(found))
-    end = await club.wait(82)
-    assert f"`{found}` Bob" in end
-    assert all(f"`{solution}` was missed" in end for solution in missed)
+    end, spelt = await club.wait(82), Translator(markdown=True).sum
+    assert f"✅ {spelt(found)} · Bob" in end
+    assert all(f"{spelt(solution)} · not found" in end for solution in missed)
 
 
 async def test_talk_by_slash_command_gets_a_private_word(club):

@@ -71,9 +71,9 @@ def test_commands(tmp_path, arguments, code, told):
 
 
 def test_the_system_language_is_followed_where_the_console_can_show_it(tmp_path):
-    assert "最终得分" in command(tmp_path, "play", typed="结束\n", LANG="zh_CN.UTF-8").stdout
+    assert "游戏结束" in command(tmp_path, "play", typed="结束\n", LANG="zh_CN.UTF-8").stdout
     plain = command(tmp_path, "play", typed="skip\n", LANG="zh_CN.UTF-8", PYTHONIOENCODING="ascii").stdout
-    assert "Final score" in plain
+    assert "Game over" in plain
     assert "?" not in plain
 
 
@@ -87,12 +87,12 @@ def test_a_piped_game_outlives_a_kill_and_is_recorded(tmp_path):
         assert "That makes" in game.expect("Lives: 1")
         send_signal(game.process, signal.SIGTERM)
         ending = game.expect(str(tmp_path / "TopList.txt"))
-        assert "personal best" in ending
+        assert "Personal best" in ending
         assert str(tmp_path / "twentyfour.db") in ending
         assert game.process.wait(20) == 0
     assert (tmp_path / "TopList.txt").read_text().split("\t")[1:5] == ["ann", "1", "solo", "terminal"]
     top = command(tmp_path, "top").stdout
-    assert "#1 ann · 1" in top
+    assert "#1 1 · ann" in top
     assert "Discord" not in top
 
 
@@ -125,7 +125,7 @@ def test_with_no_token_it_offers_a_game_whose_clock_fires_while_typing(tmp_path)
         game.type("\n")
         game.expect("s >")
         game.type("3*(")
-        assert "Time's up" in game.expect("Final score: 0")
+        assert "Time's up" in game.expect("Game over")
         assert game.process.wait(20) == 0
 
 

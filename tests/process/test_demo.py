@@ -57,7 +57,7 @@ async def test_a_visitor_plays_in_the_browser_and_nothing_is_left(tmp_path):
             await ann.sees("Score: 2")
             assert await ann.last.evaluate(JUMP_ON_GROWING) <= 1
             await ann.types("!stop")
-            await ann.sees("Final score: 2")
+            await ann.sees("Score 2 🏆")
             added = demo.expect("\t1\r\n").partition("Added to TopList.txt: ")[2]
             assert added.splitlines() == toplist.read_text("utf-8").splitlines()
             assert "\tAnn\t2\t" in added

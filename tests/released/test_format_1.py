@@ -57,10 +57,10 @@ async def test_its_open_games_and_their_buttons_play_on(club):
     assert "had today's attempt" in private(await club.press(club.ming, "daily"))
     assert hand_in(private(await club.press(club.ann, "daily"))) == (10, 2, 1, 6)
     assert "Correct" in await club.answer(club.ann, "answer:e5104b7856c419a2:1", (10, 2, 1, 6))
-    assert "Streak: 1 day" in club.last.content
+    assert "solved the daily" in club.last.content
     assert hand_in(private(await club.press(club.bob, "daily"))) == (10, 2, 1, 6)
-    assert "`#2` 小明 · **12.0 s**" in await club.say(club.ann, "?top daily today")
-    assert "`#1` Ann · **1**\n`#2` 小明 · **1**" in await club.say(club.ann, "?top daily")
+    assert "🥈 **12.0 s** · 小明" in await club.say(club.ann, "?top daily today")
+    assert "🥇 **1 · Ann** (you)\n🥈 **1** · 小明" in await club.say(club.ann, "?top daily")
 
     assert "1 hint left" in private(await club.press(club.ann, "hint:18cec47b4f8f2d88:4"))
     assert "Lives: 3 · Score: 3" in await club.answer(club.ann, "answer:18cec47b4f8f2d88:4", (1, 2, 3, 6))

@@ -111,7 +111,7 @@ async def test_its_managers_buttons_work(club):
     assert (await club.press(club.boss, "setting:lives")).modal
     assert "Fractions: off" in (await club.press(club.boss, "set:fractions:off")).response.content
     await club.press(club.boss, f"unrank:{BOSS}:{MING}")
-    assert "`#1` Ann" in await club.say(club.ann, "?top")
+    assert "· Ann** (you)" in await club.say(club.ann, "?top")
     assert "Start season 2?" in private(await club.press(club.boss, "ask_season"))
     await club.press(club.boss, f"season:{BOSS}:2")
     assert "Season 2 has begun" in club.last.content

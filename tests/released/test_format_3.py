@@ -47,7 +47,7 @@ async def test_a_long_game_keeps_its_working_its_whole_clock_and_its_place_on_th
     await club.wait(88)
     assert "Lives: 3 · Score: 28" in await club.say(club.ann, right(hand_in(club.posts()[-1].content)))
     await club.say(club.ann, "?stop")
-    assert "`#1` Ann · **28**" in await club.say(club.ann, "?top")
+    assert "🥇 **28 · Ann**" in await club.say(club.ann, "?top")
 
 
 async def test_its_race_its_hunt_and_its_daily_play_on(club):

@@ -93,8 +93,8 @@ async def test_ones_own_rank_in_the_daily_is_behind_slower_players_with_fewer_hi
     await play_daily(store, ANN, 0, hints=1, seconds=5)
     await play_daily(store, BOB, 0, seconds=200)
     await play_daily(store, CY, 0, seconds=100)
-    own = [await store.boards.standing(1, Mode.DAILY, "all", NOON, player.id) for player in (CY, BOB, ANN)]
-    assert [standing.rank for standing in own] == [1, 2, 3]
+    own = [await store.boards.weekly_place(1, Mode.DAILY, NOON, player.id) for player in (CY, BOB, ANN)]
+    assert [(place.own.rank, place.rival.name) for place in own] == [(1, "Bob"), (2, "Cy"), (3, "Bob")]
     assert await points(store, Mode.DAILY) == [("Cy", 1), ("Bob", 1), ("Ann", 1)]
 
 

@@ -27,13 +27,12 @@ def _read_top(text: str) -> dict[str, str]:
 async def _top(call: Call, **options: str) -> None:
     store, say, (mode, period) = call.app.store, call.say, read_board(options.values())
     await _note_name(call, call.player)
-    others = await store.boards.modes_with_results(call.scope_id)
     if period == "today":
         times = await store.boards.daily_times(call.scope_id, await store.challenges.today(call.scope_id, call.at))
-        await call.reply(Post(boards.today(say, times, call.player.id, others)))
+        await call.reply(Post(boards.today(say, times, call.player.id)))
     else:
         standings = await store.boards.top(call.scope_id, mode, period, call.at, call.player.id)
-        await call.reply(Post(boards.top(say, mode, period, standings, call.settings.season, others)))
+        await call.reply(Post(boards.top(say, mode, period, standings, call.settings.season, call.player.id)))
 
 
 async def _note_name(call: Call, player: Player) -> None:

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from calendar import MONDAY
 from datetime import date, timedelta
 
 from bot.challenges.terms import Daily
@@ -27,10 +28,16 @@ _AT_ONCE = 50  # posts being prepared, so that midnight does not hold up the gam
 async def _offer(call: Call) -> None:
     call.require_game_channel(call.settings.daily)
     day = await call.app.store.challenges.today(call.scope_id, call.at)
-    text = call.say("daily.offer", day=day)
+    text = await _offer_to(call, day)
     if yesterday := await _safe_to_solve(call.app, call.scope_id, day - timedelta(1)):
         text += "\n\n" + words.yesterday_briefly(call.say, yesterday)
     await call.reply(Post(text, [PLAY_DAILY.button(call.say)]))
+
+
+async def _offer_to(call: Call, day: date) -> str:
+    """The rules are told only to someone who has yet to solve a daily here."""
+    has_solved_one = await call.app.store.boards.best_streak(call.scope_id, call.player.id)
+    return words.offer(call.say, day, with_rules=not has_solved_one)
 
 
 async def _safe_to_solve(app: App, scope_id: int, day: date) -> Daily | None:
@@ -51,9 +58,9 @@ async def _play(call: InteractionCall, show_only: str = "") -> None:
     daily = await app.dailies.of_day(call.scope_id, day)
     has_begun = app.host.seats.attempt(daily.id, player) or await app.store.challenges.has_played(daily.id, player)
     if show_only and not has_begun:
-        await call.reply(Post(say("daily.offer", day=day), [PLAY_DAILY.button(say)]), ephemeral=True)
+        await call.reply(Post(await _offer_to(call, day), [PLAY_DAILY.button(say)]), ephemeral=True)
     elif not await app.attempts.play(daily, call.place, call.player, call.announce):
-        result = await daily_result(app.store, call.scope_id, day, player)
+        result = await daily_result(app.store, call.scope_id, day, player, call.at)
         text = words.own_result(say, result) + "\n\n" + boards.today(say, result.times, player)
         await call.reply(Post(text), ephemeral=True)
 
@@ -103,9 +110,12 @@ async def _post_day(app: App, scope_id: int, channel: int) -> bool:
         return False  # the solutions would spoil an attempt that began before midnight
     daily = await app.dailies.of_day(scope_id, day)
     say = app.presenter.translator(scope_id, guild_language(guild), in_guild=True)
-    text = say("daily.offer", day=day)
+    text = words.offer(say, day, with_rules=not await stored.is_posted(daily_id(scope_id, yesterday)))
     if past := await _safe_to_solve(app, scope_id, yesterday):
         text += "\n\n" + words.yesterday_in_full(say, past, await app.store.boards.daily_times(scope_id, yesterday))
+    midnight = app.store.servers[scope_id].midnight(day)
+    if day.weekday() == MONDAY and (podiums := await app.store.boards.podiums(scope_id, "last_week", midnight)):
+        text += "\n\n" + boards.winners(say, podiums)
     # If the bot dies before it has noted this post, the nonce makes Discord drop the repeat.
     await app.client.outbox.post(
         channel, Post(text, [PLAY_DAILY.button(say)]), Priority.BACKGROUND, f"{scope_id:x}{day:%y%m%d}"

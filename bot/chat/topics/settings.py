@@ -54,7 +54,7 @@ def _shown(call: Call, name: str) -> str:
 
 
 def _row(call: Call, name: str) -> str:
-    return call.say("settings.row", label=call.say(f"choice.{name}"), name=name, value=_shown(call, name))
+    return call.say("settings.row", label=call.say(f"choice.{name}"), value=_shown(call, name))
 
 
 async def _describe(call: Call, name: str) -> None:
@@ -119,7 +119,7 @@ async def _change(call: Call, name: str, text: str) -> None:
     if before.rules(Mode.SOLO) != after.rules(Mode.SOLO):
         if any(table.place.scope_id == call.scope_id and not table.place.challenge for table in call.app.host.seats):
             lines.append(say("settings.open_games"))
-        if await store.boards.modes_with_results(call.scope_id):
+        if await store.boards.podiums(call.scope_id, "all", call.at):
             lines.append(say("settings.old_scores"))
             buttons.append(ASK_SEASON.button(say))
     await call.reply(Post("\n".join(lines), buttons))

@@ -1,6 +1,7 @@
 """Holds what players were told against the database, and the database against TopList.txt."""
 
 import json
+import re
 from collections import Counter, defaultdict
 from datetime import datetime
 from typing import NamedTuple
@@ -8,6 +9,7 @@ from typing import NamedTuple
 from tests.benchmarks.soak.reading import buttons, named_in, owner_of, says, sentences
 from tests.benchmarks.soak.world import CAREFUL, Problem, dm_of
 
+_STANDING = re.compile(r"(?m)^(?:### )?\S+ \*\*(\d+)(?:\*\*)? · (.+)")  # its points and name, in any language
 _UNDER_WAY = 30  # seconds before a fault, in which news may still have been waiting for its post
 
 
@@ -73,7 +75,7 @@ def _final_scores(message, scope_id):
     for part in message.text.split("\n\n"):
         for mode in ("race", "hunt"):
             if says(f"end.{mode}", part):
-                yield from (claim(row["name"], f"{mode} {row['points']}") for row in sentences("top.row", part))
+                yield from (claim(name, f"{mode} {points}") for points, name in _STANDING.findall(part))
 
 
 async def verdicts_are_stored(world):
@@ -125,7 +127,7 @@ async def leaderboard_is_the_database(world, channel, mode, text):
     for player, score in await world.bot.query(sql):
         scores[player].append(score)
     points = {player: (max if mode == "solo" else sum)(each) for player, each in scores.items()}
-    rows = [(named_in(row["name"]), int(row["points"])) for row in sentences("top.row", text)][:10]
+    rows = [(named_in(name), int(points)) for points, name in _STANDING.findall(text)][:10]
     world.counts["checked", "rows of leaderboards"] += len(rows)
     in_order = [each for _, each in rows] == sorted(points.values(), reverse=True)[:10]
     if not (in_order and all(points.get(player) == each for player, each in rows)):

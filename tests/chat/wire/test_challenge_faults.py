@@ -33,7 +33,7 @@ async def test_the_daily_post_comes_soon_after_a_long_outage(config):
             await asyncio.sleep(20 * 60)
         assert len(fake.posts) == 1
         await asyncio.sleep(180)
-        assert ["daily puzzle for" in post.text for post in fake.posts] == [False, True]
+        assert ["Daily puzzle ·" in post.text for post in fake.posts] == [False, True]
 
 
 @in_virtual_time
