@@ -62,7 +62,10 @@ def move_on(
     rules, hand = match.rules, match.hand
     match = _taking_in(match, finished)
     untried = match.untried + 1 if rules.shared and not hand.players else 0
-    match = replace(match, previous=replace(hand, told=(), working=()), timed_out=timed_out)
+    # A lone player's last step may arrive just too late, and is known for that by the steps before it.
+    # A crowd's steps are too many to keep.
+    previous = replace(hand, told=(), working=() if rules.shared else hand.working)
+    match = replace(match, previous=previous, timed_out=timed_out)
     if match.lives == 0 or hand.number == rules.hands:
         return end(match, Ending.FINISHED, event, finished)
     if untried == IDLE_HANDS:
