@@ -38,7 +38,8 @@ def run(seeds, folder=None, *, transcript=False):
             print(f"  seed {seed}, {_clock(at)}: {text}")
     faults = _of(counts, "fault")
     print(f"  {len(seeds)} seeds in {time.perf_counter() - began:.0f} s; with problems: {failed or 'none'}")
-    print(f"  {counts['actions']:,} actions; {faults.total():,} faults: {_listed(faults)}")
+    print(f"  {counts['actions']:,} actions; {faults.total():,} faults, {counts['overlaps']:,} of them during another")
+    print(f"  faults: {_listed(faults)}")
     print(f"  checked: {_listed(_of(counts, 'checked'))}")
     print(f"  never tried: {', '.join(untried(counts)) or 'nothing'}")
     return not failed

@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from tests.benchmarks.soak.reading import buttons, named_in, owner_of, says, sentences
-from tests.benchmarks.soak.world import CAREFUL, Problem, dm_of
+from tests.benchmarks.soak.world import CAREFUL, Harm, Problem, dm_of
 
 _STANDING = re.compile(r"(?m)^(?:### )?\S+ \*\*(\d+)(?:\*\*)? · (.+)")  # its points and name, in any language
 _UNDER_WAY = 30  # seconds before a fault, in which news may still have been waiting for its post
@@ -32,14 +32,15 @@ async def games_end(world):
 
 
 async def challenges_end(world):
-    """For when the longest challenge has run out. Each that was offered in a channel has had its results posted."""
+    """For when the longest challenge has run out. Each that was offered has had its results posted, or refused."""
     posts = world.public_posts()
     offered = {button["custom_id"]: post.at for post in reversed(posts) for button in buttons(post)}
     results = [post for post in posts if says("challenge.over", post.text) or says("duel.over", post.text)]
     posted = Counter(post.body["nonce"] for post in results)  # which is the challenge's id
+    refused = {body.get("nonce") for body in world.fake.forbidden}
     for (key,) in await world.bot.query("SELECT id FROM challenges WHERE day ISNULL"):
         world.counts["checked", "challenges"] += 1
-        if f"challenge:{key}" in offered and posted[key] != 1:
+        if f"challenge:{key}" in offered and posted[key] != 1 and (posted[key] or key not in refused):
             yield Problem(offered[f"challenge:{key}"], f"challenge {key} had its results posted {posted[key]} times")
 
 
@@ -58,7 +59,8 @@ async def scores_are_as_told(world):
         if not _asked_to_be_forgotten(world, claim):
             yield Problem(claim.at, f"told, but not stored: {claim}")
     for claim in _unmatched(stored, told):
-        if not world.was_cut_off(claim.channel, claim.at, claim.at + _UNDER_WAY):
+        period = claim.at, claim.at + _UNDER_WAY
+        if not any(world.suffered(harm, *period, claim.channel) for harm in (Harm.CUT_OFF, Harm.SHUT_OUT)):
             yield Problem(claim.at, f"stored, but not told: {claim}")
 
 

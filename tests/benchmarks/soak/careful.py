@@ -5,6 +5,7 @@ from functools import partial
 
 from tests.benchmarks.soak.person import Person, opened_form
 from tests.benchmarks.soak.reading import buttons, hand_shown, kind_of, parts_for, says
+from tests.benchmarks.soak.world import Harm
 from tests.support.loopback.fake_gateway import BOT
 
 _LAST_MOMENT = 1  # second before the deadline shown, which is rounded
@@ -54,7 +55,14 @@ class Careful(Person):
                     self._hand, self._message = hand_shown(part), message.id
                 elif any(says(key, part) for key in _ENDINGS):
                     self._hand = self._message = None
+        if self._hand and self._may_have_been_closed(self._hand):
+            self._hand = self._message = None
         return self._hand
+
+    def _may_have_been_closed(self, hand):
+        """A bot that is shut out of a channel closes its games, and cannot say so."""
+        now = self.fake.now()
+        return now > hand.deadline + 120 and self.world.suffered(Harm.SHUT_OUT, hand.deadline - 300, now)
 
     async def _begin(self):
         self._has_only_typed = not self._daily

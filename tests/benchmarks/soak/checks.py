@@ -5,7 +5,7 @@ import re
 from bot.chat.wire.post import MAX_TEXT, length
 from bot.hosting.timekeeper import ABANDONED_SECONDS
 from tests.benchmarks.soak.reading import owner_of, says
-from tests.benchmarks.soak.world import CAREFUL, Problem
+from tests.benchmarks.soak.world import CAREFUL, Harm, Problem
 
 _IN_FLIGHT = 3  # seconds before a fault, in which an interaction may not have been answered yet
 _CATCHING_UP = 120  # seconds after a fault, in which the bot may still be dealing with it
@@ -14,7 +14,7 @@ _CATCHING_UP = 120  # seconds after a fault, in which the bot may still be deali
 def interactions_are_answered(world):
     """One that came during a fault may fail. One that was acknowledged must never be left "thinking…"."""
     for user, what, interaction in world.asked:
-        if world.was_cut_off(interaction.channel, interaction.at, interaction.at + _IN_FLIGHT):
+        if world.suffered(Harm.CUT_OFF, interaction.at, interaction.at + _IN_FLIGHT, interaction.channel):
             continue
         world.counts["checked", "interactions"] += 1
         if interaction.response is None:
@@ -50,11 +50,14 @@ def no_stranger_is_pinged(world):
 
 
 def careful_players_lose_nothing(world):
-    """Nor is a game of theirs cut short, unless the bot was away for so long that it counts as abandoned."""
+    """Nor is a game of theirs cut short, unless the bot was shut out, or away so long that it was abandoned."""
     absences = [fault for fault in world.faults if fault.ended - fault.began > ABANDONED_SECONDS]
     for message, _, reader in world.shown():
         is_abandoned = any(fault.began < message.at < fault.ended + _CATCHING_UP for fault in absences)
-        losses = ("game.timeout", "game.wrong") + (() if is_abandoned else ("end.closed", "daily.closed"))
+        was_shut_out = world.suffered(Harm.SHUT_OUT, message.at - _CATCHING_UP, message.at)
+        losses = ("game.timeout", "game.wrong") + (
+            () if is_abandoned or was_shut_out else ("end.closed", "daily.closed")
+        )
         for part in message.text.split("\n\n"):
             user = reader or owner_of(part)
             if user in CAREFUL and any(says(key, part) for key in losses):
@@ -63,7 +66,8 @@ def careful_players_lose_nothing(world):
 
 def nothing_is_unexpected(world):
     for message, _, _ in world.shown():
-        if says("refusal.unexpected", message.text) or says("refusal.unsaved", message.text):
+        could_save = not world.suffered(Harm.UNSAVED, message.at - _CATCHING_UP, message.at)
+        if says("refusal.unexpected", message.text) or (could_save and says("refusal.unsaved", message.text)):
             yield Problem(message.at, f"someone is told {message.text!r}")
 
 

@@ -18,7 +18,18 @@ from tests.benchmarks.soak.careful import Careful
 from tests.benchmarks.soak.faults import Faults
 from tests.benchmarks.soak.person import Person
 from tests.benchmarks.soak.wanderer import Wanderer
-from tests.benchmarks.soak.world import CAREFUL, GUILD, MENTIONS, SERVERS, SHARDS, WANDERERS, Problem, World, dm_of
+from tests.benchmarks.soak.world import (
+    CAREFUL,
+    GUILD,
+    MENTIONS,
+    SERVERS,
+    SHARDS,
+    WANDERERS,
+    Harm,
+    Problem,
+    World,
+    dm_of,
+)
 from tests.support.loopback.virtual import VirtualLoop
 from tests.support.loopback.whole import running
 from tests.support.playing import NOON
@@ -121,13 +132,15 @@ async def _wind_down(world, seed):
 
 @contextmanager
 def _errors_noted(world):
-    """Whatever is logged as an error is a problem. asyncio logs each exception that no task has caught."""
+    """Whatever is logged as an error is a problem, but for advice on a failing disk. That includes any task's."""
 
     class Noting(logging.Handler):
         def emit(self, record):
             world.note(f"LOG {record.name}: {record.getMessage()}")
-            if record.levelno >= logging.ERROR:
-                world.problems.append(Problem(world.fake.now(), f"logged: {self.format(record)}"))
+            now = world.fake.now()
+            is_advice = "Let this account write" in record.getMessage() and not record.exc_info
+            if record.levelno >= logging.ERROR and not (is_advice and world.suffered(Harm.UNSAVED, now, now)):
+                world.problems.append(Problem(now, f"logged: {self.format(record)}"))
 
     with patch.object(logging.getLogger(), "handlers", [Noting(logging.WARNING)]):
         yield

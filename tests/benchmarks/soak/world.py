@@ -1,6 +1,9 @@
 """The servers and people of a walk, and the record of all that is done and shown there."""
 
+import math
 from collections import Counter, defaultdict
+from dataclasses import dataclass
+from enum import Enum, auto
 from typing import NamedTuple
 
 from tests.support.loopback.fake_channels import Interaction, Sent
@@ -31,11 +34,20 @@ class Shown(NamedTuple):
     reader: int | None  # of an ephemeral message
 
 
-class Fault(NamedTuple):
-    name: str
+class Harm(Enum):
+    """What a fault may be blamed for."""
+
+    CUT_OFF = auto()  # an interaction or its reply may not arrive
+    SHUT_OUT = auto()  # posts are refused, and a game may be closed with nobody told
+    UNSAVED = auto()  # whatever needs a commit is refused
+
+
+@dataclass
+class Fault:
+    harm: Harm | None
     server: int | None  # None where it touches every server and DM
     began: float
-    ended: float
+    ended: float = math.inf
 
 
 class Problem(NamedTuple):
@@ -49,7 +61,7 @@ class World:
         self.problems = []
         self.diary = []  # the moment and the words of each thing that a person did, and of each fault
         self.asked = []
-        self.faults = []  # those that can keep an interaction or its reply from arriving
+        self.faults = []
         self.edited = []  # the ids of people's messages
         self.present = defaultdict(set)  # by channel: who has done something there
         self.invited = set()  # the server and the user, for everyone whom a challenge or a duel has named
@@ -92,11 +104,12 @@ class World:
     def public_posts(self):
         return [post for post in self.fake.posts if not post.private]
 
-    def was_cut_off(self, channel, since, until):
-        """Whether a fault stood between this channel and the bot at any time in a period."""
-        server = self.fake.server_of(channel)
+    def suffered(self, harm, since, until, channel=None):
+        """Whether such a fault touched a channel, or every one, at any time in a period."""
+        servers = (None, channel and self.fake.server_of(channel))
         return any(
-            each.server in (None, server) and each.began <= until and since <= each.ended for each in self.faults
+            each.harm is harm and each.server in servers and each.began <= until and since <= each.ended
+            for each in self.faults
         )
 
     def board_of(self, channel):

@@ -29,6 +29,7 @@ class FakeDiscord(FakeChannels):
         self.down = False  # the API, whatever the gateway does
         self.unreadable = set()  # channels whose history is refused, as a voice channel's is without Connect
         self.malformed = []  # the bodies that were refused for breaking Discord's rules
+        self.forbidden = []  # and those that were refused for want of a permission
         self.acknowledged = asyncio.Queue()
         self._nonces = {}
         self._deleted = set()  # messages' ids
@@ -90,6 +91,8 @@ class FakeDiscord(FakeChannels):
             response = self._check(body)
         if response is None:
             response = await self._route(request, path, body)
+        if response.status == 403:
+            self.forbidden.append(body)
         response.headers.update(headers)
         return response
 
