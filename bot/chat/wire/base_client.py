@@ -48,7 +48,7 @@ class BaseClient(PatchedClient):
         await super().close()
 
     async def _note_date(self, _session: object, _context: object, ended: aiohttp.TraceRequestEndParams) -> None:
-        """Set the clock from each login, reconnection and history read. Other requests bring snowflakes for that."""
-        if ended.method == "GET":
+        """Set the clock from each login, reconnection, history read and refusal. Other responses bring snowflakes."""
+        if ended.method == "GET" or not ended.response.ok:
             with suppress(ValueError):
                 self.clock.dated(parsedate_to_datetime(ended.response.headers.get("Date", "")).timestamp())

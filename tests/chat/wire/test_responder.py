@@ -179,3 +179,14 @@ async def test_a_private_hand_that_got_through_unseen_is_not_shown_twice(in_plac
         for text in ("first hand", "second hand"):
             await responder.show_privately(Post(text), in_place=in_place)
             assert standing(fake, private=True) == [text]
+
+
+@pytest.mark.parametrize(("slept", "is_twin"), [(0, True), (7200, False)])
+@in_virtual_time
+async def test_an_unknown_interaction_points_to_a_twin_unless_the_host_slept_on_it(caplog, slept, is_twin):
+    async with connected() as (fake, client):
+        interaction, responder = await slash(fake, client)
+        interaction.at -= 4  # so that Discord calls it unknown
+        fake.slept = slept
+        await responder.acknowledge()
+        assert ("Another program" in caplog.text) == is_twin
