@@ -7,6 +7,7 @@ from random import Random
 import pytest
 
 from game import solve
+from tests.support.loopback.fake_discord import GUILD
 from tests.support.loopback.fake_players import Player, seated
 from tests.support.loopback.virtual import HERE, THERE, in_virtual_time
 from tests.support.loopback.whole import chatter, running, wait_until
@@ -87,6 +88,17 @@ async def test_the_clock_waits_for_a_remark(config, text, reply, delay):
         await ann.say(right(shown.hand))
         await asyncio.sleep(10)
         assert WON in ann.parts[-1].text
+
+
+@in_virtual_time
+async def test_the_clock_waits_for_the_answer_to_a_hint_that_was_found_by_reading_the_channel(config):
+    async with running(config) as (fake, bot):
+        ann, shown = await playing(fake)
+        await wait_until(fake, shown.post.at + 55)
+        fake.server_lag[GUILD] = 30
+        fake.faults.extend([503] * 4)
+        await ann.ask("!hint")
+        assert await bot.query("SELECT result FROM hands") == []
 
 
 @in_virtual_time
