@@ -102,7 +102,7 @@ BUILT = {
     "which.{}": [Mode.DAILY, Mode.CHALLENGE, "duel"],
     "{}.whose": KINDS,
     "{}.footnote": KINDS,
-    "{}.has_closed": KINDS,
+    "{}.by": KINDS,
     "{}.close_ask": KINDS,
     "top.{}": BOARD_MODES,
     "button.sure_{}": [Verb.SKIP, Verb.STOP],

@@ -1,5 +1,6 @@
 """The terms of a daily puzzle and of a challenge that somebody has set."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import date
@@ -68,10 +69,15 @@ class Challenge(SharedHands):
     closed: bool = False
     closing: Closing = Closing.BY_ITSELF
     post: int = 0  # the id of the message that offers it, if that is known
+    by_manager: bool = False  # it is a copy whose starter could read the marks of every other copy
 
     @property
     def rules(self) -> Rules:
         return replace(rules_for(Mode.CHALLENGE, self.deck), is_duel=self.kind is DUEL).over(self.series)
+
+    @property
+    def is_for_everyone(self) -> bool:
+        return not self.invited and not self.roles
 
     @property
     def awaited(self) -> set[int]:
@@ -99,18 +105,18 @@ class Challenge(SharedHands):
 
     def is_meant_for(self, player: int, roles: Iterable[int], channel: int) -> bool:
         """Whether it names them or their role or, if it is for everyone, was posted in the channel where they play."""
-        if not self.invited and not self.roles:
+        if self.is_for_everyone:
             return channel == self.place.channel
         return self.admits(player, roles)
 
     def may_take_over(self, copy: "Challenge") -> bool:
-        """Whether an attempt that was begun at that copy may go on here, which must make no private mark public."""
-        return self.kind in (copy.kind, HOMEWORK)
+        """Whether an attempt that was begun at that copy may go on here, which must show its marks to nobody new."""
+        if copy.kind is not HOMEWORK:
+            return True
+        return self.kind is HOMEWORK and (self.by_manager or self.starter.id == copy.starter.id)
 
     def admits(self, player: int, roles: Iterable[int]) -> bool:
-        if not self.invited and not self.roles:
-            return True
-        return self.names(player) or any(role in self.roles for role in roles)
+        return self.is_for_everyone or self.names(player) or any(role in self.roles for role in roles)
 
     def names(self, player: int) -> bool:
         return any(each.id == player for each in (self.starter, *self.invited))
@@ -120,7 +126,8 @@ class Challenge(SharedHands):
         return replace(
             self,
             starter=NOBODY if self.starter.id == player else self.starter,
-            invited=tuple(NOBODY if each.id == player else each for each in self.invited),
+            title=_title_without(self.title, player),
+            invited=_people_without(self.invited, player),
             spoiled=tuple(each for each in self.spoiled if each != player),
         )
 
@@ -133,9 +140,24 @@ class Plan:
     """A challenge that has been asked for, and has no hands yet."""
 
     kind: ChallengeKind
+    starter: Player
+    place: Place
     rules: Rules
     seconds: float
     title: str = ""
     invited: tuple[Player, ...] = ()
     roles: tuple[int, ...] = ()
     typed_hands: str = ""  # what was last sent in the modal for chosen hands
+
+    def without(self, player: int) -> "Plan":
+        return replace(self, title=_title_without(self.title, player), invited=_people_without(self.invited, player))
+
+
+def _people_without(people: tuple[Player, ...], player: int) -> tuple[Player, ...]:
+    """NOBODY keeps their place, so that what was only for them does not come to be for everyone."""
+    return tuple(NOBODY if each.id == player else each for each in people)
+
+
+def _title_without(title: str, player: int) -> str:
+    """A mention in a title holds its player's id."""
+    return re.sub(rf"<@!?{player}>", "…", title)

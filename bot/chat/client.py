@@ -51,7 +51,7 @@ class Client(BaseClient):
         self.inbox = Inbox(self, screens, self._found)
         presenter = KeypadPresenter(self, store.servers, seats, screens, self.inbox)
         self._keypads = presenter.keypads
-        self.host = Host(store, seats, presenter, self.clock.now, rng or SystemRandom())
+        self.host = Host(store, seats, presenter, self.clock.now, rng or SystemRandom(), challenges.check_move)
         attempts, dailies = Attempts(store, self.host, challenges), Dailies(store, self.host)
         secrets = SecretHands(challenges, attempts, dailies, self.host.workers)
         organiser = Organiser(

@@ -1,7 +1,7 @@
 """A duel in words: how it stands, and its result."""
 
-from bot.challenges.terms import Closing
-from bot.display.challenges import grid, heading, relative, totals
+from bot.challenges.terms import Challenge, Closing
+from bot.display.challenges import grid, heading, mentioned, relative, totals
 from bot.hosting.report import Report, winner
 from bot.text import mention
 from bot.words import Translator
@@ -33,9 +33,14 @@ def result(say: Translator, report: Report) -> str:
             lines.append(" · ".join([row, f"**{entries[player].score}**", *totals(say, entries[player])]))
     if len(mentions) < 2:  # the other has been forgotten
         lines += mentions.values()
-    elif duel.closing is not Closing.DECLINED:
+    else:
         lines.append(_tally(say, report, mentions))
     return "\n".join(lines)
+
+
+def declined(say: Translator, duel: Challenge) -> str:
+    """For the challenger."""
+    return say("duel.was_declined", starter=mentioned(say, duel.starter), name=say.name(duel.invited[0].name))
 
 
 def _tally(say: Translator, report: Report, mentions: dict[int, str]) -> str:

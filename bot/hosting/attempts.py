@@ -1,6 +1,6 @@
 """A player's one attempt at some hands, which goes with them to wherever those hands are set again."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -45,37 +45,40 @@ class Attempts:
             await self._begin(challenge, place, player, earlier, announce)
         return True
 
-    async def where_to_play(self, challenge: Challenge, player: int, roles: Sequence[int]) -> Challenge:
-        """The challenge itself or, for someone who was part-way when it closed, an open copy that is meant for them."""
-        copy = self._challenges.successor(challenge, player, roles) if challenge.closed else None
-        if copy and await self.has_begun(copy, player) and not await self.has_finished(copy, player):
-            return copy
-        return challenge
+    async def own_copy(self, pressed: Challenge, player: int, roles: Sequence[int]) -> Challenge | None:
+        """Whichever post a player presses, the copy where they can begin or go on, or else that has their result."""
+        meant = self._challenges.meant_for(pressed, player, roles)
+        here = [copy for copy in meant if copy.id == pressed.id]
+        current = await self._last_played(pressed, player)
+        if current is None:
+            return next(iter(here or meant), None)
+        for copy in meant if current.closed else here:
+            outlasts = current.closed or copy.ends > current.ends
+            if outlasts and copy.may_take_over(current) and not await self.has_finished(copy, player):
+                return copy
+        return current
 
     async def end_all(self, key: str) -> None:
-        """End the attempts at a closed challenge, but move one whose player has an open copy. Raises StorageError.
-
-        A copy for a role does not count, since a player's roles are known only from their presses.
-        """
-        challenge = await self._store.challenges.get(key)
+        """End the attempts at a closed challenge, but move one whose player has an open copy. Raises StorageError."""
+        challenge, now = await self._store.challenges.get(key), self._host.now()
+        ended_at = min(now, challenge.ends) if challenge else now  # a late closing adds to nobody's time
         unfinished = self._host.seats.attempts_at(key)
         for at in range(0, len(unfinished), _STOPPED_AT_ONCE):
             tables = unfinished[at : at + _STOPPED_AT_ONCE]
             for table in tables:
-                if challenge and (copy := self._challenges.successor(challenge, table.match.owner.id, ())):
+                if challenge and (copy := self._challenges.successor(challenge, table.match.owner.id)):
                     await self._move(table, copy)
-            await self._host.stop((table for table in tables if table.place.challenge == key), self._host.now())
+            await self._host.stop((table for table in tables if table.place.challenge == key), ended_at)
 
-    async def report(
-        self, challenge: Challenge, copies: Sequence[Challenge] = (), marks_of: int | None = None
-    ) -> Report:
-        """The standings, open attempts included, with the marks of one player or, given None, of everyone.
+    async def report(self, challenge: Challenge, marks_of: int | None = None) -> Report:
+        """One copy's standings, open attempts included, with the marks of one player or, given None, of everyone."""
+        return await report(self._store, challenge, [challenge], self._unfinished([challenge]), marks_of)
 
-        It covers the challenge alone, or else these copies of it.
-        """
-        copies, seats = copies or [challenge], self._host.seats
-        unfinished = {copy.id: [table.match for table in seats.attempts_at(copy.id)] for copy in copies}
-        return await report(self._store, challenge, copies, unfinished, marks_of)
+    async def whole_report(self, challenge: Challenge, may_read: Callable[[Challenge], bool]) -> Report:
+        """One report over every copy of a challenge that its reader may read."""
+        copies = await self._store.challenges.copies_of(challenge)
+        readable, hidden = [*filter(may_read, copies)], [copy.id for copy in copies if not may_read(copy)]
+        return await report(self._store, challenge, readable, self._unfinished(readable), None, hidden)
 
     async def begun_by(self, player: int) -> list[Challenge]:
         """The open challenges, in any guild, whose hands a player has begun or finished."""
@@ -104,6 +107,16 @@ class Attempts:
             return False
         has_result = await self._store.challenges.has_played(challenge.id, player)
         return has_result and not await self._marks_to_resume(challenge, player)
+
+    def _unfinished(self, copies: Sequence[Challenge]) -> dict[str, list[Match]]:
+        return {copy.id: [table.match for table in self._host.seats.attempts_at(copy.id)] for copy in copies}
+
+    async def _last_played(self, challenge: Challenge, player: int) -> Challenge | None:
+        """The copy that has a player's open attempt, or else their latest result."""
+        if table := self.find(challenge.original, challenge.place.scope_id, player):
+            return await self._store.challenges.get(table.place.challenge or "")
+        played = await self._store.challenges.copies_played(challenge, player)
+        return played[-1] if played else None
 
     async def _marks_to_resume(self, challenge: Challenge, player: int) -> list[Mark]:
         """If another copy's close cut a player off, their marks, ending with the hand that was open. Otherwise none."""

@@ -8,12 +8,17 @@ from dataclasses import replace
 
 from bot.challenges.kinds import ChallengeKind
 from bot.challenges.terms import Challenge, Closing, Plan
-from bot.hosting.table import UnreachableError
+from bot.hosting.table import Table, UnreachableError
 from bot.storage import Store
 from bot.storage.database import StorageError
 from game.cards import Ranks
+from game.play.events import Action, Verb
+from game.play.rules import Mode
 from game.play.state import Player
 from game.refusal import RefusalError
+
+_PLANS_KEPT = 1000
+_PLAYERS_MOVES = (Verb.ANSWER, Verb.HINT, Verb.UNDO, Verb.SKIP)
 
 
 class DuelOpenError(RefusalError):
@@ -29,6 +34,7 @@ class OpenChallenges:
         self.plans: OrderedDict[int, Plan] = OrderedDict()  # by the snowflake of the command, oldest first
         self._stored = store.challenges
         self._open: dict[str, Challenge] = {}
+        self._unposted: set[str] = set()  # the ids of open ones that will be removed if their posts fail
         self._amending = asyncio.Lock()  # every guild shares it, so it is never held for a post
 
     async def load(self) -> list[Challenge]:
@@ -51,11 +57,21 @@ class OpenChallenges:
         """Those that set the same hands, itself included if it is open, the oldest first."""
         return [each for each in self if each.original == challenge.original]
 
-    def successor(self, closed: Challenge, player: int, roles: Sequence[int]) -> Challenge | None:
-        """The longest-lasting open copy that is meant for a player, and at which their attempt may go on."""
-        copies = [copy for copy in self.copies_of(closed) if copy.may_take_over(closed)]
-        meant = (copy for copy in copies if copy.is_meant_for(player, roles, closed.place.channel))
-        return max(meant, key=lambda copy: copy.ends, default=None)
+    def posted_copies_of(self, challenge: Challenge) -> list[Challenge]:
+        return [copy for copy in self.copies_of(challenge) if copy.id not in self._unposted]
+
+    def meant_for(self, challenge: Challenge, player: int, roles: Sequence[int]) -> list[Challenge]:
+        """The posted copies that are meant for a player who is at this one's post, the longest-lasting first."""
+        copies = sorted(self.posted_copies_of(challenge), key=lambda copy: -copy.ends)
+        return [copy for copy in copies if copy.is_meant_for(player, roles, challenge.place.channel)]
+
+    def successor(self, challenge: Challenge, player: int) -> Challenge | None:
+        """The copy at which a player's attempt goes on when this one closes.
+
+        A copy for a role is none, since a player's roles are known only from their presses.
+        """
+        others = (copy for copy in self.meant_for(challenge, player, ()) if copy.id != challenge.id)
+        return next((copy for copy in others if copy.may_take_over(challenge)), None)
 
     def held_hands(self, scope_id: int) -> set[Ranks]:
         """The hands of a guild's open challenges, whose solutions no post may give."""
@@ -65,6 +81,17 @@ class OpenChallenges:
         """Refuse a challenge that is past its end by Discord's clock: timers ring late after the machine has slept."""
         if key not in self._open or now >= self._open[key].ends:
             raise RefusalError("challenge_over")
+
+    def check_move(self, table: Table, action: Action) -> None:
+        """Refuse a move that was made after its challenge's end, even if the closing has yet to be saved."""
+        if table.place.challenge and table.match.rules.mode is Mode.CHALLENGE and action.verb in _PLAYERS_MOVES:
+            self.require_open(table.place.challenge, action.at)
+
+    def keep_plan(self, key: int, plan: Plan) -> None:
+        """Hold a plan while its hands are dealt or chosen, so that `forget` reaches it."""
+        self.plans[key] = plan
+        if len(self.plans) > _PLANS_KEPT:
+            self.plans.popitem(last=False)
 
     def check_room(self, kind: ChallengeKind, scope_id: int, starter: int, invited: Iterable[Player] = ()) -> None:
         """Raise RefusalError if the pair, the starter or the guild has as many of this kind open as are allowed."""
@@ -86,18 +113,28 @@ class OpenChallenges:
         key = challenge.id
         self.check_room(challenge.kind, challenge.place.scope_id, challenge.starter.id, challenge.invited)
         self._open[key] = challenge
+        self._unposted.add(key)
         try:
-            await self._stored.add(challenge)
+            async with self._amending:  # after any `forget` that is under way, which may change it
+                await self._stored.add(self._open.get(key, challenge))
             post = await offer()
         except (StorageError, UnreachableError):
+            if key not in self._unposted:  # its button has been pressed, so the post only seemed to fail
+                return
             self._open.pop(key, None)
             await self._stored.remove(key)
             raise
+        finally:
+            self._unposted.discard(key)
         async with self._amending:
             if key in self._open:
                 self._open[key] = replace(self._open[key], post=post)
                 with suppress(StorageError):  # it is posted and can be played, and the next change stores this too
                     await self._stored.amend(self._open[key])
+
+    def note_pressed(self, key: str) -> None:
+        """A press proves that a post has appeared, which can be seconds before its `send` returns."""
+        self._unposted.discard(key)
 
     async def extend(self, key: str, ends: float, now: float) -> Challenge:
         """Move the end of an open challenge, and give its new terms. Raises RefusalError."""
@@ -127,6 +164,11 @@ class OpenChallenges:
             await erase(player)
             awaiting = [challenge.id for challenge in self if player in challenge.awaited]
             self._open = {challenge.id: challenge.without(player) for challenge in self}
+            for key, plan in list(self.plans.items()):
+                if plan.starter.id == player:
+                    del self.plans[key]
+                else:
+                    self.plans[key] = plan.without(player)
         return awaiting
 
     async def _amend(self, challenge: Challenge) -> None:

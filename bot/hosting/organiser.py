@@ -113,7 +113,12 @@ class Organiser:
         challenge = await self._store.challenges.get(key)
         if challenge is None:
             return
-        final = await self._attempts.report(challenge)
+        beside = [
+            copy
+            for copy in self._challenges.posted_copies_of(challenge)
+            if copy.place.channel == challenge.place.channel
+        ]
+        final = replace(await self._attempts.report(challenge), still_open=beside)
         if challenge.kind.is_between_equals:
             final = replace(final, wins=await wins_of_pair(self._store, challenge))
         try:

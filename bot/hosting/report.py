@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from enum import StrEnum
+from enum import StrEnum, auto
 from typing import NamedTuple
 
 from bot.challenges.kinds import Sharing
@@ -21,12 +21,13 @@ Solutions = dict[int, Expression | None]  # by the hand's number; None for a han
 
 
 class Grade(StrEnum):
-    """How a hand went, as the report's file spells it."""
+    """How a hand went."""
 
-    SOLVED = "solved"
-    HINTED = "hinted"
-    MISSED = "missed"
-    NOT_REACHED = ""
+    SOLVED = auto()
+    HINTED = auto()
+    MISSED = auto()
+    CUT_SHORT = auto()  # it was open at a close or a resignation
+    NOT_REACHED = auto()
 
 
 class Row(NamedTuple):
@@ -34,7 +35,11 @@ class Row(NamedTuple):
 
     grades: list[Grade]
     seconds: list[float | None]
-    has_finished: bool  # they got to the end of the last hand
+
+    @property
+    def has_finished(self) -> bool:
+        """Whether they got to the end of the last hand."""
+        return self.grades[-1] not in (Grade.CUT_SHORT, Grade.NOT_REACHED)
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +49,9 @@ class Report:
     entries: list[Entry]  # by hands solved, then fewer hints, then time
     rows: dict[int, Row] = field(default_factory=dict)  # by player, for those asked for who have a mark
     counts: Counter[tuple[int, Grade]] = field(default_factory=Counter)  # of the entries' grades, by hand's number
+    is_partial: bool = False  # it leaves out copies whose marks its reader may not see
     wins: Counter[int] = field(default_factory=Counter)  # after a duel: each player's, over all duels of the pair
+    still_open: Sequence[Challenge] = ()  # the open copies that its readers should be told of
 
     @property
     def numbers(self) -> range:
@@ -82,6 +89,8 @@ class Report:
 def grade(mark: Mark | None) -> Grade:
     if mark is None:
         return Grade.NOT_REACHED
+    if mark.result is Result.STOPPED:
+        return Grade.CUT_SHORT
     if mark.result is not Result.SOLVED:
         return Grade.MISSED
     return Grade.HINTED if mark.hints else Grade.SOLVED
@@ -93,16 +102,18 @@ async def report(
     copies: Sequence[Challenge],
     unfinished: Mapping[str, Iterable[Match]],
     marks_of: int | None,
+    hidden: Sequence[str] = (),
 ) -> Report:
     """The standings over some copies of a challenge, with the marks of one player or, given None, of everyone.
 
-    `unfinished` are the open attempts, by the id of their copy.
+    `unfinished` are the open attempts, by the id of their copy. It has no mark that was made in a `hidden` copy.
     """
-    made = Report(challenge, copies, await _standings(store, copies, unfinished))
+    made = Report(challenge, copies, await _standings(store, copies, unfinished), is_partial=bool(hidden))
     is_playing = {entry.player.id: entry.playing for entry in made.entries}
     players = list(dict.fromkeys([*is_playing, *made.named])) if marks_of is None else [marks_of]
     for at in range(0, len(players), _PLAYERS_A_READ):
-        for player, marks in (await store.challenges.marks(challenge.id, players[at : at + _PLAYERS_A_READ])).items():
+        some = players[at : at + _PLAYERS_A_READ]
+        for player, marks in (await store.challenges.marks(challenge.id, some, hidden)).items():
             if is_playing.get(player) and marks[max(marks)].result is Result.STOPPED:
                 del marks[max(marks)]  # a close cut them off on this hand, and they have taken it up again
             made.rows[player] = _row(marks, made.numbers)
@@ -126,8 +137,7 @@ async def _standings(
 
 def _row(marks: Mapping[int, Mark], numbers: range) -> Row:
     in_order = [marks.get(number) for number in numbers]
-    has_finished = in_order[-1] is not None and in_order[-1].result is not Result.STOPPED
-    return Row(list(map(grade, in_order)), [mark.seconds if mark else None for mark in in_order], has_finished)
+    return Row(list(map(grade, in_order)), [mark.seconds if mark else None for mark in in_order])
 
 
 def winner(duel: Challenge, entries: Sequence[Entry]) -> Player | None:

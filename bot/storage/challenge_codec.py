@@ -38,6 +38,7 @@ def encode_challenge(challenge: Challenge) -> str:
             "homework": challenge.kind is HOMEWORK,
             "closing": challenge.closing,
             "post": challenge.post,
+            "by_manager": challenge.by_manager,
         }
     )
 
@@ -56,13 +57,16 @@ def decode_challenge(key: str, stored: bytes, closed: int) -> Challenge:
         began=float(terms.get("began", ends - _FORMAT_2_SECONDS)),
         ends=ends,
         title=str(terms.get("title", "")),
-        invited=tuple(Player(int(player), str(name)) for player, name in zip(invited, names, strict=True)),
+        invited=tuple(
+            codec.decode_player({"id": each, "name": name}) for each, name in zip(invited, names, strict=True)
+        ),
         roles=tuple(terms.get("roles", ())),
         spoiled=tuple(terms["spoiled"]),
         kind=_decode_kind(terms, starter),
         closed=bool(closed),
         closing=closing,
         post=int(terms.get("post", 0)),
+        by_manager=bool(terms.get("by_manager", True)),  # up to format 3, homework went on in any copy of it
     )
 
 

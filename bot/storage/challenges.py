@@ -96,9 +96,10 @@ class Challenges:
         """The set challenges whose results are yet to be posted."""
         return await self._select("NOT posted")
 
-    async def latest(self, scope_id: int) -> list[Challenge]:
+    async def latest(self, scope_id: int, *, only_duels: bool = False) -> list[Challenge]:
         """A guild's last 25 set challenges, the newest first. Duels come after the rest, so as to crowd out none."""
-        condition = """board = ? ORDER BY instr(terms, '"duel":true') > 0, rowid DESC LIMIT 25"""
+        is_duel = """instr(terms, '"duel":true') > 0"""
+        condition = f"board = ? AND {is_duel if only_duels else 1} ORDER BY {is_duel}, rowid DESC LIMIT 25"
         return await self._select(condition, scope_id)
 
     async def copies_of(self, challenge: Challenge) -> list[Challenge]:
@@ -106,9 +107,10 @@ class Challenges:
         return await self._select("id BETWEEN ?1 AND ?1 || '~' ORDER BY rowid", challenge.original)
 
     async def copies_played(self, challenge: Challenge, player: int) -> list[Challenge]:
-        """The copies of a challenge at which a player has a result."""
-        keys = "SELECT challenge FROM results WHERE challenge BETWEEN ?1 AND ?1 || '~' AND player = ?2"
-        return await self._select(f"id IN ({keys})", challenge.original, player)
+        """The copies of a challenge at which a player has a result, in the order of those results."""
+        sql = "SELECT challenge FROM results WHERE challenge BETWEEN ?1 AND ?1 || '~' AND player = ?2 ORDER BY id"
+        copies = [await self.get(key) for (key,) in await self._database.read(sql, challenge.original, player)]
+        return [copy for copy in copies if copy]
 
     async def duels_of(self, duel: Challenge) -> list[Challenge]:
         """The closed duels between the same two people, in the same guild."""
@@ -162,17 +164,19 @@ class Challenges:
             for key, player, name, score, hints, spent in rows
         ]
 
-    async def marks(self, key: str, players: Sequence[int]) -> dict[int, dict[int, Mark]]:
-        """Some players' marks for these hands, wherever they were set: by player, and then by the hand's number.
+    async def marks(self, key: str, players: Sequence[int], hidden: Sequence[str] = ()) -> dict[int, dict[int, Mark]]:
+        """Some players' marks for these hands, in any copy but the `hidden` ones: by player, and then by hand's number.
 
         A hand that a close cut off, and that was then taken up again, has its later mark.
         """
         rows = await self._database.read(
             f"""SELECT player, number, result, hints, seconds FROM hands INDEXED BY hands_by_challenge
                 WHERE challenge IN (SELECT id FROM challenges WHERE id BETWEEN ?1 AND ?1 || '~')
-                AND player IN ({_placeholders(players)}) ORDER BY id""",
+                AND player IN ({_placeholders(players)}) AND challenge NOT IN ({_placeholders(hidden)})
+                ORDER BY id""",
             original_of(key),
             *players,
+            *hidden,
         )
         marks: dict[int, dict[int, Mark]] = {}
         for whose, number, result, hints, seconds in rows:

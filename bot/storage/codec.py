@@ -16,7 +16,7 @@ from game.play.dealer import Deck
 from game.play.options import as_puzzle
 from game.play.rules import Clock, Mode, Puzzle, Rules
 from game.play.skill import Skill
-from game.play.state import Find, Hand, Match, Player, Tally, Working
+from game.play.state import NOBODY, Find, Hand, Match, Player, Tally, Working
 from game.reading.judge import judge
 from game.solving.difficulty import Level
 from game.solving.techniques import Technique
@@ -110,7 +110,8 @@ def encode_player(player: Player) -> Json:
 
 
 def decode_player(stored: Json) -> Player:
-    return Player(int(stored["id"]), str(stored["name"]))
+    """Up to format 3, a forgotten player was stored with the name "?"."""
+    return NOBODY if stored["id"] == NOBODY.id else Player(int(stored["id"]), str(stored["name"]))
 
 
 def encode_deck(deck: Deck) -> Json:

@@ -30,7 +30,7 @@ async def club(simcord_env, store, config, caplog):
             if not pinged or body.get("flags", 0) & discord.MessageFlags.suppress_notifications.flag:
                 assert pinged == {int(user) for user in re.findall(r"(?m)^<@(\d+)>", body["content"])}
             else:
-                assert "challenge:" in str(body["components"]) or "rematch:" in str(body["components"])
+                assert body["content"].startswith(("🎯", "⚔️"))
                 assert pinged <= {int(user) for user in re.findall(r"<@(\d+)>", body["content"])}
             assert len(body["content"]) < 2000
     assert [record.getMessage() for record in caplog.get_records("call") if record.levelno >= logging.ERROR] == []

@@ -1,3 +1,4 @@
+import re
 import sqlite3
 from asyncio import sleep
 from dataclasses import replace
@@ -18,19 +19,19 @@ async def test_everyone_gets_the_same_hands_in_private_and_the_channel_sees_two_
     post = await offer(club)
     assert labels(post) == ["Play", "Manage"]
     hands, end = await attempt(club, club.bob, post, "rhs")
-    assert "You solved 2 of 3.**\n✅💡❌" in end
+    assert "You solved 2 of 3\n✅💡❌" in end
     assert "One way" not in end
     assert (await attempt(club, club.cy, post, "srr", seconds=9))[0] == hands
-    assert "`#1` Cy · **2** · 28.0 s\n`#2` Bob · **2** · 5.0 s · 1 hint" in private(
+    assert "🥇 **2** · Cy · 28.0 s\n🥈 **2 · Bob** (you) · 5.0 s · 1 hint" in private(
         await club.bob.click(post, label="Play")
     )
     await attempt(club, club.boss, post, "")
     assert club.posts() == [post]
 
     told = await club.wait(DAY)
-    assert "3 people played.\n`#1` Cy · **2** · 28.0 s\n`#2` Bob" in told
+    assert "3 people played.\n🥇 **2** · Cy · 28.0 s\n🥈 **2** · Bob" in told
     assert "Boss" not in told
-    assert [line.split("%")[0][-2:] for line in told.split("```")[1].strip().splitlines()] == ["33", "67", "33"]
+    assert re.findall(r"(?m)^`(\d)` .* · (\d+)%$", told) == [("1", "33"), ("2", "67"), ("3", "33")]
     assert len(club.posts()) == 2
     assert club.results() == [("Bob", "2", "challenge"), ("Cy", "2", "challenge"), ("Boss", "0", "challenge")]
     assert "you have no result" in private(await club.ann.click(post, label="My result"))
@@ -59,7 +60,7 @@ async def test_a_player_comes_back_days_later_across_a_restart(club):
     await club.wait(DAY)
     hands, end = await attempt(club, club.bob, post, "r")
     assert hands == [hand_in(left)]
-    assert "**2** · 310.0 s" in end
+    assert "(you) · 310.0 s" in end
     assert "challenge is over" in await club.wait(DAY)
 
 
@@ -145,7 +146,7 @@ async def test_the_offer_is_true_of_chosen_hands(club):
     ask = await offer(club, f"choose easy {club.bob.mention}, {club.cy.mention}")
     told = (await club.fill(club.ann, ask, "1 3 8 Q K", "Choose the hands")).response.content
     assert "1 hand · Five cards\n" in told
-    assert f"just for {club.bob.mention} {club.cy.mention}." in told
+    assert f"For {club.bob.mention} {club.cy.mention} ·" in told
 
 
 async def test_a_typed_none_in_a_classic_challenge_is_pointed_to_the_buttons(club):
@@ -160,8 +161,7 @@ async def test_the_report(club):
     assert "is for whoever started" in private(await club.bob.click(post, label="Manage"))
     report = await club.boss.click(post, label="Manage")
     assert "Players: 2 · Finished: 1" in private(report)
-    assert "**Most missed**\nHand 2, " in private(report)
-    assert "missed by 2 of 2" in private(report)
+    assert "**Most missed**\nHand 2: 2 of 2" in private(report)
     assert "✅❌💡 =SUM(1)\n✅❌⬜ Bob" in private(report)
     rows = [list(row.values()) for row in await sheet(report)]
     assert [(row[1], row[2], row[5], row[7::2]) for row in rows] == [
@@ -257,7 +257,7 @@ async def test_being_forgotten_leaves_no_trace_and_earns_no_second_attempt(club)
     await club.restart()
     assert not hand_in(private(await zed.click(post, label="Play")))
     await attempt(club, club.bob, post, "rr")
-    assert "duel is over" in club.last.content
+    assert "The duel by someone who has left is over" in club.last.content
 
 
 async def test_only_the_bare_word_closes_and_never_someone_elses_in_another_channel(club):
@@ -300,7 +300,7 @@ async def test_a_hand_left_open_at_the_close_counts_its_time_and_is_reviewed(clu
     await attempt(club, club.cy, post, "rs", seconds=20)
     await attempt(club, club.bob, post, "r", seconds=25)
     stuck = hand_in(private(await club.bob.click(post, label="Play")))
-    assert "`#1` Cy · **1** · 41.0 s\n`#2` Bob · **1** · 325.0 s" in await club.wait(600)
+    assert "🥇 **1** · Cy · 41.0 s\n🥈 **1** · Bob · 325.0 s" in await club.wait(600)
     report = await club.ann.click(post, label="Manage")
     assert "Finished: 1" in private(report)
     assert report.response.message.attachments[1].filename == "hands.txt"

@@ -1,7 +1,9 @@
+import re
+
 import pytest
 
 from bot.words import Translator
-from tests.support.challenges import DAY, attempt, close, fewer_checks, notified, press  # noqa: F401
+from tests.support.challenges import DAY, attempt, close, fewer_checks, notified, press, sheet  # noqa: F401
 from tests.support.club import labels, private
 from tests.support.exports import exported
 
@@ -85,8 +87,9 @@ async def test_only_the_challenged_can_decline_and_only_before_they_begin(club):
     assert "You started this duel" in private(await club.ann.click(post, label="Decline"))
     assert "for other people" in private(await club.cy.click(post, label="Decline"))
     assert "You have declined" in private(await club.bob.click(post, label="Decline"))
-    assert club.last.content == "⚔️ **Ann's duel is over.** Bob declined, so it counts for nothing."
-    assert "has ended" in club.now(post).content
+    assert club.last.content == f"⚔️ {club.ann.mention}, **Bob** declined your duel."
+    assert notified(club) == {club.ann.id}
+    assert "Closed" in club.now(post).content
     assert labels(club.now(post)) == ["My result", "Manage"]
     assert "✅" not in private(await club.bob.click(post, label="Manage"))
 
@@ -102,7 +105,7 @@ async def test_only_the_challenged_can_decline_and_only_before_they_begin(club):
 async def test_neither_sees_the_others_marks_before_both_have_finished(club):
     post = await duel(club, by=club.boss)
     _, end = await attempt(club, club.bob, post, "rh", seconds=7)
-    assert "when **Boss** has finished too" in end
+    assert "up to **Boss**" in end
     assert "Standings" not in end
     await attempt(club, club.boss, post, "s")
     panel = await club.boss.click(post, label="Manage")
@@ -130,7 +133,7 @@ async def test_whoever_is_waited_for_cannot_put_off_the_end(club):
     assert "only they can" in private(await club.ann.submit_modal(form, {"text": "1d"}))
     assert labels((await club.ann.click(post, label="Manage")).response.message) == ["Resign"]
     await club.bob.submit_modal(await press(club.bob, post, "More time"), {"text": "1d"})
-    assert "There is more time" in club.last.content
+    assert "More time" in club.last.content
 
 
 async def test_a_pair_has_one_duel_open_and_only_they_can_ask_for_a_rematch(club):
@@ -206,3 +209,55 @@ async def test_a_duel_needs_one_other_person(club):
         assert cause in await club.say(club.ann, f"!{typed}")
     assert "A bot can't" in private(await club.ann.slash(club.channel, "duel", opponent=robot))
     assert club.env.bot.app.challenges.in_guild(club.guild.id) == []
+
+
+async def test_a_hand_that_a_resignation_cut_short_is_no_miss_but_keeps_its_word_in_the_file(club):
+    post = await duel(club)
+    for member, move in ((club.ann, "r"), (club.bob, "s")):
+        await attempt(club, member, post, move)
+    await club.bob.click((await press(club.bob, post, "Resign")).response.message, label="Resign")
+    assert f"✅⬜ {club.ann.mention}" in club.last.content
+    assert f"❌⬜ {club.bob.mention}" in club.last.content
+    panel = await club.boss.click(post, label="Manage")
+    assert "Hand 2" not in private(panel)
+    assert [list(row.values())[7::2] for row in await sheet(panel)] == [["solved", "missed"], ["missed", "missed"]]
+
+
+async def test_duel_close_closes_the_callers_duel_and_nothing_else(club):
+    await club.say(club.ann, "!challenge 1")
+    assert "no duel open" in await club.say(club.ann, "!duel close")
+    await duel(club)
+    await duel(club, by=club.cy, against=club.boss)
+    await club.say(club.ann, "!duel report")
+    assert "Bob has not begun" in private(await club.ann.click(club.last, label="Report"))
+    assert "Ann's duel is over" in await club.say(club.ann, "!duel close")
+    assert "for other people" in await club.say(club.ann, "!duel close")
+    assert len(club.env.bot.app.challenges.in_guild(club.guild.id)) == 2
+
+
+async def test_a_rematch_deals_no_hand_of_the_duel_before_it(club):
+    """With cards up to 6 there are few hands, so that a repeat would be all but certain."""
+    await club.say(club.boss, "!settings highest 6")
+    await duel(club, "10 1m")
+    dealt = []
+    for _ in range(3):
+        (latest,) = club.env.bot.app.challenges
+        dealt.append(latest.hands)
+        await club.wait(61)
+        first_result = next(post for post in club.posts() if "Rematch" in labels(post))
+        await club.bob.click(first_result, label="Rematch")
+    assert dealt[0] & dealt[1] == set()
+    assert dealt[1] & dealt[2] == set()
+
+
+async def test_a_chinese_duel_on_an_english_server_is_chinese_throughout(club):
+    await club.say(club.ann, f"！对战 {club.bob.mention}")
+    post = club.last
+    told = [private(await member.click(post, label=label)) for member in (club.cy, club.ann) for label in labels(post)]
+    told.append(await club.say(club.bob, f"!duel {club.ann.mention}"))
+    told.append(await club.say(club.ann, "!duel report"))
+    told.append(await club.say(club.ann, "!duel close"))
+    told.append((await club.bob.click(club.last, label="再战一场")).response.content)
+    for text in told:
+        assert re.search("[一-鿿]", text)
+        assert set(re.findall("[A-Za-z]{3,}", text)) <= {"Ann", "Bob"}

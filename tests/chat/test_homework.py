@@ -73,7 +73,7 @@ async def test_through_a_term_a_pupil_is_sent_no_mark_but_their_own(club):
         await set_again(teacher, post, user=[ravi, quin], channel=[second], text="1h")
         await attempt(club, ravi, club.posts(second)[-1], "rs")
         await club.wait(3600)
-        assert "```" in club.posts(second)[-1].content
+        assert "Solutions" in club.posts(second)[-1].content
         await look_around(post)
         report = private(await teacher.click(post, label="Manage"))
         assert [line for line in report.splitlines() if re.match("[✅💡❌]", line)] == [
@@ -85,12 +85,14 @@ async def test_through_a_term_a_pupil_is_sent_no_mark_but_their_own(club):
     for pupil in pupils:
         told = text_of(sent[pupil.id])
         assert set(re.findall("[✅💡❌⬜]{2,}", told)) == {grids[pupil]}
-        assert not re.search(r"#\d+\b(?!>)|%|Players", told)
+        assert not re.search(r"🥇|#\d+\b(?!>)|%|Players", told)
         assert not any(other.name in told or other.mention in told for other in pupils if other is not pupil)
     public = text_of(sent[EVERYONE])
     assert public.count("is over") == 4
-    assert not re.search(r"Pia|Quin|Ravi|[✅💡❌]|#\d+\b(?!>)|%|played", public)
-    assert all(line.startswith("It is just for") for line in public.splitlines() if re.search(r"<@\d", line))
+    assert not re.search(r"Pia|Quin|Ravi|[✅💡❌🥇]|#\d+\b(?!>)|%|played", public)
+    for line in public.splitlines():
+        if re.search(r"<@\d", line):
+            assert f"or {ravi.mention} {quin.mention}" in line  # only as those whom a copy is for
     assert "no games to show" in await club.say(quin, f"!stats {pia.mention}")
 
 
@@ -100,10 +102,10 @@ async def test_only_whoever_runs_it_can_post_the_standings_and_is_asked_first(cl
     for member, move in ((club.bob, "r"), (club.cy, "s")):
         await attempt(club, member, post, move)
     asked = await press(club.ann, post, "Standings")
-    assert "`#1` Bob" in private(asked)
+    assert "🥇 **1** · Bob" in private(asked)
     assert club.posts() == [post]
     await club.ann.click(asked.response.message, label="Post them")
-    assert club.last.content == "🏆 **Week 1** · Standings\n`#1` Bob · **1** · 1.0 s"
+    assert club.last.content == "🏆 **Week 1** · Standings\n🥇 **1** · Bob · 1.0 s"
 
 
 @pytest.mark.parametrize("label", ["Show the cards", "More time", "Set again", "Standings", "Close"])
@@ -123,7 +125,7 @@ async def test_a_pupil_who_was_cut_off_goes_on_with_their_score_hints_and_time(c
     await club.wait(20)
     await close(club.ann, first)
     assert "✅" not in private(await pia.click(first, label="My result")).splitlines()[1]
-    assert "goes on from their hand" in private(await set_again(club.ann, first, role=[role]))
+    assert "Done" in private(await set_again(club.ann, first, role=[role]))
     again = club.last
     resumed = private(await pia.click(first, label="My result"))
     assert hand_in(resumed) == hand_in(left)
@@ -131,12 +133,12 @@ async def test_a_pupil_who_was_cut_off_goes_on_with_their_score_hints_and_time(c
     assert "Solved: 1" in resumed
     assert "💡⬜⬜ Pia" in private(await club.ann.click(first, label="Manage"))
     await club.restart()
-    assert "You solved 3 of 3.**\n💡💡✅" in (await attempt(club, pia, again, "rr", seconds=5))[1]
+    assert "You solved 3 of 3\n💡💡✅" in (await attempt(club, pia, again, "rr", seconds=5))[1]
     for post in (first, again):
         (row,) = await sheet(await club.ann.click(post, label="Manage"))
         assert [row[column] for column in ("solved", "hints", "seconds", "finished")] == ["3", "2", "43.0", "1"]
     assert [list(row.values())[2:] for row in rows_of((await exported(club))["marks.csv"])] == [["3"]]
-    assert "second attempt" in private(await pia.click(again, label="Play"))
+    assert "You solved 3 of 3" in private(await pia.click(again, label="Play"))
 
 
 async def test_an_open_attempt_outlasts_the_first_close_only_if_a_copy_is_for_its_pupil(club):
@@ -161,7 +163,6 @@ async def test_the_starter_of_an_open_challenge_is_not_shown_homework_that_was_m
     homework = club.last
     await attempt(club, club.join("Pia", roles=[role]), homework, "r")
     await attempt(club, club.join("Quin", roles=[role]), homework, "")
-    assert "also open under another post" in private(await press(club.boss, homework, "Close"))
     await close(club.boss, homework)
     assert "Players: 0" in private(await club.ann.click(first, label="Manage"))
     assert "✅ Pia" in private(await club.boss.click(first, label="Manage"))
@@ -210,7 +211,7 @@ async def test_the_first_post_shows_the_new_end_and_the_close(club):
     await club.ann.submit_modal(await press(club.ann, post, "More time"), {"text": "1h"})
     assert re.findall(r"<t:(\d+):R>", club.now(post).content) == [f"{ends:.0f}"]
     await club.wait(7200)
-    assert club.now(post).content.splitlines()[1:] == ["It has closed. Marks are private."]
+    assert club.now(post).content.splitlines()[1:] == ["Closed"]
     assert labels(club.now(post)) == ["My result", "Manage"]
 
 

@@ -5,15 +5,10 @@ import pytest
 
 from bot.chat.wire.post import length
 from bot.words.challenges import read_challenge
-from tests.support.challenges import DAY, attempt, close, fewer_checks, notified, offer, press, set_again, sheet  # noqa: F401
+from tests.support.challenges import DAY, attempt, close, fewer_checks, forget, notified, offer, press, set_again, sheet  # noqa: F401
 from tests.support.club import private
 from tests.support.exports import exported, rows_of
 from tests.support.playing import hand_in
-
-
-async def forget(club, member):
-    await club.say(member, "!forgetme")
-    return await member.click(club.last, label="Forget me")
 
 
 @pytest.mark.parametrize("quotes", ['""', "“”", "''", "‘’", "「」", "«»", "„“", "《》"])
@@ -77,15 +72,15 @@ async def test_the_cards_are_hidden_until_one_has_played_or_has_chosen_to_see_th
     await attempt(club, club.bob, post, "s")
     for member in (club.ann, club.boss):
         panel = await member.click(post, label="Manage")
-        assert "`?`" in private(panel)
+        assert "Hand 1: 1 of 1" in private(panel)
         assert "hand 1" in (await sheet(panel))[0]
-    assert "`?`" not in private(await press(club.ann, post, "Show the cards"))
+    assert "Hand 1 `" in private(await press(club.ann, post, "Show the cards"))
     await club.restart()
     for member in (club.ann, club.boss):
         _, end = await attempt(club, member, post, "r")
     assert "Ann" not in end
-    assert "`#1` Boss" in end
-    assert "`?`" not in private(await club.boss.click(post, label="Manage"))
+    assert "🥇 **1 · Boss**" in end
+    assert "Hand 1 `" in private(await club.boss.click(post, label="Manage"))
 
 
 async def test_more_time(club):
@@ -105,18 +100,18 @@ async def test_set_again_shares_a_column_keeps_the_secret_and_gives_no_second_at
     first = await offer(club, '2 "Week 1"')
     hands, _ = await attempt(club, club.bob, first, "rs")
     await attempt(club, club.cy, first, "r")
-    assert "same hands are set" in private(await set_again(club.ann, first, channel=[second], text="3d"))
+    assert "**Week 1** for everyone" in private(await set_again(club.ann, first, channel=[second], text="3d"))
     (again,) = club.posts(second)
     assert "second attempt" in private(await club.bob.click(again, label="Play"))
     assert hand_in(private(await club.cy.click(again, label="Play"))) == hands[1]
     told = await club.wait(DAY)
     assert "2 hands stay secret" in told
-    assert "```" not in told
+    assert "Solutions" not in told
     panel = await club.boss.click(first, label="Manage")
-    assert "`?`" in private(panel)
+    assert "Hand 2: 1 of 1" in private(panel)
     assert len(panel.response.message.attachments) == 1
     assert (await attempt(club, dee, again, "rr"))[0] == hands
-    assert "```" in await club.say(club.ann, "!challenge close", second)
+    assert "Solutions" in await club.say(club.ann, "!challenge close", second)
 
     await set_again(club.ann, first, user=[eve, dee])
     assert notified(club) == {eve.id, dee.id}

@@ -90,12 +90,12 @@ async def test_its_challenge_and_its_homework_play_on_and_close(club):
     assert hand_in(private(await club.press(club.cy, f"challenge:{HOMEWORK}"))) == (3, 8, 12, 13)
     assert "❌💡 小明" in private(await club.press(club.boss, f"report:{HOMEWORK}"))
     for key, starter, standings in (
-        (HOMEWORK, club.boss, ["`#1` 小明 · **1**"]),
-        (OPEN, club.ann, ["`#1` Bob · **3**", "`#2` Cy · **2**"]),
+        (HOMEWORK, club.boss, ["🥇 **1** · 小明"]),
+        (OPEN, club.ann, ["🥇 **3** · Bob", "🥈 **2** · Cy"]),
     ):
         question = (await club.press(starter, f"close:{key}")).response.message
         await starter.click(question, custom_id=f"close_now:{key}")
-        assert re.findall(r"`#\d` .+?\*\*\d\*\*", club.last.content) == standings
+        assert re.findall(r"[🥇🥈🥉] \S+ · \w+", club.last.content) == standings
 
 
 async def test_its_duel_plays_on(club):

@@ -72,8 +72,11 @@ async def test_its_titled_challenges_are_homework_with_private_marks_and_one_rep
     assert "✅💡 Cy" in report
     assert "✅❌ Bob" in report
     assert "Bob" not in private(await club.press(club.cy, f"challenge:{CLOSED}"))
-    told = await club.say(club.boss, "?challenge close") + await club.say(club.boss, "?challenge close")
-    assert told.count("Marks are private") == 2
+    await club.say(club.boss, "?challenge close")
+    asked = await club.boss.click(club.last, label="1")
+    await club.boss.click(asked.response.message, label="Close it now")
+    told = club.last.content + await club.say(club.boss, "?challenge close")
+    assert told.count("is over") == 2
     assert "Bob" not in told
 
 
@@ -81,4 +84,4 @@ async def test_its_duel_can_be_declined_from_its_old_post(club):
     panel = (await club.press(club.bob, f"report:{DUEL}")).response.message
     assert panel.content.splitlines()[1:] == ["Ann has finished.", "Bob has not begun."]
     await club.bob.click(panel, label="Decline")
-    assert "Bob declined" in club.last.content
+    assert "**Bob** declined" in club.last.content

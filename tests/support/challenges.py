@@ -7,7 +7,7 @@ import re
 import discord
 import pytest
 
-from tests.support.club import private
+from tests.support.club import labels, private
 from tests.support.playing import hand_in, right
 
 DAY = 24 * 3600
@@ -47,7 +47,10 @@ async def press(member, post, name):
 
 
 async def close(member, post):
+    """Close the copy that this post offers, which is the first if there is a choice."""
     asked = await press(member, post, "Close")
+    if "1" in labels(asked.response.message):
+        asked = await member.click(asked.response.message, label="1")
     return await member.click(asked.response.message, label="Close it now")
 
 
@@ -60,12 +63,17 @@ async def set_again(member, post, **fields):
     return await member.submit_modal(await press(member, post, "Set again"), {"text": ""} | fields)
 
 
+async def forget(club, member):
+    await club.say(member, "!forgetme")
+    return await member.click(club.last, label="Forget me")
+
+
 def is_offer(request):
-    return request.method == "POST" and re.search("'(challenge|rematch):", str(request.json))
+    return request.method == "POST" and re.search("'(challenge|rematch):|declined your", str(request.json))
 
 
 def notified(club):
-    """The users who get a push notification from the latest message that offers a challenge or a rematch."""
+    """The users who get a push notification from the latest message that offers, ends or declines a challenge."""
     sent = (request.json for request in club.env.http_requests if is_offer(request))
     *_, body = (body.get("data", body) for body in sent)
     is_silent = body.get("flags", 0) & discord.MessageFlags.suppress_notifications.flag

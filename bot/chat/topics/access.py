@@ -1,5 +1,6 @@
 """Finding the challenge that a button belongs to, and who may do what with it."""
 
+from bot.challenges.kinds import Sharing
 from bot.challenges.terms import Challenge
 from bot.chat.call import Call
 from game.refusal import RefusalError
@@ -12,6 +13,11 @@ def runs(call: Call, challenge: Challenge) -> bool:
     return call.is_manager or challenge.starter.id == call.player.id
 
 
+def may_read(call: Call, challenge: Challenge) -> bool:
+    """Whether the caller's report may hold the marks that were made at this copy."""
+    return runs(call, challenge) or challenge.kind.sharing is Sharing.ALWAYS
+
+
 def may_manage(call: Call, challenge: Challenge) -> bool:
     return runs(call, challenge) or challenge.is_duellist(call.player.id)
 
@@ -22,9 +28,11 @@ def may_close(call: Call, challenge: Challenge) -> bool:
 
 
 async def find(call: Call, key: str) -> Challenge:
+    """From here on, whatever is said to the caller is in the challenge's language."""
     challenge = await call.app.store.challenges.get(key)
     if challenge is None:
         raise RefusalError("used_button")
+    call.typed_language = challenge.place.language
     return challenge
 
 

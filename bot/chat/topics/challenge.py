@@ -7,7 +7,7 @@ from typing import Any
 
 import discord
 
-from bot.challenges.terms import Plan
+from bot.challenges.terms import Challenge, Plan
 from bot.chat.buttons import PLAY_CHALLENGE
 from bot.chat.call import Call, InteractionCall, MessageCall
 from bot.chat.clicks import PRIMARY, Click
@@ -25,7 +25,6 @@ from game.play.options import read_hand
 from game.play.rules import HANDS, Puzzle, Rules
 from game.refusal import RefusalError
 
-_PLANS_KEPT = 1000
 _LONGEST_LIST = 1500
 # As in 1. 1) (1) 1、 第1题 and ①, but not the first card of 1、5、5、5.
 _LIST_NUMBER = re.compile(r"^(?:\d+[.)] |[①-⒛]|[(（第]?\d+(?:题[:：]?|([.．)）:：、])(?!.*\1)))")
@@ -57,10 +56,7 @@ def _names_this_bot(call: Call) -> bool:
 async def _ask_for_hands(call: Call, plan: Plan) -> None:
     """Only an interaction can open a modal, so a typed command gets a button."""
     call.app.challenges.check_room(plan.kind, call.scope_id, call.player.id)
-    plans = call.app.challenges.plans
-    plans[call.id] = plan
-    if len(plans) > _PLANS_KEPT:
-        plans.popitem(last=False)
+    call.app.challenges.keep_plan(call.id, plan)
     if isinstance(call, InteractionCall):
         await _open_modal(call, call.player.id, call.id)
     else:
@@ -71,13 +67,12 @@ async def _ask_for_hands(call: Call, plan: Plan) -> None:
 def _awaiting_plan(call: Call, starter: int, command_id: int) -> Plan:
     if starter != call.player.id:
         raise RefusalError("not_your_button")
-    if command_id not in call.app.challenges.plans:
-        raise RefusalError("used_button")
-    return call.app.challenges.plans[command_id]
+    return offers.find_plan(call, command_id)
 
 
 async def _open_modal(call: InteractionCall, starter: int, command_id: int) -> None:
-    say, typed = call.say, _awaiting_plan(call, starter, command_id).typed_hands
+    typed = _awaiting_plan(call, starter, command_id).typed_hands
+    say = call.say
     texts = say("form.hands_title"), say("form.hands"), say("form.hands_example")
     modal = Modal(CHOSEN.id(starter, command_id), *texts, _LONGEST_LIST, required=True, paragraph=True, text=typed)
     await call.responder.ask(modal)
@@ -89,9 +84,7 @@ async def _chosen(call: InteractionCall, starter: int, command_id: int, text: st
         plan = _awaiting_plan(call, starter, command_id)
         plans[command_id] = replace(plan, typed_hands=text)
         series = await call.work(partial(_read_series, text, plan.rules))
-        size = max(4, *(len(puzzle.cards) for puzzle in series))
-        deck = replace(plan.rules.deck, level=None, size=size)  # so that the offer is true of the chosen hands
-        await offers.offer(call, replace(plan, rules=replace(plan.rules, deck=deck)), series, chosen=True)
+        await offers.offer(call, command_id, series, chosen=True)
     except RefusalError as error:
         reason = call.say("refusal.unsaved") if isinstance(error, StorageError) else call.say.refusal(error)
         if command_id in plans:  # Discord lets no modal answer a modal, so a button reopens it
@@ -112,23 +105,30 @@ def _read_series(text: str, rules: Rules) -> tuple[Puzzle, ...]:
 
 
 async def _play(call: InteractionCall, key: str) -> None:
-    """Start the caller's attempt, or show its hand or its result."""
-    challenge, player, user = await find(call, key), call.player, call.interaction.user
+    """On any post that sets these hands: start the caller's own attempt, or show its hand or its result."""
+    pressed, player, user = await find(call, key), call.player, call.interaction.user
     roles = [role.id for role in user.roles] if isinstance(user, discord.Member) else []
-    attempts, say = call.app.attempts, call.say
-    if not challenge.admits(player.id, roles):
-        raise RefusalError("not_in_duel" if challenge.kind.is_between_equals else "not_invited")
-    challenge = await attempts.where_to_play(challenge, player.id, roles)
-    if challenge.closed and not await attempts.has_begun(challenge, player.id):
+    attempts = call.app.attempts
+    call.app.challenges.note_pressed(key)
+    own = await attempts.own_copy(pressed, player.id, roles)
+    if own is None and pressed.admits(player.id, roles):
         raise RefusalError("not_played")
-    if await attempts.play(challenge, call.place, player, call.announce):
-        return
-    report = await attempts.report(challenge, marks_of=player.id)
-    if player.id not in report.rows:  # they have been forgotten
+    if own is None:
+        raise RefusalError("not_in_duel" if pressed.kind.is_between_equals else "not_invited")
+    if pressed.closed and not await attempts.has_begun(own, player.id):  # "My result" must start no clock
+        post = Post(challenges.still_open(call.say, own), [PLAY_CHALLENGE.button(call.say, own.id)])
+        await call.reply(post, ephemeral=True)
+    elif not await attempts.play(own, call.place, player, call.announce):
+        await _show_result(call, own, pressed)
+
+
+async def _show_result(call: InteractionCall, own: Challenge, pressed: Challenge) -> None:
+    report = await call.app.attempts.report(own, marks_of=call.player.id)
+    if call.player.id not in report.rows:  # they have been forgotten
         raise RefusalError("had_attempt")
-    text = challenges.own_result(say, report, player.id)
-    if challenge.id != challenge.original and not challenge.closed:  # they may take it for new hands
-        text = say("refusal.had_attempt") + "\n" + text
+    text = challenges.own_result(call.say, report, call.player.id)
+    if pressed.id != own.id and not pressed.closed:  # they may take that post for new hands
+        text = call.say("refusal.had_attempt") + "\n" + text
     await call.reply(Post(text), ephemeral=True)
 
 

@@ -6,6 +6,7 @@ from bot.chat.call import Call, InteractionCall
 from bot.chat.clicks import DANGER, Click
 from bot.chat.topics.access import find, may_close
 from bot.chat.topics.offers import DECLINE
+from bot.chat.topics.which import ask_which
 from bot.chat.wire.post import Button, Post
 from bot.display import challenges, reports
 from game.refusal import RefusalError
@@ -15,20 +16,34 @@ CLOSE_NOW = Click("close_now", {"key": str}, "button.close_now", DANGER)
 RESIGN = Click("resign", {"key": str, "asker": int}, "button.resign", DANGER)
 
 
-async def close_meant(call: Call) -> None:
-    """Close the newest in this channel, the caller's own first. One of their own elsewhere is only offered."""
-    # The command is `!challenge close`, so it means a duel only where there is nothing else.
-    running = sorted(call.app.challenges.in_guild(call.scope_id), key=lambda each: each.kind.is_between_equals)
-    here = [each for each in running if each.place.channel == call.channel]
-    own = [each for each in running if each.starter.id == call.player.id or each.is_duellist(call.player.id)]
-    if here:
-        await _close(call, next((each for each in own if each in here), here[0]).id)
-    elif own:
-        say, channel = call.say, f"<#{own[0].place.channel}>"
-        question = say("challenge.close_elsewhere", heading=challenges.heading(say, own[0]), channel=channel)
-        await call.reply(Post(question, [CLOSE.button(say, own[0].id)]), ephemeral=True)
+async def close_meant(call: Call, *, only_duels: bool = False) -> None:
+    """Close the one that a command must mean, or else ask. One in another channel is never closed unasked."""
+    meant = _may_be_meant(call, only_duels=only_duels)
+    if not meant:
+        raise RefusalError("no_duel" if only_duels else "no_challenge")
+    copies = [copy for each in meant for copy in call.app.challenges.posted_copies_of(each)]
+    choices = [each for each in dict.fromkeys([*meant, *copies]) if may_close(call, each)] or meant[:1]
+    first = await find(call, choices[0].id)
+    say = call.say
+    if len(choices) > 1:
+        await ask_which(call, say("report.which_close"), CLOSE, choices)
+    elif first.place.channel == call.channel:
+        await _close(call, first.id)
     else:
-        raise RefusalError("no_challenge")
+        channel = f"<#{first.place.channel}>"
+        question = say("challenge.close_elsewhere", heading=challenges.heading(say, first), channel=channel)
+        await call.reply(Post(question, [CLOSE.button(say, first.id)]), ephemeral=True)
+
+
+def _may_be_meant(call: Call, *, only_duels: bool) -> list[Challenge]:
+    """The caller's own in this channel, or else anyone's here, or else their own elsewhere. The newest first."""
+    player, running = call.player.id, call.app.challenges.in_guild(call.scope_id)
+    running = [each for each in running if each.kind.is_between_equals or not only_duels]
+    here = [each for each in running if each.place.channel == call.channel]
+    own = [each for each in running if each.starter.id == player or each.is_duellist(player)]
+    meant = [each for each in own if each in here] or here or own
+    # `!challenge close` means a duel only where there is nothing else.
+    return [each for each in meant if not each.kind.is_between_equals] or meant
 
 
 async def way_out(call: Call, duel: Challenge) -> Button:
@@ -61,7 +76,8 @@ async def _find_closable(call: Call, key: str) -> Challenge:
 
 
 async def ask_close(call: Call, key: str) -> None:
-    say, challenge = call.say, await _find_closable(call, key)
+    challenge = await _find_closable(call, key)
+    say, running = call.say, call.app.challenges
     if await _would_resign(call, challenge):
         question = say("duel.resign_ask", name=say.name(challenge.opponent_of(call.player.id).name))
         buttons = [RESIGN.button(say, key, call.player.id)]
@@ -69,10 +85,8 @@ async def ask_close(call: Call, key: str) -> None:
             buttons.append(DECLINE.button(say, key))
     else:
         part_way = [table.match.owner for table in call.app.host.seats.attempts_at(key)]
-        question = reports.close_question(say, challenge, part_way)
-        running = call.app.challenges.in_guild(call.scope_id)
-        if any(each.original == challenge.original and each.id != key for each in running):
-            question += "\n" + say("report.open_elsewhere")
+        cut_off = [player for player in part_way if running.successor(challenge, player.id) is None]
+        question = reports.close_question(say, challenge, cut_off, stays_secret=len(running.copies_of(challenge)) > 1)
         buttons = [CLOSE_NOW.button(say, key)]
     buttons.append(CANCEL.button(say, call.player.id))
     await call.reply(Post(question, buttons), ephemeral=True)
@@ -110,7 +124,8 @@ async def _end(call: Call, challenge: Challenge, closing: Closing) -> None:
     """A typed command is answered by the results themselves."""
     await call.app.organiser.close(challenge, closing if call.at < challenge.ends else Closing.BY_ITSELF)
     if isinstance(call, InteractionCall):
-        await call.responder.replace(Post(call.say("challenge.closed", channel=f"<#{challenge.place.channel}>")))
+        subject = challenges.subject(call.say, challenge)
+        await call.responder.replace(Post(call.say("challenge.closed", subject=subject)))
 
 
 CLICKS = {CLOSE: ask_close, CLOSE_NOW: _close, RESIGN: _resign, DECLINE: _decline}

@@ -8,6 +8,8 @@ from bot.chat.call import Call, InteractionCall
 from bot.chat.commands import Command, Option, OptionType
 from bot.chat.topics import offers
 from bot.chat.topics.access import find
+from bot.chat.topics.closing import close_meant
+from bot.chat.topics.manage import offer_panel
 from bot.chat.topics.play import DECK_OPTIONS
 from bot.words.challenges import MOST_MINUTES, read_challenge, read_mentions
 from game.play.rules import HANDS
@@ -18,14 +20,19 @@ _USUAL_HANDS = 5
 
 def _read(text: str) -> dict[str, Any]:
     options = read_challenge(text)
-    if "choose" in options or "action" in options:
+    if "action" in options:
+        return options
+    if "choose" in options:
         raise MistypedError("one_opponent")
     options["opponent"] = options.pop("people", "")
     options["length"] = options.pop("hands", _USUAL_HANDS)
     return options
 
 
-async def _duel(call: Call, opponent: str = "", length: int = _USUAL_HANDS, **options: Any) -> None:
+async def _duel(call: Call, opponent: str = "", length: int = _USUAL_HANDS, action: str = "", **options: Any) -> None:
+    if action:
+        await (close_meant(call, only_duels=True) if action == "close" else offer_panel(call, only_duels=True))
+        return
     offers.require_can_set(call)
     users, roles = read_mentions(opponent)
     if roles or len(set(users) - {call.player.id}) != 1:
@@ -41,8 +48,11 @@ async def _rematch(call: InteractionCall, key: str) -> None:
     if len(duel.awaited) < 2:  # the other has been forgotten
         raise RefusalError("used_button")
     offers.require_can_set(call)
+    # The button may be on an old post, so the pair's latest duel can be another.
+    latest = max(await call.app.store.challenges.duels_of(duel), key=lambda each: each.began, default=duel)
     rules, seconds = replace(duel.rules, series=()), min(duel.ends - duel.began, 60 * MOST_MINUTES)
-    await offers.deal_and_offer(call, Plan(duel.kind, rules, seconds, duel.title, (duel.opponent_of(call.player.id),)))
+    plan = Plan(duel.kind, call.player, call.place, rules, seconds, duel.title, (duel.opponent_of(call.player.id),))
+    await offers.deal_and_offer(call, plan, avoiding=duel.hands | latest.hands)
 
 
 _OPTIONS = [

@@ -12,14 +12,16 @@ from bot.chat.buttons import CANCEL, PLAY_CHALLENGE
 from bot.chat.call import Call, InteractionCall
 from bot.chat.clicks import PRIMARY, Click
 from bot.chat.topics import closing, offers
-from bot.chat.topics.access import find, find_managed, find_run, may_close, may_manage, runs
+from bot.chat.topics.access import find, find_managed, find_run, may_close, may_manage, may_read, runs
 from bot.chat.topics.results import hands_file, lines_that_fit
+from bot.chat.topics.which import ask_which
 from bot.chat.wire.permissions import own_permissions
 from bot.chat.wire.post import Attachment, Button, Modal, Post, Select
 from bot.display import challenges, duels, reports
 from bot.hosting.report import Report
 from bot.hosting.table import UnreachableError
-from bot.place import Place
+from bot.place import Place, place_label
+from bot.words import Translator
 from bot.words.challenges import MOST_MINUTES, read_minutes
 from game.refusal import RefusalError
 
@@ -29,6 +31,8 @@ _QUICK_MARKS = 2000  # a file of more than these is written in the workers' queu
 
 SHOW_CARDS = Click("cards", {"key": str}, "button.cards")
 MORE_TIME = Click("more_time", {"key": str}, "button.more_time")
+WHICH_MORE_TIME = Click("which_more_time", {"key": str}, "button.more_time")
+WHICH_CLOSE = Click("which_close", {"key": str}, "button.close")
 EXTEND = Click("extend", {"key": str})
 SET_AGAIN = Click("set_again", {"key": str}, "button.set_again")
 REPEAT = Click("repeat", {"key": str})
@@ -36,18 +40,18 @@ PODIUM = Click("podium", {"key": str}, "button.podium")
 POST_PODIUM = Click("post_podium", {"key": str}, "button.post", PRIMARY)
 
 
-async def offer_panel(call: Call) -> None:
+async def offer_panel(call: Call, *, only_duels: bool = False) -> None:
     """The panel of the caller's latest challenge. A typed command has no ephemeral reply, so it gets a button."""
-    known = [each for each in await call.app.store.challenges.latest(call.scope_id) if may_manage(call, each)]
+    lately = await call.app.store.challenges.latest(call.scope_id, only_duels=only_duels)
+    known = [each for each in lately if may_manage(call, each)]
     if not known:
-        raise RefusalError("no_report")
+        raise RefusalError("no_duel" if only_duels else "no_report")
     latest = min(known, key=lambda each: (each.place.channel != call.channel, each.starter.id != call.player.id))
     if isinstance(call, InteractionCall):
         await _manage(call, latest.id)
     else:
-        await call.reply(
-            Post(call.say("report.offer"), [offers.MANAGE.button(call.say, latest.id, label=call.say("button.report"))])
-        )
+        say = call.app.presenter.translator_at(latest.place)
+        await call.reply(Post(say("report.offer"), [offers.MANAGE.button(say, latest.id, label=say("button.report"))]))
 
 
 async def _manage(call: InteractionCall, key: str) -> None:
@@ -81,53 +85,68 @@ async def _show_cards(call: InteractionCall, key: str) -> None:
 
 
 async def _whole_report(call: Call, challenge: Challenge) -> Report:
-    """One report over everywhere that its hands were set. An open challenge's starter is shown nobody's homework."""
-    copies = await call.app.store.challenges.copies_of(challenge)
-    readable = [copy for copy in copies if copy.kind is challenge.kind or runs(call, copy)]
-    return await call.app.attempts.report(challenge, readable)
+    report = await call.app.attempts.whole_report(challenge, partial(may_read, call))
+    return replace(report, still_open=_open_copies(call, challenge))
+
+
+def _open_copies(call: Call, challenge: Challenge) -> list[Challenge]:
+    """Those that the caller runs, this one first."""
+    copies = [copy for copy in call.app.challenges.posted_copies_of(challenge) if runs(call, copy)]
+    return sorted(copies, key=lambda copy: copy.id != challenge.id)
 
 
 async def _panel(call: InteractionCall, challenge: Challenge) -> None:
+    """It covers every copy that the caller may read, whichever post it was opened from."""
     say, secrets = call.say, call.app.secrets
     shows_cards = not await secrets.could_help(challenge, call.player.id)
-    report = await _whole_report(call, challenge)
-    head = reports.overview(say, report, shows_cards=shows_cards)
-    shown = lines_that_fit(reports.grid_rows(say, report), head)
-    lines = [head, *shown]
-    if len(shown) < len(report.entries):
-        lines.append(say("report.others", count=len(report.entries) - len(shown)))
     offers_cards = challenge.kind.is_coursework and not shows_cards  # an open duel's are for its two players alone
+    report = await _whole_report(call, challenge)
+    notes = challenges.legend(say, (grade for _, grade in report.counts))
+    if report.is_partial:
+        notes.append(say("report.partial"))
     if offers_cards:
-        lines.append(say("report.hidden"))
+        notes.append(say("report.hidden"))
     write = partial(reports.spreadsheet, report, shows_cards=shows_cards)
     is_quick = len(report.entries) * len(challenge.series) <= _QUICK_MARKS
     name = re.sub(r"\W+", "-", challenge.title).strip("-") or "report"
     files = [Attachment(f"{name}.csv", write() if is_quick else await call.work(write))]
     if challenge.closed and (solutions := await secrets.free_solutions(challenge, call.player.id)):
-        files.append(hands_file(challenges.solved_hands(say, report, solutions, with_shares=True)))
+        files.append(hands_file(say, report, solutions, with_shares=True))
         if challenge.kind.is_coursework:
-            lines.append(say("report.published"))
-    await call.reply(Post("\n".join(lines), _panel_buttons(call, challenge, offers_cards), files), ephemeral=True)
+            notes.append(say("report.published"))
+    head = reports.overview(say, report, call.channel, shows_cards=shows_cards)
+    rows = lines_that_fit(reports.grid_rows(say, report), "\n".join([head, *notes]))
+    if left_out := len(report.entries) - len(rows):
+        rows.append(say("report.others", count=left_out))
+    buttons = _panel_buttons(say, report, offers_cards=offers_cards)
+    await call.reply(Post("\n".join([head, *rows, *notes]), buttons, files), ephemeral=True)
 
 
-def _panel_buttons(call: Call, challenge: Challenge, offers_cards: bool) -> list[Button]:
-    say, key, buttons = call.say, challenge.id, []
-    if offers_cards:
-        buttons.append(SHOW_CARDS.button(say, key))
-    if not challenge.closed:
-        buttons.append(MORE_TIME.button(say, key))
-    if challenge.kind.is_coursework:
+def _panel_buttons(say: Translator, report: Report, *, offers_cards: bool) -> list[Button]:
+    """More time and Close act on the one open copy, which the panel names, or else ask which."""
+    key, kind, still_open = report.challenge.id, report.challenge.kind, report.still_open
+    more_time, close = (WHICH_MORE_TIME, WHICH_CLOSE) if len(still_open) > 1 else (MORE_TIME, closing.CLOSE)
+    buttons = [SHOW_CARDS.button(say, key)] if offers_cards else []
+    if still_open:
+        buttons.append(more_time.button(say, still_open[0].id))
+    if kind.is_coursework:
         buttons.append(SET_AGAIN.button(say, key))
-    if challenge.kind.sharing is Sharing.NEVER:
+    if kind.sharing is Sharing.NEVER:
         buttons.append(PODIUM.button(say, key))
-    if not challenge.closed:
-        buttons.append(closing.CLOSE.button(say, key))
+    if still_open:
+        buttons.append(close.button(say, still_open[0].id))
     return buttons
 
 
+async def _which_copy(question: str, click: Click, call: InteractionCall, key: str) -> None:
+    copies = _open_copies(call, await find_run(call, key))
+    if not copies:
+        raise RefusalError("challenge_over")
+    await ask_which(call, call.say(question), click, copies)
+
+
 async def _podium(call: Call, challenge: Challenge) -> str:
-    say = call.app.presenter.translator_at(challenge.place)
-    text = reports.podium(say, await _whole_report(call, challenge))
+    text = reports.podium(call.say, await _whole_report(call, challenge))
     if text is None:
         raise RefusalError("no_podium")
     return text
@@ -135,7 +154,8 @@ async def _podium(call: Call, challenge: Challenge) -> str:
 
 async def _ask_podium(call: InteractionCall, key: str) -> None:
     """A post cannot be taken back, so this shows what would be posted."""
-    say, challenge = call.say, await find_run(call, key)
+    challenge = await find_run(call, key)
+    say = call.say
     question = say("homework.podium_ask", channel=f"<#{challenge.place.channel}>")
     buttons = [POST_PODIUM.button(say, key), CANCEL.button(say, call.player.id)]
     await call.reply(Post(f"{question}\n\n{await _podium(call, challenge)}", buttons), ephemeral=True)
@@ -182,7 +202,7 @@ async def _extend(call: InteractionCall, key: str, duration: str) -> None:
     if ends > call.at + 60 * MOST_MINUTES:
         raise RefusalError("too_long")
     challenge = await call.app.challenges.extend(key, ends, call.app.host.now())
-    say = call.app.presenter.translator_at(challenge.place)
+    say = call.say
     offers.keep_offer_true(call.app.client.outbox, say, challenge)
     post = Post(challenges.extended(say, challenge), [PLAY_CHALLENGE.button(say, key)])
     if call.channel == challenge.place.channel:
@@ -223,13 +243,17 @@ async def _set_again(call: InteractionCall, key: str, duration: str, users: str,
         closed=False,
         closing=Closing.BY_ITSELF,
         post=0,
+        by_manager=call.is_manager,
     )
-    post = offers.offer_post(app.presenter.translator_at(place), challenge)
+    post = offers.offer_post(call.say, challenge)
     try:
         await offers.publish(call, challenge, partial(app.client.outbox.post, place.channel, post))
     except UnreachableError:
         raise RefusalError("cannot_set_there", channel=f"<#{place.channel}>") from None
-    await call.reply(Post(call.say("challenge.set_again", channel=f"<#{place.channel}>")), ephemeral=True)
+    done = call.say(
+        "challenge.set_again", subject=challenges.subject(call.say, challenge), channel=f"<#{place.channel}>"
+    )
+    await call.reply(Post(done), ephemeral=True)
 
 
 def _open_place(call: InteractionCall, channel_id: int) -> Place:
@@ -244,13 +268,15 @@ def _open_place(call: InteractionCall, channel_id: int) -> Place:
     may_post = theirs.send_messages_in_threads if isinstance(channel, discord.Thread) else theirs.send_messages
     if not may_post or not own_permissions(call.app.client, call.scope_id, channel_id).send_messages:
         raise RefusalError("cannot_set_there", channel=f"<#{channel_id}>")
-    return replace(call.place, channel=channel_id, label=f"{channel.guild.name} #{channel.name}")
+    return replace(call.place, channel=channel_id, label=place_label(channel.guild.name, channel.name, channel_id))
 
 
 CLICKS = {
     offers.MANAGE: _manage,
     SHOW_CARDS: _show_cards,
     MORE_TIME: _ask_more_time,
+    WHICH_MORE_TIME: partial(_which_copy, "report.which_more_time", MORE_TIME),
+    WHICH_CLOSE: partial(_which_copy, "report.which_close", closing.CLOSE),
     EXTEND: _extend,
     SET_AGAIN: _ask_set_again,
     REPEAT: _set_again,

@@ -1,6 +1,7 @@
 """What every way of setting a challenge shares: who it is for, dealing its hands, and the post that offers it."""
 
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Collection, Iterable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -17,6 +18,7 @@ from bot.hosting.open_challenges import DuelOpenError
 from bot.text import one_line
 from bot.words import Translator
 from bot.words.challenges import read_minutes
+from game.cards import Ranks
 from game.play.options import apply_options
 from game.play.rules import USUAL_HANDS, Mode, Puzzle
 from game.play.state import NOBODY, Player
@@ -44,9 +46,8 @@ def offer_post(say: Translator, challenge: Challenge) -> Post:
         return Post(text, result_buttons(say, key))
     decline = [DECLINE.button(say, key)] if challenge.kind.is_between_equals else []
     named = tuple(player.id for player in challenge.invited if player != NOBODY)
-    return Post(
-        text, [PLAY_CHALLENGE.button(say, key), *decline, MANAGE.button(say, key)], mentions=named, notifies=True
-    )
+    buttons = [PLAY_CHALLENGE.button(say, key), *decline, MANAGE.button(say, key)]
+    return Post(text, buttons, mentions=named, notifies=True)
 
 
 def keep_offer_true(outbox: Outbox, say: Translator, challenge: Challenge) -> None:
@@ -83,7 +84,7 @@ def make_plan(
     rules = apply_options(call.settings.rules(Mode.CHALLENGE), **deck_options)
     invited, role_ids = audience(call, users, roles)
     kind = kind_for(title, people=len(invited), roles=len(role_ids), is_dealt=not choose)
-    return Plan(kind, rules, 60 * read_minutes(duration), title, invited, role_ids)
+    return Plan(kind, call.player, call.place, rules, 60 * read_minutes(duration), title, invited, role_ids)
 
 
 def require_can_set(call: Call) -> None:
@@ -93,39 +94,56 @@ def require_can_set(call: Call) -> None:
     call.require_presence()
 
 
-async def deal_and_offer(call: Call, plan: Plan) -> None:
+async def deal_and_offer(call: Call, plan: Plan, avoiding: Collection[Ranks] = ()) -> None:
     """Deal a plan's hands and post the challenge. A pair who have a duel open are led to that instead."""
+    call.app.challenges.keep_plan(call.id, plan)
     try:
         call.app.challenges.check_room(plan.kind, call.scope_id, call.player.id, plan.invited)
-        await offer(call, plan, await _deal(call, plan), chosen=False)
+        await offer(call, call.id, await _deal(call, plan, avoiding), chosen=False)
     except DuelOpenError as error:
-        await call.reply(
-            Post(call.say.refusal(error), [PLAY_CHALLENGE.button(call.say, error.duel.id)]), ephemeral=True
-        )
+        call.typed_language = error.duel.place.language
+        button = PLAY_CHALLENGE.button(call.say, error.duel.id)
+        await call.reply(Post(call.say.refusal(error), [button]), ephemeral=True)
+    finally:
+        call.app.challenges.plans.pop(call.id, None)
 
 
-async def _deal(call: Call, plan: Plan) -> tuple[Puzzle, ...]:
+async def _deal(call: Call, plan: Plan, avoiding: Collection[Ranks]) -> tuple[Puzzle, ...]:
     """A slow deal goes through the workers' queue."""
-    deal = partial(deal_series, plan.rules, call.app.host.rng)
+    deal = partial(deal_series, plan.rules, call.app.host.rng, avoiding=avoiding)
     if not plan.rules.deck.usual:
         call.spend(ODD_DECK_COST)
     is_quick = plan.rules.deck.usual and (plan.rules.hands or 0) <= USUAL_HANDS
     return deal() if is_quick else await call.work(deal)
 
 
-async def offer(call: Call, plan: Plan, series: tuple[Puzzle, ...], *, chosen: bool) -> None:
+def find_plan(call: Call, command_id: int) -> Plan:
+    """A plan as it is now: someone in it may have been forgotten since the command. Raises RefusalError."""
+    plan = call.app.challenges.plans.get(command_id)
+    if plan is None:
+        raise RefusalError("used_button")
+    call.typed_language = plan.place.language
+    return plan
+
+
+async def offer(call: Call, command_id: int, series: tuple[Puzzle, ...], *, chosen: bool) -> None:
+    """Give a command's plan its hands, and post it."""
+    plan = find_plan(call, command_id)
+    deck = plan.rules.deck
+    if chosen:  # the offer names the deck's options, and they must be true of these hands
+        deck = replace(deck, level=None, size=max(4, *(len(puzzle.cards) for puzzle in series)))
     challenge = Challenge(
         f"{call.app.host.rng.getrandbits(64):016x}",
-        plan.rules.deck,
+        deck,
         series,
-        place=call.place,
-        starter=call.player,
+        place=plan.place,
+        starter=plan.starter,
         began=call.at,
         ends=call.at + plan.seconds,
         title=plan.title,
         invited=plan.invited,
         roles=plan.roles,
-        spoiled=(call.player.id,) if chosen else (),
+        spoiled=(plan.starter.id,) if chosen else (),
         kind=plan.kind,
     )
     await publish(call, challenge, partial(call.reply, offer_post(call.say, challenge)))

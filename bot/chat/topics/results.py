@@ -1,6 +1,6 @@
 """The post at the end of a challenge."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from bot.challenges.terms import Closing
 from bot.chat.presenter import DiscordPresenter
@@ -9,8 +9,10 @@ from bot.chat.wire.outbox import Outbox
 from bot.chat.wire.post import MAX_TEXT, Attachment, Post, length
 from bot.display import challenges, duels
 from bot.hosting.report import Report, Solutions
+from bot.words import Translator
+from game.play.state import NOBODY
 
-_NOTE_ROOM = 300  # for the lines around the hands: their heading, a code fence, and what was left out
+_NOTE_ROOM = 200  # for the lines around a list: its heading, and what was left out
 
 
 async def post_results(presenter: DiscordPresenter, outbox: Outbox, report: Report, solutions: Solutions) -> None:
@@ -19,21 +21,23 @@ async def post_results(presenter: DiscordPresenter, outbox: Outbox, report: Repo
     say = presenter.translator_at(challenge.place)
     offers.keep_offer_true(outbox, say, challenge)
     if challenge.closing is Closing.DECLINED:
-        await outbox.post(challenge.place.channel, Post(duels.result(say, report)), nonce=key)
+        starter = (challenge.starter.id,) if challenge.starter != NOBODY else ()
+        post = Post(duels.declined(say, challenge), mentions=starter, notifies=True)
+        await outbox.post(challenge.place.channel, post, nonce=key)
         return
     if challenge.kind.is_between_equals:
         head, buttons = duels.result(say, report), [offers.REMATCH.button(say, key)]
     else:
         head, buttons = challenges.results(say, report), offers.result_buttons(say, key)
-    hands = challenges.solved_hands(say, report, solutions, with_shares=report.is_crowd)
+    hands = challenges.solution_lines(say, report, solutions)
     shown = lines_that_fit(hands, head)
     lines, files = [head], []
     if hands:
-        lines += [say("challenge.columns" if report.is_crowd else "challenge.solutions"), "```", *shown, "```"]
+        lines += [say("challenge.columns" if report.is_crowd else "challenge.solutions"), *shown]
     if len(shown) < len(hands):
         attach = presenter.permissions(challenge.place).attach_files
         lines.append(say("challenge.attached" if attach else "challenge.cut", count=len(hands)))
-        files = [hands_file(hands)] if attach else []
+        files = [hands_file(say, report, solutions, with_shares=report.is_crowd)] if attach else []
     if withheld := len(challenge.series) - len(hands):
         lines.append(say("challenge.withheld", count=withheld))
     notified = tuple(challenge.awaited) if challenge.kind.is_between_equals else ()
@@ -41,8 +45,8 @@ async def post_results(presenter: DiscordPresenter, outbox: Outbox, report: Repo
     await outbox.post(challenge.place.channel, post, nonce=key)
 
 
-def hands_file(lines: Sequence[str]) -> Attachment:
-    return Attachment("hands.txt", "\n".join([*lines, ""]).encode())
+def hands_file(say: Translator, report: Report, solutions: Solutions, *, with_shares: bool) -> Attachment:
+    return Attachment("hands.txt", challenges.solution_table(say, report, solutions, with_shares=with_shares))
 
 
 def lines_that_fit(lines: Iterable[str], beside: str) -> list[str]:

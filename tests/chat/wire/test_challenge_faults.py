@@ -1,9 +1,17 @@
 """Challenges through an outage, a sleeping host and a slow deal."""
 
 import asyncio
+from dataclasses import replace
+from unittest.mock import patch
 
+import pytest
+
+from bot.chat.topics.offers import offer_post
+from bot.hosting.table import UnreachableError
+from bot.storage.database import StorageError
+from bot.words import Translator
 from tests.support.loopback.virtual import HERE, in_virtual_time
-from tests.support.loopback.whole import reply_to, running
+from tests.support.loopback.whole import reply_to, running, wait_until
 from tests.support.playing import hand_in, right
 
 HOUR = 3600
@@ -121,3 +129,65 @@ async def test_one_persons_six_big_requests_hold_nobody_else_up(config, monkeypa
         waits = {words: post.at - began for post in fake.posts for words in expected if words in post.text}
         assert (len(jobs), set(waits)) == (1, set(expected))
         assert waits["on its way"] < 1 < waits["2 hands"] < 2
+
+
+async def answer(fake, player, keypad):
+    typed = right(hand_in(keypad.text))
+    return await reply_to(await fake.slash(player, HERE, "answer", locale="en-US", answer=typed))
+
+
+@in_virtual_time
+async def test_when_a_closing_is_saved_late_no_later_move_or_second_counts(config):
+    async with running(config) as (fake, bot):
+        await fake.ask(7, HERE, "!duel <@8> 2 1m")
+        (offer,) = fake.posts
+        await answer(fake, 7, await reply_to(await fake.press(7, offer, "Play")))
+        await asyncio.sleep(10)
+        second_hand = await answer(fake, 8, await reply_to(await fake.press(8, offer, "Play")))
+        full = StorageError("disk_full", path="", reason="full")
+        with patch.object(bot.store.challenges, "amend", side_effect=full):
+            await wait_until(fake, offer.at + 84)
+        assert "has closed" in (await answer(fake, 8, second_hand)).text
+        await asyncio.sleep(60)
+        assert await bot.query("SELECT player, score, spent < 60 FROM results ORDER BY player") == [
+            (7, 1, True),
+            (8, 1, True),
+        ]
+
+
+async def copy_whose_post_is_slow_to_fail(fake, bot):
+    """Pupil 8 is on the first hand of some homework that closes in a minute. Its copy's post fails after two."""
+
+    async def post():
+        await asyncio.sleep(120)
+        raise UnreachableError
+
+    await fake.ask(7, HERE, '!challenge 1 1m "Week 5"')
+    keypad = await reply_to(await fake.press(8, fake.posts[0], "Play"))
+    (first,) = bot.client.app.challenges
+    copy = replace(first, id=f"{first.id}+1", ends=first.ends + HOUR)
+    return copy, keypad, asyncio.create_task(bot.client.app.organiser.create(copy, post))
+
+
+@in_virtual_time
+async def test_no_attempt_moves_to_a_copy_that_is_not_posted(config):
+    async with running(config) as (fake, bot):
+        copy, _, setting = await copy_whose_post_is_slow_to_fail(fake, bot)
+        await asyncio.sleep(70)
+        (over,) = closing_posts(fake)
+        assert "still open" not in over.text
+        assert "You solved 0 of 1" in (await reply_to(await fake.press(8, over, "My result"))).text
+        with pytest.raises(UnreachableError):
+            await setting
+        assert await bot.query("SELECT challenge FROM results") == [(copy.original,)]
+
+
+@in_virtual_time
+async def test_a_copy_whose_button_was_pressed_stays_though_its_post_seemed_to_fail(config):
+    async with running(config) as (fake, bot):
+        copy, keypad, setting = await copy_whose_post_is_slow_to_fail(fake, bot)
+        await bot.client.outbox.post(HERE, offer_post(Translator(), copy))
+        await fake.press(8, fake.posts[-1], "Play")
+        await setting
+        await answer(fake, 8, keypad)
+        assert "✅" in (await reply_to(await fake.press(7, fake.posts[0], "Manage"))).text
