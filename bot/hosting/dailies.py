@@ -2,13 +2,14 @@
 
 from dataclasses import replace
 from datetime import date, timedelta
+from functools import partial
 
 from bot.challenges.terms import Daily
 from bot.hosting.host import Host
 from bot.place import daily_id
 from bot.storage import Store
-from game.cards import Ranks
-from game.play.dealer import deal
+from game.cards import Card, Ranks
+from game.play.dealer import Deck, as_seen, count_hands, deal
 from game.play.rules import Mode, Puzzle
 from game.solving.difficulty import Level
 
@@ -23,9 +24,17 @@ class Dailies:
         """A day's puzzle, which is drawn when it is first needed."""
         deck = self._servers[scope_id].rules(Mode.DAILY).deck
         while (daily := await self._stored.daily(scope_id, day)) is None:
-            cards, _ = deal(replace(deck, level=Level.MEDIUM), 0, None, self._host.rng)
+            cards = await self._draw(scope_id, replace(deck, level=Level.MEDIUM))
             await self._stored.add_daily(scope_id, Daily(daily_id(scope_id, day), deck, (Puzzle(cards),), day))
         return daily
+
+    async def _draw(self, scope_id: int, deck: Deck) -> tuple[Card, ...]:
+        """A daily's solutions are posted, so its hand comes again only after every other hand of the deck."""
+        # The first count of a deck can be slow. The job has an asker of its own, since two players may draw at once.
+        size = await self._host.workers.run(object(), partial(count_hands, deck))
+        recent = await self._stored.latest_dailies(scope_id, size - 1)
+        cards, _ = deal(deck, as_seen(deck, (hand for daily in recent for hand in daily.hands)), None, self._host.rng)
+        return cards
 
     async def seen_by(self, scope_id: int, player: int) -> set[Ranks]:
         """Today's hand on each server where the player's attempt at it is over.

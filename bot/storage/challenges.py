@@ -80,6 +80,10 @@ class Challenges:
             iter(await self._decoded(await self._database.read(sql, daily_id(scope_id, day)), decode_daily)), None
         )
 
+    async def latest_dailies(self, scope_id: int, count: int) -> list[Daily]:
+        sql = "SELECT id, CAST(terms AS BLOB), day FROM challenges WHERE board = ? AND day NOTNULL ORDER BY day DESC"
+        return await self._decoded(await self._database.read(f"{sql} LIMIT ?", scope_id, count), decode_daily)
+
     async def amend(self, challenge: Challenge) -> None:
         """Store a challenge's new terms, and whether it is closed."""
         async with self._database.transaction() as connection:
