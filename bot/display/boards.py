@@ -86,7 +86,7 @@ def winners(say: Translator, podiums: Mapping[Mode, Sequence[Standing]]) -> str:
 
 
 def season_podium(say: Translator, season: int, podiums: Mapping[Mode, Sequence[Standing]]) -> str:
-    lines = [say("top.season_over", season=season)]
+    lines = [say("top.season_podium", season=season)]
     for mode, podium in podiums.items():
         lines.append(say("top.podium_of", mode=say(f"choice.{mode}"), title=say(f"top.{mode}")))
         lines += [row(say, each.rank, each.name, each.points) for each in podium]

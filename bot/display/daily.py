@@ -11,12 +11,10 @@ from bot.hosting.summary import DailyResult
 from bot.hosting.table import News
 from bot.storage.boards import PODIUM, DailyTime
 from bot.words import Translator
-from game.cards import Card, label, ranks
-from game.expression import Expression
+from game.cards import label, ranks
 from game.play.events import Ending
 from game.play.records import Result
-from game.solving.solver import solve
-from game.solving.techniques import likeliest
+from game.solving.techniques import likeliest_first
 
 
 def offer(say: Translator, day: date, *, with_rules: bool) -> str:
@@ -55,20 +53,12 @@ def news(say: Translator, news: News) -> str | None:
     return say("daily.streak", solved=solved, count=result.streak) if result and result.streak > 1 else solved
 
 
-def yesterday_briefly(say: Translator, daily: Daily) -> str:
-    """Its hand, and the solution that a person would find."""
+def yesterday(say: Translator, daily: Daily, most_solutions: int | None = None) -> str:
+    """Its hand and its solutions, the easiest to find first."""
     ((cards, target),) = daily.series
-    solution = likeliest(ranks(cards), target)
-    return _solved_hand(say, cards, [solution] if solution else [])
-
-
-def yesterday_in_full(say: Translator, daily: Daily, times: Sequence[DailyTime]) -> str:
-    """Its hand, every solution, and its fastest players."""
-    ((cards, target),) = daily.series
-    fastest = [boards.time_row(say, time) for time in times[:PODIUM]] or [say("daily.unsolved")]
-    return "\n".join([_solved_hand(say, cards, solve(ranks(cards), target)), *fastest])
-
-
-def _solved_hand(say: Translator, cards: Sequence[Card], found: Sequence[Expression]) -> str:
     heading = say("daily.yesterday", cards=" ".join(label(card.rank) for card in cards))
-    return heading + "\n" + solutions.quoted(say, found)
+    return heading + "\n" + solutions.quoted(say, likeliest_first(ranks(cards), target)[:most_solutions])
+
+
+def fastest(say: Translator, times: Sequence[DailyTime]) -> str:
+    return "\n".join(boards.time_row(say, time) for time in times[:PODIUM])

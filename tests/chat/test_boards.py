@@ -2,12 +2,18 @@
 
 from dataclasses import replace
 
+import discord
+import pytest
+
+from bot.chat.wire.post import Button, in_rows
 from bot.place import Place
+from bot.storage.boards import BOARD_MODES, PERIODS
+from bot.words import LANGUAGES
 from game.play.dealer import Deck
 from game.play.rules import Mode, rules_for
 from game.play.state import Player, Tally
 from game.play.turns import start
-from tests.support.club import labels, private
+from tests.support.club import ids, labels, private
 from tests.support.playing import record, wrong
 
 DAY = 24 * 3600
@@ -122,6 +128,87 @@ async def test_every_board_shows_the_latest_known_name_until_it_is_forgotten(clu
 
 
 async def test_an_empty_board_has_no_small_print(club):
-    assert await club.say(club.ann, "!top") == "### 🏆 Best games\n-# Solo · All time\nNo results yet. Be the first!"
+    assert await club.say(club.ann, "!top") == "## 🏆 Best games\n-# Solo · All time\nNo results yet. Be the first!"
     assert (await club.say(club.ann, "!top last week")).endswith("Last week\nNobody was ranked.")
     assert (await club.say(club.ann, "!top last season")).endswith("Last season\nThis is still the first season.")
+
+
+def chosen(message):
+    buttons = (button for row in message.components for button in row.children)
+    return [button.label for button in buttons if button.style is discord.ButtonStyle.primary]
+
+
+async def test_a_press_opens_a_private_board_and_later_presses_rewrite_that(club):
+    now = club.env.now().timestamp()
+    await record(club.store, "Mei", 4, scope_id=club.guild.id, mode=Mode.RACE, now=now - 7 * DAY)
+    await record(club.store, "Bob", 2, player=club.bob.id, scope_id=club.guild.id, mode=Mode.RACE, now=now)
+    text = await club.say(club.ann, "!top")
+    public = club.last
+    assert chosen(public) == ["Solo", "All time"]
+    assert "Last season" not in labels(public)
+    await club.restart()
+    opened = await club.bob.click(public, label="Race")
+    assert private(opened).endswith("Race · All time\n🥇 **4** · Mei\n🥈 **2 · Bob** (you)")
+    own, messages = opened.response.message, len(club.channel.history())
+    await club.bob.click(own, label="Last week")
+    assert club.now(own).content.endswith("Race · Last week\n🥇 **4** · Mei")
+    assert chosen(club.now(own)) == ["Race", "Last week"]
+    assert len(club.channel.history()) == messages
+    assert [post.content for post in club.posts()] == [text]
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+async def test_every_board_is_two_taps_from_top_on_buttons_that_fit_a_phone(club, language, monkeypatch):
+    monkeypatch.setattr("bot.chat.throttle.BURST", 100)
+    await club.store.servers.change(club.guild.id, "season", 12)
+    await club.store.servers.change(club.guild.id, "language", language)
+    await club.say(club.ann, "!top")
+    public, reached = club.last, set()
+    for custom_id in ids(public)[: len(BOARD_MODES)]:
+        board = club.now((await club.ann.click(public, custom_id=custom_id)).response.message)
+        assert len(set(ids(board))) == len(ids(board))
+        reached |= {tuple(each.split(":")[1:3]) for each in ids(board)}
+        for row in board.components:
+            assert len(in_rows([Button(button.label, "") for button in row.children])) == 1
+    every = {(mode, period) for mode in BOARD_MODES for period in PERIODS if period != "today" or mode is Mode.DAILY}
+    assert reached == every
+
+
+async def test_leaving_todays_board_for_another_mode_shows_this_week(club):
+    await club.say(club.ann, "!top today")
+    assert "Hunt · This week" in private(await club.ann.click(club.last, label="Hunt"))
+
+
+async def test_a_ranked_game_ends_with_the_weeks_place_and_who_is_next(club):
+    now = club.env.now().timestamp()
+    for name, score, days_ago in (("Old Hand", 30, 7), ("Top", 9, 0), ("Mei", 5, 0)):
+        await record(club.store, name, score, scope_id=club.guild.id, now=now - days_ago * DAY)
+    assert (await club.game(club.ann, 2)).endswith("## Score 2 🏆 Personal best!\n**#3** this week, 3 behind Mei")
+    assert "## Score 1\nYour 2 is **#3** this week, 3 behind Mei" in await club.game(club.ann, 1)
+    assert (await club.game(club.bob, 2)).endswith("**#4** this week, level with Ann")
+    assert "this week" not in await club.game(club.cy, 2, "easy")
+    await record(club.store, "Mei", 1, scope_id=club.guild.id, mode=Mode.RACE, now=now)
+    await club.say(club.cy, "!race 5")
+    await club.win(club.bob)
+    assert (await club.win(club.ann, 4)).endswith("🥈 **1** · Bob\nAnn is **#1** this week, 3 ahead of Mei")
+
+
+@pytest.mark.parametrize("by_slash", [False, True])
+async def test_a_season_ends_with_its_podium_and_the_next_is_not_called_all_time(club, by_slash):
+    await club.game(club.ann, 2)
+    for name, score in (("Mei", 9), ("Dev", 5), ("Eve", 1)):
+        await record(club.store, name, score, scope_id=club.guild.id)
+    if by_slash:
+        question = (await club.boss.slash(club.channel, "season")).response.message
+    else:
+        await club.say(club.boss, "!season")
+        question = club.last
+    await club.boss.click(question, label="Start a new season")
+    podium = "🥇 **9** · Mei\n🥈 **5** · Dev\n🥉 **2** · Ann"
+    (told,) = (post.content for post in club.posts() if "season" in post.content.lower())
+    assert told == f"## 🏆 Season 1's winners\n-# Solo · Best games\n{podium}\n\n🌱 Season 2 has begun."
+    assert "Solo · Season 2\nNo results yet" in await club.say(club.bob, "!top all time")
+    assert "All time" not in labels(club.last)
+    assert "Solo · Season 1\n" + podium in private(await club.bob.click(club.last, label="Season 1"))
+    assert "Personal best" not in await club.game(club.ann, 2)
+    assert "Personal best" in await club.game(club.ann, 3)

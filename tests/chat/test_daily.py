@@ -4,10 +4,13 @@ from datetime import timedelta
 import pytest
 
 from bot.chat.topics import daily
-from game import judge, solve
+from bot.words import written_in
+from game import judge
 from game.cards import label
+from game.play.rules import Mode
+from game.solving.techniques import likeliest_first
 from tests.support.club import private
-from tests.support.playing import hand_in, right, wrong
+from tests.support.playing import hand_in, record, right, wrong
 
 DAY = 24 * 3600
 
@@ -24,7 +27,7 @@ async def reveal(club, member):
 
 
 def solutions_in(text, hand):
-    return [judge(line, hand).expression for line in re.findall(r"(?m)^> (.+)", text)]
+    return [judge(line, hand).expression for line in re.findall(r"(?m)^> \**([^*\n]+)", text)]
 
 
 async def wait_until(club, hour, minute):
@@ -55,7 +58,7 @@ async def test_one_private_attempt_each_at_the_same_hand(club):
     assert hand_in(private(again)) == hand
     assert "Correct" in private(await club.fill(club.ann, again.response.message, right(hand)))
     assert club.last.content == "📅 **Ann** solved the daily in **22.0 s**."
-    assert "### 22.0 s · #1 of 1 today" in private(await reveal(club, club.ann))
+    assert "## 22.0 s · #1 of 1 today" in private(await reveal(club, club.ann))
 
     assert hand_in(private(await reveal(club, club.bob))) == hand
     assert await club.wait(307) == ""
@@ -156,9 +159,11 @@ async def test_each_new_day_is_posted_once_with_yesterdays_fastest_and_solutions
     assert len(club.posts(board)) == 1
     await club.wait(DAY + 3600)
     await club.restart()
-    _, post = club.posts(board)
+    first, post = club.posts(board)
+    assert "five minutes" in first.content
+    assert "five minutes" not in post.content
     assert "🥇 **10.0 s** · Bob\n🥈 **30.0 s** · Ann" in post.content
-    assert solutions_in(post.content, hand) == solve(hand)
+    assert solutions_in(post.content, hand) == likeliest_first(tuple(sorted(hand)), 24)
     assert hand_in(private(await club.cy.click(post, custom_id="daily")))
 
 
@@ -173,7 +178,7 @@ async def test_the_post_waits_for_an_attempt_that_began_before_midnight(club):
 
 
 async def test_an_attempt_that_was_never_shown_or_that_an_outage_cut_short_is_not_used_up(club):
-    club.env.inject_error("POST", "/interactions/*/callback", status=404, code=10062)
+    club.env.inject_error("POST", "/interactions/*/callback", status=404, code=10015)
     await reveal(club, club.ann)
     assert await club.wait(400) == ""
     await club.say(club.ann, "!daily")
@@ -210,7 +215,7 @@ async def test_pressing_again_shows_rank_streaks_a_line_to_paste_and_the_standin
     await solve_daily(club, club.bob, 10)
     await solve_daily(club, club.ann, 30)
     told = private(await reveal(club, club.ann))
-    assert told.startswith("### 30.0 s · #2 of 2 today\n**#")
+    assert told.startswith("## 30.0 s · #2 of 2 today\n**#")
     assert "Streak: **1 day** · Best: 2" in told
     assert f"`24 Daily {club.env.now().date()} ✅ 30.0 s 🔥1`" in told
     assert "🥇 **10.0 s** · Bob\n🥈 **30.0 s · Ann** (you)" in told
@@ -232,3 +237,39 @@ async def test_the_command_shows_yesterdays_hand_once_nobody_is_playing_it(club)
 
 async def test_a_daily_channel_must_be_one_where_the_bot_can_post(club):
     assert "can't post" in await club.say(club.boss, f"!settings daily {club.channel_without('send_messages').mention}")
+
+
+async def test_the_rules_are_told_until_a_player_has_solved_one(club):
+    await solve_daily(club, club.ann)
+    assert "five minutes" not in await club.say(club.ann, "!daily")
+    assert "five minutes" in await club.say(club.bob, "!daily")
+
+
+async def test_mondays_post_alone_names_last_weeks_winners_even_after_a_new_season(club):
+    scope_id, now = club.guild.id, club.env.now()
+    assert now.strftime("%A %H") == "Thursday 00"
+    games = [("Mei", 9, Mode.SOLO), ("Dev", 5, Mode.SOLO), ("Mei", 2, Mode.RACE), ("Dev", 1, Mode.HUNT)]
+    for name, score, mode in games:
+        await record(club.store, name, score, scope_id=scope_id, mode=mode, now=now.timestamp())
+    await record(club.store, "Long Ago", 30, scope_id=scope_id, now=now.timestamp() - 7 * DAY)
+    await club.store.servers.change(scope_id, "season", 2)
+    await club.store.servers.change(scope_id, "timezone", "Pacific/Kiritimati")  # 14 hours ahead
+    await club.say(club.boss, "!settings daily #games")
+    assert "winner" not in await club.wait(3 * DAY + 9 * 3600)
+    monday = await club.wait(3 * 3600)
+    assert "2026-01-05" in monday
+    assert monday.endswith("\n🏆 Last week's winners: **Mei** (Solo, Race), **Dev** (Hunt)")
+
+
+async def test_all_that_is_said_of_a_daily_is_in_its_language(club):
+    await club.say(club.bob, "!daily")
+    in_english = club.last
+    assert "每日一题" in await club.say(club.ann, "!每日一题")
+    in_chinese = club.last
+    told = [private(await club.ann.click(post, custom_id="daily")) for post in (in_chinese, in_english)]
+    hand = club.env.bot.host.seats.attempts(club.guild.id, club.ann.id)[0].match.ranks
+    told.append(private(await club.ann.slash(club.channel, "answer", answer=right(hand))))
+    told += [club.last.content, private(await club.ann.click(in_chinese, custom_id="daily"))]
+    for text in told:
+        assert written_in(text) == "zh-CN"
+        assert re.findall(r"[a-z]{3,}", text.replace("Ann", "")) == []

@@ -88,7 +88,7 @@ async def test_chinese_by_setting(club):
     assert "时间到" in await club.wait(62)
     assert "游戏结束" in await club.say(club.ann, "!结束")
     assert "单人 · 本周" in await club.say(club.ann, "!排行榜 本周")
-    assert "共 3 种解法" in await club.say(club.ann, "!求解3、8、12、13")
+    assert "3 种解法" in await club.say(club.ann, "!求解3、8、12、13")
     assert "算 24 点" in private(await club.ann.slash(club.channel, "help"))
 
 

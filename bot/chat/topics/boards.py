@@ -5,18 +5,22 @@ from contextlib import suppress
 
 from bot.chat.buttons import START
 from bot.chat.call import Call, InteractionCall
-from bot.chat.clicks import Click
+from bot.chat.clicks import PRIMARY, Click
 from bot.chat.commands import Command, Option, OptionType
 from bot.chat.wire.post import Button, Post
 from bot.display import boards
 from bot.storage.boards import BOARD_MODES, PERIODS, read_board
 from bot.storage.database import StorageError
-from bot.words import keywords
+from bot.words import Translator, keywords
 from game.play.rules import Mode
 from game.play.state import Match, Player
 from game.refusal import MistypedError, RefusalError
 
+# The chosen mode's button and the chosen period's lead to one board, and a message's ids must differ: hence `row`.
+BOARD = Click("top", {"mode": Mode, "period": str, "row": int})
 TECHNIQUES = Click("techniques", {}, "button.techniques")
+
+_PERIOD_ROWS = (("week", "month", "all"), ("last_week", "last_month", "last_season"), ("today",))
 
 
 def _read_top(text: str) -> dict[str, str]:
@@ -25,14 +29,43 @@ def _read_top(text: str) -> dict[str, str]:
 
 
 async def _top(call: Call, **options: str) -> None:
-    store, say, (mode, period) = call.app.store, call.say, read_board(options.values())
+    await call.reply(await _board(call, *read_board(options.values())))
+
+
+async def _browse(call: InteractionCall, mode: Mode, period: str, _row: int) -> None:
+    """Others may be reading a public board, so a press on one opens a private copy, which later presses rewrite."""
+    await call.responder.show_privately(await _board(call, mode, period), in_place=True)
+
+
+async def _board(call: Call, mode: Mode, period: str) -> Post:
+    store, say, asker, season = call.app.store, call.say, call.player.id, call.settings.season
     await _note_name(call, call.player)
     if period == "today":
         times = await store.boards.daily_times(call.scope_id, await store.challenges.today(call.scope_id, call.at))
-        await call.reply(Post(boards.today(say, times, call.player.id)))
+        text = boards.today(say, times, asker)
     else:
-        standings = await store.boards.top(call.scope_id, mode, period, call.at, call.player.id)
-        await call.reply(Post(boards.top(say, mode, period, standings, call.settings.season, call.player.id)))
+        standings = await store.boards.top(call.scope_id, mode, period, call.at, asker)
+        text = boards.top(say, mode, period, standings, season, asker)
+    return Post(text, _board_buttons(say, mode, period, season))
+
+
+def _board_buttons(say: Translator, mode: Mode, period: str, season: int) -> list[Button]:
+    """A button for each mode, which keeps the period, and one for each period, which keeps the mode."""
+
+    def has_board(mode: Mode, period: str) -> bool:
+        return (period != "today" or mode is Mode.DAILY) and (period != "last_season" or season > 1)
+
+    def button(label: str, board: tuple[Mode, str], row: int) -> Button:
+        drawn = BOARD.button(say, *board, row, label=label, row=row)
+        return drawn._replace(style=PRIMARY) if board == (mode, period) else drawn
+
+    buttons = [
+        button(say(f"choice.{each}"), (each, period if has_board(each, period) else "week"), 0) for each in BOARD_MODES
+    ]
+    for row, periods in enumerate(_PERIOD_ROWS, 1):
+        offered = (each for each in periods if has_board(mode, each))
+        buttons += [button(boards.period_name(say, each, season), (mode, each), row) for each in offered]
+    return buttons
 
 
 async def _note_name(call: Call, player: Player) -> None:
@@ -111,6 +144,6 @@ async def _show_techniques(call: InteractionCall) -> None:
     await call.reply(Post(*await _techniques(call)), ephemeral=True)
 
 
-_BOARD = [Option("mode", choices=[mode.value for mode in BOARD_MODES]), Option("period", choices=PERIODS)]
-COMMANDS = [Command("top", _top, _BOARD, _read_top), Command("stats", _stats, [Option("player", OptionType.user)])]
-CLICKS = {TECHNIQUES: _show_techniques}
+_OPTIONS = [Option("mode", choices=[mode.value for mode in BOARD_MODES]), Option("period", choices=PERIODS)]
+COMMANDS = [Command("top", _top, _OPTIONS, _read_top), Command("stats", _stats, [Option("player", OptionType.user)])]
+CLICKS = {BOARD: _browse, TECHNIQUES: _show_techniques}

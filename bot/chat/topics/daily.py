@@ -19,6 +19,7 @@ from bot.hosting.summary import daily_result
 from bot.hosting.table import OutageError, UnreachableError
 from bot.place import daily_id
 from bot.storage.database import StorageError
+from bot.words import Translator
 
 _CHECK_SECONDS = 60
 _RETRY_SECONDS = 3600  # after Discord refuses a post, since it bans a bot that collects too many refusals
@@ -30,7 +31,7 @@ async def _offer(call: Call) -> None:
     day = await call.app.store.challenges.today(call.scope_id, call.at)
     text = await _offer_to(call, day)
     if yesterday := await _safe_to_solve(call.app, call.scope_id, day - timedelta(1)):
-        text += "\n\n" + words.yesterday_briefly(call.say, yesterday)
+        text += "\n\n" + words.yesterday(call.say, yesterday, most_solutions=1)
     await call.reply(Post(text, [PLAY_DAILY.button(call.say)]))
 
 
@@ -105,23 +106,27 @@ async def _post_day(app: App, scope_id: int, channel: int) -> bool:
     day = await stored.today(scope_id, app.host.now())
     if await stored.is_posted(daily_id(scope_id, day)):
         return True
-    yesterday = day - timedelta(1)
-    if app.host.seats.attempts_at(daily_id(scope_id, yesterday)):
+    if app.host.seats.attempts_at(daily_id(scope_id, day - timedelta(1))):
         return False  # the solutions would spoil an attempt that began before midnight
     daily = await app.dailies.of_day(scope_id, day)
     say = app.presenter.translator(scope_id, guild_language(guild), in_guild=True)
-    text = words.offer(say, day, with_rules=not await stored.is_posted(daily_id(scope_id, yesterday)))
-    if past := await _safe_to_solve(app, scope_id, yesterday):
-        text += "\n\n" + words.yesterday_in_full(say, past, await app.store.boards.daily_times(scope_id, yesterday))
-    midnight = app.store.servers[scope_id].midnight(day)
-    if day.weekday() == MONDAY and (podiums := await app.store.boards.podiums(scope_id, "last_week", midnight)):
-        text += "\n\n" + boards.winners(say, podiums)
+    post = Post(await _day_text(app, say, scope_id, day), [PLAY_DAILY.button(say)])
     # If the bot dies before it has noted this post, the nonce makes Discord drop the repeat.
-    await app.client.outbox.post(
-        channel, Post(text, [PLAY_DAILY.button(say)]), Priority.BACKGROUND, f"{scope_id:x}{day:%y%m%d}"
-    )
+    await app.client.outbox.post(channel, post, Priority.BACKGROUND, f"{scope_id:x}{day:%y%m%d}")
     await stored.mark_posted(daily.id)
     return True
+
+
+async def _day_text(app: App, say: Translator, scope_id: int, day: date) -> str:
+    """The rules are left out where there was a post yesterday. Monday's post names last week's winners."""
+    store, yesterday = app.store, day - timedelta(1)
+    parts = [words.offer(say, day, with_rules=not await store.challenges.is_posted(daily_id(scope_id, yesterday)))]
+    if past := await _safe_to_solve(app, scope_id, yesterday):
+        parts += [words.yesterday(say, past), words.fastest(say, await store.boards.daily_times(scope_id, yesterday))]
+    midnight = store.servers[scope_id].midnight(day)
+    if day.weekday() == MONDAY and (podiums := await store.boards.podiums(scope_id, "last_week", midnight)):
+        parts.append(boards.winners(say, podiums))
+    return "\n\n".join(part.rstrip() for part in parts if part)
 
 
 COMMANDS = [Command("daily", _offer)]

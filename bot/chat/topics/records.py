@@ -11,6 +11,7 @@ from bot.chat.clicks import DANGER, PRIMARY, Click
 from bot.chat.commands import Command, Option
 from bot.chat.topics.boards import find_player
 from bot.chat.wire.post import Attachment, Post
+from bot.display import boards
 from bot.storage.database import StorageError
 from bot.storage.export import export, export_marks
 from game.refusal import MistypedError, RefusalError
@@ -83,7 +84,15 @@ async def _season(call: InteractionCall, asker: int, season: int) -> None:
     if season != call.settings.season + 1:
         raise RefusalError("used_button")
     await call.app.store.servers.change(call.scope_id, "season", season)
-    await call.responder.replace(Post(call.say("records.season_done", season=season)))
+    begun = call.say("records.season_done", season=season)
+    podiums = await call.app.store.boards.podiums(call.scope_id, "last_season", call.at)
+    news = Post(boards.season_podium(call.say, season - 1, podiums) + "\n\n" + begun if podiums else begun)
+    question = call.interaction.message
+    if podiums and question and question.flags.ephemeral:  # the podium is for everyone
+        await call.responder.replace(Post(begun))
+        await call.reply(news)
+    else:
+        await call.responder.replace(news)
 
 
 async def _ask_unrank(call: Call, who: str = "") -> None:

@@ -59,9 +59,12 @@ def _row(call: Call, name: str) -> str:
 
 async def _describe(call: Call, name: str) -> None:
     say, setting = call.say, SETTINGS[name]
-    values = setting.suggestions() if setting.fixed else ()
-    buttons = [SET.button(say, name, value, label=setting.show(setting.read(value), say)) for value in values]
-    await call.reply(Post(f"{_row(call, name)}\n-# {say(f'allowed.{name}')}", buttons), ephemeral=True)
+    if setting.fixed:
+        labels = {value: setting.show(setting.read(value), say) for value in setting.suggestions()}
+        post = Post(_row(call, name), [SET.button(say, name, value, label=label) for value, label in labels.items()])
+    else:
+        post = Post(f"{_row(call, name)}\n-# {say(f'allowed.{name}')}")
+    await call.reply(post, ephemeral=True)
 
 
 async def _choose(call: InteractionCall, name: str) -> None:
