@@ -128,7 +128,7 @@ async def test_every_board_shows_the_latest_known_name_until_it_is_forgotten(clu
 
 
 async def test_an_empty_board_has_no_small_print(club):
-    assert await club.say(club.ann, "!top") == "## 🏆 Best games\n-# Solo · All time\nNo results yet. Be the first!"
+    assert await club.say(club.ann, "!top") == "# 🏆 Best games\n-# Solo · All time\nNo results yet. Be the first!"
     assert (await club.say(club.ann, "!top last week")).endswith("Last week\nNobody was ranked.")
     assert (await club.say(club.ann, "!top last season")).endswith("Last season\nThis is still the first season.")
 
@@ -183,8 +183,8 @@ async def test_a_ranked_game_ends_with_the_weeks_place_and_who_is_next(club):
     now = club.env.now().timestamp()
     for name, score, days_ago in (("Old Hand", 30, 7), ("Top", 9, 0), ("Mei", 5, 0)):
         await record(club.store, name, score, scope_id=club.guild.id, now=now - days_ago * DAY)
-    assert (await club.game(club.ann, 2)).endswith("## Score 2 🏆 Personal best!\n**#3** this week, 3 behind Mei")
-    assert "## Score 1\nYour 2 is **#3** this week, 3 behind Mei" in await club.game(club.ann, 1)
+    assert (await club.game(club.ann, 2)).endswith("# Score 2 🏆 New best!\n**#3** this week, 3 behind Mei")
+    assert "# Score 1\nYour 2 is **#3** this week, 3 behind Mei" in await club.game(club.ann, 1)
     assert (await club.game(club.bob, 2)).endswith("**#4** this week, level with Ann")
     assert "this week" not in await club.game(club.cy, 2, "easy")
     await record(club.store, "Mei", 1, scope_id=club.guild.id, mode=Mode.RACE, now=now)
@@ -206,9 +206,9 @@ async def test_a_season_ends_with_its_podium_and_the_next_is_not_called_all_time
     await club.boss.click(question, label="Start a new season")
     podium = "🥇 **9** · Mei\n🥈 **5** · Dev\n🥉 **2** · Ann"
     (told,) = (post.content for post in club.posts() if "season" in post.content.lower())
-    assert told == f"## 🏆 Season 1's winners\n-# Solo · Best games\n{podium}\n\n🌱 Season 2 has begun."
+    assert told == f"# 🏆 Season 1's winners\n-# Solo · Best games\n{podium}\n\n🌱 Season 2 has begun."
     assert "Solo · Season 2\nNo results yet" in await club.say(club.bob, "!top all time")
     assert "All time" not in labels(club.last)
     assert "Solo · Season 1\n" + podium in private(await club.bob.click(club.last, label="Season 1"))
-    assert "Personal best" not in await club.game(club.ann, 2)
-    assert "Personal best" in await club.game(club.ann, 3)
+    assert "New best" not in await club.game(club.ann, 2)
+    assert "New best" in await club.game(club.ann, 3)

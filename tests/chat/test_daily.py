@@ -58,7 +58,7 @@ async def test_one_private_attempt_each_at_the_same_hand(club):
     assert hand_in(private(again)) == hand
     assert "Correct" in private(await club.fill(club.ann, again.response.message, right(hand)))
     assert club.last.content == "📅 **Ann** solved the daily in **22.0 s**."
-    assert "## 22.0 s · #1 of 1 today" in private(await reveal(club, club.ann))
+    assert "# 22.0 s · #1 of 1 today" in private(await reveal(club, club.ann))
 
     assert hand_in(private(await reveal(club, club.bob))) == hand
     assert await club.wait(307) == ""
@@ -215,7 +215,7 @@ async def test_pressing_again_shows_rank_streaks_a_line_to_paste_and_the_standin
     await solve_daily(club, club.bob, 10)
     await solve_daily(club, club.ann, 30)
     told = private(await reveal(club, club.ann))
-    assert told.startswith("## 30.0 s · #2 of 2 today\n**#")
+    assert told.startswith("# 30.0 s · #2 of 2 today\n**#")
     assert "Streak: **1 day** · Best: 2" in told
     assert f"`24 Daily {club.env.now().date()} ✅ 30.0 s 🔥1`" in told
     assert "🥇 **10.0 s** · Bob\n🥈 **30.0 s · Ann** (you)" in told

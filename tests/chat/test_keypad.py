@@ -226,7 +226,7 @@ async def test_a_double_tap_scores_once_and_keeps_the_verdict_and_the_ending(clu
     assert "Correct" in text
     assert "Lives: 3 · Score: 1" in text
     await club.tap(club.ann, keypad, "stop", "stop!")
-    assert "## Score 1" in (await forged(club, club.ann, again)).response.content
+    assert "# Score 1" in (await forged(club, club.ann, again)).response.content
 
 
 @pytest.mark.parametrize("tail", ["0+10+10+:1", "0*0*0*0:0", "24:=", "0+1:none", ":"])

@@ -200,7 +200,7 @@ async def test_stop_on_an_older_hand_stops_the_game(club):
     first = club.last
     await club.win(club.ann)
     await club.confirm(club.ann, await club.ann.click(first, label="Stop"))
-    assert "## Score 1" in club.last.content
+    assert "# Score 1" in club.last.content
 
 
 @pytest.mark.parametrize(

@@ -31,16 +31,16 @@ async def test_a_whole_game(club):
     assert re.search("Time's up.*Lives: 1 · Score: 1", await club.wait(3), re.DOTALL)
 
     end = await club.say(ann, "!skip")
-    assert "## Score 1" in end
-    assert "Personal best!\n**#1** this week" in end
+    assert "# Score 1" in end
+    assert "New best!\n**#1** this week" in end
     assert club.results() == [("Ann", "1", "solo")]
     assert await club.wait(120) == ""
 
 
 async def test_only_a_better_game_is_a_personal_best(club):
     await club.game(club.bob, 3)
-    assert "Personal best!\n**#2** this week" in await club.game(club.ann, 2)
-    assert "## Score 2\n**#2** this week" in await club.game(club.ann, 2)
+    assert "New best!\n**#2** this week" in await club.game(club.ann, 2)
+    assert "# Score 2\n**#2** this week" in await club.game(club.ann, 2)
 
 
 async def test_typos_and_talk_are_free_while_the_clock_runs(club):
@@ -96,7 +96,7 @@ async def test_a_thread_is_a_place_to_play(club):
     )
     await club.env.settle()
     thread = next(thread for thread in club.channel.threads if thread.id == made.id)
-    assert "## Score 1" in await club.game(club.ann, 1, channel=thread)
+    assert "# Score 1" in await club.game(club.ann, 1, channel=thread)
 
 
 async def test_a_game_with_options_is_recorded_but_not_ranked(club):
@@ -135,7 +135,7 @@ async def test_practice_has_no_clock_or_lives_and_closes_when_abandoned(club):
     await club.say(club.ann, "back soon")
     await club.wait(300)
     await club.say(club.ann, "nice weather")
-    assert "## Solved 1" in await club.wait(302)
+    assert "# Solved 1" in await club.wait(302)
     assert "No results yet" in await club.say(club.ann, "!top")
 
 
@@ -154,7 +154,7 @@ async def test_a_game_by_slash_command_and_buttons(club):
     assert "Score: 2" in (await ann.slash(club.channel, "answer", answer=right(club.hand()))).response.content
     await club.confirm(ann, await ann.click(club.last, label="Stop"))
     end = club.last
-    assert "## Score 2" in end.content
+    assert "# Score 2" in end.content
     for member in (club.bob, ann):
         fresh = (await member.click(end, label="Play again")).response.content
         assert re.search(rf"\*\*{member.name}\*\*.*\nLives: 3 · Score: 0", fresh)

@@ -87,7 +87,7 @@ def test_a_piped_game_outlives_a_kill_and_is_recorded(tmp_path):
         assert "That makes" in game.expect("Lives: 1")
         send_signal(game.process, signal.SIGTERM)
         ending = game.expect(str(tmp_path / "TopList.txt"))
-        assert "Personal best" in ending
+        assert "New best" in ending
         assert str(tmp_path / "twentyfour.db") in ending
         assert game.process.wait(20) == 0
     assert (tmp_path / "TopList.txt").read_text().split("\t")[1:5] == ["ann", "1", "solo", "terminal"]

@@ -107,7 +107,7 @@ async def test_events_that_repeat_overtake_or_collide(bot, discord):
     await discord.say(ANN, HERE, right(hand), times=2)
     assert "Score: 1" in await discord.heard(HERE)
     assert "Lives: 3 · Score: 2" in await discord.heard(HERE)
-    assert "## Score 2" in await discord.ask(ANN, HERE, "!stop")
+    assert "# Score 2" in await discord.ask(ANN, HERE, "!stop")
 
     hand = hand_in(await discord.ask(ANN, HERE, "!race 1"))
     await discord.say(ANN, HERE, wrong(hand))

@@ -20,7 +20,7 @@ class Player:
         return game % 7 + 1
 
     def read(self, post):
-        if ended := re.search(r"## Score (\d+)", post):
+        if ended := re.search(r"# Score (\d+)", post):
             assert int(ended[1]) == self.goal(self.games), post
             self.finish()
         elif state := re.search(r"Lives: (\d) · Score: (\d+)", post):

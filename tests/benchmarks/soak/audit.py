@@ -9,7 +9,7 @@ from typing import NamedTuple
 from tests.benchmarks.soak.reading import buttons, named_in, owner_of, says, sentences
 from tests.benchmarks.soak.world import CAREFUL, Harm, Problem, dm_of
 
-_STANDING = re.compile(r"(?m)^(?:## )?\S+ \*\*(\d+)(?:\*\*)? · (.+)")  # its points and name, in any language
+_STANDING = re.compile(r"(?m)^(?:# )?\S+ \*\*(\d+)(?:\*\*)? · (.+)")  # its points and name, in any language
 _UNDER_WAY = 30  # seconds before a fault, in which news may still have been waiting for its post
 
 
