@@ -19,6 +19,7 @@ from game.reading.grammar import (
     Side,
     TypoError,
     Written,
+    build,
     carried_on,
     first_number,
     meanings,
@@ -26,7 +27,7 @@ from game.reading.grammar import (
     value_of,
 )
 from game.reading.tracing import Pool
-from game.working import MAX_KEPT, cards_in, pool_after, standing
+from game.working import MAX_KEPT, cards_in, numbers_left, pool_after, standing
 
 _Ways = dict[Ranks, Expression]  # parts of one value, by their cards
 
@@ -185,7 +186,10 @@ class _Parts:
         def likelihood(used: Ranks) -> tuple[int, int]:
             return len(standing((*made, ways[used]), self._cards)), len(used)
 
-        return [ways[used] for used in sorted(ways, key=likelihood, reverse=True)]
+        likeliest, *others = (ways[used] for used in sorted(ways, key=likelihood, reverse=True))
+        # Where there are cards enough for two ways to stand at once, one step would count twice.
+        left = numbers_left((*made, likeliest), self._cards)
+        return [likeliest, *(way for way in others if numbers_left((*made, way, likeliest), self._cards) == left)]
 
     def _after_side(self, totals: list[_Total], side: Side, chain: Chain) -> list[_Total]:
         """A side after `=` restates the total, or carries it on."""
@@ -240,7 +244,22 @@ class _Parts:
                 used = tuple(sorted(left_cards + right_cards))
                 if used in self._selections and used not in ways:
                     ways[used] = join(left, written.sign, right)
-        return ways
+        return self._counting_once(ways, written) if len(ways) > 1 else ways
+
+    def _counting_once(self, ways: _Ways, written: Written) -> _Ways:
+        """The ways that use no step more often than it was made, if there are any.
+
+        After `1*12=12` on A A Q Q, `12+12` takes a queen. After `13-1=12` on A A K K, it can only mean that step twice.
+        """
+        made = Counter(part for _, part in self._made)
+        written_out = Counter(build(written, number).steps())
+
+        def counts_once(way: Expression) -> bool:
+            return all(
+                times <= made[step] for step, times in (Counter(way.steps()) - written_out).items() if step in made
+            )
+
+        return {used: way for used, way in ways.items() if counts_once(way)} or ways
 
     def _results(self, value: Number) -> _Ways:
         ways: _Ways = {}
