@@ -24,6 +24,11 @@ def cards_in(expression: Expression) -> Ranks:
     return (int(expression.value),)
 
 
+def is_step(operation: Expression) -> bool:
+    """A negated card is no step of its own, but part of the step that uses it, as in `-3+9`."""
+    return len(cards_in(operation)) > 1
+
+
 def pool_after(made: Sequence[Expression], cards: Ranks) -> tuple[Expression, ...]:
     """The results and cards that are still to be joined, the newest result first."""
     results: list[Expression] = []
@@ -32,7 +37,7 @@ def pool_after(made: Sequence[Expression], cards: Ranks) -> tuple[Expression, ..
     for step in reversed(made):
         if step in inner:
             inner.remove(step)
-        elif (used := Counter(cards_in(step))) <= spare:
+        elif is_step(step) and (used := Counter(cards_in(step))) <= spare:
             spare -= used
             results.append(step)
             inner += list(step.steps())[:-1]
@@ -47,7 +52,7 @@ def standing(made: Steps, cards: Ranks) -> Steps:
     def finished_at(step: Expression) -> int:
         return max(places.get(inner, -1) for inner in step.steps())
 
-    steps = [step for result in reversed(pool_after(made, cards)) for step in result.steps()]
+    steps = [step for result in reversed(pool_after(made, cards)) for step in result.steps() if is_step(step)]
     return tuple(sorted(steps, key=finished_at))
 
 

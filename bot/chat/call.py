@@ -15,7 +15,7 @@ from bot.chat.wire.permissions import own_permissions
 from bot.chat.wire.post import Draft, Post, Receipt
 from bot.chat.wire.responder import Responder, without_nonce
 from bot.hosting.table import News, Table, UnreachableError
-from bot.place import Place
+from bot.place import Place, place_label
 from bot.settings import Settings
 from bot.storage.database import StorageError
 from bot.text import quotable
@@ -40,15 +40,18 @@ def custom_id_of(interaction: discord.Interaction) -> str:
     return without_nonce(data.get("custom_id", ""))
 
 
-def _labels(message: discord.Message) -> str:
-    """Those of a message's buttons. Its text would not show its language, since that holds people's names."""
-    items = (item for row in message.components if isinstance(row, discord.ActionRow) for item in row.children)
-    return "".join(item.label or "" for item in items if isinstance(item, discord.Button))
+def _pressed_label(interaction: discord.Interaction) -> str:
+    """Empty for a slash command or a modal."""
+    rows = interaction.message.components if interaction.message else []
+    items = (item for row in rows if isinstance(row, discord.ActionRow) for item in row.children)
+    buttons = (item for item in items if isinstance(item, discord.Button))
+    pressed = custom_id_of(interaction)
+    return next((button.label or "" for button in buttons if button.custom_id == pressed), "")
 
 
 class Call(ABC):
     is_typed: bool
-    typed_language: str | None = None  # of a command that was not typed in English, or of a button's message
+    _language: str | None = None  # as `speak` set it
     is_on_keypad = False  # what it brings about is shown to the caller alone, at no cost to the channel
     submitted = ""  # the answer that was typed in a modal, which the channel does not show
 
@@ -69,20 +72,26 @@ class Call(ABC):
 
     @property
     def language(self) -> str:
-        return self.typed_language or guild_language(self.guild)
+        return self._language or guild_language(self.guild)
+
+    def speak(self, language: str | None) -> None:
+        """Reply in this language from now on, refusals included, unless the server has set one. None changes nothing.
+
+        It is that of the caller's own words or button, until the game that they mean is known, and then the game's.
+        """
+        self._language = language or self._language
 
     @property
     def say(self) -> Translator:
         return self.app.presenter.translator(self.scope_id, self.language, in_guild=bool(self.guild_id))
 
     def say_at(self, table: Table) -> Translator:
-        """A translator for the language that a game was started in, or for the caller's if that was English."""
-        language = self.language if table.place.language == ENGLISH else table.place.language
-        return self.app.presenter.translator(self.scope_id, language, in_guild=bool(self.guild_id))
+        """A translator for the language that a game was started in."""
+        return self.app.presenter.translator_at(table.place)
 
     @property
     def place(self) -> Place:
-        label = f"{self.guild.name} #{getattr(self._channel, 'name', '')}" if self.guild else "DM"
+        label = place_label(self.guild.name, getattr(self._channel, "name", ""), self.channel) if self.guild else "DM"
         return Place(self.scope_id, self.channel, label, self.say.language, bool(self.guild_id))
 
     @property
@@ -256,12 +265,11 @@ class InteractionCall(Call):
         super().__init__(app, interaction, interaction.user)
         self.interaction = interaction
         self.responder = Responder(app.client.outbox, interaction)
-        if interaction.message:
-            self.typed_language = written_in(_labels(interaction.message))
+        self.speak(written_in(_pressed_label(interaction)))
 
     @property
     def language(self) -> str:
-        return self.typed_language or language_for(self.interaction.locale.value) or super().language
+        return self._language or language_for(self.interaction.locale.value) or super().language
 
     @property
     def permissions(self) -> discord.Permissions:

@@ -50,6 +50,8 @@ def typed_command(call: MessageCall, text: str, prefix: str, mention: str | None
     command = NAMES.get(keyword(word))
     if command is None or _is_part_of_a_word(word, text):
         return None
+    if bare_move(text):  # all that follows the command is politeness
+        rest = ""
     if rest and not prefix:
         opens_with_mention = mention and call.message.content.startswith(mention)
         if word.isdecimal() or not (opens_with_mention or (in_dm and call.table is None)):

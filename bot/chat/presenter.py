@@ -34,7 +34,6 @@ class Asker(Protocol):
     """Whoever caused the news, and the way back to them."""
 
     is_typed: bool  # else it is an interaction, whose reply can be private and costs the channel nothing
-    typed_language: str | None
     player: Player
 
     async def reply(self, draft: Draft, *, ephemeral: bool = False, priority: Priority = Priority.REPLY) -> Receipt: ...
@@ -142,9 +141,8 @@ class DiscordPresenter:
 
     def _draft(self, news: News, asker: Asker | None, preface: str, *, ephemeral: bool) -> Draft:
         place = news.table.place
-        language = (asker and asker.typed_language) or place.language
         return Layout(
-            self.translator(place.scope_id, language, in_guild=place.in_guild),
+            self.translator_at(place),
             news,
             crowded=any(table is not news.table for table in self._seats.in_channel(place.channel)),
             pictures=self._servers[place.scope_id].pictures and self.permissions(place).attach_files,

@@ -81,7 +81,7 @@ async def _handle_message(call: MessageCall) -> bool:
 
 async def _run_typed(call: MessageCall, typed: TypedCommand, *, named: bool) -> bool:
     """`named` says that the message mentions the bot."""
-    call.typed_language = typed.language
+    call.speak(typed.language)
     async with _explaining(call, typed.command, paid=typed.command.cost > 0):
         try:
             return await _run(call, typed.command, typed.text)
@@ -185,7 +185,8 @@ async def _explaining(call: Call, command: Command | None = None, *, paid: bool 
             return
         text = call.say.refusal(error)
         if command and isinstance(error, MistypedError):
-            text += "\n" + call.say(f"usage.{command.name if command.options else 'plain'}", command=command.name)
+            name = call.say.command(command.name)
+            text += "\n" + call.say(f"usage.{command.name if command.options else 'plain'}", command=name)
     except Exception:
         log.exception("Could not handle something in channel %s.", call.channel)
         text = call.say("refusal.unexpected")

@@ -15,10 +15,6 @@ def listing(solutions: Sequence[Expression], target: int) -> str:
     return "\n".join(f"{solution} = {target}" for solution in solutions)
 
 
-def block(solutions: Sequence[Expression], target: int) -> str:
-    return f"```\n{listing(solutions, target)}\n```"
-
-
 def quoted(say: Translator, solutions: Sequence[Expression]) -> str:
     """A list for Discord, with the first in bold. The empty line after it ends the quote in any renderer."""
     first, *others = map(say.sum, solutions)

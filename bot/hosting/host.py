@@ -65,6 +65,7 @@ class Host:
         for saved in await self._store.matches.load(terminal=terminal):
             # When a hand appeared is stored only with the next change, so it may not be known.
             match = saved.match.shown(saved.match.hand.dealt_at).interrupted()
+            match = match if terminal else match.restored()
             self.seats.add(self._new_table(saved._replace(match=match), max(saved.touched, last_running)))
 
     async def open(

@@ -8,8 +8,6 @@ from bot.words import LANGUAGES, as_in_catalogues, catalogue, keyword
 from game.cards import FACE_RANKS, label
 from game.play.events import Verb
 from game.play.state import Hand
-from game.reading.judge import judge
-from game.reading.verdict import Kind
 
 MOVES = (Verb.HINT, Verb.UNDO, Verb.SKIP, Verb.STOP)
 _MOST_WORDS = 8  # in a plea, where a Chinese character counts as one
@@ -48,8 +46,8 @@ def plea_in(text: str, hand: Hand, player: int) -> Plea | None:
     faces = _faces_in(words) if "?" in plain or _has_any(words, "asking") else ()
     if not (faces or _has_any(words, "help")):
         return None
-    verdict = judge(text, hand.ranks, hand.target, earlier=hand.steps_of(player))
-    return None if verdict.left or verdict.kind in (Kind.CORRECT, Kind.WRONG_VALUE) else Plea(faces=faces)
+    verdict = hand.read(text, player)
+    return None if verdict.left or verdict.fits else Plea(faces=faces)
 
 
 def _bare(text: str) -> str:

@@ -1,5 +1,7 @@
 """What a hint says, given the steps that its player has made."""
 
+from collections import Counter
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -41,10 +43,15 @@ def advice_in_force(hand: Hand, steps: Steps) -> Advice | None:
     newer = [step for step in steps if step not in asked_after]
     if advice.goal and any(is_same_operation(step, advice.goal) for step in newer):
         return None
-    gone = set(advice.left) - set(numbers_left(steps, hand.ranks))
-    if advice.goal and any(operand.value in gone for operand in advice.goal.operands):
+    if advice.goal and not _had_for(advice.goal, newer) <= Counter(numbers_left(steps, hand.ranks)):
         return None
     return advice._replace(left=(), next_step=None)
+
+
+def _had_for(goal: Expression, newer: Sequence[Expression]) -> Counter[Number]:
+    """The numbers of a goal that its player has had: those that were at hand, and those that they have made since."""
+    at_hand = [operand for operand in goal.operands if not operand.sign]
+    return Counter(operand.value for operand in goal.operands) & Counter(part.value for part in (*at_hand, *newer))
 
 
 @lru_cache(maxsize=1024)  # a keypad shows its hint at every tap
@@ -55,8 +62,6 @@ def _advice(ranks: Ranks, target: int, steps: Steps) -> Advice:
     if not steps:
         return Advice((), first.step, first.technique, None if second.step == first.step else second.step)
     left = numbers_left(steps, ranks)
-    if len(left) == len(ranks):  # the steps have only negated cards, which no solution needs
-        return Advice(take_back=steps[::-1])
     way = finish(left, target, towards=first.step)
     if way is None:
         return Advice(left, take_back=(steps[-1], *_advice(ranks, target, steps[:-1]).take_back))

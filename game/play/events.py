@@ -33,6 +33,7 @@ class Action:
     text: str = ""
     to_others: bool = False  # it was addressed to someone else, so it can cost nothing
     neighbours: tuple[Hand, ...] = ()  # other hands that the player can see, such as other people's
+    in_modal: bool = False  # `text` is then all of the player's working, and takes the place of their steps so far
     drawn: str = ""  # for a tap, the taps that lead to the keypad as its player saw it
 
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from game.expression import Expression, join, negate, number
 from game.play.state import Hand, Match, Player
 from game.refusal import RefusalError
-from game.working import Steps
+from game.working import Steps, is_step
 
 PLACES = ("0", "1", "2", "3", "4")
 SIGNS = ("+", "-", "*", "/")
@@ -28,6 +28,7 @@ class Keypad(NamedTuple):
     steps: Steps = ()
     step_taps: str = ""
     before: "Keypad | None" = None  # as it was before the last step
+    unnegated: "Keypad | None" = None  # as it was before a card was negated for the next step
 
     @property
     def taps(self) -> str:
@@ -77,6 +78,8 @@ class Keypad(NamedTuple):
             keypad = keypad.before
         for step in steps[len(keypad.steps) :]:
             left, right = step.operands
+            for negated in (operand for operand in step.operands if operand.sign and not is_step(operand)):
+                keypad = keypad._replace(selected=keypad._place_of(negated.operands[1])).tap(_NEGATE)
             if left.text:
                 first = keypad._place_of(left)
                 keypad = keypad._replace(selected=first, sign=step.sign).tap(str(keypad._place_of(right, first)))
@@ -89,14 +92,19 @@ class Keypad(NamedTuple):
 
     def _negate(self, place: int) -> "Keypad":
         step = negate(self.numbers[place])
-        return Keypad(
+        negated = self._replace(
             numbers=(*self.numbers[:place], step, *self.numbers[place + 1 :]),
-            origins=self.origins,
-            selected=place,
-            steps=(*self.steps, step),
+            sign="",
             step_taps=f"{self.step_taps}{place}{_NEGATE}",
-            before=self._replace(sign=""),
         )
+        if is_step(step):
+            return negated._replace(steps=(*self.steps, step), before=self._to_go_back_to, unnegated=None)
+        return negated._replace(unnegated=self._to_go_back_to)
+
+    @property
+    def _to_go_back_to(self) -> "Keypad":
+        """What undoing the next step will bring back."""
+        return self.unnegated or self._replace(sign="")
 
     def _step(self, first: int, second: int) -> "Keypad":
         """The result takes the place of the second number, which is under the player's finger."""
@@ -110,14 +118,14 @@ class Keypad(NamedTuple):
             selected=second - 1 if first < second else second,
             steps=(*self.steps, step),
             step_taps=f"{self.step_taps}{first}{self.sign}{second}",
-            before=self._replace(sign=""),
+            before=self._to_go_back_to,
         )
 
     def _undo(self) -> "Keypad":
         """Take back the sign, or else the last step, or else the selection."""
         if self.sign:
             return self._replace(sign="")
-        return self.before or self._replace(selected=None)
+        return self.unnegated or self.before or self._replace(selected=None)
 
 
 @lru_cache(maxsize=4096)  # each tap repeats the taps before it

@@ -1,17 +1,19 @@
 """A match, as plain data."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from game.cards import Card, Ranks, ranks
-from game.expression import Expression
+from game.expression import Expression, Number
 from game.play.rules import Rules
 from game.play.skill import Skill
-from game.reading.judge import judge
-from game.reading.verdict import Kind
+from game.reading.cleaning import is_bare_sum
+from game.reading.judge import MAX_LENGTH, answers_in, judge, numbers_in
+from game.reading.verdict import CHATTER, Cause, Kind, Verdict, fault
 from game.solving.sameness import Shapes
 from game.solving.solver import solve
-from game.working import MAX_KEPT, Steps, standing
+from game.working import MAX_KEPT, Steps, numbers_left, standing
 
 WORKING_PLAYERS = 50  # whose steps are remembered on one hand: the latest to make any
 
@@ -72,6 +74,7 @@ class Hand:
     finds: tuple[Find, ...] = ()
     working: tuple[Working, ...] = ()
     taps: Mapping[int, str] = field(default_factory=dict, compare=False)  # by player, to their keypad. Never stored.
+    is_restored: bool = field(default=False, compare=False)  # after a restart, so tapped steps may be lost. Not stored.
 
     @property
     def ranks(self) -> Ranks:
@@ -90,9 +93,30 @@ class Hand:
         """Whether the moment is before this hand appeared."""
         return moment < self.began
 
-    def fits(self, text: str) -> bool:
-        """Whether the text, right or not, is made of this hand's cards."""
-        return judge(text, self.ranks, self.target).kind in (Kind.CORRECT, Kind.WRONG_VALUE)
+    def read(self, text: str, player: int, *, in_modal: bool = False) -> Verdict:
+        """The verdict on a player's text, whichever way it came in.
+
+        It may go on from their working, except in the modal, which holds all of their working.
+        """
+        if in_modal:
+            return judge(text, self.ranks, self.target)
+        verdict = judge(text, self.ranks, self.target, earlier=self.steps_of(player))
+        may_have_lost_steps = self.is_restored and player not in self.taps  # a tap brings back its keypad's steps
+        return self._blaming_a_lost_step(verdict, text, player) if may_have_lost_steps else verdict
+
+    def _blaming_a_lost_step(self, verdict: Verdict, text: str, player: int) -> Verdict:
+        """The verdict, with a cause of its own if the text goes on from a number that the player does not have."""
+        if verdict.cause in (Cause.NOT_A_CARD, Cause.OVERUSED) and not verdict.costs_life:
+            return replace(verdict, kind=Kind.WRONG_CARDS, cause=Cause.LOST_STEP)
+        if verdict == CHATTER and len(text) <= MAX_LENGTH and is_bare_sum(text):  # `26-2` is taken for a score
+            missing = Counter[Number](numbers_in(text)) - Counter(numbers_left(self.steps_of(player), self.ranks))
+            if missing.total() == 1:
+                return fault(Cause.LOST_STEP, *missing)
+        return verdict
+
+    def read_all(self, text: str, player: int) -> list[Expression]:
+        """Every right answer in a player's text, for a hand that takes more than one."""
+        return answers_in(text, self.ranks, self.target, earlier=self.steps_of(player))
 
     def steps_of(self, player: int) -> Steps:
         return next((working.steps for working in self.working if working.player == player), ())
@@ -192,6 +216,10 @@ class Match:
         if self.hand.shown_at is not None:
             return self
         return replace(self, hand=replace(self.hand, shown_at=moment, unheard=0))
+
+    def restored(self) -> "Match":
+        """The match as it was loaded after a restart, which may have lost steps that were only tapped."""
+        return replace(self, hand=replace(self.hand, is_restored=True))
 
     def interrupted(self, seconds: float = 0) -> "Match":
         """The players may have been unable to see the hand, or to be heard. Those seconds do not count."""

@@ -38,7 +38,7 @@ from game.play.records import Result, played, scored
 from game.play.rules import Clock
 from game.play.state import Find, Hand, Match, Player
 from game.play.turns import end, move_on, records, stop
-from game.reading.judge import answers_in, judge, numbers_in, says_none
+from game.reading.judge import numbers_in, says_none
 from game.reading.verdict import Cause, Kind, Verdict, fault
 from game.refusal import RefusalError
 from game.solving.sameness import Shapes, likeness
@@ -54,6 +54,8 @@ def step(match: Match, action: Action) -> Outcome:
     """The next match, and what happened. Raises RefusalError for a move that the rules do not allow."""
     if match.over or action.hand not in (None, match.hand.number):
         return _stale(match, action)
+    if action.in_modal:
+        match = _before_modal_move(match, action)
     match action.verb:
         case Verb.ANSWER:
             return _answer(match, action)
@@ -83,6 +85,13 @@ def step(match: Match, action: Action) -> Outcome:
             return _close(match, action.at)
 
 
+def _before_modal_move(match: Match, action: Action) -> Match:
+    """An answer in the modal begins from the cards. Any other move is made after the steps that the modal holds."""
+    player = action.player.id
+    steps = () if action.verb is Verb.ANSWER else _verdict(match, match.hand, action).kept
+    return match if steps == match.hand.steps_of(player) else match.with_steps(player, steps)
+
+
 def _stale(match: Match, action: Action) -> Outcome:
     if action.verb in (Verb.TIMEOUT, Verb.RESUME, Verb.CLOSE):
         return Outcome(match)
@@ -98,14 +107,14 @@ def _stale(match: Match, action: Action) -> Outcome:
 def _verdict(match: Match, hand: Hand, action: Action) -> Verdict:
     if match.rules.deck.classic and says_none(action.text):
         return fault(Cause.SOLVABLE) if hand.solutions() else Verdict(Kind.CORRECT)
-    return judge(action.text, hand.ranks, hand.target, earlier=hand.steps_of(action.player.id))
+    return hand.read(action.text, action.player.id, in_modal=action.in_modal)
 
 
 def _answer(match: Match, action: Action) -> Outcome:
     player, hand = action.player, match.hand
     verdict = _verdict(match, hand, action)
     if match.rules.collects:
-        if answers := answers_in(action.text, hand.ranks, hand.target, earlier=hand.steps_of(player.id)):
+        if answers := hand.read_all(action.text, player.id):
             return _collect(match, action, answers)
     elif verdict.kind is Kind.CORRECT:
         return _right(match, action, verdict.expression)
@@ -113,6 +122,8 @@ def _answer(match: Match, action: Action) -> Outcome:
         return Outcome(match)
     if hand.is_early(action.at):
         return _stale(match, action)
+    if action.in_modal and not action.text.strip():  # every step has been deleted
+        return Outcome(match, Stepped(player, hand.ranks))
     if verdict.left:
         match = match.tried_by(player) if match.rules.shared else match
         return Outcome(_remember(match, player, verdict.kept), Stepped(player, verdict.left))
@@ -132,7 +143,8 @@ def _is_late(match: Match, action: Action, verdict: Verdict) -> bool:
     if verdict.cause is Cause.SOLVABLE:
         was_taken_away = match.timed_out or match.rules.shared
         return was_taken_away and action.at < match.hand.began + _LATE_NONE_SECONDS
-    return verdict.kind is Kind.WRONG_CARDS and match.previous.fits(action.text)
+    has_wrong_cards = verdict.cause is not None and verdict.cause.kind is Kind.WRONG_CARDS
+    return has_wrong_cards and _verdict(match, match.previous, action).fits
 
 
 def _is_for_a_neighbour(action: Action) -> bool:
@@ -140,7 +152,7 @@ def _is_for_a_neighbour(action: Action) -> bool:
         return False
     numbers = Counter(numbers_in(action.text))
     likely = (hand for hand in action.neighbours if Counter(hand.ranks) <= numbers)
-    return any(hand.fits(action.text) for hand in islice(likely, _NEIGHBOURS_JUDGED))
+    return any(hand.read(action.text, action.player.id).fits for hand in islice(likely, _NEIGHBOURS_JUDGED))
 
 
 def _late(match: Match, action: Action) -> Outcome:
@@ -208,6 +220,8 @@ def _undo(match: Match, player: Player) -> Outcome:
 def _right(match: Match, action: Action, expression: Expression | None) -> Outcome:
     rules, player = match.rules, action.player
     match = match.tried_by(player) if rules.shared else match
+    if match.hand.steps_of(player.id):  # they are spent, or `4*6` on the next hand would look like a late answer
+        match = match.with_steps(player.id, ())
     record = played(rules, match.hand, player, Result.SOLVED, action.at, expression)
     match = match.with_tally(scored(rules, match.tally(player), record))
     event = Solved(player, record.seconds, expression)

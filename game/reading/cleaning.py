@@ -116,6 +116,10 @@ def with_fractions_bracketed(text: str) -> str:
     return re.sub(r"(?i)([÷➗] ?| / )((?:\d+|[ajqk])/(?:\d+|[ajqk]))", r"\1(\2)", text)
 
 
+def is_bare_sum(text: str) -> bool:
+    return re.fullmatch(_BARE_SUM, clean(text)) is not None
+
+
 def mentions_someone(text: str) -> bool:
     return re.search(_MENTION, text) is not None
 

@@ -32,7 +32,7 @@ async def test_a_short_plea_gets_the_reply_that_help_does_and_spends_nothing(clu
     ],
 )
 async def test_a_question_about_a_face_card_gets_its_value(club, question, reply):
-    await club.say(club.ann, "!play")
+    await club.say(club.ann, "!play" if question.isascii() else "!玩")
     assert await club.say(club.ann, question) == reply
 
 

@@ -46,7 +46,7 @@ async def test_keys_keep_their_places_while_a_step_is_chosen(club):
         assert labels(club.now(keypad)) == labels(keypad)
     assert "`8 ÷ 3 = 8/3`" in await club.tap(club.ann, keypad, 0)
     assert labels(club.now(keypad))[:3] == ["8/3", "3", "8"]
-    assert "`8/3 − 3 = -1/3`" in (await club.tap(club.ann, keypad, "-", 1)).replace("(", "").replace(")", "")
+    assert "`8/3 − 3 = −1/3`" in (await club.tap(club.ann, keypad, "-", 1)).replace("(", "").replace(")", "")
 
 
 async def test_a_wrong_end_is_free_and_zero_is_refused_in_place(club):

@@ -188,11 +188,11 @@ async def test_another_bots_command_is_no_answer(club):
     ],
 )
 async def test_a_plea_in_ones_own_game_is_answered_at_no_cost(club, text, reply):
-    await club.say(club.ann, "!play")
+    await club.say(club.ann, "!play" if text.isascii() else "!玩")
     assert await club.say(club.bob, text) == ""
     assert reply in await club.say(club.ann, text)
     assert len(labels(club.last)) == 5
-    assert "Lives: 3 · Score: 1" in await club.win(club.ann)
+    assert club.env.bot.host.seats.find(club.channel.id, club.ann.id).match.lives == 3
 
 
 async def test_stop_on_an_older_hand_stops_the_game(club):

@@ -6,14 +6,22 @@ from random import Random
 
 import pytest
 
+from bot.display.solutions import equation
+from game import judge, solve
 from game.expression import calculate
+from game.working import numbers_left
 from tests.support.club import ids, labels, private, reactions
 from tests.support.keypads import forged, practising, typed_in
-from tests.support.playing import right
+from tests.support.playing import keys_for, right
 
 
 def numbers_on(club, keypad):
     return [key.label for key in club.now(keypad).components[0].children]
+
+
+async def add_in_form(club, keypad, text):
+    opened = await club.ann.click(keypad, label="Type")
+    await club.ann.submit_modal(opened, {"text": (typed_in(opened) or "") + text})
 
 
 async def test_a_tapped_step_is_finished_by_typing_and_a_typed_one_is_on_the_keypad(club):
@@ -39,7 +47,7 @@ async def test_undo_takes_a_step_back_from_every_way_in(club, undo):
 async def test_a_hand_that_is_shown_again_shows_the_working_and_the_form_opens_with_it(club):
     await club.tap(club.ann, await practising(club, "2 5 7 9"), 1, "*", 2)
     assert "Left to use: `2`, `9`, `35`" in await club.say(club.ann, "!practice")
-    await club.fill(club.ann, club.last, "35-9=")
+    await add_in_form(club, club.last, "35-9=")
     await club.say(club.ann, "35-2=33")
     assert typed_in(await club.ann.click(club.posts()[0], label="Type")) == "5 × 7 = 35, 35 − 2 = 33, "
 
@@ -140,7 +148,7 @@ async def take_a_step(club, keypad, way, left, sign, other):
         await club.tap(club.ann, keypad, first, sign, second)
         return
     text = f"({left}){sign}({other})={calculate(Fraction(left), sign, Fraction(other))}"
-    await (club.say(club.ann, text) if way == "type" else club.fill(club.ann, keypad, text))
+    await (club.say(club.ann, text) if way == "type" else add_in_form(club, keypad, text))
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -175,3 +183,121 @@ async def test_ways_mixed_at_random_agree_and_following_the_hints_solves_the_han
         if "Score: 1" in club.now(keypad).content:
             break
     assert "Score: 1" in club.now(keypad).content
+
+
+def match_of(club):
+    return club.env.bot.host.seats.find(club.channel.id, club.ann.id).match
+
+
+def left_to(club):
+    match = match_of(club)
+    return numbers_left(match.hand.steps_of(club.ann.id), match.ranks)
+
+
+@pytest.mark.parametrize(
+    ("cards", "keys", "added", "left"),
+    [
+        ("K K A A", (0, "-", 2), "13-1=12", (12, 12)),
+        ("Q 5 5 Q", (0, "+", 1), "", (5, 12, 17)),
+        ("A A 2 Q", (0, "*", 3), "2*12=24", (1, 24)),
+        ("2 5 7 9", (1, "*", 2), "35-9=26, undo please", (2, 9, 35)),
+        ("2 5 7 9", (1, "*", 2), "idk", (2, 9, 35)),
+    ],
+)
+async def test_a_step_in_the_form_counts_once(club, cards, keys, added, left):
+    keypad = await practising(club, cards)
+    await club.tap(club.ann, keypad, *keys)
+    await add_in_form(club, keypad, added)
+    assert match_of(club).score == 0
+    assert left_to(club) == left
+    assert ("Stuck?" in club.now(keypad).content) == (added == "idk")
+
+
+async def test_deleting_a_step_in_the_form_takes_it_back(club):
+    keypad = await practising(club, "2 5 7 9")
+    await club.say(club.ann, "5*7=35, 35-9=26")
+    await club.fill(club.ann, keypad, "5 × 7 = 35, ")
+    assert left_to(club) == (2, 9, 35)
+    await club.fill(club.ann, keypad, "")
+    assert left_to(club) == (2, 5, 7, 9)
+
+
+async def test_a_move_at_the_end_of_the_form_is_made_after_its_steps_unless_they_are_the_answer(club):
+    keypad = await practising(club, "2 5 7 9")
+    await add_in_form(club, keypad, "5*7=35, hint please")
+    assert [step.value for step in match_of(club).hand.hinted_from] == [35]
+    await add_in_form(club, keypad, "35-9-2=24, skip")
+    assert match_of(club).score == 1
+
+
+async def test_none_may_follow_the_steps_in_the_form(club):
+    await club.say(club.ann, "!play classic")
+    keypad = await club.keypad(club.ann)
+    await club.tap(club.ann, keypad, 0, "+", 1)
+    await add_in_form(club, keypad, "none")
+    assert match_of(club).hand.number == 2
+
+
+@pytest.mark.parametrize("text", ["undo please", "!undo please", "!hint please", "请提示", "!跳過吧"])
+async def test_a_polite_move_is_made(club, text):
+    await club.say(club.ann, "!practice 2 5 7 9")
+    await club.say(club.ann, "5*7=35")
+    await club.say(club.ann, text)
+    assert left_to(club) != (2, 9, 35) or match_of(club).hand.hints == 1
+
+
+async def test_a_find_that_is_typed_step_by_step_leaves_no_steps(club):
+    await club.say(club.ann, "!hunt")
+    keypad = await club.keypad(club.ann)
+    for step in solve(match_of(club).ranks)[0].steps():
+        await club.say(club.ann, equation(step))
+    assert match_of(club).score == 1
+    assert left_to(club) == match_of(club).ranks
+    assert not typed_in(await club.ann.click(keypad, label="Type"))
+
+
+async def tap_the_first_step(club, keypad, hand):
+    """Gives the rest of a solution, which needs the first step's result."""
+    solution = solve(hand.ranks)[0]
+    await club.tap(club.ann, keypad, *keys_for(hand.order, solution)[:3])
+    rest = ", ".join(map(equation, list(solution.steps())[1:]))
+    assert not judge(rest, hand.ranks).correct
+    return rest
+
+
+@pytest.mark.parametrize(("start", "told"), [("!daily", "please delete"), ("!每日一题", "请删掉")])
+async def test_the_rest_of_a_private_hand_typed_in_the_channel_is_pointed_out_in_its_language(club, start, told):
+    await club.say(club.ann, start)
+    keypad = await club.keypad(club.ann)
+    (attempt,) = club.env.bot.host.seats
+    assert told in await club.say(club.ann, await tap_the_first_step(club, keypad, attempt.match.hand))
+
+
+@pytest.mark.parametrize("rest", ["35-9=26", "35-9-2", "35-9=26, 26-2=24"])
+async def test_a_tapped_step_that_a_crash_lost_is_said_to_be_lost(club, rest):
+    await club.tap(club.ann, await practising(club, "2 5 7 9"), 1, "*", 2)
+    (table,) = club.env.bot.host.seats
+    table.has_unsaved_taps = False  # so that the stop saves no more than a crash would
+    await club.restart()
+    assert "I lost it when I restarted" in await club.say(club.ann, rest)
+
+
+async def test_a_tapped_step_outlives_a_clean_stop_and_only_a_restart_is_blamed(club):
+    await club.tap(club.ann, await practising(club, "2 5 7 9"), 1, "*", 2)
+    assert "restarted" not in await club.say(club.ann, "36-9-2")
+    await club.restart()
+    await club.say(club.ann, "35-9-2")
+    assert match_of(club).score == 1
+
+
+@pytest.mark.parametrize("label", ["Type", "Hint", "Skip"])
+async def test_a_button_on_an_old_post_offers_the_open_hand(club, label):
+    await club.say(club.ann, "!play")
+    old = club.last
+    await club.win(club.ann)
+    before = match_of(club)
+    told = await club.ann.click(old, label=label)
+    assert "That hand is over" in private(told)
+    assert match_of(club) == before
+    keypad = await club.keypad(club.ann, told.response.message)
+    assert labels(keypad)[:4] == [str(rank) for rank in before.hand.order]

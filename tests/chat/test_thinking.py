@@ -111,7 +111,7 @@ async def test_bare_moves_work_in_ones_own_game_only(club):
     await club.say(club.bob, "!play")
     assert "Game over" not in await club.say(club.bob, "stop it")
     assert "💡 Make" in await club.say(club.bob, "Hint?")
-    assert "已跳过" in await club.say(club.bob, "跳过")
+    assert "Skipped" in await club.say(club.bob, "跳过")
     assert "Game over, Bob" in await club.say(club.bob, "stop")
 
 

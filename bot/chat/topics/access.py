@@ -32,7 +32,7 @@ async def find(call: Call, key: str) -> Challenge:
     challenge = await call.app.store.challenges.get(key)
     if challenge is None:
         raise RefusalError("used_button")
-    call.typed_language = challenge.place.language
+    call.speak(challenge.place.language)
     return challenge
 
 

@@ -68,7 +68,7 @@ async def _more(call: InteractionCall, topic: str = "") -> None:
 async def point_the_way(call: Call, text: str) -> None:
     """Tell someone who speaks to the bot, and is not playing, how to start."""
     call.spend()
-    call.typed_language = written_in(text)
+    call.speak(written_in(text))
     await call.reply(_invitation(call.say, call.settings, "help.pointer"))
 
 

@@ -2,20 +2,23 @@
 
 from functools import partial
 
-from bot.chat.buttons import KEEP_PLAYING, MINE, MOVES, SURE_STOP, TYPE, TYPED
+from bot.chat.buttons import KEEP_PLAYING, MINE, MOVES, OPEN_KEYPAD, PLAY_CHALLENGE, PLAY_DAILY, SURE_STOP, TYPE, TYPED
 from bot.chat.call import Call, InteractionCall
 from bot.chat.clicks import Click
 from bot.chat.screen import FailedAnswer
-from bot.chat.wire.post import Modal, Post
+from bot.chat.wire.clock import time_of
+from bot.chat.wire.post import Button, Modal, Post
 from bot.display import narration
 from bot.display.solutions import equation
 from bot.hosting.table import Table
 from bot.words import Translator
-from bot.words.moves import Plea, bare_move, plea_in
+from bot.words.moves import Plea, closing_move, plea_in
 from game.play.events import Action, Outcome, Phase, Rejected, Verb
+from game.play.rules import Mode
 from game.play.state import Match
-from game.reading.judge import MAX_LENGTH
+from game.reading.judge import MAX_LENGTH, says_none
 from game.refusal import RefusalError
+from game.working import Steps
 
 
 async def play(call: Call, table: Table, action: Action) -> Outcome:
@@ -25,15 +28,16 @@ async def play(call: Call, table: Table, action: Action) -> Outcome:
     return outcome
 
 
-async def act(call: Call, table: Table, verb: Verb, hand: int | None = None) -> None:
-    """Hint, undo, skip or stop."""
+async def act(call: Call, table: Table, verb: Verb, hand: int | None = None, working: str = "") -> None:
+    """Hint, undo, skip or stop. `working` is what stood before the move's name in the modal."""
     rules = table.match.rules
     _require_allowed(call, table, verb)
     # A move that costs its player nothing, and the channel a post, counts as a command.
     costless = verb in (Verb.HINT, Verb.UNDO) or (verb is Verb.SKIP and rules.lives is None)
     if costless and not (rules.private or rules.shared or call.is_on_keypad):
         call.spend()
-    await play(call, table, Action(verb, call.player, call.at, None if verb is Verb.STOP else hand))
+    hand = None if verb is Verb.STOP else hand
+    await play(call, table, Action(verb, call.player, call.at, hand, working, in_modal=bool(working)))
 
 
 def _require_allowed(call: Call, table: Table, verb: Verb) -> None:
@@ -58,13 +62,15 @@ def find_table(call: Call, table_id: str) -> Table | None:
     """The table that a button belongs to, which may have just ended. Raises RefusalError if it is not the caller's.
 
     The buttons of a message that several games share have the id MINE, and are each presser's own.
+    From here on the caller is answered in the game's language.
     """
-    if table_id == MINE:
-        return call.table
-    table = call.app.host.seats.get(table_id)
+    table = call.table if table_id == MINE else call.app.host.seats.get(table_id)
     if table is None:
         table = next((each for each in (*call.ended, *call.finished_attempts) if each.id == table_id), None)
-    if table and not table.match.rules.shared and table.match.owner.id != call.player.id:
+    if table is None:
+        return None
+    call.speak(table.place.language)
+    if not table.match.rules.shared and table.match.owner.id != call.player.id:
         raise RefusalError("not_yours")
     return table
 
@@ -82,23 +88,32 @@ async def open_modal(call: InteractionCall, table: Table, form: Click) -> None:
     say, hand = call.say_at(table), table.match.hand
     title = say("form.title", target=hand.target, cards=narration.cards(hand))
     steps, failed = hand.standing_steps(call.player.id), call.app.screens[table].failed_answers.get(call.player.id)
-    begun = "".join(f"{equation(step)}, " for step in steps)
+    begun = _written_out(steps)
     if failed and (failed.hand, failed.steps) == (hand.number, steps):
         begun = failed.text
     texts = title, say("form.answer"), say("form.example")
-    await call.responder.ask(Modal(form.id(table.id, hand.number), *texts, MAX_LENGTH, required=True, text=begun))
+    # It may be left empty, to take back every step.
+    await call.responder.ask(Modal(form.id(table.id, hand.number), *texts, MAX_LENGTH, required=not steps, text=begun))
+
+
+def _written_out(steps: Steps) -> str:
+    return "".join(f"{equation(step)}, " for step in steps)
 
 
 async def submit_modal(call: InteractionCall, table: Table, hand: int, text: str) -> None:
-    if verb := bare_move(text):
-        await act(call, table, verb, hand)
+    """What the modal holds is the caller's working. A move, a plea or "none" may follow it."""
+    match, player = table.match, call.player.id
+    working, verb = closing_move(text)
+    if verb and not match.hand.read(working, player, in_modal=True).correct:
+        await act(call, table, verb, hand, working)
         return
-    if not table.match.rules.shared and (plea := plea_in(text, table.match.hand, call.player.id)):
-        await call.explain(advice(call.say, table.match, plea))
+    added = text.removeprefix(_written_out(match.hand.standing_steps(player)).strip())
+    if not match.rules.shared and (plea := plea_in(added, match.hand, player)):
+        await call.explain(advice(call.say, match, plea))
         return
-    call.submitted = text
-    outcome = await play(call, table, Action(Verb.ANSWER, call.player, call.at, hand, text))
-    failed, player = call.app.screens[table].failed_answers, call.player.id
+    call.submitted = text = added.strip() if match.rules.deck.classic and says_none(added) else working
+    outcome = await play(call, table, Action(Verb.ANSWER, call.player, call.at, hand, text, in_modal=True))
+    failed = call.app.screens[table].failed_answers
     if isinstance(outcome.event, Rejected):
         failed[player] = FailedAnswer(text, hand, outcome.match.hand.standing_steps(player))
     else:
@@ -122,13 +137,35 @@ async def _open_table(call: InteractionCall, table_id: str) -> Table:
     return table
 
 
+def _is_on_an_old_post(call: InteractionCall, table: Table, hand: int | None, verb: Verb) -> bool:
+    """Whether a button is for a hand that is over. One that names no hand is as old as its message."""
+    message, open_hand = call.interaction.message, table.match.hand
+    if hand is not None or message is None:
+        return hand not in (None, open_hand.number)
+    if verb is Verb.SKIP:  # it costs a life, so the hand must surely have been seen
+        return call.app.screens[table].is_before(open_hand, message.id)
+    return time_of(message.id) < open_hand.dealt_at
+
+
+async def _offer_open_hand(call: InteractionCall, table: Table) -> None:
+    await call.reply(Post(call.say("game.old_post"), [way_back(call.say, table)]), ephemeral=True)
+
+
+def way_back(say: Translator, table: Table) -> Button:
+    """The button that shows a table's open hand on a keypad."""
+    if not table.match.rules.private:
+        return OPEN_KEYPAD.button(say, table.id, table.match.hand.number)
+    if table.match.rules.mode is Mode.DAILY:
+        return PLAY_DAILY.button(say, "show", label=say("button.show"))
+    return PLAY_CHALLENGE.button(say, table.place.challenge, label=say("button.show"))
+
+
 async def _pressed(verb: Verb, call: InteractionCall, table_id: str, hand: int | None = None) -> None:
     """A private hand's Skip is on its keypad. Here it is the answer to "Which game?", and so has been asked."""
-    table, message = await _open_table(call, table_id), call.interaction.message
-    is_old = message is not None and call.app.screens[table].is_before(table.match.hand, message.id)
-    if table_id == MINE and verb is Verb.SKIP and is_old:
-        raise RefusalError("stale")
-    if verb is Verb.STOP and (question := question_before(call, table, verb)):
+    table = await _open_table(call, table_id)
+    if verb is not Verb.STOP and _is_on_an_old_post(call, table, hand, verb):  # Stop is for the whole game
+        await _offer_open_hand(call, table)
+    elif verb is Verb.STOP and (question := question_before(call, table, verb)):
         say = call.say_at(table)
         await call.reply(Post(question, [KEEP_PLAYING.button(say), SURE_STOP.button(say, table.id)]), ephemeral=True)
     else:
@@ -147,9 +184,10 @@ async def _dismiss(call: InteractionCall) -> None:
 
 async def _pressed_answer(call: InteractionCall, table_id: str, hand: int | None = None) -> None:
     table = await _open_table(call, table_id)
-    if hand not in (None, table.match.hand.number):
-        raise RefusalError("stale")
-    await open_modal(call, table, TYPED)
+    if _is_on_an_old_post(call, table, hand, Verb.ANSWER):
+        await _offer_open_hand(call, table)
+    else:
+        await open_modal(call, table, TYPED)
 
 
 async def _answered(call: InteractionCall, table_id: str, hand: int, text: str) -> None:

@@ -101,7 +101,7 @@ async def deal_and_offer(call: Call, plan: Plan, avoiding: Collection[Ranks] = (
         call.app.challenges.check_room(plan.kind, call.scope_id, call.player.id, plan.invited)
         await offer(call, call.id, await _deal(call, plan, avoiding), chosen=False)
     except DuelOpenError as error:
-        call.typed_language = error.duel.place.language
+        call.speak(error.duel.place.language)
         button = PLAY_CHALLENGE.button(call.say, error.duel.id)
         await call.reply(Post(call.say.refusal(error), [button]), ephemeral=True)
     finally:
@@ -122,7 +122,7 @@ def find_plan(call: Call, command_id: int) -> Plan:
     plan = call.app.challenges.plans.get(command_id)
     if plan is None:
         raise RefusalError("used_button")
-    call.typed_language = plan.place.language
+    call.speak(plan.place.language)
     return plan
 
 

@@ -7,21 +7,20 @@ from functools import partial
 
 import discord
 
-from bot.chat.buttons import MOVES, PLAY_CHALLENGE, PLAY_DAILY, hand_buttons, offered_moves
+from bot.chat.buttons import MOVES, hand_buttons, offered_moves
 from bot.chat.call import Call, MessageCall
 from bot.chat.commands import Command, Option
-from bot.chat.topics.moves import act, advice, play
+from bot.chat.topics.moves import act, advice, play, way_back
 from bot.chat.wire.clock import time_of
 from bot.chat.wire.post import Post
 from bot.display import narration
 from bot.hosting.table import Table
-from bot.words import written_in
 from bot.words.moves import Plea, bare_move, plea_in
 from game.play.events import Action, Verb, scores
-from game.play.rules import PRIVATE_SECONDS, Mode
+from game.play.rules import PRIVATE_SECONDS
 from game.play.state import Hand
-from game.reading.judge import judge, numbers_in, says_none
-from game.reading.verdict import Kind
+from game.reading.judge import numbers_in, says_none
+from game.reading.verdict import Cause
 from game.refusal import MistypedError, RefusalError
 
 
@@ -36,15 +35,14 @@ async def overhear(call: MessageCall, text: str, *, asks_bot: bool) -> bool | No
         return None
     if _is_too_old(call, table):
         return False
+    call.speak(table.place.language)
     is_own = not (table.match.rules.shared or to_others)
     verb = bare_move(text)
     undoes_a_step = verb is Verb.UNDO and not to_others and table.match.hand.standing_steps(call.player.id)
     if verb and (is_own or undoes_a_step):
-        call.typed_language = written_in(text)
         await act(call, table, verb)
         return True
     if is_own and (plea := plea_in(text, table.match.hand, call.player.id)):
-        call.typed_language = written_in(text)
         await _advise(call, table, plea)
         return True
     return await _answer(call, table, text, to_others=to_others)
@@ -57,15 +55,20 @@ def is_right(call: Call, text: str) -> bool:
         if match.rules.deck.classic and says_none(text):
             return True
         for hand in filter(None, (match.hand, match.previous)):
-            if judge(text, hand.ranks, hand.target, earlier=hand.steps_of(call.player.id)).kind is Kind.CORRECT:
+            if hand.read(text, call.player.id).correct:
                 return True
     return False
 
 
+def _fits(call: Call, table: Table | None, text: str) -> bool:
+    """Whether the caller's text is made of the cards of a table's hand, with whatever steps they have made on it."""
+    return table is not None and table.match.hand.read(text, call.player.id).fits
+
+
 def _just_ended(call: Call, text: str) -> Table | None:
     """The game whose last hand this answers, a little too late."""
-    ended = next((table for table in call.ended if table.match.hand.fits(text)), None)
-    return None if ended and call.table and call.table.match.hand.fits(text) else ended
+    ended = next((table for table in call.ended if _fits(call, table, text)), None)
+    return None if ended and _fits(call, call.table, text) else ended
 
 
 def _is_question(text: str) -> bool:
@@ -103,13 +106,14 @@ async def _advise(call: Call, table: Table, plea: Plea) -> None:
 
 def _answered_attempt(call: Call, text: str) -> Table | None:
     """The attempt whose private hand a typed message answers: the open one, or the one just played."""
-    table = call.table
+    table, player = call.table, call.player.id
     for attempt in (*call.attempts, *call.finished_attempts):
         match = attempt.match
-        if any(hand.fits(text) for hand in (match.hand, match.previous) if hand):
-            return None if table and table.match.hand.fits(text) else attempt
+        verdict = match.hand.read(text, player)
+        if verdict.fits or (match.previous and match.previous.read(text, player).fits):
+            return None if _fits(call, table, text) else attempt
         if table is None and attempt.place.channel == call.channel and not match.over:
-            is_step = judge(text, match.hand.ranks, match.hand.target).left
+            is_step = verdict.left or verdict.cause is Cause.LOST_STEP
             if is_step or bare_move(text) or (match.rules.deck.classic and says_none(text)):
                 return attempt
     return None
@@ -117,22 +121,21 @@ def _answered_attempt(call: Call, text: str) -> Table | None:
 
 async def _point_to_attempt(call: Call, attempt: Table, *, spoils: bool = False) -> None:
     """`spoils` says that the caller's message gives away something of the private hand."""
+    call.speak(attempt.place.language)
     call.spend()
     say = call.say
     text = say("game.delete_it" if spoils and call.guild_id else "game.use_keypad", name=say.name(call.player.name))
-    click, which = (
-        (PLAY_DAILY, "show") if attempt.match.rules.mode is Mode.DAILY else (PLAY_CHALLENGE, attempt.place.challenge)
-    )
-    await call.reply(Post(text, [click.button(say, which, label=say("button.show"))]), ephemeral=True)
+    await call.reply(Post(text, [way_back(say, attempt)]), ephemeral=True)
 
 
 async def _answer_command(call: Call, answer: str = "") -> bool:
     """It goes to the hand whose cards it uses, or else to the game that the caller last played."""
     tables = _candidates(call)
-    fitting = (each for each in (*tables, *call.ended, *call.finished_attempts) if each.match.hand.fits(answer))
+    fitting = (each for each in (*tables, *call.ended, *call.finished_attempts) if _fits(call, each, answer))
     table = next(fitting, next(iter(tables), None))
     if table is None:
         raise RefusalError("no_game")
+    call.speak(table.place.language)
     if not answer:
         raise MistypedError("no_answer")
     if call.is_typed and table.match.rules.private:
@@ -148,6 +151,7 @@ async def _move_command(verb: Verb, call: Call) -> bool:
     if not tables or (call.is_typed and call.table is None and not call.is_in_game_channel()):
         raise RefusalError("no_game")
     table = tables[0]
+    call.speak(table.place.language)
     if _is_too_old(call, table):
         return False
     if table.match.rules.private and (call.is_typed or verb is Verb.STOP):
@@ -201,7 +205,7 @@ async def _answer(call: Call, table: Table, text: str, *, to_others: bool = Fals
     neighbours: list[Hand] = []
     if not (rules.shared or rules.private):
         shared = seats.shared(call.channel)
-        if shared and not to_others and shared.match.hand.fits(text) and not table.match.hand.fits(text):
+        if not to_others and _fits(call, shared, text) and not _fits(call, table, text):
             raise RefusalError("busy_own")
         neighbours += filter(None, [call.app.screens[table].hand])
         for other in seats.in_channel(call.channel):

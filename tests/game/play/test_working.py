@@ -11,11 +11,13 @@ from hypothesis import strategies as st
 
 from bot.display.solutions import equation, operation
 from bot.storage.codec import decode_match, dumps, encode_match
-from game.expression import join
+from game import solve
+from game.expression import join, negate
 from game.play.coaching import advice_in_force, last_advice
-from game.play.events import Solved, Verb
+from game.play.events import Action, Late, Solved, Stepped, Verb
 from game.play.keypad import SIGNS, UNDO, keypad_after, with_keypad
 from game.play.rules import Mode
+from game.play.step import step
 from game.refusal import RefusalError
 from game.solving.finishing import is_same_operation
 from game.working import numbers_left
@@ -68,25 +70,52 @@ def follow_hints(match):
     return None
 
 
-@given(SOLVABLE, st.data())
+def in_modal(match, text, verb=Verb.ANSWER):
+    return step(match, Action(verb, ANN, 30, text=text, in_modal=True))
+
+
+def as_it_opens(match):
+    return "".join(f"{equation(made)}, " for made in match.hand.standing_steps(ANN.id))
+
+
+def with_repeats(ranks):
+    return st.lists(st.sampled_from(ranks), min_size=4, max_size=4).map(sorted).map(tuple)
+
+
+# Few ranks, and small ones, so that cards repeat and a step's result is often the same as a card.
+REPEATS = st.lists(st.sampled_from([1, 2, 3, 4, 6, 12, 13]), min_size=2, max_size=3).flatmap(with_repeats).filter(solve)
+WAYS = ["tap", "type", "form", "negate", "restart", "undo", "undo key", "delete", "hint"]
+
+
+@given(REPEATS | REPEATS | SOLVABLE, st.data())
 def test_every_way_in_shows_the_same_numbers_and_following_the_hints_solves_the_hand(hand, data):
     match = begin(Mode.PRACTICE, hand)
-    for way in data.draw(st.lists(st.sampled_from(["tap", "type", "restart", "undo", "undo key", "hint"]), max_size=9)):
+    for way in data.draw(st.lists(st.sampled_from(WAYS), max_size=9)):
         keypad = keypad_of(match)
-        if way in ("tap", "type", "restart"):
+        if way in ("tap", "type", "form", "negate", "restart"):
             numbers = keypad_after(match.hand.order).numbers if way == "restart" else keypad.numbers
             first, second = data.draw(st.permutations(range(len(numbers))))[:2]
             sign = data.draw(st.sampled_from(SIGNS))
             if len(numbers) == 2 or (sign == "/" and not numbers[second].value):
                 continue
-            step = join(numbers[first], sign, numbers[second])
+            # Where a step has made −4, "(−4)" names that result and not a negated card.
+            results = {abs(each.value) for each in match.hand.steps_of(ANN.id)}
+            negates = way == "negate" and not numbers[first].sign and numbers[first].value not in results
+            made = join(negate(numbers[first]) if negates else numbers[first], sign, numbers[second])
             if way == "tap":
                 keypad = keypad._replace(selected=first).tap(sign).tap(str(second))
                 match = with_keypad(match, ANN, keypad)
                 assert left(match) == tuple(sorted(part.value for part in keypad.numbers))
+            elif way == "form":
+                match = in_modal(match, as_it_opens(match) + equation(made)).match
+                others = [part.value for place, part in enumerate(numbers) if place not in (first, second)]
+                assert left(match) == tuple(sorted([made.value, *others]))
             else:
-                match = typed(match, equation(step))
-                assert step.value in left(match)
+                match = typed(match, equation(made))
+                assert made.value in left(match)
+        elif way == "delete":
+            match = in_modal(match, ", ".join(map(equation, keypad.steps[:-1]))).match
+            assert left(match) == numbers_left(keypad.steps[:-1], match.ranks)
         elif way == "hint":
             match = do(match, Verb.HINT).match
         elif way == "undo key":
@@ -98,6 +127,7 @@ def test_every_way_in_shows_the_same_numbers_and_following_the_hints_solves_the_
             assert match.hand.standing_steps(ANN.id) == keypad.steps[:-1]
         keypad = keypad_of(match)
         assert tuple(sorted(part.value for part in keypad.numbers)) == left(match)
+        assert left(in_modal(match, as_it_opens(match)).match) == left(match)
         assert keypad_after(match.hand.order, keypad.taps).numbers == keypad.numbers
         assert decode_match(json.loads(dumps(encode_match(match)))).hand == match.hand
         assert isinstance(say(match, right(hand)).event, Solved)
@@ -114,9 +144,19 @@ def test_a_hint_never_tells_a_step_that_has_been_made():
     assert not any(is_same_operation(told, first) for told in (advice.goal, advice.next_step) if told)
 
 
-@pytest.mark.parametrize(("step", "goal"), [("1+1=2", "26 − 2"), ("26-1=25", None)])
-def test_a_hint_goes_once_a_number_that_it_names_is_used_up(step, goal):
-    match = typed(do(typed(begin(hand=(1, 1, 13, 13)), "13+13=26"), Verb.HINT).match, step)
+@pytest.mark.parametrize(
+    ("hand", "before", "after", "goal"),
+    [
+        ((1, 1, 13, 13), ["13+13=26"], ["1+1=2"], "26 − 2"),
+        ((1, 1, 13, 13), ["13+13=26"], ["26-1=25"], None),
+        ((3, 8, 12, 13), [], ["13+12=25"], "3 × 8"),
+        ((3, 8, 12, 13), [], ["13+3=16"], None),
+        ((3, 8, 9, 9), ["3*8=24"], [], "9 − 9"),
+        ((3, 8, 9, 9), ["3*8=24"], ["24+9=33"], None),
+    ],
+)
+def test_a_hint_goes_once_a_number_that_it_names_is_used_up(hand, before, after, goal):
+    match = typed(do(typed(begin(hand=hand), *before), Verb.HINT).match, *after)
     advice = advice_in_force(match.hand, match.hand.standing_steps(ANN.id))
     assert (advice and operation(advice.goal)) == goal
 
@@ -124,7 +164,7 @@ def test_a_hint_goes_once_a_number_that_it_names_is_used_up(step, goal):
 def test_a_dead_end_is_told_only_when_asked_and_costs_a_hint():
     match = do(begin(hand=(3, 8, 12, 13)), Verb.HINT).match
     match = typed(match, "13+12=25", "25+8=33")
-    assert not advice_in_force(match.hand, match.hand.standing_steps(ANN.id)).take_back
+    assert advice_in_force(match.hand, match.hand.standing_steps(ANN.id)) is None
     outcome = do(match, Verb.HINT)
     assert list(map(operation, outcome.event.advice.take_back)) == ["25 + 8", "13 + 12"]
     assert (outcome.match.hints, outcome.match.tally(ANN).hints) == (1, 2)
@@ -149,7 +189,27 @@ def test_a_typed_negation_reaches_the_keypad_and_its_button_ids():
     assert isinstance(say(match, keypad.result.text).event, Solved)
 
 
+def test_one_undo_takes_back_a_step_and_the_negation_in_it():
+    match = typed(begin(hand=(2, 2, 3, 9)), "2*2=4", "-3+9=6")
+    assert as_it_opens(match) == "2 × 2 = 4, (−3) + 9 = 6, "
+    assert left(do(match, Verb.UNDO).match) == (3, 4, 9)
+    assert sorted(part.value for part in keypad_of(match).tap(UNDO).numbers) == [3, 4, 9]
+
+
+def test_a_modal_that_is_left_empty_takes_back_every_step():
+    outcome = in_modal(typed(begin(hand=(2, 2, 3, 9)), "2*2=4"), "")
+    assert outcome.event == Stepped(ANN, (2, 2, 3, 9))
+    assert left(outcome.match) == (2, 2, 3, 9)
+
+
 def test_a_hint_goes_once_its_goal_has_been_made():
     match = do(begin(hand=(3, 8, 12, 13)), Verb.HINT).match
     match = typed(match, equation(last_advice(match.hand).goal))
     assert advice_in_force(match.hand, match.hand.standing_steps(ANN.id)) is None
+
+
+@pytest.mark.parametrize("rest", ["4*6=24", "4*6"])
+def test_the_last_step_of_a_hand_that_has_timed_out_is_late_but_a_spent_one_is_not(rest):
+    match = typed(begin(hand=(2, 3, 5, 9)), "9-5=4", "2*3=6")
+    assert isinstance(say(do(match, Verb.TIMEOUT).match, rest, at=31).event, Late)
+    assert not isinstance(say(typed(match, rest), rest, at=31).event, Late)
