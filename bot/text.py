@@ -1,7 +1,10 @@
-"""Keeping what people type from being anything but text."""
+"""Keeping what people type from being anything but text, and text within a phone's line."""
 
 import re
-from unicodedata import bidirectional
+from collections.abc import Sequence
+from unicodedata import bidirectional, east_asian_width
+
+LINE, SMALL_LINE = 33, 42  # how many letters fit across a phone, in ordinary and in small print
 
 # Control characters, line breaks of every kind, lone surrogates, and marks that turn text around.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff]")
@@ -15,6 +18,19 @@ def one_line(text: str) -> str:
 
 def shortened(text: str, most: int) -> str:
     return text if len(text) <= most else text[:most] + "…"
+
+
+def width(text: str) -> int:
+    """In letters. A Chinese character is as wide as two, and bold's asterisks do not show."""
+    if text.isascii():
+        return len(text.replace("**", ""))
+    return sum(2 if east_asian_width(character) in "WF" else 1 for character in text.replace("**", ""))
+
+
+def fitting(parts: Sequence[str], room: int) -> str:
+    """The first part, and as many more as fit in this width, with dots between them."""
+    line = " · ".join(parts)
+    return line if len(parts) <= 1 or width(line) <= room else fitting(parts[:-1], room)
 
 
 def quotable(text: str, most: int) -> str:

@@ -96,7 +96,7 @@ BUILT = {
     "same.{}": Likeness,
     "unranked.{}": set(Unranked) - {Unranked.NO_SCORE, Unranked.UNTIMED},
     "level.{}": [*Level, "classic", "five"],
-    "status.{}": [*Mode, "review", "duel"],
+    "status.{}": [*Mode, "review"],
     "end.{}": [Mode.SOLO, Mode.PRACTICE, Mode.RACE, Mode.HUNT],
     "game.{}": [Result.TIMEOUT, Result.SKIPPED, Result.STOPPED],
     "which.{}": [Mode.DAILY, Mode.CHALLENGE, "duel"],
@@ -162,7 +162,7 @@ def test_locales(locale, language):
 
 
 def test_the_terminal_loses_the_markup_but_not_the_sum():
-    assert Translator()("game.right", answer="1*2*3*4", seconds=2) == "✅ Correct! 1*2*3*4 (2 s)"
+    assert Translator()("game.right", answer="1*2*3*4") == "✅ Correct! 1*2*3*4"
 
 
 def test_a_sentence_that_a_catalogue_lacks_is_said_in_english(monkeypatch):

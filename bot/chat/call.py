@@ -51,6 +51,7 @@ def _pressed_label(interaction: discord.Interaction) -> str:
 
 class Call(ABC):
     is_typed: bool
+    responder: Responder | None = None  # of an interaction
     _language: str | None = None  # as `speak` set it
     is_on_keypad = False  # what it brings about is shown to the caller alone, at no cost to the channel
     submitted = ""  # the answer that was typed in a modal, which the channel does not show
@@ -260,6 +261,7 @@ class InteractionCall(Call):
     """A slash command, a button press or a modal submit."""
 
     is_typed = False
+    responder: Responder
 
     def __init__(self, app: App, interaction: discord.Interaction) -> None:
         super().__init__(app, interaction, interaction.user)

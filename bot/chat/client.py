@@ -13,9 +13,9 @@ from bot.chat.buttons import MINE, PLAY_CHALLENGE, PLAY_DAILY
 from bot.chat.call import custom_id_of
 from bot.chat.clicks import read_press
 from bot.chat.inbox import Inbox
-from bot.chat.keypad.presenter import KeypadPresenter
+from bot.chat.presenter import DiscordPresenter
 from bot.chat.screen import Screens
-from bot.chat.topics import COMMANDS
+from bot.chat.topics import CLICKS, COMMANDS
 from bot.chat.topics.daily import keep_posting
 from bot.chat.topics.help import welcome
 from bot.chat.topics.results import post_results
@@ -49,8 +49,7 @@ class Client(BaseClient):
         )
         seats, screens, challenges = Seats(), Screens(), OpenChallenges(store)
         self.inbox = Inbox(self, screens, self._found)
-        presenter = KeypadPresenter(self, store.servers, seats, screens, self.inbox)
-        self._keypads = presenter.keypads
+        presenter = DiscordPresenter(self, store.servers, seats, challenges, screens, self.inbox)
         self.host = Host(store, seats, presenter, self.clock.now, rng or SystemRandom(), challenges.check_move)
         attempts, dailies = Attempts(store, self.host, challenges), Dailies(store, self.host)
         secrets = SecretHands(challenges, attempts, dailies, self.host.workers)
@@ -110,7 +109,7 @@ class Client(BaseClient):
         self._uptime.note_often(tables)
 
     async def _respond(self, interaction: discord.Interaction) -> bool:
-        await routing.on_interaction(self.app, self._keypads, interaction)
+        await routing.on_interaction(self.app, interaction)
         return not response_failed(interaction)
 
     async def on_shard_disconnect(self, shard: int) -> None:
@@ -200,7 +199,7 @@ class Client(BaseClient):
 
 def _is_about(interaction: discord.Interaction, table: Table) -> bool:
     """Whether an interaction is a move in a game, or asks to see its hand."""
-    if press := read_press(custom_id_of(interaction), routing.CLICKS):
+    if press := read_press(custom_id_of(interaction), CLICKS):
         if press.click in (PLAY_DAILY, PLAY_CHALLENGE):
             return table.match.rules.private
         return press.arguments.get("table_id") in (table.id, MINE)

@@ -1,86 +1,105 @@
-"""How a table's news is laid out as a post in its channel. Button ids live on in old messages, so they never change."""
+"""How a table's news is laid out as a post in its channel."""
 
 from dataclasses import dataclass, replace
 
 from bot.chat.buttons import MINE, REVIEW, answer_buttons, hand_buttons, own_result_button, start_button
 from bot.chat.clicks import KEYPAD
 from bot.chat.wire.post import Attachment, Button, Post
-from bot.display import endings, narration
+from bot.display import endings, hands
 from bot.display.challenges import relative
 from bot.hosting.table import News
 from bot.words import Translator
 from game.play.dealer import Deck
 from game.play.events import Phase, Rejected, Stepped, Undone, scores
-from game.play.rules import Clock, Mode, Rules, rules_for
+from game.play.rules import Clock, Mode, rules_for
+from game.play.state import Match
 
 
 @dataclass(frozen=True, slots=True)
 class Layout:
+    """A `Screen` keeps the layout of its latest hand, so this must not hold the table, which would then never go."""
+
     say: Translator
-    news: News
+    table_id: str
+    match: Match
+    told: str  # the news, in words
+    preface: str  # a newcomer's rules, or what was typed in a modal
     crowded: bool  # other games are open in the channel
     pictures: bool
     deaf: bool  # the bot cannot read what is typed here
-    preface: str = ""  # a newcomer's line of rules, or what was typed in a modal
-    ephemeral: bool = False
 
-    def post(self, shown_at: float) -> Post:
-        """The news as it should read if it appears at that moment."""
-        told, phase = _lines(self.preface, narration.tell(self.say, self.news)), self.news.outcome.phase
-        if phase is Phase.OVER:
-            ending = Post(told, ending_buttons(self.say, self.news))
-            return self._addressed(ending, ending)
-        if phase is Phase.SAME_HAND:
-            return self._remark(told, shown_at)
-        if phase is Phase.SHOWN_AGAIN and self.news.table.match.over:  # it ended while this post was queued
-            over = Post(self.say("refusal.game_over"))
-            return self._addressed(over, over)
-        return self._hand(told, shown_at)
-
-    def _remark(self, told: str, shown_at: float) -> Post:
-        say, news, match, event = self.say, self.news, self.news.match, self.news.outcome.event
-        if match.rules.clock is Clock.DEADLINE and news.due and news.deadline(shown_at) > news.due:
-            told += "\n" + say("game.extended", when=relative(news.write_deadline(shown_at)))
-        if match.rules.collects and scores(event):
-            told += "\n" + say("game.cards", cards=narration.cards(match.hand), target=match.hand.target)
-        # Any post in a race or a hunt pushes people's keypads up the screen, so each offers them back.
-        try_again = isinstance(event, Rejected | Stepped | Undone) and self.ephemeral
-        if try_again or (match.rules.shared and not match.over):
-            return Post(told, answer_buttons(say, *self._hand_id), brief=Post(told, answer_buttons(say, MINE)))
-        return self._addressed(Post(told), Post(told))
-
-    def _hand(self, told: str, shown_at: float) -> Post:
-        say, match = self.say, self.news.match
-        cards = narration.cards(match.hand)
-        notes = [*narration.notes(say, match), *narration.own_working(say, match)]
-        if self.deaf:
-            notes.append(say("game.use_button"))
+    def hand(self, news: News, shown_at: float) -> Post:
+        """The news and the open hand, as they should read if they appear at that moment."""
+        say, match = self.say, self.match
+        if news.outcome.phase is not Phase.NEW_HAND and news.table.match.over:  # it ended while this post was queued
+            return self._addressed(Post(say("refusal.game_over")))
+        clock = hands.clock(say, match, news.write_deadline(shown_at))
         files = []
         if self.pictures:
             from bot.display.pictures import picture  # only now, so that the bot runs where Pillow cannot load
 
-            files.append(Attachment("hand.png", picture(match.hand.cards), say("game.picture", cards=cards)))
-        status = narration.status(say, match) + deadline_note(say, match.rules, self.news.write_deadline(shown_at))
-        text = _lines(told, say("game.hand", cards=cards), narration.named(say, match, status))
-        alone = Post(
-            _lines(text, *narration.basics(say, match), *notes), hand_buttons(say, match.rules, *self._hand_id), files
-        )
-        brief = _lines(told, say("game.brief_hand", cards=cards, status=status.replace("\n", " · ")), *notes)
-        footnotes = narration.basics(say, match, for_any_hand=True)
-        return self._addressed(alone, Post(brief, hand_buttons(say, match.rules, MINE), footnotes=footnotes))
+            description = say("game.picture", cards=hands.cards(match.hand))
+            files.append(Attachment("hand.png", picture(match.hand.cards), description))
+        alone = Post(self._text(clock), hand_buttons(say, match.rules, self.table_id, match.hand.number), files)
+        return self._addressed(alone, self._brief(clock))
 
-    def _addressed(self, alone: Post, brief: Post) -> Post:
+    def warning(self, deadline: float, seconds: int) -> Post:
+        """The text of the hand's post, once its time is running out."""
+        return self._addressed(Post(self._text(hands.clock(self.say, self.match, deadline, seconds))))
+
+    def ending(self, news: News) -> Post:
+        alone = Post(_lines(self.preface, self.told), ending_buttons(self.say, news))
+        return self._addressed(alone, replace(alone, text=alone.text.replace("\n# ", " · ")))  # with no heading
+
+    def remark(self, news: News, shown_at: float, *, ephemeral: bool = False) -> Post:
+        say, match, event, text = self.say, self.match, news.outcome.event, _lines(self.preface, self.told)
+        if match.rules.clock is Clock.DEADLINE and news.due and news.deadline(shown_at) > news.due:
+            text += "\n" + say("game.extended", when=relative(news.write_deadline(shown_at)))
+        if match.rules.collects and scores(event):
+            text += "\n" + say("game.cards", cards=hands.cards(match.hand), target=match.hand.target)
+        # Any post in a race or a hunt pushes people's keypads up the screen, so each offers them back.
+        try_again = isinstance(event, Rejected | Stepped | Undone) and ephemeral
+        if try_again or (match.rules.shared and not match.over):
+            buttons = answer_buttons(say, self.table_id, match.hand.number)
+            return Post(text, buttons, brief=Post(text, answer_buttons(say, MINE)))
+        return self._addressed(Post(text))
+
+    def _text(self, clock: str) -> str:
+        say, match = self.say, self.match
+        above = _lines(self.preface, self.told, *hands.lives_note(say, match))
+        heading = "" if self.pictures else say("game.hand", cards=hands.cards(match.hand))
+        hand = _lines(
+            heading, hands.goal(say, match, clock), *hands.standing(say, match), *self._notes(), self._small_print()
+        )
+        return f"{above}\n\n{hand}" if above else hand
+
+    def _small_print(self) -> str:
+        """The cards' values let the hand be played while its picture loads. A mention already says whose it is."""
+        say, match = self.say, self.match
+        whose = "" if self.crowded or match.rules.shared else say.name(match.owner.name)
+        values = hands.numbers(say, match.hand.order) if self.pictures or hands.has_faces(match) else ""
+        return "-# " + hands.dotted(whose, hands.grade(say, match), values)
+
+    def _brief(self, clock: str) -> Post:
+        say, match = self.say, self.match
+        cards = say("game.brief_hand", cards=hands.cards(match.hand))
+        hand = hands.dotted(cards, hands.goal(say, match, clock), *hands.standing(say, match))
+        text = _lines(self.preface, self.told, hand, *self._notes())
+        footnotes = [*hands.faces_note(say, match), *hands.lives_note(say, match)]
+        return Post(text, hand_buttons(say, match.rules, MINE), footnotes=footnotes)
+
+    def _notes(self) -> list[str]:
+        say, match = self.say, self.match
+        return [*hands.own_working(say, match), *hands.notes(say, match), say("game.use_button") if self.deaf else ""]
+
+    def _addressed(self, alone: Post, brief: Post | None = None) -> Post:
         """Among other people's games, a player's part opens with their mention, so that it is highlighted for them."""
-        match = self.news.match
+        brief, match = brief or alone, self.match
         if not match.rules.shared:
             brief = _mentioning(match.owner.id, brief)
             if self.crowded:
                 alone = _mentioning(match.owner.id, alone)
         return replace(alone, brief=brief)
-
-    @property
-    def _hand_id(self) -> tuple[str, int]:
-        return self.news.table.id, self.news.match.hand.number
 
 
 def ending_buttons(say: Translator, news: News, *, on_keypad: bool = False) -> list[Button]:
@@ -90,9 +109,8 @@ def ending_buttons(say: Translator, news: News, *, on_keypad: bool = False) -> l
         return [own_result_button(say, news.table.place.challenge or "")]
     if rules.private:
         return []
-    buttons = [
-        start_button(say, rules, say("button.practise" if rules.is_review else "button.again"), on_keypad=on_keypad)
-    ]
+    label = say("button.practise" if rules.is_review else "button.again")
+    buttons = [start_button(say, rules, label, on_keypad=on_keypad)]
     if endings.offers_practice(news):
         buttons.append(start_button(say, rules_for(Mode.PRACTICE, Deck()), say("button.practise"), on_keypad=on_keypad))
     if news.summary.can_review:
@@ -100,17 +118,10 @@ def ending_buttons(say: Translator, news: News, *, on_keypad: bool = False) -> l
     return buttons
 
 
-def deadline_note(say: Translator, rules: Rules, deadline: float | None) -> str:
-    """The deadline that ends a hand's status line, or nothing if the hand has none."""
-    if rules.clock is not Clock.DEADLINE or deadline is None:
-        return ""
-    return " · " + say("game.deadline", when=relative(deadline))
-
-
 def _lines(*lines: str) -> str:
     return "\n".join(filter(None, lines))
 
 
 def _mentioning(player: int, post: Post) -> Post:
-    gap = "\n" if post.text.startswith("#") else " "  # a heading must begin its line
+    gap = "\n" if post.text.startswith(("#", "-#")) else " "  # a heading or small print must begin its line
     return replace(post, text=f"<@{player}>{gap}{post.text}", mentions=(player,))

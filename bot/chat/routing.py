@@ -9,18 +9,15 @@ from typing import Any
 
 import discord
 
-from bot.chat import topics
 from bot.chat.app import App
 from bot.chat.call import Call, InteractionCall, MessageCall, custom_id_of
 from bot.chat.clicks import Press, read_press
 from bot.chat.commands import Command, OptionType
-from bot.chat.keypad import handlers
-from bot.chat.keypad.call import KeypadCall
-from bot.chat.keypad.message import Keypads
 from bot.chat.parsing import TypedCommand, opens_with_a_name, own_mention, possible_move, prefix_of, typed_command
 from bot.chat.throttle import SlowDownError
-from bot.chat.topics import COMMANDS, Handlers
+from bot.chat.topics import CLICKS, COMMANDS, HANDLERS
 from bot.chat.topics.help import point_the_way
+from bot.chat.topics.keypad import KeypadCall
 from bot.chat.topics.typed_moves import is_right, overhear
 from bot.chat.wire.clock import time_of
 from bot.hosting.table import UnreachableError
@@ -31,8 +28,6 @@ from game.refusal import MistypedError, RefusalError
 
 log = logging.getLogger(__name__)
 
-HANDLERS: Handlers = {**topics.CLICKS, **handlers.CLICKS}
-CLICKS = {click.name: click for click in HANDLERS}
 LONGEST_TEXT = 2000  # of a command, an option or a form: as much as an ordinary message holds
 _NOT_GAMES = ("help", "top", "stats", "settings", "export", "season", "unrank", "forgetme")  # these reply anywhere
 _MENDED_SECONDS = 300  # how long after a message an edit can still make it a command
@@ -94,15 +89,11 @@ async def _run_typed(call: MessageCall, typed: TypedCommand, *, named: bool) -> 
     return False
 
 
-async def on_interaction(app: App, keypads: Keypads, interaction: discord.Interaction) -> None:
+async def on_interaction(app: App, interaction: discord.Interaction) -> None:
     if app.host.tasks.closed or app.handled.is_repeat(interaction.id):
         return
     press = read_press(custom_id_of(interaction), CLICKS)
-    call = (
-        KeypadCall(app, interaction, press, keypads)
-        if press and press.is_on_keypad
-        else InteractionCall(app, interaction)
-    )
+    call = KeypadCall(app, interaction, press) if press and press.is_on_keypad else InteractionCall(app, interaction)
     data: Any = interaction.data
     command = COMMANDS.get(data.get("name"))
     if command is None:

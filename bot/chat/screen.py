@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
+from bot.chat.layout import Layout
 from bot.chat.wire.post import Receipt
 from bot.hosting.table import Table
 from game.play.state import Hand
@@ -18,18 +19,26 @@ class FailedAnswer(NamedTuple):
     steps: Steps
 
 
+class HandPost(NamedTuple):
+    message_id: int
+    layout: Layout
+
+
 @dataclass(slots=True)
 class Screen:
     hand: Hand | None = None  # the latest that the channel has seen; later ones may have been only on a keypad
     post: Receipt | None = None  # in which that hand first appeared
     latest_try: int = 0  # a message to that hand, which an edit may mend
-    has_retired_a_post: bool = False
+    hand_post: HandPost | None = None  # the newest post that shows a hand, if it can be edited
     failed_answers: dict[int, FailedAnswer] = field(default_factory=dict)  # by player
 
     def shows(self, hand: Hand) -> bool:
         return self.hand is not None and self.hand.number == hand.number
 
-    def note_posted(self, hand: Hand, post: Receipt) -> None:
+    def note_posted(self, layout: Layout, post: Receipt) -> None:
+        """A merged post is never edited, since it holds other people's hands too."""
+        hand, can_edit = layout.match.hand, post.message_id and not post.is_merged
+        self.hand_post = HandPost(post.message_id, layout) if can_edit else None
         if not self.shows(hand):
             self.hand, self.post, self.latest_try = hand, post, 0
 

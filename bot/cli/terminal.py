@@ -17,7 +17,7 @@ from prompt_toolkit.patch_stdout import patch_stdout
 
 from bot.cli.console import is_terminal, printable
 from bot.config import Config
-from bot.display import boards, endings, narration
+from bot.display import boards, endings, hands, narration
 from bot.hosting.host import Host
 from bot.hosting.seats import Seats
 from bot.hosting.table import News, Table
@@ -136,10 +136,10 @@ class _Screen:
         if phase in (Phase.NEW_HAND, Phase.SHOWN_AGAIN):
             if self.session:  # clear a half-typed answer, which was meant for the last hand
                 self.session.default_buffer.reset()
-            status = narration.named(say, match, narration.status(say, match))
-            hand = [_drawn(match.hand.cards), narration.cards(match.hand), status]
-            lines += ["\n" + "\n".join(hand), *narration.basics(say, match), *narration.notes(say, match)]
-            lines += narration.own_working(say, match)
+            lines += ["\n" + _drawn(match.hand.cards), hands.cards(match.hand)]
+            lines += [hands.goal(say, match, hands.grade(say, match)), *hands.standing(say, match)]
+            for notes in (hands.faces_note, hands.lives_note, hands.notes, hands.own_working):
+                lines += notes(say, match)
         if endings.offers_practice(news):
             lines.append(say("end.run_practice"))
         if news.summary.can_review:

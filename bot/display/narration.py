@@ -1,14 +1,13 @@
 """What has happened at a table, in words."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
-from bot.display import endings, solutions
+from bot.display import endings, hands, solutions
 from bot.display.reasons import reason
 from bot.hosting.table import News
 from bot.words import Translator
-from game.cards import FACE_RANKS, label
-from game.expression import Number
-from game.play.coaching import Advice, advice_in_force
+from game.expression import Expression
+from game.play.coaching import Advice
 from game.play.events import (
     Ending,
     Event,
@@ -27,8 +26,6 @@ from game.play.events import (
 from game.play.rules import Mode
 from game.play.state import Hand, Match
 from game.reading.verdict import Cause, Verdict
-from game.solving.difficulty import level, rate
-from game.working import numbers_left
 
 
 def tell(say: Translator, news: News) -> str:
@@ -46,85 +43,6 @@ def tell(say: Translator, news: News) -> str:
     return "\n".join(lines)
 
 
-def cards(hand: Hand) -> str:
-    return " ".join(map(str, hand.cards))
-
-
-def status(say: Translator, match: Match) -> str:
-    """What the hand asks, and how the match stands."""
-    rules, hand = match.rules, match.hand
-    # In a classic game the level would give away a hand with no solution.
-    grade = "classic" if rules.deck.classic else level(rate(hand.ranks, hand.target))
-    about = say(f"level.{grade}" if len(hand.cards) > 3 else "level.three")
-    if rules.deck.technique:
-        about = say(f"technique.{rules.deck.technique}")
-    kind = "review" if rules.is_review else rules.name
-    return say(
-        f"status.{kind}",
-        target=hand.target,
-        level=about,
-        lives=match.lives,
-        score=match.score,
-        number=hand.number,
-        hands=rules.hands,
-        found=len(hand.finds),
-        total=_total(match),
-    )
-
-
-def named(say: Translator, match: Match, status: str) -> str:
-    """A status, with whose game it is where that could be in doubt."""
-    if match.rules.shared or match.rules.private:
-        return status
-    return say("status.whose", name=say.name(match.owner.name), status=status)
-
-
-def notes(say: Translator, match: Match) -> list[str]:
-    """What a player needs to be told with a new kind of hand."""
-    if match.rules.deck.classic and match.hand.number == 1:
-        return [say("game.classic")]
-    return [say("game.three_cards")] if match.hand.number == match.first_warm_up else []
-
-
-def basics(say: Translator, match: Match, *, for_any_hand: bool = False) -> list[str]:
-    """What a beginner must know to play this hand. Anyone in a race or a hunt may be one."""
-    lines = []
-    held = [rank for rank in FACE_RANKS if rank in match.ranks]
-    if held and (match.is_beginners or match.rules.shared):
-        lines.append(say("game.faces_note", values=face_values(say, FACE_RANKS if for_any_hand else held)))
-    if match.hand.number == 1 and match.is_beginners and match.lives is not None:
-        lines.append(say("game.lives_note"))
-    return lines
-
-
-def face_values(say: Translator, faces: Iterable[int]) -> str:
-    return say.listed(say("game.face", card=label(rank), value=rank) for rank in faces)
-
-
-def own_working(say: Translator, match: Match) -> list[str]:
-    """Where a lone player's steps have brought them, for a hand that is shown again."""
-    steps = match.hand.steps_of(match.owner.id)
-    if match.rules.shared or not steps:
-        return []
-    return [say("game.left", numbers=_numbers(say, numbers_left(steps, match.ranks)))]
-
-
-def finds(say: Translator, match: Match) -> list[str]:
-    """The solutions that a hunt has found so far."""
-    found = [say.code(find.expression) for find in match.hand.finds]
-    return [say("game.finds", answers=say.listed(found))] if found else []
-
-
-def hints(say: Translator, match: Match, player: int) -> list[str]:
-    """What still applies of the hints that have been given for the open hand."""
-    advice = advice_in_force(match.hand, match.hand.standing_steps(player))
-    return [] if advice is None else list(_hint(say, match, advice))
-
-
-def _total(match: Match) -> int:
-    return len(match.hand.solutions()) if match.rules.collects else 0
-
-
 def _event(say: Translator, match: Match, event: Event) -> Iterator[str]:
     rules = match.rules
     match event:
@@ -140,10 +58,10 @@ def _event(say: Translator, match: Match, event: Event) -> Iterator[str]:
             line = _rejected(say, verdict, match.hand)
             yield say("game.to", name=say.name(player.name), line=line) if rules.shared else line
         case Stepped(player, left):
-            line = say("game.left", numbers=_numbers(say, left))
+            line = say("game.left", numbers=hands.numbers(say, left))
             yield say("game.to", name=say.name(player.name), line=line) if rules.shared else line
         case Undone(step, left):
-            yield say("game.undone", step=solutions.operation(step), numbers=_numbers(say, left))
+            yield say("game.undone", step=solutions.operation(step), numbers=hands.numbers(say, left))
         case Late(player):
             yield say("game.late", name=say.name(player.name))
             if event.ranks_it:
@@ -152,13 +70,13 @@ def _event(say: Translator, match: Match, event: Event) -> Iterator[str]:
             yield say("game.mistaken")
         case Repeated(player, finder, original, likeness):
             names = {"name": say.name(player.name), "finder": say.name(finder.name)}
-            yield say("game.repeated", answer=original, why=say(f"same.{likeness}"), **names)
+            yield say("game.repeated", answer=say.sum(original), why=say(f"same.{likeness}"), **names)
         case Several(player, new, repeated):
-            name, found, total = say.name(player.name), len(match.hand.finds), _total(match)
+            name, found, total = say.name(player.name), len(match.hand.finds), hands.solution_count(match)
             if new:
-                yield say("game.found_all", name=name, answers=say.listed(map(say.code, new)), found=found, total=total)
+                yield say("game.found_all", name=name, answers=say.listed(map(say.sum, new)), found=found, total=total)
             if repeated:
-                yield say("game.repeated_all", name=name, answers=say.listed(map(say.code, repeated)))
+                yield say("game.repeated_all", name=name, answers=say.listed(map(say.sum, repeated)))
         case Hinted(advice):
             yield from _hint(say, match, advice)
             if advice.take_back:
@@ -171,15 +89,18 @@ def _solved(say: Translator, match: Match, event: Solved) -> str:
         key = "game.found"
     elif match.rules.shared:
         key = "game.first"
-    expression = event.expression
     return say(
         key,
         name=say.name(event.player.name),
-        answer=f"{expression} = {expression.value}" if expression else say("game.none"),
-        seconds=f"{event.seconds:.1f}",
+        answer=answer(say, event.expression),
         found=len(match.hand.finds),
-        total=_total(match),
+        total=hands.solution_count(match),
     )
+
+
+def answer(say: Translator, expression: Expression | None) -> str:
+    """A right answer, which may be "none"."""
+    return f"{say.sum(expression)} = {expression.value}" if expression else say("game.none")
 
 
 def _rejected(say: Translator, verdict: Verdict, hand: Hand) -> str:
@@ -191,11 +112,11 @@ def _rejected(say: Translator, verdict: Verdict, hand: Hand) -> str:
 
 
 def _hint(say: Translator, match: Match, advice: Advice) -> Iterator[str]:
-    left = _numbers(say, advice.left)
+    left = hands.numbers(say, advice.left)
     if advice == Advice():
         yield say("game.hint_none")
     if advice.take_back:
-        steps = say("language.then").join(say.code(solutions.operation(step)) for step in advice.take_back)
+        steps = say("language.then").join(solutions.operation(step) for step in advice.take_back)
         yield say(
             "game.hint_dead_end" if left else "game.hint_undo", numbers=left, target=match.hand.target, steps=steps
         )
@@ -207,9 +128,9 @@ def _hint(say: Translator, match: Match, advice: Advice) -> Iterator[str]:
         yield say("game.hint_technique", technique=say(f"advice.{advice.technique}"))
     if advice.next_step:
         yield say("game.hint_next" if left else "game.hint_first", step=solutions.equation(advice.next_step))
-    if match.hints is not None:
-        yield say("game.hints_left", count=match.hints)
+    if left := hints_left(say, match):
+        yield left
 
 
-def _numbers(say: Translator, numbers: tuple[Number, ...]) -> str:
-    return say.listed(map(say.code, numbers))
+def hints_left(say: Translator, match: Match) -> str:
+    return "" if match.hints is None else say("game.hints_left", count=match.hints)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from contextlib import AsyncExitStack, nullcontext, suppress
 from dataclasses import replace
 from functools import partial
+from math import inf
 from random import Random
 
 from bot.hosting.clock import HandClock
@@ -27,6 +28,7 @@ from game.play.step import step
 from game.play.turns import start
 
 _LONGEST_SLEEP = 60
+_LATEST_MOVE = 3600  # seconds, which is longer than a move can wait behind a slow post
 _TIMED_MOVES = (Verb.ANSWER, Verb.HINT, Verb.SKIP)
 
 
@@ -57,6 +59,7 @@ class Host:
         self.timekeeper = Timekeeper(presenter, now, self._unasked)
         self._store = store
         self._presenter = presenter
+        self._forgotten_at: dict[int, float] = {}  # by player, for as long as a move of theirs may still be on its way
         self._check_move = check_move
 
     async def load(self, *, terminal: bool = False) -> None:
@@ -165,6 +168,8 @@ class Host:
             changed = [Saved(table.id, table.place, table.match.without(player), table.touched) for table in going_on]
             self.seats.forget_ended(player)
             await self._store.forget(player, [table.id for table in ended], changed)
+            self._forgotten_at[player] = self.now()
+            asyncio.get_running_loop().call_later(_LATEST_MOVE, self._forgotten_at.pop, player, None)
             for table in ended:
                 self._unseat(table)
             for table in going_on:
@@ -203,6 +208,8 @@ class Host:
     async def _tap(self, table: Table, action: Action) -> Outcome:
         """A tap's step is stored with the next commit, or when the host closes."""
         async with table.saving:  # or a move that is being committed would overwrite the step
+            if self._is_forgotten(table, action):
+                return Outcome(table.match)
             outcome = step(table.match, action)
             table.match, table.has_unsaved_taps = outcome.match, True
         return outcome
@@ -210,6 +217,8 @@ class Host:
     async def _apply(self, table: Table, action: Action) -> Outcome:
         """Work out what an action does, and commit it."""
         async with table.saving:
+            if action.verb is Verb.ANSWER and self._is_forgotten(table, action):
+                return Outcome(table.match)
             self._check_move(table, action)
             if unheard := table.clock.take_unheard(action.at):
                 table.match = table.match.interrupted(unheard)
@@ -219,6 +228,10 @@ class Host:
                 touched = table.touched if action.verb is Verb.RESUME else self.now()
                 await self._commit(table, outcome.match, outcome.played, touched)
         return outcome
+
+    def _is_forgotten(self, table: Table, action: Action) -> bool:
+        """Whether a move was sent before its player was forgotten, and would bring them back into a shared match."""
+        return table.match.rules.shared and action.at <= self._forgotten_at.get(action.player.id, -inf)
 
     async def _save(self, table: Table) -> None:
         await self._store.matches.save(table.id, table.place, table.match, (), table.touched)

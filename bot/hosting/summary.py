@@ -53,7 +53,7 @@ async def summarise(store: Store, place: Place, match: Match, now: float, rivals
     if place.challenge and (challenge := await store.challenges.get(place.challenge)):
         return Summary(report=await report(store, challenge, [challenge], {challenge.id: rivals}, player))
     unranked = why_unranked(match, store.servers[place.scope_id].rules(rules.mode))
-    to_review = 0 if rules.shared else await store.hands.count_to_review(player)
+    to_review = 0 if rules.shared else await store.hands.count_to_review(player, with_private=rules.discreet)
     if unranked:
         return Summary(unranked, to_review=to_review)
     week = await store.boards.weekly_place(place.scope_id, rules.mode, now, match.tallies[0].player.id)

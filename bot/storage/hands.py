@@ -16,6 +16,8 @@ from game.solving.techniques import Technique, likeliest, technique
 
 _SKILL_HANDS = 100
 _TECHNIQUE_HANDS = 200
+_BEGINNERS_HANDS = 20
+_REVIEWS = "FROM reviews r LEFT JOIN hands h ON h.id = r.since WHERE r.player = ? AND h.challenge"
 
 
 class Strength(NamedTuple):
@@ -23,9 +25,6 @@ class Strength(NamedTuple):
 
     solved: int
     met: int
-
-
-_BEGINNERS_HANDS = 20
 
 
 class Hands:
@@ -69,9 +68,15 @@ class Hands:
         hands = ((read_ranks(cards), target) for cards, target in rows)
         return tuple(as_puzzle(ranks, target) for ranks, target in hands if ranks not in secret)[: HANDS[-1]]
 
-    async def count_to_review(self, player: int) -> int:
-        ((count,),) = await self._database.read("SELECT count(*) FROM reviews WHERE player = ?", player)
-        return int(count)
+    async def missed_in_private(self, player: int) -> set[Ranks]:
+        """The hands that a daily, a challenge or a duel put on a player's review list."""
+        rows = await self._database.read(f"SELECT r.cards {_REVIEWS} NOTNULL", player)
+        return {read_ranks(cards) for (cards,) in rows}
+
+    async def count_to_review(self, player: int, *, with_private: bool = False) -> int:
+        """A count that others can see must leave out the hands that were missed in private."""
+        ((count,),) = await self._database.read(f"SELECT count(*) {_REVIEWS} ISNULL", player)
+        return int(count) + (len(await self.missed_in_private(player)) if with_private else 0)
 
     async def _played_alone(self, player: int, most: int) -> list[Played]:
         """A player's latest hands outside races and hunts, oldest first. At most 10 × `most` rows are searched."""

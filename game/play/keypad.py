@@ -35,6 +35,11 @@ class Keypad(NamedTuple):
         return self.step_taps + ("" if self.selected is None else f"{self.selected}{self.sign}")
 
     @property
+    def card_places(self) -> list[int]:
+        """For each number, the place of the card that stood where it does: the last card in its origin."""
+        return [int(origin.rstrip(")")[-1]) for origin in self.origins]
+
+    @property
     def result(self) -> Expression | None:
         """The whole sum, once every card is in it."""
         return self.numbers[0] if len(self.numbers) == 1 else None

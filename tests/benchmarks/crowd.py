@@ -123,7 +123,7 @@ async def global_429(folder):
         discord.limits.ban(65)
         ends = discord.now() + 65
         verdict = await ann.ask(right(shown.hand))
-        assert "Lives: 3 · Score: 1" in verdict.text
+        assert "3 lives · Score **1**" in verdict.text
         print(f"  after a global 429 of 65 s: speaks in {verdict.post.at - ends:.2f} s; {discord.limits.refused} 429s")
 
 
@@ -141,7 +141,7 @@ async def outage(folder):
         answers = discord.now() - ended
         again = await ann.read()
         assert again.hand == shown.hand
-        assert "Lives: 3" in again.text
+        assert "3 lives" in again.text
         resumes = again.post.at - ended
         print(f"  after an outage of 120 s: answers in {answers:.1f} s, and shows the open hand in {resumes:.1f} s")
 

@@ -53,15 +53,15 @@ async def play_a_game(ann):
         await ann.types(f"hello {number}")
         await ann.sees(f"hello {number}")
     await ann.types("!play")
-    await ann.types(right(hand_in(await ann.sees("Score: 0"))))
-    hand = hand_in(await ann.sees("Score: 1"))
+    await ann.types(right(hand_in(await ann.sees("Score 0"))))
+    hand = hand_in(await ann.sees("Score 1"))
     await ann.presses("Keypad")
     await ann.sees("Undo")
     waits = []
     for key in keys_for(hand, solve(hand)[0]):
         await asyncio.sleep(BETWEEN_TAPS)
         waits.append(await ann.taps(key))
-    await ann.sees("Score: 2")
+    await ann.sees("Score 2")
     await ann.types("!stop")
     await ann.sees("Score 2 🏆")
     return waits

@@ -43,12 +43,12 @@ async def test_slash_moves_and_wrong_answers(club):
     assert f"<t:{club.env.now().timestamp() + 1200:.0f}:R>" in post.content
     hand = hand_in(private(await club.bob.click(post, label="Play")))
     retry = private(await club.bob.slash(club.channel, "answer", answer=wrong(hand)))
-    assert "Try again" in retry
+    assert "✏️ That makes" in retry
     assert hand_in(retry) == hand
     assert "💡" in private(await club.bob.slash(club.channel, "hint"))
     assert "on its keypad" in await club.say(club.bob, right(hand))
     assert hand_in(private(await club.bob.click(club.last, label="Show my hand"))) == hand
-    assert "hand 2 of 2" in private(await club.bob.slash(club.channel, "answer", answer=right(hand)))
+    assert "Hand 2 of 2" in private(await club.bob.slash(club.channel, "answer", answer=right(hand)))
     assert "💡❌" in private(await club.bob.slash(club.channel, "skip"))
 
 
@@ -114,7 +114,7 @@ async def test_its_hands_stay_secret_until_it_closes(club):
     assert not await exported()
     await club.say(club.ann, "!challenge close")
     assert " = 24" in await club.say(club.cy, f"!solve {cards}")
-    assert sorted(hand_in(await club.say(club.bob, "!review"))) == sorted(hand)
+    assert sorted(hand_in(private(await club.bob.slash(club.channel, "review")))) == sorted(hand)
     assert await exported()
 
 
@@ -304,7 +304,7 @@ async def test_a_hand_left_open_at_the_close_counts_its_time_and_is_reviewed(clu
     report = await club.ann.click(post, label="Manage")
     assert "Finished: 1" in private(report)
     assert report.response.message.attachments[1].filename == "hands.txt"
-    assert sorted(hand_in(await club.say(club.bob, "!review"))) == sorted(stuck)
+    assert sorted(hand_in(private(await club.bob.slash(club.channel, "review")))) == sorted(stuck)
 
 
 async def test_stop_goes_to_the_channels_game_and_never_to_an_attempt(club):

@@ -52,7 +52,7 @@ async def test_one_private_attempt_each_at_the_same_hand(club):
         assert "on its keypad" in await club.say(club.ann, typed)
     assert await club.say(club.ann, "nice day") == ""
     retry = await club.fill(club.ann, shown.response.message, wrong(hand))
-    assert "Try again" in private(retry)
+    assert "✏️ That makes" in private(retry)
     assert "being played" in await club.say(club.ann, f"!solve {' '.join(map(str, hand))}")
     again = await reveal(club, club.ann)
     assert hand_in(private(again)) == hand
@@ -195,7 +195,7 @@ async def test_the_answer_command_reaches_the_daily_and_solve_does_not_spoil_it(
     hand = hand_in(private(await reveal(club, club.ann)))
     await club.say(club.ann, "!play")
     assert "Correct" in private(await club.ann.slash(club.channel, "answer", answer=right(hand)))
-    assert "Lives: 3" in await club.say(club.ann, "!play")
+    assert "3 lives" in await club.say(club.ann, "!play")
     assert "solutions come tomorrow" in await club.say(club.ann, f"!solve {' '.join(map(str, hand))}")
 
 

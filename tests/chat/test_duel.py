@@ -161,11 +161,11 @@ async def test_homework_for_the_same_two_is_no_duel_of_theirs(club):
     assert "Ann's duel" in (await duel(club)).content
 
 
-async def test_its_hands_and_its_end_say_duel(club):
+async def test_its_keypad_names_the_opponent_and_its_end_says_duel(club):
     post = await duel(club, "2 1m")
     keypad = await club.keypad(club.bob, post)
     await club.restart()
-    assert "**Duel**, hand 2 of 2" in await club.tap(club.bob, keypad, "skip", "skip!")
+    assert "⚔️ against Ann\nHand 2 of 2" in await club.tap(club.bob, keypad, "skip", "skip!")
     await club.wait(61)
     assert "This duel has ended" in club.now(keypad).content
 

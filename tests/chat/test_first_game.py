@@ -4,7 +4,6 @@ import re
 
 import pytest
 
-from tests.support.club import labels
 from tests.support.playing import right
 
 
@@ -57,33 +56,20 @@ async def test_an_answer_or_a_step_with_a_question_mark_is_no_plea(club):
     assert "Correct" in await club.say(club.ann, "A*Q*2?")
 
 
-async def test_a_beginner_is_told_the_lives_and_the_faces_and_a_regular_is_not(club):
-    assert "running out of time costs a life" in await club.say(club.ann, "!play")
+async def test_a_beginner_is_told_the_lives_once_and_a_regular_is_not(club):
+    assert "costs a life" in await club.say(club.ann, "!play")
     for _ in range(19):
-        faces = [f"{face} is {rank}" for face, rank in zip("AJQK", (1, 11, 12, 13), strict=True) if rank in club.hand()]
-        assert re.findall(r"[AJQK] is \d+", club.last.content) == faces
         assert "costs a life" not in await club.win(club.ann)
     await club.say(club.ann, "!stop")
-    assert "-#" not in await club.say(club.ann, "!play")
-    await club.say(club.ann, "!stop")
-    assert "K is 13" not in await club.say(club.ann, "!practice K Q 8 3")
-
-
-@pytest.mark.parametrize("score", [0, 1, 2])
-async def test_a_game_that_ends_at_0_or_1_offers_practice(club, score):
-    ending = await club.game(club.ann, score)
-    assert ("**Practice** has no clock" in ending) == (score < 2)
-    assert ("Practise" in labels(club.last)) == (score < 2)
-    if score < 2:
-        assert "Practice · Score: 0" in (await club.ann.click(club.last, label="Practise")).response.content
+    assert "costs a life" not in await club.say(club.ann, "!play")
 
 
 async def test_a_late_answer_is_not_told_that_there_was_no_penalty(club):
     await club.say(club.ann, "!play")
     answer = right(club.hand())
-    assert "Lives: 2" in await club.wait(62)
+    assert "2 lives" in await club.wait(62)
     late = await club.ann.slash(club.channel, "answer", answer=answer)
-    assert late.response.content == "⌛ Ann, that hand was already over, so this answer changes nothing."
+    assert late.response.content == "⌛ Ann, that hand was already over."
 
 
 async def test_from_25_points_the_clock_shortens_which_is_said_once(club):

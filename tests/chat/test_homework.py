@@ -129,8 +129,8 @@ async def test_a_pupil_who_was_cut_off_goes_on_with_their_score_hints_and_time(c
     again = club.last
     resumed = private(await pia.click(first, label="My result"))
     assert hand_in(resumed) == hand_in(left)
-    assert "hand 2 of 3" in resumed
-    assert "Solved: 1" in resumed
+    assert "Hand 2 of 3" in resumed
+    assert "Solved **1**" in resumed
     assert "💡⬜⬜ Pia" in private(await club.ann.click(first, label="Manage"))
     await club.restart()
     assert "You solved 3 of 3\n💡💡✅" in (await attempt(club, pia, again, "rr", seconds=5))[1]
@@ -152,7 +152,7 @@ async def test_an_open_attempt_outlasts_the_first_close_only_if_a_copy_is_for_it
     await club.wait(3600)
     assert club.results() == [("Dee", "0", "challenge")]
     for member in (club.bob, club.cy):
-        assert "hand 2 of 2" in await club.tap_out(member, keypads[member])
+        assert "Hand 2 of 2" in await club.tap_out(member, keypads[member])
     assert "You solved 0 of 2" in private(await dee.click(first, label="My result"))
 
 
@@ -173,7 +173,7 @@ async def test_homework_does_not_go_on_where_its_marks_would_be_public(club):
     pia, public = club.join("Pia", roles=[role]), await offer(club, "2")
     await set_again(club.ann, public, role=[role], text="1h")
     await attempt(club, pia, club.last, "r")
-    assert "hand 2 of 2" in private(await pia.click(public, label="Play"))
+    assert "Hand 2 of 2" in private(await pia.click(public, label="Play"))
     await club.wait(3600)
     assert "You solved 1 of 2" in private(await pia.click(public, label="Play"))
     told = await club.wait(DAY)

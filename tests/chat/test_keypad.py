@@ -1,8 +1,10 @@
+import re
+
 import pytest
 
 from game import solve
 from tests.support.club import ids, labels, private
-from tests.support.keypads import forged, practising, typed_in
+from tests.support.keypads import forged, numbers_on, practising, typed_in
 from tests.support.playing import hand_in, keys_for, right, wrong
 
 
@@ -24,7 +26,7 @@ async def test_a_public_hand_opens_a_private_keypad_with_no_picture(club):
 async def test_a_keypad_that_has_scrolled_away_comes_back_from_any_hand_in_the_channel(club):
     await club.tap(club.ann, await practising(club, "K Q 8 3"), 0, "-", 1)
     await club.say(club.bob, "!play")
-    assert labels(await club.keypad(club.ann))[:3] == ["1", "8", "3"]
+    assert numbers_on(await club.keypad(club.ann)) == ["1", "8", "3"]
 
 
 async def test_a_tap_is_one_first_response_and_no_write_and_is_never_throttled(club, monkeypatch):
@@ -38,64 +40,52 @@ async def test_a_tap_is_one_first_response_and_no_write_and_is_never_throttled(c
     monkeypatch.undo()
 
 
-async def test_keys_keep_their_places_while_a_step_is_chosen(club):
-    keypad = await practising(club, "3 3 8 8")
-    lines = keypad.content.count("\n")
-    for key in ("+", 0, 2, 2, "*", "/"):
-        assert (await club.tap(club.ann, keypad, key)).count("\n") == lines
-        assert labels(club.now(keypad)) == labels(keypad)
-    assert "`8 ÷ 3 = 8/3`" in await club.tap(club.ann, keypad, 0)
-    assert labels(club.now(keypad))[:3] == ["8/3", "3", "8"]
-    assert "`8/3 − 3 = −1/3`" in (await club.tap(club.ann, keypad, "-", 1)).replace("(", "").replace(")", "")
-
-
 async def test_a_wrong_end_is_free_and_zero_is_refused_in_place(club):
     await club.say(club.ann, "!play")
     keypad = await club.keypad(club.ann)
     total = sum(club.hand()[:3]) * club.hand()[3]
     text = await club.tap(club.ann, keypad, 0, "+", 1, "+", 1, "*", 1)
-    assert f"= {total}`, not 24" in text
-    assert "Lives: 3" in text
+    assert f"= {total}, not 24" in text
+    assert "3 lives" in text
     assert "not 24" in await club.tap(club.ann, keypad, 1)  # the second half of a double tap
     assert "not 24" not in await club.tap(club.ann, keypad, "u", "u")
     assert "Correct" in await club.tap_out(club.ann, keypad)
     await club.tap(club.ann, keypad, "stop", "stop!")
     keypad = await practising(club, "5 5 4 6")
     assert "divide by zero" in await club.tap(club.ann, keypad, 0, "-", 1, 1, "/", 0)
-    assert labels(club.now(keypad))[:3] == ["0", "4", "6"]
+    assert numbers_on(club.now(keypad)) == ["0", "4", "6"]
 
 
 async def test_the_channel_hears_only_the_score_of_a_game_on_the_keypad(club):
     await club.say(club.ann, "!play")
     post, keypad = club.last, await club.keypad(club.ann)
-    assert "Score: 1" in await club.tap_out(club.ann, keypad)
+    assert "Score **1**" in await club.tap_out(club.ann, keypad)
     retired = club.now(post)
     assert (retired.content, retired.attachments) == ("🃏 **Ann** went on with the keypad.", [])
     assert "Correct" in await club.tap(club.ann, keypad, 0, "+")
     assert "Correct" not in await club.tap(club.ann, keypad, 1)
     assert "2 hints left" in await club.tap(club.ann, keypad, "hint", "+")
-    assert "Lives: 2" in await club.tap(club.ann, keypad, "skip")
-    await club.tap(club.ann, keypad, 0)
-    assert await club.wait(67) == ""
-    assert all(text in club.now(keypad).content for text in ("Time's up", "Lives: 1"))
-    await club.tap(club.ann, keypad, 0)
-    assert await club.wait(67) == "🃏 **Ann** scored **1**."
+    assert "2 lives" in await club.tap(club.ann, keypad, "skip")
+    assert "1 life" in await club.tap(club.ann, keypad, "skip")
+    await club.tap(club.ann, keypad, "skip")
+    assert club.last.content == "🃏 **Ann** scored **1**."
     assert "Game over" in club.now(keypad).content
     edits = [each for each in club.env.http_requests if each.method == "PATCH" and each.path.startswith("/channels")]
     assert len(edits) == 1
     await club.ann.click(keypad, label="Play again")
-    assert "Score: 1" in await club.tap_out(club.ann, keypad)
+    assert "Score **1**" in await club.tap_out(club.ann, keypad)
     assert len(club.posts()) == 2
-    assert "Score: 1" in (await club.keypad(club.ann, retired)).content
+    assert "Score **1**" in (await club.keypad(club.ann, retired)).content
 
 
-async def test_after_a_timeout_with_no_tap_the_game_goes_back_to_the_channel(club):
+async def test_a_timeout_goes_to_the_channel_since_a_keypad_may_have_been_dismissed(club):
     await club.say(club.ann, "!play")
     keypad = await club.keypad(club.ann)
     await club.tap_out(club.ann, keypad)
-    for lives in (2, 1):
+    for lives in ("2 lives", "1 life"):
+        await club.tap(club.ann, keypad, 0)
         posted = await club.wait(67)
-        assert f"Lives: {lives}" in posted
+        assert lives in posted
         assert hand_in(posted) == hand_in(club.now(keypad).content)
     await club.wait(67)
     seen = [message.content for message in club.channel.history(viewer=club.ann)]
@@ -110,20 +100,19 @@ async def test_a_player_has_one_keypad(club):
     assert [each.id for each in club.channel.history(viewer=club.ann) if each.flags.ephemeral] == [newer.id]
 
 
-async def test_typing_takes_the_game_back_to_the_channel_but_talk_does_not(club):
+async def test_a_keypad_follows_a_game_that_is_typed(club):
     await club.say(club.ann, "!play")
     keypad = await club.keypad(club.ann)
     await club.tap_out(club.ann, keypad)
     await club.tap(club.ann, keypad, 0)
-    await club.say(club.ann, "so it is")
-    assert await club.wait(67) == ""
-    assert "Score: 2" in await club.say(club.ann, right(hand_in(club.now(keypad).content)))
+    await club.wait(67)
+    assert "Score **2**" in await club.say(club.ann, right(hand_in(club.now(keypad).content)))
     (outdated,) = (each for each in ids(club.now(keypad)) if each.endswith(":skip"))
-    assert "Lives: 1" in await club.wait(67)
-    assert "Lives: 1" in club.now(keypad).content
+    assert "1 life" in await club.wait(67)
+    assert "1 life" in club.now(keypad).content
     redrawn = (await forged(club, club.ann, outdated)).response.content
     assert hand_in(redrawn) == club.hand()
-    assert "Lives: 1" in redrawn
+    assert "1 life" in redrawn
 
 
 async def test_an_answer_to_the_hand_that_the_channel_still_shows_is_free_and_brings_the_open_one(club):
@@ -132,7 +121,7 @@ async def test_an_answer_to_the_hand_that_the_channel_still_shows_is_free_and_br
     await club.tap(club.ann, keypad, "skip", "skip")
     reply = await club.say(club.ann, answer)
     assert hand_in(reply) == hand_in(club.now(keypad).content)
-    assert "Lives: 1" in reply
+    assert "1 life" in reply
 
 
 async def test_a_typed_hint_brings_a_hand_that_was_only_on_the_keypad(club):
@@ -196,7 +185,7 @@ async def test_a_keypad_that_is_out_of_reach_gives_way_to_a_post(club):
     await club.say(club.boss, "!settings seconds 1000")  # longer than a token lasts
     await club.say(club.ann, "!play")
     await club.keypad(club.ann)
-    assert "Lives: 2" in await club.wait(1007)
+    assert "2 lives" in await club.wait(1007)
 
 
 async def test_practice_is_not_put_away_while_its_player_is_tapping(club):
@@ -204,8 +193,7 @@ async def test_practice_is_not_put_away_while_its_player_is_tapping(club):
     for key in (0, 1):
         assert await club.wait(500) == ""
         await club.tap(club.ann, keypad, key)
-    await club.wait(610)
-    assert "put the cards away" in club.now(keypad).content
+    assert "put the cards away" in await club.wait(610)
 
 
 async def test_a_keypad_outlives_a_restart(club):
@@ -224,7 +212,7 @@ async def test_a_double_tap_scores_once_and_keeps_the_verdict_and_the_ending(clu
     await club.tap(club.ann, keypad, last)
     text = (await forged(club, club.ann, again)).response.content
     assert "Correct" in text
-    assert "Lives: 3 · Score: 1" in text
+    assert "3 lives · Score **1**" in text
     await club.tap(club.ann, keypad, "stop", "stop!")
     assert "# Score 1" in (await forged(club, club.ann, again)).response.content
 
@@ -233,7 +221,7 @@ async def test_a_double_tap_scores_once_and_keeps_the_verdict_and_the_ending(clu
 async def test_no_id_scores_without_a_solution(club, tail):
     keypad = await practising(club, "K Q 8 3")
     stem = ids(keypad)[0].rsplit(":", 2)[0]
-    assert "Score: 0" in (await forged(club, club.ann, f"{stem}:{tail}")).response.content
+    assert "Score **0**" in (await forged(club, club.ann, f"{stem}:{tail}")).response.content
 
 
 async def test_in_a_race_each_has_a_keypad_and_none_misses_a_hand(club):
@@ -245,7 +233,7 @@ async def test_in_a_race_each_has_a_keypad_and_none_misses_a_hand(club):
     await club.tap(club.bob, bobs, 0, "+", 1)
     await club.tap_out(club.ann, anns)
     for message in (club.last, club.now(anns), club.now(bobs)):
-        assert "**Ann** takes the point" in message.content
+        assert re.search(r"✅.*\*\*Ann\*\*", message.content)
         assert hand_in(message.content) == club.hand()
     await club.wait(67)
     assert "hand 3 of 3" in club.now(bobs).content
@@ -262,9 +250,13 @@ async def test_a_late_tap_in_a_race_still_takes_part_and_shows_the_channels_hand
     await club.tap(club.bob, bobs, *keys)
     (late,) = (each for each in ids(club.now(bobs)) if each.endswith(f":{last}"))
     posted = await club.win(club.ann)
-    assert posted in club.now(bobs).content
+    shown = [club.now(bobs).content]
     await club.wait(5)
-    assert posted in (await forged(club, club.bob, late)).response.content
+    shown.append((await forged(club, club.bob, late)).response.content)
+    for text in shown:
+        assert hand_in(text) == hand_in(posted)
+        assert re.search("<t:.*>", posted)[0] in text
+        assert "A point to **Ann**" in text
     await club.say(club.ann, "!stop")
     assert "· Ann** (you)" in await club.say(club.ann, "!top race")
 
@@ -284,14 +276,14 @@ async def test_a_keypad_is_still_rewritten_after_a_long_think_beside_newer_ones(
     await club.wait(590)
     await club.say(club.bob, "!play")
     await club.keypad(club.bob)
-    assert await club.wait(17) == ""
-    assert "Lives: 2" in club.now(keypad).content
+    await club.wait(17)
+    assert "2 lives" in club.now(keypad).content
 
 
 async def test_a_whole_hunt_by_tapping(club):
     await club.say(club.ann, "!hunt")
     total, keypad = len(solve(club.hand())), await club.keypad(club.bob)
-    assert f"Found: 1 of {total}" in await club.tap_out(club.bob, keypad)
+    assert f"every way: **1** of {total}" in await club.tap_out(club.bob, keypad)
     assert "**Bob** found" in club.last.content
     assert "again" in await club.tap_out(club.bob, keypad)
     for which in range(1, total):
@@ -331,7 +323,7 @@ async def test_every_mode_can_be_played_with_no_keyboard(club, language, reads_t
 async def test_a_private_keypad_says_when_time_is_up_or_its_challenge_has_closed(club):
     await club.say(club.ann, "!daily")
     daily = await club.keypad(club.ann)
-    assert "Don't type this hand's answer in the channel" in daily.content
+    assert "Don't type your answer in the channel" in daily.content
     assert await club.wait(310) == ""
     assert "Time's up" in club.now(daily).content
     await club.say(club.boss, "!challenge 3")

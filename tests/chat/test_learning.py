@@ -49,8 +49,8 @@ async def test_a_chosen_hand_comes_first_unless_it_is_in_play(club):
     assert hand_in((await club.ann.slash(club.channel, "practice", hand="4 A A 6")).response.content) == (4, 1, 1, 6)
     for other in ("!practice 1 2 3 4", "!practice hard"):
         assert "already have a game" in await club.say(club.ann, other)
-    assert re.search(r"Make `[46] × [46]`.\n-# A factor pair", await club.say(club.ann, "hint"))
-    assert re.search(r"Start with `1 . 1 = ", await club.say(club.ann, "hint"))
+    assert re.search(r"Make \*\*[46] × [46]\*\*.\n-# A factor pair", await club.say(club.ann, "hint"))
+    assert re.search(r"Start with \*\*1 . 1 = ", await club.say(club.ann, "hint"))
     assert "-# A factor pair:" in await club.say(club.ann, "skip")
 
 

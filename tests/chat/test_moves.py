@@ -29,7 +29,7 @@ async def test_an_answer_to_the_hand_before_is_always_free(club):
     await club.wait(62)
     await club.wait(50)
     assert reactions(club, await club.ann.send(club.channel, late)) == ["⌛"]
-    assert "Lives: 2 · Score: 1" in await club.win(club.ann)
+    assert "2 lives · Score **1**" in await club.win(club.ann)
 
 
 async def test_an_answer_to_the_last_game_costs_nothing_in_the_next(club):
@@ -38,7 +38,7 @@ async def test_an_answer_to_the_last_game_costs_nothing_in_the_next(club):
     await club.say(club.ann, "stop")
     await club.say(club.ann, "!play")
     assert reactions(club, await club.ann.send(club.channel, late)) == ["⌛"]
-    assert "Lives: 3 · Score: 1" in await club.win(club.ann)
+    assert "3 lives · Score **1**" in await club.win(club.ann)
 
 
 async def test_a_latecomer_to_the_last_hand_has_a_result_and_ranks_the_race(club):
@@ -68,14 +68,14 @@ async def test_a_late_answer_does_not_bring_back_someone_forgotten(club):
 async def test_skip_asks_before_it_touches_paused_homework(club):
     await club.say(club.boss, "!challenge 3")
     await club.keypad(club.ann)
-    assert "hand 2 of 3" in private(await club.ann.slash(club.channel, "skip"))  # she is plainly playing it
+    assert "Hand 2 of 3" in private(await club.ann.slash(club.channel, "skip"))  # she is plainly playing it
     await club.wait(3600)
     assert "Which game" in private(await club.ann.slash(club.channel, "hint"))
     await club.say(club.bob, "!race")
     asked = await club.ann.slash(club.channel, "skip")
     (label,) = labels(asked.response.message)
     assert label.startswith("Skip: challenge, hand 2")
-    assert "hand 3 of 3" in private(await club.ann.click(asked.response.message, label=label))
+    assert "Hand 3 of 3" in private(await club.ann.click(asked.response.message, label=label))
     assert "Which game" in private(await club.ann.slash(club.channel, "skip"))  # the race is still in sight
 
 
@@ -101,7 +101,7 @@ async def test_an_answer_sent_twice_to_the_daily_costs_no_life_in_another_game(c
     answer = right(hand_in((await club.keypad(club.ann)).content))
     assert "Correct" in private(await club.ann.slash(club.channel, "answer", answer=answer))
     assert "#1 of 1" in private(await club.ann.slash(club.channel, "answer", answer=answer))  # the result again
-    assert "Lives: 3" in await club.say(club.ann, "!play")
+    assert "3 lives" in await club.say(club.ann, "!play")
 
 
 async def test_steps_and_their_recap_are_one_answer_in_a_hunt(club):
@@ -110,7 +110,7 @@ async def test_steps_and_their_recap_are_one_answer_in_a_hunt(club):
     left, right_part = one.operands
     assert one.sign in "+*"
     reply = await club.say(club.ann, f"{one}\n({right_part}){one.sign}({left})")
-    assert "That is 1 of" in reply
+    assert "(1 of" in reply
     assert "already found" not in reply
 
 
@@ -133,8 +133,9 @@ async def test_each_solution_in_a_message_counts_in_a_hunt(club):
     first, second, third, *_ = found = solve(hand)
     await club.say(club.bob, str(third))
     reply = await club.say(club.ann, f"{first}\n{wrong(hand)}+1\n{second}, {third}")
-    assert f"found `{first}`, `{second}`. That is 3 of {len(found)}" in reply
-    assert f"already found in some form: `{third}`" in reply
+    spelt = Translator(markdown=True).sum
+    assert f"found {spelt(first)}, {spelt(second)} (3 of {len(found)})" in reply
+    assert f"already found in some form: {spelt(third)}" in reply
     assert hand_in(reply) == hand
     assert len(club.posts()) == 3
 
@@ -142,7 +143,7 @@ async def test_each_solution_in_a_message_counts_in_a_hunt(club):
 async def test_a_named_option_means_itself(club):
     shown = (await club.ann.slash(club.channel, "practice", hand="234")).response.content
     assert hand_in(shown) == (2, 3, 4)
-    assert "Make **24**" in shown
+    assert "**Make 24**" in shown
 
 
 async def test_a_hand_answered_wrongly_and_then_stopped_is_reviewed_and_the_review_says_what_is_left(club):
@@ -224,7 +225,7 @@ async def test_typed_game_commands_outside_the_chosen_channels_are_another_bots(
 
 
 async def test_only_a_first_game_opens_with_the_rules(club):
-    assert (await club.say(club.ann, "!play")).startswith("🃏 Make 24 using each card once, with + − × ÷")
+    assert (await club.say(club.ann, "!play")).startswith("Use each card once, with + − × ÷")
     assert "each card once" not in await club.win(club.ann)
     await club.say(club.ann, "stop")
     assert "each card once" not in await club.say(club.ann, "!play")

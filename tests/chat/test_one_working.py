@@ -7,16 +7,13 @@ from random import Random
 import pytest
 
 from bot.display.solutions import equation
+from bot.words import Translator
 from game import judge, solve
 from game.expression import calculate
 from game.working import numbers_left
 from tests.support.club import ids, labels, private, reactions
-from tests.support.keypads import forged, practising, typed_in
+from tests.support.keypads import forged, numbers_on, practising, typed_in
 from tests.support.playing import keys_for, right
-
-
-def numbers_on(club, keypad):
-    return [key.label for key in club.now(keypad).components[0].children]
 
 
 async def add_in_form(club, keypad, text):
@@ -27,8 +24,8 @@ async def add_in_form(club, keypad, text):
 async def test_a_tapped_step_is_finished_by_typing_and_a_typed_one_is_on_the_keypad(club):
     keypad = await practising(club, "2 5 7 9")
     await club.tap(club.ann, keypad, 1, "*", 2)
-    assert await club.say(club.ann, "35-9=26") == "👍 Left to use: `2`, `26`"
-    assert numbers_on(club, keypad) == ["2", "26"]
+    assert await club.say(club.ann, "35-9=26") == "👍 Left to use: 2, 26"
+    assert numbers_on(club.now(keypad)) == ["2", "26"]
     assert typed_in(await club.ann.click(keypad, label="Type")) == "5 × 7 = 35, 35 − 9 = 26, "
     assert "Correct" in await club.tap(club.ann, keypad, "-", 0)
 
@@ -38,15 +35,15 @@ async def test_undo_takes_a_step_back_from_every_way_in(club, undo):
     keypad = await practising(club, "2 5 7 9")
     await club.fill(club.ann, keypad, "5*7=35, 35-9=26")
     await club.tap(club.ann, keypad, "u")
-    assert "`5 × 7`" in await club.say(club.ann, undo)
-    assert numbers_on(club, keypad) == ["2", "5", "7", "9"]
+    assert "5 × 7" in await club.say(club.ann, undo)
+    assert numbers_on(club.now(keypad)) == ["2", "5", "7", "9"]
     assert "35" in await club.say(club.ann, "35-9=26")
-    assert numbers_on(club, keypad) == ["2", "5", "7", "9"]
+    assert numbers_on(club.now(keypad)) == ["2", "5", "7", "9"]
 
 
 async def test_a_hand_that_is_shown_again_shows_the_working_and_the_form_opens_with_it(club):
     await club.tap(club.ann, await practising(club, "2 5 7 9"), 1, "*", 2)
-    assert "Left to use: `2`, `9`, `35`" in await club.say(club.ann, "!practice")
+    assert "Left to use: 2, 9, 35" in await club.say(club.ann, "!practice")
     await add_in_form(club, club.last, "35-9=")
     await club.say(club.ann, "35-2=33")
     assert typed_in(await club.ann.click(club.posts()[0], label="Type")) == "5 × 7 = 35, 35 − 2 = 33, "
@@ -55,10 +52,10 @@ async def test_a_hand_that_is_shown_again_shows_the_working_and_the_form_opens_w
 async def test_a_hint_follows_the_taps_and_a_dead_end_is_told_only_when_asked(club):
     keypad = await practising(club, "K Q 8 3")
     assert "💡" not in await club.tap(club.ann, keypad, 0, "+", 1)
-    assert "`3`, `8`, `25` cannot make 24. Undo `13 + 12`." in await club.say(club.ann, "hint")
-    assert "cannot make 24" in club.now(keypad).content
+    assert "3, 8, 25 cannot make 24. Undo 13 + 12." in await club.say(club.ann, "hint")
+    assert "Undo **13 + 12**" in club.now(keypad).content
     assert "💡" not in await club.tap(club.ann, keypad, "u", "-", 1)
-    assert "From `1`, `3`, `8`, make `3 × 8`" in await club.tap(club.ann, keypad, "hint")
+    assert "Make **3 × 8**" in await club.tap(club.ann, keypad, "hint")
 
 
 async def test_in_a_race_each_player_has_their_own_working(club):
@@ -66,10 +63,10 @@ async def test_in_a_race_each_player_has_their_own_working(club):
     (a, b, *_), post = club.hand(), club.last
     anns, bobs = await club.keypad(club.ann, post), await club.keypad(club.bob, post)
     await club.say(club.bob, f"{a}+{b}={a + b}")
-    assert (len(numbers_on(club, anns)), len(numbers_on(club, bobs))) == (4, 3)
+    assert (len(numbers_on(club.now(anns))), len(numbers_on(club.now(bobs)))) == (4, 3)
     assert await club.say(club.ann, "undo") == ""
     assert reactions(club, await club.bob.send(club.channel, "undo")) == ["↩️"]
-    assert len(numbers_on(club, bobs)) == 4
+    assert len(numbers_on(club.now(bobs))) == 4
 
 
 async def test_a_hunts_keypads_show_every_find_and_keep_their_steps(club):
@@ -77,8 +74,8 @@ async def test_a_hunts_keypads_show_every_find_and_keep_their_steps(club):
     bobs, answer = await club.keypad(club.bob), right(club.hand())
     await club.tap(club.bob, bobs, 0, "+", 1)
     await club.say(club.ann, answer)
-    assert f"Already found: `{answer}`" in club.now(bobs).content
-    assert len(numbers_on(club, bobs)) == len(numbers_on(club, await club.keypad(club.bob))) == 3
+    assert f"Found: {Translator(markdown=True).sum(answer)}" in club.now(bobs).content
+    assert len(numbers_on(club.now(bobs))) == len(numbers_on(club.now(await club.keypad(club.bob)))) == 3
 
 
 async def test_every_post_of_a_race_offers_the_keypad_back(club):
@@ -92,11 +89,11 @@ async def test_after_a_restart_a_keypad_brings_back_its_steps_and_loses_no_typed
     keypad = await practising(club, "2 5 7 9")
     await club.tap(club.ann, keypad, 1, "*", 2)
     await club.restart()
-    assert "From `2`, `9`, `35`" in await club.tap(club.ann, keypad, "hint")
+    assert "Make **35 − 11**" in await club.tap(club.ann, keypad, "hint")
     await club.restart()
     await club.say(club.ann, "35-9=26")
     await club.tap(club.ann, keypad, "-")
-    assert numbers_on(club, keypad) == ["2", "26"]
+    assert numbers_on(club.now(keypad)) == ["2", "26"]
 
 
 async def test_after_a_restart_a_keypad_finishes_the_step_that_it_had_begun(club):
@@ -104,7 +101,7 @@ async def test_after_a_restart_a_keypad_finishes_the_step_that_it_had_begun(club
     await club.tap(club.ann, keypad, 1, "*", 2, "hint", "-")
     await club.restart()
     await club.tap(club.ann, keypad, 2)
-    assert numbers_on(club, keypad) == ["2", "26"]
+    assert numbers_on(club.now(keypad)) == ["2", "26"]
 
 
 async def test_a_keypad_keeps_its_steps_when_a_crowd_has_pushed_them_out_of_the_match(club, monkeypatch):
@@ -114,7 +111,7 @@ async def test_a_keypad_keeps_its_steps_when_a_crowd_has_pushed_them_out_of_the_
     for member in (club.ann, club.bob):
         await club.tap(member, keypads[member.name], 0, "+", 1)
     await club.tap(club.ann, keypads["Ann"], "+", 1)
-    assert len(numbers_on(club, keypads["Ann"])) == 2
+    assert len(numbers_on(club.now(keypads["Ann"]))) == 2
 
 
 async def test_a_released_undo_key_on_a_finished_sum_takes_back_one_step(club):
@@ -122,14 +119,14 @@ async def test_a_released_undo_key_on_a_finished_sum_takes_back_one_step(club):
     stem = ids(keypad)[0].rsplit(":", 2)[0]
     await club.restart()
     shown = (await forged(club, club.ann, f"{stem}:0+10+10+10:u")).response.message
-    assert labels(shown)[:3] == ["33", "3", "+"]
+    assert numbers_on(shown) == ["33", "3"]
 
 
 async def test_a_button_on_a_chinese_post_answers_in_chinese(club):
     await club.say(club.ann, "!帮助")
     post = club.last
     assert "练习" in private(await club.bob.click(post, label="更多"))
-    assert "生命" in (await club.bob.click(post, label="开始")).response.content
+    assert "条命" in (await club.bob.click(post, label="开始")).response.content
     assert "别人" in private(await club.cy.click(club.last, label="提示"))
 
 
@@ -139,15 +136,19 @@ async def test_each_form_has_an_id_of_its_own(club):
     assert forms[0].modal["custom_id"] != forms[1].modal["custom_id"]
 
 
+def value_of(label):
+    return Fraction(label.replace("−", "-"))
+
+
 async def take_a_step(club, keypad, way, left, sign, other):
     """Make one step on two of the numbers that are left, in one of the three ways."""
     if way == "tap":
-        numbers = numbers_on(club, keypad)
+        numbers = numbers_on(club.now(keypad))
         first = numbers.index(left)
         second = next(at for at, each in enumerate(numbers) if each == other and at != first)
         await club.tap(club.ann, keypad, first, sign, second)
         return
-    text = f"({left}){sign}({other})={calculate(Fraction(left), sign, Fraction(other))}"
+    text = f"({left}){sign}({other})={calculate(value_of(left), sign, value_of(other))}"
     await (club.say(club.ann, text) if way == "type" else add_in_form(club, keypad, text))
 
 
@@ -157,7 +158,7 @@ async def test_ways_mixed_at_random_agree_and_following_the_hints_solves_the_han
     cards = rng.choice(["2 5 7 9", "3 3 8 8", "6 6 6 6", "A 4 5 6", "K Q 8 3"])
     keypad = await practising(club, cards)
     for _ in range(12):
-        numbers, move = numbers_on(club, keypad), rng.choice(["tap", "type", "form", "undo", "u", "hint"])
+        numbers, move = numbers_on(club.now(keypad)), rng.choice(["tap", "type", "form", "undo", "u", "hint"])
         if move in ("u", "hint"):
             await club.tap(club.ann, keypad, move)
         elif move == "undo":
@@ -166,23 +167,23 @@ async def test_ways_mixed_at_random_agree_and_following_the_hints_solves_the_han
             first, second = rng.sample(numbers, 2)
             await take_a_step(club, keypad, move, first, rng.choice("+-*"), second)
         await club.wait(2)
-        numbers = sorted(numbers_on(club, keypad), key=Fraction)
+        numbers = sorted(numbers_on(club.now(keypad)), key=value_of)
         shown_again = await club.say(club.ann, "!practice")
         left = re.search("Left to use: (.*)", shown_again)
-        assert re.findall("`(.*?)`", left[1]) == numbers if left else len(numbers) == 4
-        steps = re.findall(r"(?m)^`(.* = .*)`$", club.now(keypad).content)
+        assert left[1].split(", ") == numbers if left else len(numbers) == 4
+        steps = re.findall(r"(?:-#|,) ([^,\n]+ = [^,\s]+)", club.now(keypad).content)
         assert (typed_in(await club.ann.click(keypad, label="Type")) or "") == "".join(f"{step}, " for step in steps)
     for _ in range(8):
         text = await club.tap(club.ann, keypad, "hint", "hint")
-        if "cannot make" in text:
+        if "A dead end" in text:
             await club.tap(club.ann, keypad, "u")
             continue
-        step = re.findall(r"💡.*`\(?(\S+?)\)? ([−+×÷]) \(?(\S+?)\)?(?: = \S+)?`\.", text)[-1]
+        step = re.findall(r"💡.*\*\*\(?(\S+?)\)? ([−+×÷]) \(?(\S+?)\)?(?: = \S+)?\*\*\.", text)[-1]
         sign = step[1].translate(str.maketrans("−×÷", "-*/"))
         await take_a_step(club, keypad, rng.choice(["tap", "type", "form"]), step[0], sign, step[2])
-        if "Score: 1" in club.now(keypad).content:
+        if "Score **1**" in club.now(keypad).content:
             break
-    assert "Score: 1" in club.now(keypad).content
+    assert "Score **1**" in club.now(keypad).content
 
 
 def match_of(club):

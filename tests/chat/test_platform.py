@@ -28,7 +28,8 @@ async def test_every_slash_command_answers_in_a_server_and_in_a_dm(club, name):
 
 async def test_slash_options_help_and_errors(club):
     race = await club.ann.slash(club.channel, "race", hands=2, level="hard", target=36, five=False)
-    assert "hand 1 of 2 · Make **36** · Hard" in race.response.content
+    for shown in ("hand 1 of 2", "**Make 36**", "-# Hard"):
+        assert shown in race.response.content
     assert "Make 24" in private(await club.bob.slash(club.channel, "help"))
     assert "not a card" in private(await club.bob.slash(club.channel, "solve", cards="1 2 z"))
     assert "Usage: `!hunt`" in await club.say(club.bob, "!hunt hard")
@@ -50,7 +51,7 @@ async def test_missing_permissions_leave_plain_text(club):
     answer = right(club.hand(bare))
     await club.wait(62)
     assert "already over" in await club.say(club.ann, answer, bare)
-    assert "Lives: 2 · Score: 1" in await club.win(club.ann, channel=bare)
+    assert "2 lives · Score **1**" in await club.win(club.ann, channel=bare)
     assert not any(post.attachments or post.embeds or post.reference for post in club.posts(bare))
 
 
@@ -81,10 +82,10 @@ async def test_without_the_message_content_intent(club):
     await club.restart(reads_text=False)
     bot = club.env.bot.user.mention
     assert f"`@{club.env.bot.user.name} play`" in private(await club.ann.slash(club.channel, "stop"))
-    assert "Use the buttons" in await club.say(club.ann, f"{bot} play")
+    assert "I can't read typing here" in await club.say(club.ann, f"{bot} play")
     assert await club.say(club.ann, right(club.hand())) == ""
-    assert "Score: 1" in await club.say(club.ann, f"{bot} {right(club.hand())}")
-    assert "Score: 2" in (await club.fill(club.ann, club.last, right(club.hand()))).response.content
+    assert "Score **1**" in await club.say(club.ann, f"{bot} {right(club.hand())}")
+    assert "Score **2**" in (await club.fill(club.ann, club.last, right(club.hand()))).response.content
 
 
 async def test_a_full_disk_costs_no_life(club, monkeypatch, caplog):
@@ -99,8 +100,8 @@ async def test_a_full_disk_costs_no_life(club, monkeypatch, caplog):
         assert await club.wait(120) == ""
     assert "disk is full" in caplog.text
     caplog.clear()
-    assert "Lives: 3 · Score: 0" in await club.wait(10)
-    assert "Score: 1" in await club.win(club.ann)
+    assert "3 lives · Score **0**" in await club.wait(10)
+    assert "Score **1**" in await club.win(club.ann)
 
 
 async def test_a_spammer_is_told_once_and_still_plays(club):
@@ -108,7 +109,7 @@ async def test_a_spammer_is_told_once_and_still_plays(club):
     replies = [await club.say(club.ann, "!top") for _ in range(BURST + 5)]
     assert ["slow down" in reply for reply in replies if reply] == [False] * (BURST - 1) + [True]
     assert "slow down" in private(await club.ann.slash(club.channel, "top"))
-    assert "Score: 1" in await club.win(club.ann)
+    assert "Score **1**" in await club.win(club.ann)
     assert "Solo" in await club.say(club.bob, "!top")
     await club.wait(6)
     assert "Solo" in await club.say(club.ann, "!top")

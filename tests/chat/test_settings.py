@@ -54,7 +54,7 @@ async def test_a_prefix_is_one_servers_own_and_a_mention_always_works(club):
     assert await club.say(club.ann, "!play") == ""
     assert "`24!play`" in await club.say(club.ann, "24!help")
     assert "`24!play`" in await club.say(club.ann, club.env.bot.user.mention)
-    assert "Lives: 3" in await club.say(club.ann, f"{club.env.bot.user.mention} play")
+    assert "3 lives" in await club.say(club.ann, f"{club.env.bot.user.mention} play")
     await club.bob.send_dm("!help")
     assert "`!play`" in club.bob.user.dm_channel.last_message.content
 
@@ -63,9 +63,9 @@ async def test_a_running_game_keeps_its_rules(club):
     await club.say(club.ann, "!play")
     for change in ("lives 1", "seconds 10", "highest 9"):
         await club.say(club.boss, f"!settings {change}")
-    assert "Lives: 2" in await club.say(club.ann, "!skip")
+    assert "2 lives" in await club.say(club.ann, "!skip")
     assert await club.wait(30) == ""
-    assert "Lives: 1" in await club.say(club.bob, "!play")
+    assert "1 life" in await club.say(club.bob, "!play")
     for _ in range(8):
         assert max(club.hand()) <= 9
         await club.win(club.bob)
@@ -77,12 +77,12 @@ async def test_games_stay_in_their_channels(club):
     await club.say(club.boss, f"!settings channels {club.channel.mention}")
     assert club.channel.mention in private(await club.ann.slash(other, "play"))
     assert "Channels: all" in await club.say(club.boss, "!settings channels all", other)
-    assert "Lives: 3" in await club.say(club.ann, "!play", other)
+    assert "3 lives" in await club.say(club.ann, "!play", other)
 
 
 async def test_chinese_by_setting(club):
     await club.say(club.boss, "！设置 语言 中文")
-    assert "生命：3 · 得分：0" in await club.say(club.ann, "!24点 简单")
+    assert "3 条命 · 得分 **0**" in await club.say(club.ann, "!24点 简单")
     assert labels(club.last) == ["点按作答", "打字", "提示", "跳过", "结束"]
     assert "答对了" in await club.win(club.ann)
     assert "时间到" in await club.wait(62)
@@ -95,7 +95,7 @@ async def test_chinese_by_setting(club):
 async def test_chinese_by_discords_locale_and_in_a_dm(club):
     guild = club.env.create_guild("数学社", preferred_locale="zh-CN")
     channel, member = guild.create_text_channel("游戏"), guild.add_member(club.ann.user)
-    assert "生命：3" in await club.say(member, "!play", channel)
+    assert "3 条命" in await club.say(member, "!play", channel)
     await member.send_dm("!帮助")
     assert "算 24 点" in member.user.dm_channel.last_message.content
 

@@ -4,7 +4,7 @@ import pytest
 
 from bot.chat.wire.post import Button, in_rows
 from tests.support.club import ids, labels, private
-from tests.support.keypads import forged, practising
+from tests.support.keypads import forged, numbers_on, practising
 from tests.support.playing import hand_in
 
 
@@ -31,7 +31,7 @@ async def test_a_double_tap_on_hint_or_undo_counts_once(club):
     assert club.now(keypad).content.count("💡") == 1
     await club.tap(club.ann, keypad, 0, "+", 1, "+", 1)
     await press_twice(club, keypad, "Undo")
-    assert labels(club.now(keypad))[:4] == ["7", "7", "9", "+"]
+    assert numbers_on(club.now(keypad)) == ["7", "7", "9"]
 
 
 async def test_typed_and_slash_moves_are_deliberate(club):
@@ -39,7 +39,7 @@ async def test_typed_and_slash_moves_are_deliberate(club):
     await club.win(club.ann)
     for _ in range(2):
         await club.ann.slash(club.channel, "skip")
-    assert "Lives: 1" in club.last.content
+    assert "1 life" in club.last.content
     assert "Game over" in await club.say(club.ann, "!stop")
 
 
@@ -97,15 +97,19 @@ async def test_stop_asks_first_only_when_there_are_points_or_other_players(club)
 async def test_skip_in_a_challenge_asks_first_and_skips_one_hand(club):
     await club.say(club.boss, "!challenge 3")
     keypad = await club.keypad(club.ann)
-    assert "hand 1 of 3" in await club.tap(club.ann, keypad, "skip")
+    assert "Hand 1 of 3" in await club.tap(club.ann, keypad, "skip")
     (sure,) = (each for each in ids(club.now(keypad)) if each.endswith("skip!"))
-    assert "hand 2 of 3" in await club.tap(club.ann, keypad, "skip!")
-    assert "hand 2 of 3" in (await forged(club, club.ann, sure)).response.content
+    assert "Hand 2 of 3" in await club.tap(club.ann, keypad, "skip!")
+    assert "Hand 2 of 3" in (await forged(club, club.ann, sure)).response.content
 
 
 @pytest.mark.parametrize(
     ("keys", "row", "prompt"),
-    [(["1", "*"], ["1", "8", "3"], "`1 ×`"), (["1", "*", "3"], ["8", "3"], "`3`"), (["u", "u"], ["13", "12"], "`13`")],
+    [
+        (["1", "*"], ["1", "8", "3"], "## 1 × ?"),
+        (["1", "*", "3"], ["8", "3"], "## 3 ? ?"),
+        (["u", "u"], ["13", "12"], "## 13 ? ?"),
+    ],
 )
 async def test_taps_on_one_drawing_all_count_and_none_undoes_another(club, keys, row, prompt):
     keypad = await practising(club, "K Q 8 3")
@@ -114,7 +118,7 @@ async def test_taps_on_one_drawing_all_count_and_none_undoes_another(club, keys,
     for key in keys:
         shown = (await forged(club, club.ann, drawn[key])).response.message
         await club.wait(0.5)
-    assert labels(shown)[: len(row)] == row
+    assert numbers_on(shown)[: len(row)] == row
     assert shown.content.splitlines()[-1].startswith(prompt)
 
 

@@ -12,23 +12,23 @@ from tests.support.playing import hand_in, right, wrong
 async def test_a_whole_game(club):
     ann = club.ann
     first = await club.say(ann, "!play")
-    assert "**Ann** · Make **24** · Easy\nLives: 3 · Score: 0" in first
+    assert "3 lives · Score **0**\n-# Ann · Easy" in first
     assert int(re.search(r"<t:(\d+):R>", first)[1]) == pytest.approx(club.env.now().timestamp() + 60, abs=1)
 
     requests = len(club.env.http_requests)
     reply = await club.win(ann)
     assert "Correct!" in reply
-    assert "Lives: 3 · Score: 1" in reply
+    assert "3 lives · Score **1**" in reply
     assert len(club.env.http_requests) == requests + 1
 
     hand = club.hand()
     reply = await club.say(ann, wrong(hand))
     assert "That makes" in reply
     assert Translator(markdown=True).sum(likeliest(tuple(sorted(hand)), 24)) in reply
-    assert "Lives: 2 · Score: 1" in reply
+    assert "2 lives · Score **1**" in reply
 
     assert await club.wait(59) == ""
-    assert re.search("Time's up.*Lives: 1 · Score: 1", await club.wait(3), re.DOTALL)
+    assert re.search(r"Time's up.*1 life · Score \*\*1", await club.wait(3), re.DOTALL)
 
     end = await club.say(ann, "!skip")
     assert "# Score 1" in end
@@ -49,7 +49,7 @@ async def test_typos_and_talk_are_free_while_the_clock_runs(club):
     assert "brackets don't match" in await club.say(club.ann, "(" + right(club.hand()))
     assert "Talk is free" in await club.say(club.ann, "24")
     assert await club.say(club.ann, "brb 5-10 min") == ""
-    assert "Lives: 2" in await club.wait(32)
+    assert "2 lives" in await club.wait(32)
 
 
 async def test_commands_others_bots_edits_and_other_channels_are_never_answers(club):
@@ -63,21 +63,25 @@ async def test_commands_others_bots_edits_and_other_channels_are_never_answers(c
     assert await club.say(club.ann, "!d20") == ""
     await club.ann.edit(await club.ann.send(club.channel, "!top"), answer)
     again = await club.say(club.ann, "!play")
-    assert "Lives: 3 · Score: 0" in again
+    assert "3 lives · Score **0**" in again
     assert right(hand_in(again)) == answer
 
 
 async def test_a_second_play_leaves_the_clock_alone(club):
     first = await club.say(club.ann, "!play")
     await club.wait(40)
-    assert first.partition("\n")[2] in await club.say(club.ann, "!play")
+    assert first.partition("\n\n")[2] in await club.say(club.ann, "!play")
     assert "Time's up" in await club.wait(22)
 
 
 async def test_people_play_side_by_side(club):
     hands = {member: hand_in(await club.say(member, "!play")) for member in (club.ann, club.bob)}
-    assert re.search(r"Bob.*\nLives: 2", await club.say(club.bob, wrong(hands[club.bob])))
-    assert re.search(r"Ann.*\nLives: 3 · Score: 1", await club.say(club.ann, right(hands[club.ann])))
+    missed = await club.say(club.bob, wrong(hands[club.bob]))
+    assert missed.startswith(club.bob.mention)
+    assert "2 lives" in missed
+    solved = await club.say(club.ann, right(hands[club.ann]))
+    assert solved.startswith(club.ann.mention)
+    assert "3 lives · Score **1**" in solved
 
 
 async def test_a_dm_has_a_board_of_its_own(club):
@@ -100,17 +104,17 @@ async def test_a_thread_is_a_place_to_play(club):
 
 
 async def test_a_game_with_options_is_recorded_but_not_ranked(club):
-    assert "Make **36** · Hard" in await club.say(club.ann, "!play hard 36")
+    assert re.search("(?s)Make 36.*Hard", await club.say(club.ann, "!play hard 36"))
     await club.say(club.ann, right(club.hand(), 36))
     assert "not ranked" in await club.say(club.ann, "!stop")
     assert club.results() == [("Ann", "1", "solo")]
-    assert "Make **36** · Hard" in (await club.ann.click(club.last, label="Play again")).response.content
+    assert re.search("(?s)Make 36.*Hard", (await club.ann.click(club.last, label="Play again")).response.content)
     assert "No results yet" in await club.say(club.ann, "!top")
 
 
 async def test_five_cards_and_classic(club):
     assert len(hand_in(await club.say(club.ann, "!play five"))) == 5
-    assert "Score: 1" in await club.win(club.ann)
+    assert "Score **1**" in await club.win(club.ann)
     await club.say(club.bob, "!play classic")
     while solve(club.hand()):
         await club.win(club.bob)
@@ -146,18 +150,19 @@ async def test_a_game_by_slash_command_and_buttons(club):
     assert "2 hints left" in private(await ann.click(first, label="Hint"))
     assert "someone else's game" in private(await club.bob.click(first, label="Skip"))
     assert "brackets" in private(await club.fill(ann, first, "(1+2"))
-    assert "Score: 1" in (await club.fill(ann, first, right(club.hand()))).response.content
+    assert "Score **1**" in (await club.fill(ann, first, right(club.hand()))).response.content
     for label in ("Type", "Hint", "Skip"):
         assert "That hand is over" in private(await ann.click(first, label=label))
     await club.wait(1)
-    assert "Lives: 2" in (await ann.click(club.last, label="Skip")).response.content
-    assert "Score: 2" in (await ann.slash(club.channel, "answer", answer=right(club.hand()))).response.content
+    assert "2 lives" in (await ann.click(club.last, label="Skip")).response.content
+    assert "Score **2**" in (await ann.slash(club.channel, "answer", answer=right(club.hand()))).response.content
     await club.confirm(ann, await ann.click(club.last, label="Stop"))
     end = club.last
     assert "# Score 2" in end.content
     for member in (club.bob, ann):
         fresh = (await member.click(end, label="Play again")).response.content
-        assert re.search(rf"\*\*{member.name}\*\*.*\nLives: 3 · Score: 0", fresh)
+        assert "3 lives · Score **0**" in fresh
+        assert member.name in fresh or member.mention in fresh
 
 
 async def test_a_restart_resumes_the_hand_with_a_fresh_clock_and_its_buttons(club):
@@ -169,10 +174,10 @@ async def test_a_restart_resumes_the_hand_with_a_fresh_clock_and_its_buttons(clu
     await club.restart()
     assert club.last.id != before.id
     assert club.hand() == hand
-    assert "Lives: 3 · Score: 1" in club.last.content
+    assert "3 lives · Score **1**" in club.last.content
     assert await club.wait(55) == ""
     assert "💡 Make" in private(await club.ann.click(before, label="Hint"))
-    assert "Score: 2" in (await club.ann.submit_modal(form, {"text": right(hand)})).response.content
+    assert "Score **2**" in (await club.ann.submit_modal(form, {"text": right(hand)})).response.content
 
 
 async def test_a_game_long_abandoned_is_closed_and_recorded(club):

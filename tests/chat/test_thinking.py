@@ -23,20 +23,20 @@ async def test_steps_get_a_reaction_outlive_a_restart_and_score(club, fixed_hand
     assert len(club.posts()) == 1
     assert "There is no 2 to use. That cost nothing" in await club.say(club.ann, "2+2")
     await club.restart()
-    assert "Left to use: `1`, `24`" in await club.say(club.ann, "3*8=24")
-    assert "Lives: 3 · Score: 1" in await club.say(club.ann, "24*1=24")
+    assert "Left to use: 1, 24" in await club.say(club.ann, "3*8=24")
+    assert "3 lives · Score **1**" in await club.say(club.ann, "24*1=24")
 
 
 async def test_practice_shows_what_is_left_unless_the_channel_is_crowded(club):
     await club.say(club.ann, "!practice 2 3 5 9")
-    assert "Left to use: `2`, `3`, `4`" in await club.say(club.ann, "9-5=4")
+    assert "Left to use: 2, 3, 4" in await club.say(club.ann, "9-5=4")
     for member in (club.bob, club.cy, club.boss):
         await club.say(member, "!play")
     posts = len(club.posts())
     for text, emoji in (("*3=12", "👍"), ("50+50", "🤔")):
         assert reactions(club, await club.ann.send(club.channel, text)) == [emoji]
     assert len(club.posts()) == posts
-    assert "Score: 1" in await club.say(club.ann, "*2=24")
+    assert "Score **1**" in await club.say(club.ann, "*2=24")
 
 
 async def test_a_sum_for_someone_else_is_free(club):
@@ -46,7 +46,7 @@ async def test_a_sum_for_someone_else_is_free(club):
     assert await club.say(club.ann, f"{club.bob.mention} {sum_}") == ""
     assert len(club.posts()) == 1
     await club.ann.send(club.channel, sum_, reply_to=club.last)
-    assert "Lives: 2" in club.last.content
+    assert "2 lives" in club.last.content
 
 
 async def test_solving_a_neighbours_hand_shows_ones_own_and_leaves_the_clock(club):
@@ -56,7 +56,7 @@ async def test_solving_a_neighbours_hand_shows_ones_own_and_leaves_the_clock(clu
     reply = await club.say(club.ann, right(theirs))
     assert reply.startswith(f"{club.ann.mention} 👀 That was for another hand")
     assert hand_in(reply) == own
-    assert "Lives: 3" in reply
+    assert "3 lives" in reply
     assert (await club.wait(22)).count("Time's up") == 2
 
 
@@ -66,11 +66,11 @@ async def test_an_edit_is_a_new_message_that_counts_once(club):
     typo = await club.ann.send(club.channel, "(" + answer)
     await club.wait(20)
     await club.ann.edit(typo, answer)
-    assert "(20.0 s)" in club.last.content
+    assert await club.store.database.read("SELECT round(seconds) FROM hands") == [(20,)]
     for text in (right(club.hand()), wrong(club.hand()), "skip"):
         await club.ann.edit(typo, text)
     assert len(club.posts()) == 3
-    assert "Lives: 3 · Score: 1" in club.last.content
+    assert "3 lives · Score **1**" in club.last.content
 
 
 async def test_an_edit_changes_no_verdict_and_wins_no_race_backwards(club):
@@ -80,14 +80,14 @@ async def test_an_edit_changes_no_verdict_and_wins_no_race_backwards(club):
     await club.say(club.bob, answer)
     for text in (answer, right(club.hand())):
         await club.ann.edit(early, text)
-    assert "**Bob** takes the point" in club.last.content
+    assert "**Bob** scores" in club.last.content
 
 
 async def test_a_message_that_scored_in_a_hunt_cannot_score_again(club):
     await club.say(club.ann, "!hunt")
     first, second, *_ = map(str, solve(club.hand()))
     await club.ann.edit(await club.ann.send(club.channel, first), second)
-    assert "That is 1 of" in club.last.content
+    assert "(1 of" in club.last.content
 
 
 @pytest.mark.parametrize("mistyped", ["!sovle 3 8 Q K", "!solve 3 8 Z K", "solve 3 8 Q K"])
@@ -128,11 +128,11 @@ async def test_a_skip_in_practice_is_throttled_and_a_private_answer_is_not(club)
 @pytest.mark.parametrize(
     ("typed", "reply"),
     [
-        ("！24点简单", "算出 **24** · 简单"),
-        ("！24 点 简单", "算出 **24** · 简单"),
-        ("！24點", "算出 **24**"),
+        ("！24点简单", "Boss · 简单"),
+        ("！24 点 简单", "Boss · 简单"),
+        ("！24點", "**算出 24**"),
         ("！抢答 5题", "第 1/5 题"),
-        ("！抢答5题困难", "第 1/5 题 · 算出 **24** · 困难"),
+        ("！抢答5题困难", "第 1/5 题\n最先答对的人得分。\n-# 困难"),
         ("！设置语言中文", "语言：简体中文"),
         ("！设置时区北京", "Asia/Shanghai"),
         ("！设置 时区 上海", "Asia/Shanghai"),
@@ -146,8 +146,8 @@ async def test_a_skip_in_practice_is_throttled_and_a_private_answer_is_not(club)
         ("!solve 3 8 Q K", "13 − 12 = 1"),
         ("！求解ＡＡ４６", "1 种解法"),
         ("！排行榜 分数", "我不明白这里的 `分数`"),
-        ("！开始游戏", "生命：3"),
-        ("!24", "Lives: 3"),
+        ("！开始游戏", "3 条命"),
+        ("!24", "3 lives"),
         ("!start hard", "Hard"),
         ("!rules", "Use each card once"),
     ],
@@ -162,7 +162,7 @@ async def test_a_chinese_word_that_only_begins_like_a_command_is_none(club):
 
 async def test_the_servers_language_beats_that_of_a_command(club):
     await club.say(club.boss, "!settings language en")
-    assert "Lives: 3" in await club.say(club.ann, "！24点")
+    assert "3 lives" in await club.say(club.ann, "！24点")
 
 
 async def test_a_calculation_that_gets_nowhere_always_has_its_own_reply(club, fixed_hand):
@@ -187,7 +187,7 @@ async def test_an_edited_move_is_for_the_hand_that_it_was_sent_to(club):
     typo = await club.ann.send(club.channel, f"!answer ({right(club.hand())}")
     await club.ann.edit(typo, f"!answer {right(club.hand())}")
     await club.ann.edit(skip, "!skip")
-    assert "Lives: 3 · Score: 1" in club.last.content
+    assert "3 lives · Score **1**" in club.last.content
 
 
 async def test_an_edit_counts_after_a_restart(club):
@@ -196,4 +196,4 @@ async def test_an_edit_counts_after_a_restart(club):
     typo = await club.ann.send(club.channel, "(" + right(club.hand()))
     await club.restart()
     await club.ann.edit(typo, right(club.hand()))
-    assert "Score: 1" in club.last.content
+    assert "Score **1**" in club.last.content

@@ -16,7 +16,7 @@ async def test_a_race(club):
     answer = right(club.hand())
     assert await club.say(club.cy, "good luck everyone") == ""
     assert reactions(club, await club.cy.send(club.channel, wrong(club.hand()))) == ["❌"]
-    assert "**Bob** takes the point" in await club.say(club.bob, answer)
+    assert "**Bob** scores" in await club.say(club.bob, answer)
     assert reactions(club, await club.ann.send(club.channel, answer)) == ["⌛"]
     assert len(club.posts()) == 2
     await club.fill(club.ann, club.last, right(club.hand()))
@@ -64,22 +64,22 @@ async def test_clashes_are_explained(club):
     await club.say(club.bob, "!race")
     race, hand = club.last, club.hand()
     assert "already on" in await club.say(club.cy, "!hunt")
-    assert "Lives: 3" in await club.say(club.bob, "!play")
+    assert "3 lives" in await club.say(club.bob, "!play")
     assert "already have a game" in private(await club.fill(club.ann, race, right(hand)))
     assert "already have a game" in await club.say(club.ann, right(hand))
-    assert "Lives: 3 · Score: 1" in await club.say(club.ann, right(own))
+    assert "3 lives · Score **1**" in await club.say(club.ann, right(own))
 
 
 async def test_a_hunt_ends_when_every_solution_is_found(club):
     await club.say(club.ann, "!hunt")
     first, second, *rest = solve(club.hand())
     assert len(rest) >= 2
-    assert f"That is 1 of {len(rest) + 2}" in await club.say(club.ann, str(first))
+    assert f"(1 of {len(rest) + 2}" in await club.say(club.ann, str(first))
     assert re.search(r"Bob, that is \*\*Ann\*\*'s .* signs flipped", await club.say(club.bob, f"-(-({first}))"))
     steps = [f"({s.operands[0].value}){s.sign}({s.operands[1].value})={s.value}" for s in second.steps()]
     assert "**Bob** found" in await club.say(club.bob, ", ".join(steps))
     await club.restart()
-    assert "Found: 2 of" in club.last.content
+    assert "every way: **2** of" in club.last.content
     for solution in rest:
         end = await club.say(club.bob, str(solution))
     assert "hunt is over" in end

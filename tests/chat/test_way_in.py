@@ -14,7 +14,7 @@ async def test_a_new_server_is_welcomed_once_where_the_bot_may_speak(club):
         await club.restart()
     (post,) = club.posts(lobby)
     assert club.posts(rules) == []
-    assert "Lives: 3" in (await guild.add_member(club.ann.user).click(post, label="Play")).response.content
+    assert "3 lives" in (await guild.add_member(club.ann.user).click(post, label="Play")).response.content
 
 
 async def test_a_mention_that_is_no_command_gets_a_pointer(club):
@@ -23,7 +23,7 @@ async def test_a_mention_that_is_no_command_gets_a_pointer(club):
         assert len((await club.say(club.ann, text)).splitlines()) == 1
         assert labels(club.last) == ["Play"]
     await club.ann.click(club.last, label="Play")
-    assert "Score: 1" in await club.say(club.ann, f"{bot} 24 = {right(club.hand())}")
+    assert "Score **1**" in await club.say(club.ann, f"{bot} 24 = {right(club.hand())}")
     assert "press **Play**" in await club.say(club.ann, f"{bot} how do i make 24?")
     assert "press **Play**" in await club.say(club.ann, f"stop spamming me {bot}")
     assert "点 **开始**" in await club.say(club.bob, f"{bot} 你好")
@@ -36,7 +36,7 @@ async def test_a_dm_gets_a_pointer_or_the_game(club):
     for text, reply in (
         ("hi", "press **Play**"),
         ("!nonsense", "press **Play**"),
-        ("play", "Lives: 3"),
+        ("play", "3 lives"),
         ("help", "each card once"),
         ("stop it", "Talk is free"),
         ("stop", "over"),

@@ -79,12 +79,12 @@ def test_the_system_language_is_followed_where_the_console_can_show_it(tmp_path)
 
 def test_a_piped_game_outlives_a_kill_and_is_recorded(tmp_path):
     with Session(tmp_path, "play", LIVES="2") as game:
-        game.type(right(hand_in(game.expect("Lives: 2 · Score: 0"))) + "\n")
-        hand = hand_in(game.expect("Lives: 2 · Score: 1"))
+        game.type(right(hand_in(game.expect("2 lives · Score 0"))) + "\n")
+        hand = hand_in(game.expect("2 lives · Score 1"))
     with Session(tmp_path, "play", LIVES="2") as game:
-        assert hand_in(game.expect("Lives: 2 · Score: 1")) == hand
+        assert hand_in(game.expect("2 lives · Score 1")) == hand
         game.type(wrong(hand) + "\n")
-        assert "That makes" in game.expect("Lives: 1")
+        assert "That makes" in game.expect("1 life")
         send_signal(game.process, signal.SIGTERM)
         ending = game.expect(str(tmp_path / "TopList.txt"))
         assert "New best" in ending

@@ -45,8 +45,8 @@ async def test_a_visitor_plays_in_the_browser_and_nothing_is_left(tmp_path):
         async with visiting(printed.partition("browsing")[2]) as ann:
             await ann.sees("Press Play")
             await ann.types("!play")
-            await ann.types(right(hand_in(await ann.sees("Score: 0"))))
-            hand = hand_in(await ann.sees("Score: 1"))
+            await ann.types(right(hand_in(await ann.sees("Score 0"))))
+            hand = hand_in(await ann.sees("Score 1"))
             countdown = ann.last.locator(".discord-timestamp")
             await expect(countdown).not_to_have_text(await countdown.inner_text(), timeout=PATIENCE)
             await ann.presses("Keypad")
@@ -54,7 +54,7 @@ async def test_a_visitor_plays_in_the_browser_and_nothing_is_left(tmp_path):
             await ann.has_one_slow_tap()
             for key in keys_for(hand, solve(hand)[0]):
                 await ann.taps(key)
-            await ann.sees("Score: 2")
+            await ann.sees("Score 2")
             assert await ann.last.evaluate(JUMP_ON_GROWING) <= 1
             await ann.types("!stop")
             await ann.sees("Score 2 🏆")

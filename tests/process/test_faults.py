@@ -25,7 +25,7 @@ async def test_it_starts_stops_and_resumes(bot, discord):
     await bot.start()
     resumed = await discord.heard(HERE)
     assert hand_in(resumed) == hand
-    assert "Lives: 3 · Score: 1" in resumed
+    assert "3 lives · Score **1**" in resumed
 
 
 async def test_stopping_in_the_middle_of_a_send_is_clean(bot, discord):
@@ -105,8 +105,8 @@ async def test_events_that_repeat_overtake_or_collide(bot, discord):
 
     discord.before_reply = answer_at_once
     await discord.say(ANN, HERE, right(hand), times=2)
-    assert "Score: 1" in await discord.heard(HERE)
-    assert "Lives: 3 · Score: 2" in await discord.heard(HERE)
+    assert "Score **1**" in await discord.heard(HERE)
+    assert "3 lives · Score **2**" in await discord.heard(HERE)
     assert "# Score 2" in await discord.ask(ANN, HERE, "!stop")
 
     hand = hand_in(await discord.ask(ANN, HERE, "!race 1"))
@@ -114,7 +114,7 @@ async def test_events_that_repeat_overtake_or_collide(bot, discord):
     answer = right(hand)
     for user in range(30, 50):
         await discord.say(user, HERE, answer)
-    assert "**user30** takes the point" in await discord.heard(HERE)
+    assert "**user30** scores" in await discord.heard(HERE)
     assert "user30" in await discord.ask(ANN, HERE, "!top race")
     scores = "SELECT name, score FROM results WHERE mode = 'race'"
     beaten = [(f"user{user}", 0) for user in (ANN, *range(31, 50))]
@@ -127,7 +127,7 @@ async def test_a_failed_send_is_retried_once_posted_and_the_clock_waits_for_it(b
     for score, faults in enumerate([[503, "reset", 500], ["reset after posting"], [429], []], 1):
         discord.faults.extend(faults)
         post = await discord.ask(ANN, HERE, right(hand_in(post)))
-        assert f"Lives: 3 · Score: {score}" in post
+        assert f"3 lives · Score **{score}**" in post
 
 
 @pytest.mark.parametrize("fault", ["silence", "drop", "invalidate"])
@@ -139,7 +139,7 @@ async def test_an_answer_held_up_by_the_gateway_is_not_timed_out(bot, discord, f
     await discord.say(ANN, HERE, right(hand))
     if fault != "silence":
         await getattr(discord, fault)()
-    assert "Lives: 3 · Score: 1" in await discord.heard(HERE)
+    assert "3 lives · Score **1**" in await discord.heard(HERE)
 
 
 async def test_a_slow_interaction_is_acknowledged_first_and_speaks_the_askers_language(bot, discord):
@@ -148,7 +148,7 @@ async def test_a_slow_interaction_is_acknowledged_first_and_speaks_the_askers_la
         other.execute("BEGIN IMMEDIATE")
         await discord.slash(ANN, HERE, "play")
         assert (await asyncio.wait_for(discord.acknowledged.get(), 8))["type"] == 5
-    assert "生命：3" in await discord.heard(HERE)
+    assert "3 条命" in await discord.heard(HERE)
 
 
 async def test_what_was_sent_before_a_hand_appeared_costs_no_life_on_it(bot, discord):
@@ -161,6 +161,6 @@ async def test_what_was_sent_before_a_hand_appeared_costs_no_life_on_it(bot, dis
         await discord.release(1)
         await asyncio.sleep(0.2)
     await discord.release()
-    assert "Lives: 2" in await discord.heard(HERE)
+    assert "2 lives" in await discord.heard(HERE)
     assert "That hand is over" in await discord.heard(HERE)
-    assert "Lives: 2" in await discord.ask(ANN, HERE, "!play")
+    assert "2 lives" in await discord.ask(ANN, HERE, "!play")

@@ -99,7 +99,7 @@ def test_a_path_that_cannot_even_be_looked_at_is_named(tmp_path, arguments):
 async def test_without_pillow_it_plays_without_pictures_and_names_the_cure(bot, discord):
     (bot.folder / "PIL.py").write_text("raise ImportError('libopenjp2.so.7: cannot open shared object file')")
     await bot.start(PICTURES="on")
-    assert "Lives: 3" in await discord.ask(ANN, HERE, "!play")
+    assert "3 lives" in await discord.ask(ANN, HERE, "!play")
     assert "libopenjp2.so.7" in bot.log
     assert "apt install" in bot.log
     demo = await asyncio.to_thread(command, bot.folder, "demo")

@@ -63,10 +63,10 @@ async def test_its_open_games_and_their_buttons_play_on(club):
     assert "🥇 **1 · Ann** (you)\n🥈 **1** · 小明" in await club.say(club.ann, "?top daily")
 
     assert "1 hint left" in private(await club.press(club.ann, "hint:18cec47b4f8f2d88:4"))
-    assert "Lives: 3 · Score: 3" in await club.answer(club.ann, "answer:18cec47b4f8f2d88:4", (1, 2, 3, 6))
-    assert "Practice · Score: 1" in (await club.press(club.bob, "skip:cc8fec8e98b20ad3:2")).response.content
+    assert "3 lives · Score **3**" in await club.answer(club.ann, "answer:18cec47b4f8f2d88:4", (1, 2, 3, 6))
+    assert "Practice · Score **1**" in (await club.press(club.bob, "skip:cc8fec8e98b20ad3:2")).response.content
     assert "hand 3 of 3" in await club.answer(club.bob, "answer:fdf24503d90353c6:2", (3, 8, 8, 9), club.races)
-    assert "**小明**'s `9+8+4+3` again" in await club.say(club.bob, "3+4+8+9", club.hunts)
+    assert "**小明**'s 9 + 8 + 4 + 3 again" in await club.say(club.bob, "3+4+8+9", club.hunts)
     await club.confirm(club.cy, await club.press(club.cy, "stop:4433962448bd7826:1", club.hunts))
     assert "hunt is over" in club.posts(club.hunts)[-1].content
     assert "Easy" in (await club.press(club.cy, "again:solo:1456074443980800025:easy")).response.content

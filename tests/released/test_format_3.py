@@ -43,9 +43,9 @@ async def test_an_open_game_of_every_mode_opens_whole(store):
 
 
 async def test_a_long_game_keeps_its_working_its_whole_clock_and_its_place_on_the_board(club):
-    assert "Lives: 3 · Score: 27" in await club.say(club.ann, "4*4+8")  # she had sent 7-3=4
+    assert "3 lives · Score **27**" in await club.say(club.ann, "4*4+8")  # she had sent 7-3=4
     await club.wait(88)
-    assert "Lives: 3 · Score: 28" in await club.say(club.ann, right(hand_in(club.posts()[-1].content)))
+    assert "3 lives · Score **28**" in await club.say(club.ann, right(hand_in(club.posts()[-1].content)))
     await club.say(club.ann, "?stop")
     assert "🥇 **28 · Ann**" in await club.say(club.ann, "?top")
 

@@ -23,7 +23,7 @@ class Player:
         if ended := re.search(r"# Score (\d+)", post):
             assert int(ended[1]) == self.goal(self.games), post
             self.finish()
-        elif state := re.search(r"Lives: (\d) · Score: (\d+)", post):
+        elif state := re.search(r"(\d) li(?:ves|fe) · Score \*\*(\d+)", post):
             lives, score = map(int, state.groups())
             assert score >= self.score and lives <= self.lives, f"went back from {self.score}, {self.lives}: {post}"
             assert lives == 3 or score == self.goal(self.games), f"lost a life unfairly: {post}"

@@ -17,9 +17,14 @@ _CARD = r"(?:10|[2-9AJQK])[♠♥♦♣]"
 
 
 def hand_in(text):
-    """The ranks of the last hand that some text shows; empty if it shows none."""
-    hands = re.findall(rf"(?:{_CARD} ){{2,4}}{_CARD}", text)
+    """The ranks of the last hand that some text shows, as cards or in small print; empty if it shows none."""
+    hands = re.findall(rf"(?m)(?:{_CARD} ){{2,4}}{_CARD}|(?<= · )(?:\d+(?:, |，)){{2,4}}\d+$", text)
     return read_puzzle(hands[-1])[0] if hands else ()
+
+
+def parts_of(text):
+    """What a post says of each game. A blank line parts them, but also stands between a verdict and its next hand."""
+    return re.split(r"\n\n(?!## `|\*\*(?:Make|算出) \d+\*\*)", text)
 
 
 def right(hand, target=24):

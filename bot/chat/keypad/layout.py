@@ -1,7 +1,7 @@
 """How a keypad is laid out as a message.
 
+A key never moves under a finger: the text always has the same lines, and a number that is spent leaves a blank key.
 The last argument of a key's id is one of the keypad's own keys, or the name of a move.
-While a step is being chosen the text keeps its number of lines, so that the keys stay where they are.
 """
 
 from dataclasses import dataclass
@@ -10,21 +10,21 @@ import discord
 
 from bot.chat.buttons import KEY, MOVES, offered_moves
 from bot.chat.clicks import DANGER, PRIMARY, SECONDARY
-from bot.chat.layout import deadline_note
 from bot.chat.wire.post import Button, Post
-from bot.display import narration, solutions
+from bot.display import hands, keypads, narration, solutions
+from bot.display.keypads import Note
 from bot.hosting.table import Table
 from bot.words import Translator
-from game.expression import Expression
-from game.play.coaching import advice_in_force
+from game.play.coaching import Advice, advice_in_force
 from game.play.events import Verb
 from game.play.keypad import SIGNS, UNDO, Keypad
 from game.play.state import Match
 
 TYPE, NO_SOLUTION = "type", "none"
 SURE = "!"  # after a move's name, in the key that confirms it
-_KEEP_PLAYING = "keep"  # like any key that means nothing, it only redraws
-_NUMBERS_ROW, _SIGNS_ROW, _WORKING_ROW, _MOVES_ROW = range(4)
+_KEEP_PLAYING, _BLANK = "keep", "blank"  # like any key that means nothing, they only redraw
+_NUMBERS_ROW, _MORE_NUMBERS_ROW, _SIGNS_ROW, _WORKING_ROW, _MOVES_ROW = range(5)
+_KEYS_ACROSS = 4  # a fifth does not fit a phone
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,59 +36,59 @@ class Drawing:
     match: Match
     player: int
     keypad: Keypad
-    told: str  # the latest news, above the hand
-    miss: Expression | None  # a sum of every card that is not the target
-    notice: str = ""  # takes the place of the line above the keys
-    confirming: Verb | None = None  # the move that the notice asks about
+    title: str  # of a challenge or a duel, which has no clock to show beside its target
+    note: Note  # the latest news, or a notice
+    confirming: Verb | None = None  # the move that a notice asks about
 
     def post(self, deadline: float | None) -> Post:
         say, match = self.say, self.match
-        lines = [
-            self.told,
-            say("game.hand", cards=narration.cards(match.hand)),
-            narration.status(say, match) + deadline_note(say, match.rules, deadline),
+        heading = [
+            say("keypad.cards", cards=hands.cards(match.hand)),
+            hands.goal(say, match, self.title or hands.clock(say, match, deadline, self.table.clock.warned)),
+            *hands.standing(say, match),
+            keypads.finds(say, match),
+            say("keypad.private") if match.rules.private and self.table.place.in_guild else "",
         ]
-        if not self.keypad.steps:
-            lines += [*narration.basics(say, match), *narration.notes(say, match)]
-        lines += [*narration.finds(say, match), *narration.hints(say, match, self.player)]
-        if match.rules.private and self.table.place.in_guild:
-            lines.append(say("keypad.private"))
-        lines += [say.code(solutions.equation(step)) for step in self.keypad.steps]
-        if self.miss:
-            lines.append(say("keypad.misses", step=solutions.equation(self.miss), target=match.hand.target))
-        lines.append(self.notice or self._prompt())
-        buttons = [*self._sum_keys(), *self._working_keys(), *self._move_keys()]
-        return Post("\n".join(filter(None, lines)), buttons)
+        lines = [*filter(None, heading), "", *self._news_and_steps(), keypads.step_begun(say, self.keypad)]
+        buttons = [*self._number_keys(), *self._sign_keys(), *self._working_keys(), *self._move_keys()]
+        return Post("\n".join(lines), buttons)
 
-    def _prompt(self) -> str:
-        say, keypad = self.say, self.keypad
-        if keypad.selected is None:
-            return say("keypad.begin")
-        value = keypad.numbers[keypad.selected].value
-        if keypad.sign:
-            return say("keypad.next_number", begun=f"{solutions.operand(value)} {solutions.SIGNS[keypad.sign]}")
-        if keypad.steps and value == self.match.hand.target:
-            return say("keypad.cards_left", begun=value)
-        return say("keypad.next_sign", begun=value)
+    @property
+    def _advice(self) -> Advice | None:
+        return advice_in_force(self.match.hand, self.keypad.steps)
 
-    def _sum_keys(self) -> list[Button]:
-        keypad = self.keypad
-        numbers = [
-            self._key(_NUMBERS_ROW, str(part.value), str(place), _lit(place == keypad.selected))
-            for place, part in enumerate(keypad.numbers)
-        ]
-        signs = [self._key(_SIGNS_ROW, solutions.SIGNS[sign], sign, _lit(sign == keypad.sign)) for sign in SIGNS]
-        return numbers + signs
+    def _news_and_steps(self) -> tuple[str, str]:
+        say, match, note, hints_left = self.say, self.match, self.note, ""
+        if not note.line and (advice := self._advice) is not None:
+            note, hints_left = keypads.of_advice(say, match, advice), narration.hints_left(say, match)
+        before_any_step, *_ = *hands.notes(say, match), say("keypad.no_steps")
+        steps = keypads.steps_so_far(say, self.keypad.steps) or note.small_print or before_any_step
+        return note.line or keypads.prompt(say, match, self.keypad), keypads.small_print(steps, hints_left)
+
+    def _number_keys(self) -> list[Button]:
+        keypad, count, keys = self.keypad, len(self.match.hand.cards), []
+        places = keypad.card_places
+        for place in range(count):
+            row = _MORE_NUMBERS_ROW if count > _KEYS_ACROSS and place > count // 2 else _NUMBERS_ROW
+            if place in places:
+                at = places.index(place)
+                label = solutions.value(keypad.numbers[at].value)
+                keys.append(self._key(row, label, str(at), _lit(at == keypad.selected)))
+            else:
+                keys.append(self._key(row, "·", f"{place}{_BLANK}")._replace(disabled=True))
+        return keys
+
+    def _sign_keys(self) -> list[Button]:
+        return [self._key(_SIGNS_ROW, solutions.SIGNS[sign], sign, _lit(sign == self.keypad.sign)) for sign in SIGNS]
 
     def _working_keys(self) -> list[Button]:
         """A question is answered in this row, where the second half of a double tap on its move cannot land."""
-        say = self.say
+        say, advice = self.say, self._advice
         if verb := self.confirming:
             return [
                 self._key(_WORKING_ROW, say("button.keep_playing"), _KEEP_PLAYING, PRIMARY),
                 self._key(_WORKING_ROW, say(f"button.sure_{verb}"), verb + SURE, DANGER),
             ]
-        advice = advice_in_force(self.match.hand, self.keypad.steps)
         keys = [
             self._key(_WORKING_ROW, say("button.undo"), UNDO, _lit(bool(advice and advice.take_back))),
             self._key(_WORKING_ROW, say("button.type"), TYPE),

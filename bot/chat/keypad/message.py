@@ -1,7 +1,7 @@
 """The keypads that players are looking at, each with the interaction token through which it can be rewritten.
 
-The steps that a keypad shows are its player's working, which the match holds. Nothing here is stored: after a restart
-a keypad's next tap brings back the rest, in its button id.
+The steps and the selection that a keypad shows are in the match. Nothing here is stored: after a restart a keypad's
+next tap brings it back, from its button's id.
 """
 
 import asyncio
@@ -10,19 +10,21 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from bot.chat.call import InteractionCall
+from bot.challenges.terms import Challenge
 from bot.chat.keypad.layout import Drawing
 from bot.chat.layout import ending_buttons
 from bot.chat.wire.clock import loop_time
 from bot.chat.wire.post import Draft, Post
 from bot.chat.wire.responder import TOKEN_SECONDS, Responder
-from bot.display import narration
+from bot.display import keypads, narration
+from bot.display.keypads import Note
+from bot.hosting.open_challenges import OpenChallenges
 from bot.hosting.table import News, Table, UnreachableError
+from bot.place import Place
 from bot.words import Translator
 from game.expression import Expression
 from game.play.events import Hinted, Late, Phase, Stepped, Undone, Verb
-from game.play.keypad import Keypad, keypad_of
-from game.working import Steps
+from game.play.keypad import keypad_of
 
 _LONGEST_WAIT = 1  # seconds for which a rewrite waits for the one before it
 
@@ -36,25 +38,20 @@ class OpenKeypad:
     say: Translator
     responder: Responder
     spawn: Callable[..., object]
+    challenge: Challenge | None
     in_place: bool = True  # the responder's button is on the keypad; else its reply is the keypad
-    is_in_use: bool = False  # a key has been tapped on the open hand, and no move made in the channel since
     used_at: float = 0  # by the loop's clock
-    hand: int = 0  # the number of the hand that `steps`, `told` and `miss` belong to
-    steps: Steps = ()  # as they were last drawn
-    told: str = ""  # the latest verdict, which stays until the player makes or undoes a step
-    miss: Expression | None = None  # the latest sum that missed the target, which stays as long
     ending: Post | None = None  # kept, so that a double tap cannot wipe it out
+    _note: Note = Note()  # noqa: RUF009 (it is immutable)
+    _noted_at: object = None  # the `_progress` that the note belongs to
     _last_rewrite: asyncio.Event | None = None  # set when it has been answered
     _rewrites_sent: int = 0
 
-    def note_tap(self, miss: Expression | None) -> None:
-        self._follow_working()
-        self.is_in_use = True
-        if miss:
-            self.told, self.miss = "", miss
+    def note_miss(self, whole_sum: Expression) -> None:
+        self._set_note(keypads.of_miss(self.say, self.table.match, whole_sum))
 
     async def redraw(self, notice: str = "", confirming: Verb | None = None) -> None:
-        """Show the open hand, or how the game ended. Raises UnreachableError."""
+        """Show the open hand, or how the game ended. A notice lasts until the next tap. Raises UnreachableError."""
         if self.table.match.over:
             await self._show(self.ending or Post(self.say("refusal.game_over")))
         else:
@@ -68,23 +65,25 @@ class OpenKeypad:
 
     async def tell(self, news: News, preface: str = "") -> float:
         """Show what has happened, and give the moment at which it appeared. Raises UnreachableError."""
-        event, phase = news.outcome.event, news.outcome.phase
-        lines = [preface, narration.tell(self.say, news) if event or news.match.over else ""]
-        text = "\n".join(filter(None, lines))
-        if phase is Phase.OVER:
-            return await self.end(news, text)
+        event = news.outcome.event
         if news.match.over:
-            if self.ending and news.outcome.played:  # a latecomer to the last hand
-                self.ending = replace(self.ending, text=f"{self.ending.text}\n{text}")
-            return await self._show(self.ending or Post(text))
-        self._follow_working()
-        # Hints and steps are drawn from the hand, and a late tap must not push out the verdict that it came after.
-        if not (isinstance(event, Hinted | Stepped | Undone) or (isinstance(event, Late) and self.told)):
-            self.told = text
+            return await self._tell_of_the_end(news, preface)
+        if isinstance(event, Hinted | Stepped | Undone):  # these are drawn from the hand
+            self._set_note(Note())
+        elif not (isinstance(event, Late) and self._note.line):  # a late tap must not push out the verdict
+            self._set_note(keypads.of_news(self.say, news, preface))
         drawing = self._drawing()
         if news.written_deadline:  # the channel has been shown this hand, and its clock runs from then
             return await self._show(drawing.post(news.written_deadline))
         return await self._show(lambda at: drawing.post(news.write_deadline(at)))
+
+    async def _tell_of_the_end(self, news: News, preface: str) -> float:
+        text = "\n".join(filter(None, [preface, narration.tell(self.say, news)]))
+        if news.outcome.phase is Phase.OVER:
+            return await self.end(news, text)
+        if self.ending and news.outcome.played:  # a latecomer to the last hand
+            self.ending = replace(self.ending, text=f"{self.ending.text}\n{text}")
+        return await self._show(self.ending or Post(text))
 
     async def end(self, news: News, text: str) -> float:
         """Put this text in the place of the keys, for good. Raises UnreachableError."""
@@ -93,24 +92,24 @@ class OpenKeypad:
 
     @property
     def is_behind(self) -> bool:
-        """Whether its player has made or undone a step in some other way."""
-        return self.steps != self._state.steps
+        """Whether its player has made or undone a step, or had a hint, since it was last drawn."""
+        return self._noted_at != self._progress
 
     @property
-    def _state(self) -> Keypad:
-        return keypad_of(self.table.match.hand, self.player)
-
-    def _follow_working(self) -> None:
+    def _progress(self) -> object:
+        """A note stays for as long as this is unchanged."""
         hand = self.table.match.hand
-        if self.hand != hand.number:
-            self.hand, self.is_in_use, self.told, self.miss = hand.number, False, "", None
-        if self.is_behind:
-            self.steps, self.told, self.miss = self._state.steps, "", None
+        return hand.number, keypad_of(hand, self.player).steps, hand.hints, hand.hinted_from
+
+    def _set_note(self, note: Note) -> None:
+        self._note, self._noted_at = note, self._progress
 
     def _drawing(self, notice: str = "", confirming: Verb | None = None) -> Drawing:
-        self._follow_working()
-        table = self.table
-        return Drawing(self.say, table, table.match, self.player, self._state, self.told, self.miss, notice, confirming)
+        if self.is_behind:
+            self._set_note(Note())
+        say, match, note = self.say, self.table.match, Note(notice) if notice else self._note
+        title = keypads.title(say, self.challenge, self.player) if self.challenge else ""
+        return Drawing(say, self.table, match, self.player, keypad_of(match.hand, self.player), title, note, confirming)
 
     async def _show(self, draft: Draft) -> float:
         """Rewrites leave in order. One that is stuck does not hold up a tap, so it is drawn over when it lands."""
@@ -132,31 +131,30 @@ class OpenKeypad:
 
 
 class Keypads:
-    def __init__(self, spawn: Callable[..., object]) -> None:
+    def __init__(
+        self, spawn: Callable[..., object], translator_at: Callable[[Place], Translator], challenges: OpenChallenges
+    ) -> None:
         """`spawn` runs a coroutine in the background."""
         self._spawn = spawn
+        self._translator_at = translator_at
+        self._challenges = challenges
         self._tables: OrderedDict[str, dict[int, OpenKeypad]] = OrderedDict()  # the least recently used first
 
-    def at(self, table: Table) -> dict[int, OpenKeypad]:
-        """By player."""
-        return self._tables.get(table.id, {})
+    def at(self, table: Table) -> list[OpenKeypad]:
+        return list(self._tables.get(table.id, {}).values())
 
-    def of(self, table: Table, call: InteractionCall) -> OpenKeypad:
-        """The caller's keypad at a table."""
-        keypads, player = self._tables.setdefault(table.id, {}), call.player.id
+    def use(self, table: Table, player: int, responder: Responder, *, in_place: bool) -> OpenKeypad:
+        """A player's keypad, from now on reached through this responder. A new message replaces the old one."""
+        keypads, say = self._tables.setdefault(table.id, {}), self._translator_at(table.place)
         if player not in keypads:
-            keypads[player] = OpenKeypad(table, player, call.say_at(table), call.responder, self._spawn)
-        keypads[player].used_at = loop_time()
+            challenge = self._challenges.get(table.place.challenge or "")
+            keypads[player] = OpenKeypad(table, player, say, responder, self._spawn, challenge)
+        keypad = keypads[player]
+        if not in_place and keypad.responder is not responder:
+            self._spawn(keypad.responder.dismiss())
+        keypad.say, keypad.responder, keypad.in_place, keypad.used_at = say, responder, in_place, loop_time()
         self._tables.move_to_end(table.id)
         self._drop_expired()
-        return keypads[player]
-
-    def use(self, table: Table, call: InteractionCall, *, in_place: bool) -> OpenKeypad:
-        """The caller's keypad, from now on reached through this call. A new message replaces the old one."""
-        keypad = self.of(table, call)
-        if not in_place and keypad.responder is not call.responder:
-            self._spawn(keypad.responder.dismiss())
-        keypad.say, keypad.responder, keypad.in_place = call.say_at(table), call.responder, in_place
         return keypad
 
     def _drop_expired(self) -> None:

@@ -10,6 +10,8 @@ from bot.chat.commands import Command
 _TOPICS = [import_module(f"{__name__}.{module.name}") for module in iter_modules(__path__)]
 
 COMMANDS: dict[str, Command] = {each.name: each for topic in _TOPICS for each in getattr(topic, "COMMANDS", ())}
-Handlers = dict[Click, Callable[..., Awaitable[None]]]
-CLICKS: Handlers = {click: run for topic in _TOPICS for click, run in getattr(topic, "CLICKS", {}).items()}
+HANDLERS: dict[Click, Callable[..., Awaitable[None]]] = {
+    click: handler for topic in _TOPICS for click, handler in getattr(topic, "CLICKS", {}).items()
+}
+CLICKS = {click.name: click for click in HANDLERS}
 NAMES = COMMANDS | {alias: command for command in COMMANDS.values() for alias in command.aliases}

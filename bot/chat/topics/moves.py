@@ -8,7 +8,7 @@ from bot.chat.clicks import Click
 from bot.chat.screen import FailedAnswer
 from bot.chat.wire.clock import time_of
 from bot.chat.wire.post import Button, Modal, Post
-from bot.display import narration
+from bot.display import hands
 from bot.display.solutions import equation
 from bot.hosting.table import Table
 from bot.words import Translator
@@ -86,7 +86,7 @@ async def why_over(call: Call, table_id: str) -> str:
 async def open_modal(call: InteractionCall, table: Table, form: Click) -> None:
     """It opens with the caller's working or, if that has not changed since, with their last try that was not right."""
     say, hand = call.say_at(table), table.match.hand
-    title = say("form.title", target=hand.target, cards=narration.cards(hand))
+    title = say("form.title", target=hand.target, cards=hands.cards(hand))
     steps, failed = hand.standing_steps(call.player.id), call.app.screens[table].failed_answers.get(call.player.id)
     begun = _written_out(steps)
     if failed and (failed.hand, failed.steps) == (hand.number, steps):
@@ -122,7 +122,7 @@ async def submit_modal(call: InteractionCall, table: Table, hand: int, text: str
 
 def advice(say: Translator, match: Match, plea: Plea) -> str:
     if plea.faces:
-        return say("game.faces", values=narration.face_values(say, plea.faces))
+        return say("game.faces", values=hands.face_values(say, plea.faces))
     if not plea.has_given_up:
         return say("game.help", target=match.hand.target)
     if match.rules.private:

@@ -1,5 +1,6 @@
 """Starting a game."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -7,6 +8,7 @@ from bot.chat.buttons import REVIEW, START
 from bot.chat.call import Call, InteractionCall
 from bot.chat.commands import Command, Option, OptionType
 from bot.chat.topics.solve import require_not_in_play
+from bot.chat.wire.post import Post
 from bot.hosting.host import BusyError
 from bot.words import LANGUAGES, Translator, keywords, normal
 from game.cards import TARGETS, ranks, read_puzzle
@@ -71,9 +73,13 @@ async def _review(call: Call, _source: str = "") -> None:
     call.require_game_channel()
     app, player = call.app, call.player.id
     series = await app.store.hands.to_review(player, await app.secrets.for_player(call.scope_id, player))
-    if not series:
-        raise RefusalError("review_later" if await app.store.hands.count_to_review(player) else "nothing_to_review")
-    await _open(call, call.settings.rules(Mode.PRACTICE).over(series))
+    if not series:  # the refusal may be public, so it does not say whether any hand is being held back
+        raise RefusalError("review_later")
+    discreet = not (await app.store.hands.missed_in_private(player)).isdisjoint(ranks(each.cards) for each in series)
+    if discreet and call.is_typed:  # only an interaction can be answered in private
+        await call.reply(Post(call.say("keypad.review_offer"), [REVIEW.button(call.say)]))
+    else:
+        await _open(call, replace(call.settings.rules(Mode.PRACTICE).over(series), discreet=discreet))
 
 
 async def _open(call: Call, rules: Rules) -> None:
@@ -85,6 +91,7 @@ async def _open(call: Call, rules: Rules) -> None:
         await call.app.host.open(rules, call.place, call.player, call.announce, call.at)
     except BusyError as busy:
         other = busy.table.match.rules
+        call.speak(busy.table.place.language)
         if other.shared and not call.is_on_keypad:  # after a race, whoever presses Play again second joins the first
             raise RefusalError("busy_channel") from None
         if not (other.shared or _is_same_kind(rules, other)):

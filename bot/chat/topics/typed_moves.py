@@ -13,7 +13,7 @@ from bot.chat.commands import Command, Option
 from bot.chat.topics.moves import act, advice, play, way_back
 from bot.chat.wire.clock import time_of
 from bot.chat.wire.post import Post
-from bot.display import narration
+from bot.display import hands
 from bot.hosting.table import Table
 from bot.words.moves import Plea, bare_move, plea_in
 from game.play.events import Action, Verb, scores
@@ -192,7 +192,7 @@ async def _offer_choice(call: Call, verb: Verb, tables: list[Table]) -> None:
         match, rules = table.match, table.match.rules
         if verb in offered_moves(rules):
             game = say(f"which.{rules.name}" if rules.private else "which.here", number=match.hand.number)
-            label = say("which.button", move=say(MOVES[verb].label), game=game, cards=narration.cards(match.hand))
+            label = say("which.button", move=say(MOVES[verb].label), game=game, cards=hands.cards(match.hand))
             buttons.append(MOVES[verb].button(say, table.id, match.hand.number, label=label))
     if not buttons:
         raise RefusalError("no_skips" if verb is Verb.SKIP else "no_hints")

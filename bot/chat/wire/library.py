@@ -39,7 +39,8 @@ class _Rows(discord.ui.View):
 
 
 def _component(button: Button) -> dict[str, Any]:
-    return {"type": 2, "label": button.label, "custom_id": button.id, "style": button.style.value}
+    component = {"type": 2, "label": button.label, "custom_id": button.id, "style": button.style.value}
+    return component | {"disabled": True} if button.disabled else component
 
 
 class _Upload(discord.File):

@@ -1,12 +1,13 @@
 """What can be said on Discord, as plain data."""
 
-import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 import discord
+
+from bot.text import width
 
 MAX_TEXT = 2000
 _MOST_ROWS = _MOST_IN_A_ROW = 5
@@ -19,6 +20,7 @@ class Button(NamedTuple):
     id: str  # "handler:argument:...". It outlives a restart, so it should say all that a click needs.
     style: discord.ButtonStyle = discord.ButtonStyle.secondary
     row: int | None = None  # without one, a row holds as many as fit on a phone
+    disabled: bool = False
 
 
 class Attachment(NamedTuple):
@@ -99,9 +101,8 @@ def in_rows(buttons: Sequence[Button]) -> list[list[Button]]:
 
 
 def _width(button: Button) -> int:
-    """Roughly, in pixels. A Chinese character is twice as wide as a letter."""
-    letters = sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in button.label)
-    return max(_NARROWEST, _PADDING + _LETTER * letters)
+    """Roughly, in pixels."""
+    return max(_NARROWEST, _PADDING + _LETTER * width(button.label))
 
 
 def length(text: str) -> int:

@@ -50,7 +50,7 @@ def untried(counts):
     forms = [
         f"{name} {style} {language}" for name in COMMANDS for style in ("typed", "slash") for language in LANGUAGES
     ]
-    everything = {"command": forms, "button": [click.name for click in CLICKS], "key": _KEYS}
+    everything = {"command": forms, "button": CLICKS, "key": _KEYS}
     return [f"{kind} {name}" for kind, names in everything.items() for name in names if not counts[kind, name]]
 
 

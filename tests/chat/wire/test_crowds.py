@@ -54,11 +54,11 @@ async def test_the_buttons_of_a_shared_post_act_on_the_pressers_own_game(config)
         form = await fake.press(ann.number, post, "Type")
         await asyncio.sleep(1)
         await fake.submit(ann.number, form, right(ann.parts[0].hand))
-        assert "Lives: 3 · Score: 1" in (await ann.read()).text
+        assert "3 lives · Score **1**" in (await ann.read()).text
         hint = await reply_to(await fake.press(bob.number, post, "Hint"))
         assert hint.private and "💡" in hint.text
         await fake.press(bob.number, post, "Skip")
-        assert "Lives: 2 · Score: 0" in (await bob.read()).text
+        assert "2 lives · Score **0**" in (await bob.read()).text
         await fake.press(cy.number, post, "Stop")
         assert "Game over, user1003" in (await cy.read()).text
         refusal = await reply_to(await fake.press(7, post, "Skip"))
@@ -113,7 +113,7 @@ async def test_whoever_solves_a_neighbours_hand_is_shown_their_own(config):
         (ann, bob, _), _ = await sharing_a_post(fake)
         await asyncio.sleep(5)
         told = await ann.ask(right(bob.parts[0].hand))
-        assert "for another hand" in told.text and "Lives: 3" in told.text
+        assert "for another hand" in told.text and "3 lives" in told.text
         assert told.hand == ann.parts[0].hand
 
 
@@ -125,7 +125,7 @@ async def test_games_that_time_out_together_share_their_requests(config):
         await asyncio.sleep(1)
         fake.requests.clear()
         verdicts = await asyncio.gather(*(player.read() for player in players))
-        assert all("Time's up" in part.text and "Lives: 2" in part.text for part in verdicts)
+        assert all("Time's up" in part.text and "2 lives" in part.text for part in verdicts)
         assert all(verdict.post.at > shown.deadline - 0.5 for shown, verdict in zip(hands, verdicts, strict=True))
         reads = fake.requests.count(("GET", f"channels/{HERE}/messages"))
         assert reads <= len({part.post.id for part in hands}) <= 12

@@ -63,7 +63,7 @@ async def test_an_expired_token_is_never_used_again(config, how):
         for _ in range(20):
             await asyncio.sleep(50)
             await fake.ask(ANN, HERE, right(table.match.ranks))
-        assert len(used_at) == (1 if how == "refused" else 17)
+        assert len(used_at) == (1 if how == "refused" else 2 * 17)  # each hand, and its warning
         assert max(used_at) < 15 * 60
 
 
@@ -95,12 +95,12 @@ async def test_a_post_that_several_games_share_is_not_retired(config):
             await fake.say(player, HERE, "!play")
         await asyncio.sleep(5)
         post = fake.posts[-1]
-        assert post.text.count("Lives: 3") > 1
+        assert post.text.count("3 lives") > 1
         assert post.text.count("costs a life") == 1
         keypad = await reply_to(await fake.press(ANN + 3, post, "Keypad"))
         await fake.tap(ANN + 3, keypad, "skip")
         await asyncio.sleep(5)
-        assert "Lives: 2" in fake.versions[keypad.id].text
+        assert "2 lives" in fake.versions[keypad.id].text
         assert fake.versions[post.id].text == post.text
 
 

@@ -28,7 +28,7 @@ async def test_a_private_thread_is_refused_until_the_bot_is_added(config):
         await fake.join(THREAD)
         ann = Player(fake, ANN, THREAD)
         await fake.slash(ANN, THREAD, "play", locale="en-US")
-        assert "Score: 1" in (await ann.ask(right((await ann.read()).hand))).text
+        assert "Score **1**" in (await ann.ask(right((await ann.read()).hand))).text
 
 
 @in_virtual_time
@@ -39,7 +39,7 @@ async def test_a_private_thread_that_the_bot_was_in_at_its_start_is_played_in(co
         await bot.start()
         ann = Player(fake, ANN, THREAD)
         await fake.slash(ANN, THREAD, "play", locale="en-US")
-        assert "Score: 1" in (await ann.ask(right((await ann.read()).hand))).text
+        assert "Score **1**" in (await ann.ask(right((await ann.read()).hand))).text
         assert "Time's up" in (await ann.read()).text
 
 
@@ -72,4 +72,4 @@ async def test_a_game_whose_command_expired_is_dealt_in_the_channel(config):
         fake.gateway_lag = 4
         ann = Player(fake, ANN, HERE)
         await fake.slash(ANN, HERE, "play", locale="en-US")
-        assert "Score: 1" in (await ann.ask(right((await ann.read()).hand))).text
+        assert "Score **1**" in (await ann.ask(right((await ann.read()).hand))).text

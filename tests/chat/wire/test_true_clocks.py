@@ -14,7 +14,7 @@ from tests.support.loopback.whole import chatter, running, wait_until
 from tests.support.playing import right
 
 ANN = 1000
-WON = "Lives: 3 · Score: 1"
+WON = "3 lives · Score **1**"
 
 
 async def playing(fake, options=""):
@@ -173,7 +173,8 @@ async def test_a_hand_ends_when_it_says_whatever_the_hosts_clock_reads(config, o
         assert second.post.at == pytest.approx(deadline + 1 + delay, abs=2)
         assert second.deadline == pytest.approx(second.post.at + 60, abs=1)
         await asyncio.sleep(5)
-        assert "(5.0 s)" in (await ann.ask(right(second.hand))).text
+        await ann.ask(right(second.hand))
+        assert await bot.query("SELECT round(seconds, 1) FROM hands WHERE result = 'solved'") == [(5,)]
         assert await bot.query("SELECT seconds FROM hands") == [
             (pytest.approx(61.5 + delay, abs=1.5),),
             (pytest.approx(5, abs=0.02),),

@@ -46,4 +46,4 @@ async def test_an_edit_that_a_resumed_connection_brings_late_is_still_an_edit(co
         await asyncio.sleep(140)
         await fake.say(9, THERE, "anyone for lunch?")
         await silence
-        assert "Lives: 3" in await fake.heard(HERE)
+        assert "3 lives" in await fake.heard(HERE)

@@ -7,7 +7,7 @@ from random import Random
 from typing import NamedTuple
 
 from tests.support.loopback.fake_channels import Sent
-from tests.support.playing import hand_in, right, wrong
+from tests.support.playing import hand_in, parts_of, right, wrong
 
 _answer_to = cache(right)
 
@@ -51,7 +51,7 @@ class Player:
 
     def part_of(self, post):
         """The paragraphs that open with their mention, or all of a post that mentions nobody. None if neither."""
-        own = [text for text in post.text.split("\n\n") if text.startswith(f"<@{self.number}>")]
+        own = [text for text in parts_of(post.text) if text.startswith(f"<@{self.number}>")]
         if own:
             return Part("\n\n".join(own), post)
         is_alone = len(self.discord.readers[self.channel]) == 1

@@ -1,10 +1,15 @@
 """What each of a keypad's buttons does. A tap only redraws its message, unless it finishes the answer or is a move."""
 
+from contextlib import suppress
+
+import discord
+
+from bot.chat.app import App
 from bot.chat.buttons import KEY, MINE, MOVES, OPEN_KEYPAD, TYPED_ON_KEYPAD
-from bot.chat.keypad.call import KeypadCall
+from bot.chat.call import InteractionCall
+from bot.chat.clicks import Press
 from bot.chat.keypad.layout import NO_SOLUTION, SURE, TYPE
-from bot.chat.keypad.message import until_shown
-from bot.chat.topics import Handlers
+from bot.chat.keypad.message import OpenKeypad, until_shown
 from bot.chat.topics.moves import (
     act,
     find_table,
@@ -14,11 +19,40 @@ from bot.chat.topics.moves import (
     submit_modal,
     why_over,
 )
+from bot.chat.wire.post import Post
 from bot.hosting.table import Table
 from game.expression import Expression
 from game.play.events import Action, Tapped, Verb
 from game.play.keypad import keypad_after
 from game.refusal import RefusalError
+
+
+class KeypadCall(InteractionCall):
+    is_on_keypad = True
+
+    def __init__(self, app: App, interaction: discord.Interaction, press: Press) -> None:
+        super().__init__(app, interaction)
+        self.is_key = press.click in (KEY, TYPED_ON_KEYPAD)
+        self.keypad_table: Table | None = None  # whose hand the keys are for, unless it ended some time ago
+        if self.is_key:
+            with suppress(RefusalError):
+                self.keypad_table = find_table(self, press.arguments["table_id"])
+
+    def keypad_at(self, table: Table, *, in_place: bool = True) -> OpenKeypad:
+        return self.app.presenter.keypads.use(table, self.player.id, self.responder, in_place=in_place)
+
+    async def redraw(self, table: Table, notice: str = "", confirming: Verb | None = None) -> None:
+        await until_shown(table)
+        await self.keypad_at(table).redraw(notice, confirming)
+
+    async def explain(self, text: str) -> None:
+        """On a keypad the text is a notice above the keys or, if its game is gone, takes their place."""
+        if self.keypad_table:
+            await self.redraw(self.keypad_table, text)
+        elif self.is_key:
+            await self.responder.show_privately(Post(text), in_place=True)
+        else:
+            await super().explain(text)
 
 
 async def _open(call: KeypadCall, table_id: str, _hand: int = 0) -> None:
@@ -29,7 +63,7 @@ async def _open(call: KeypadCall, table_id: str, _hand: int = 0) -> None:
         raise RefusalError("no_game" if table_id == MINE else "game_over")
     call.app.host.seats.require_free_to_join(table, call.player.id)
     await until_shown(table)
-    await call.keypads.use(table, call, in_place=False).redraw()
+    await call.keypad_at(table, in_place=False).redraw()
 
 
 async def _key(call: KeypadCall, table_id: str, hand: int, taps: str, key: str) -> None:
@@ -63,11 +97,11 @@ async def _tap(call: KeypadCall, table: Table, hand: int, taps: str, key: str) -
         if _is_open(table, hand):
             raise
         return None
-    assert isinstance(outcome.event, Tapped)
-    whole_sum = outcome.event.whole_sum
+    whole_sum = outcome.event.whole_sum if isinstance(outcome.event, Tapped) else None
     if whole_sum and whole_sum.value == outcome.match.hand.target:
         return whole_sum
-    call.keypads.of(table, call).note_tap(whole_sum)
+    if whole_sum:
+        call.keypad_at(table).note_miss(whole_sum)
     return None
 
 
@@ -101,4 +135,4 @@ async def _table(call: KeypadCall, table_id: str) -> Table:
     return call.keypad_table
 
 
-CLICKS: Handlers = {OPEN_KEYPAD: _open, KEY: _key, TYPED_ON_KEYPAD: _typed}
+CLICKS = {OPEN_KEYPAD: _open, KEY: _key, TYPED_ON_KEYPAD: _typed}
