@@ -59,7 +59,8 @@ def subject(say: Translator, challenge: Challenge) -> str:
 
 def status(say: Translator, challenge: Challenge, people: str, seen_in: int | None = None) -> str:
     """One line: whom it is for, its channel unless that is where the line is seen, and when it closes."""
-    parts = [say("challenge.for", people=people)] if people else []
+    whom = say("duel.against" if challenge.kind.is_between_equals else "challenge.for", people=people)
+    parts = [whom] if people else []
     if seen_in not in (None, challenge.place.channel):
         parts.append(f"<#{challenge.place.channel}>")
     when = relative(challenge.ends)

@@ -29,7 +29,7 @@ async def test_everyone_gets_the_same_hands_in_private_and_the_channel_sees_two_
     assert club.posts() == [post]
 
     told = await club.wait(DAY)
-    assert "3 people played.\n🥇 **2** · Cy · 28.0 s\n🥈 **2** · Bob" in told
+    assert "3 played.\n🥇 **2** · Cy · 28.0 s\n🥈 **2** · Bob" in told
     assert "Boss" not in told
     assert re.findall(r"(?m)^`(\d)` .* · (\d+)%$", told) == [("1", "33"), ("2", "67"), ("3", "33")]
     assert len(club.posts()) == 2

@@ -3,7 +3,7 @@
 import re
 
 from bot.chat.wire.post import length
-from tests.support.challenges import attempt, close, fewer_checks, forget, offer, press, set_again, sheet  # noqa: F401
+from tests.support.challenges import attempt, close, fewer_checks, forget, offer, press, set_again  # noqa: F401
 from tests.support.club import labels, private
 from tests.support.playing import hand_in
 
@@ -113,7 +113,7 @@ async def test_a_pupil_reads_no_marks_by_setting_her_challenge_again(club):
     panel = await club.ann.click(hers, label="Manage")
     assert f"Players: 0 · Finished: 0\n**Not begun:** {pia.mention} {quin.mention}" in private(panel)
     assert "not shown here" in private(panel)
-    assert await sheet(panel) == []
+    assert panel.response.message.attachments == []
     assert "❌✅ Pia\n❌⬜ Quin" in private(await club.boss.click(hers, label="Manage"))
 
 

@@ -28,6 +28,7 @@ async def test_a_slash_option_means_itself(club):
 
 async def test_a_title_names_the_post_the_report_its_file_and_its_column(club):
     post = (await club.ann.slash(club.channel, "challenge", title="=Week *2* @everyone/..")).response.message
+    await attempt(club, club.bob, post, "")
     shown = "=Week \\*2\\* @\u200beveryone/.."
     panel = await club.ann.click(post, label="Manage")
     assert shown in post.content

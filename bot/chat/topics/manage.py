@@ -106,10 +106,7 @@ async def _panel(call: InteractionCall, challenge: Challenge) -> None:
         notes.append(say("report.partial"))
     if offers_cards:
         notes.append(say("report.hidden"))
-    write = partial(reports.spreadsheet, report, shows_cards=shows_cards)
-    is_quick = len(report.entries) * len(challenge.series) <= _QUICK_MARKS
-    name = re.sub(r"\W+", "-", challenge.title).strip("-") or "report"
-    files = [Attachment(f"{name}.csv", write() if is_quick else await call.work(write))]
+    files = [await _marks_file(call, report, shows_cards=shows_cards)] if report.entries else []
     if challenge.closed and (solutions := await secrets.free_solutions(challenge, call.player.id)):
         files.append(hands_file(say, report, solutions, with_shares=True))
         if challenge.kind.is_coursework:
@@ -120,6 +117,13 @@ async def _panel(call: InteractionCall, challenge: Challenge) -> None:
         rows.append(say("report.others", count=left_out))
     buttons = _panel_buttons(say, report, offers_cards=offers_cards)
     await call.reply(Post("\n".join([head, *rows, *notes]), buttons, files), ephemeral=True)
+
+
+async def _marks_file(call: Call, report: Report, *, shows_cards: bool) -> Attachment:
+    write = partial(reports.spreadsheet, report, shows_cards=shows_cards)
+    is_quick = len(report.entries) * len(report.challenge.series) <= _QUICK_MARKS
+    name = re.sub(r"\W+", "-", report.challenge.title).strip("-") or "report"
+    return Attachment(f"{name}.csv", write() if is_quick else await call.work(write))
 
 
 def _panel_buttons(say: Translator, report: Report, *, offers_cards: bool) -> list[Button]:
