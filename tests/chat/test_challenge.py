@@ -10,7 +10,7 @@ import pytest
 from bot.challenges.kinds import DUEL, HOMEWORK, OPEN
 from bot.chat.wire.post import length
 from game.play.state import Player
-from tests.support.challenges import DAY, attempt, close, offer, sheet
+from tests.support.challenges import DAY, attempt, close, exact_seconds, fewer_checks, offer, sheet  # noqa: F401
 from tests.support.club import labels, private
 from tests.support.playing import hand_in, right, wrong
 

@@ -3,7 +3,7 @@
 import re
 
 from bot.chat.wire.post import length
-from tests.support.challenges import attempt, close, fewer_checks, forget, offer, press, set_again  # noqa: F401
+from tests.support.challenges import attempt, close, exact_seconds, fewer_checks, forget, offer, press, set_again  # noqa: F401
 from tests.support.club import labels, private
 from tests.support.playing import hand_in
 

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from bot.words import Translator
-from tests.support.challenges import DAY, attempt, close, fewer_checks, notified, press, sheet  # noqa: F401
+from tests.support.challenges import DAY, attempt, close, exact_seconds, fewer_checks, notified, press, sheet  # noqa: F401
 from tests.support.club import labels, private
 from tests.support.exports import exported
 

@@ -5,7 +5,19 @@ import pytest
 
 from bot.chat.wire.post import length
 from bot.words.challenges import read_challenge
-from tests.support.challenges import DAY, attempt, close, fewer_checks, forget, notified, offer, press, set_again, sheet  # noqa: F401
+from tests.support.challenges import (  # noqa: F401
+    DAY,
+    attempt,
+    close,
+    exact_seconds,
+    fewer_checks,
+    forget,
+    notified,
+    offer,
+    press,
+    set_again,
+    sheet,
+)
 from tests.support.club import private
 from tests.support.exports import exported, rows_of
 from tests.support.playing import hand_in
