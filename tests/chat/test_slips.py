@@ -140,3 +140,43 @@ async def test_a_key_on_a_public_message_is_answered_in_private(club):
 )
 def test_a_row_of_buttons_fits_a_phone_unless_there_would_be_too_many_rows(names, sizes):
     assert [len(row) for row in in_rows([Button(name, "id") for name in names])] == sizes
+
+
+async def test_a_double_tap_on_manage_does_not_show_the_cards(club):
+    await club.say(club.ann, "!challenge 3")
+    panel = (await club.ann.click(club.last, label="Manage")).response.message
+    await club.wait(0.25)
+    await club.ann.click(panel, label="Show the cards", at_once=True)
+    (challenge,) = club.env.bot.app.challenges.in_guild(club.guild.id)
+    assert challenge.spoiled == ()
+
+
+async def test_a_double_tap_on_a_races_winning_key_does_not_start_another(club):
+    await club.say(club.ann, "!race 1")
+    keypad = await club.keypad(club.ann)
+    await club.wait(5)
+    await club.tap_out(club.ann, keypad)
+    await club.wait(0.25)
+    await club.ann.click(keypad, label="Play again", at_once=True)
+    assert list(club.env.bot.host.seats) == []
+
+
+async def test_a_double_tap_on_resign_does_not_answer_its_own_question(club):
+    await club.say(club.ann, f"!duel {club.bob.mention}")
+    post = club.last
+    await club.keypad(club.bob, post)
+    panel = (await club.ann.click(post, label="Manage")).response.message
+    question = (await club.ann.click(panel, label="Resign")).response.message
+    await club.wait(0.25)
+    await club.ann.click(question, label="Resign", at_once=True)
+    assert club.posts() == [post]
+    await club.ann.click(question, label="Resign")
+    assert "resigned" in club.last.content
+
+
+async def test_undo_may_follow_a_number_at_once(club):
+    keypad = await practising(club, "2 5 7 9")
+    await club.wait(1)
+    await club.tap(club.ann, keypad, 0, "+", 1)
+    await club.ann.click(keypad, label="Undo", at_once=True)
+    assert numbers_on(club.now(keypad)) == ["2", "5", "7", "9"]

@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from tests.support.loopback.fake_limits import refuse
-from tests.support.loopback.games import ANN, begin
+from tests.support.loopback.games import ANN, Game, begin
 from tests.support.loopback.virtual import HERE, in_virtual_time
 from tests.support.loopback.whole import reply_to, running
 from tests.support.playing import hand_in, right
@@ -136,3 +136,19 @@ async def test_a_step_that_is_tapped_while_a_move_is_being_saved_is_kept(config,
         await asyncio.sleep(3)
         (table,) = bot.client.host.seats
         assert (table.match.hand.hints, len(table.match.hand.standing_steps(ANN))) == (1, 1)
+
+
+@in_virtual_time
+async def test_a_races_winner_sees_the_next_hand_no_sooner_than_the_channel(config):
+    async with running(config) as (fake, _):
+        await fake.ask(ANN, HERE, "!race")
+        game = Game(fake, "keypad", HERE)
+        game.keypad = await reply_to(await fake.press(ANN, fake.posts[-1], "Keypad"))
+        answer = await game.prepare()
+        fake.faults.extend([503] * 3)
+        await answer()
+        await asyncio.sleep(10)
+        post, keypad = fake.posts[-1], fake.versions[game.keypad.id]
+        assert "hand 2" in post.text
+        assert hand_in(keypad.text) == hand_in(post.text)
+        assert min(edit.at for edit in fake.edits if "hand 2" in edit.text) >= post.at

@@ -108,3 +108,21 @@ async def test_others_have_a_turn_after_each_hand_that_is_solved_for_someones_te
 async def test_a_slow_deal_is_made_in_another_thread(deck, is_slow):
     with closing(Workers()) as workers:
         assert (await workers.deal(ANN, deck, threading.get_ident) != threading.get_ident()) == is_slow
+
+
+@in_virtual_time
+async def test_an_answer_that_waits_behind_a_slow_post_does_not_bring_back_a_forgotten_player(config):
+    async with running(config) as (fake, bot):
+        answer = right(hand_in(await fake.ask(BOB, HERE, "!race")))
+        fake.faults.extend([503] * 4)
+        await fake.say(BOB, HERE, answer)
+        await fake.say(ANN, HERE, answer)
+        await asyncio.sleep(1)
+        await bot.client.app.organiser.forget(ANN)
+        await asyncio.sleep(20)
+        (table,) = bot.client.host.seats
+        assert not table.match.involves(ANN)
+        assert await bot.query("SELECT player FROM hands") == [(BOB,)]
+        await fake.say(ANN, HERE, right(table.match.ranks))
+        await asyncio.sleep(1)
+        assert table.match.includes(ANN)
