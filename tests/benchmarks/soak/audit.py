@@ -8,8 +8,11 @@ from typing import NamedTuple
 
 from tests.benchmarks.soak.reading import buttons, named_in, owner_of, says, sentences
 from tests.benchmarks.soak.world import CAREFUL, Harm, Problem, dm_of
+from tests.support.playing import parts_of
 
 _STANDING = re.compile(r"(?m)^(?:# )?\S+ \*\*(\d+)(?:\*\*)? · (.+)")  # its points and name, in any language
+_IN_SMALL_PRINT = re.compile(r"\*\*\n-# ([\d ()+−×÷]+) = ")  # the sum under a keypad's verdict
+_RESULTS = ("challenge.over", "challenge.over_for", "duel.over")
 _UNDER_WAY = 30  # seconds before a fault, in which news may still have been waiting for its post
 
 
@@ -35,7 +38,7 @@ async def challenges_end(world):
     """For when the longest challenge has run out. Each that was offered has had its results posted, or refused."""
     posts = world.public_posts()
     offered = {button["custom_id"]: post.at for post in reversed(posts) for button in buttons(post)}
-    results = [post for post in posts if says("challenge.over", post.text) or says("duel.over", post.text)]
+    results = [post for post in posts if any(says(key, post.text) for key in _RESULTS)]
     posted = Counter(post.body["nonce"] for post in results)  # which is the challenge's id
     refused = {body.get("nonce") for body in world.fake.forbidden}
     for (key,) in await world.bot.query("SELECT id FROM challenges WHERE day ISNULL"):
@@ -74,17 +77,17 @@ def _final_scores(message, scope_id):
         yield from (claim(each["name"], f"{mode} {each.get('count', 1)}") for each in sentences(key, message.text))
     for key in ("daily.solved", "daily.hinted"):
         yield from {claim(each["name"], "daily 1") for each in sentences(key, message.text)}
-    for part in message.text.split("\n\n"):
+    for part in parts_of(message.text):
         for mode in ("race", "hunt"):
             if says(f"end.{mode}", part):
                 yield from (claim(name, f"{mode} {points}") for points, name in _STANDING.findall(part))
 
 
 async def verdicts_are_stored(world):
-    """Every answer that was called right is stored as solved in the time given, and so is every challenge's score."""
-    hands = await world.bot.query("SELECT player, board, answer, seconds FROM hands WHERE result = 'solved'")
+    """Every answer that was called right is stored as solved, and so is every challenge's score."""
+    hands = await world.bot.query("SELECT player, board, answer FROM hands WHERE result = 'solved'")
     marks = await world.bot.query("SELECT player, board, score FROM results WHERE mode = 'challenge'")
-    stored = {(player, scope_id, f"{answer or 'none'} in {seconds:.1f}") for player, scope_id, answer, seconds in hands}
+    stored = {(player, scope_id, _bare(answer or "")) for player, scope_id, answer in hands}
     stored |= {(player, scope_id, f"challenge {score}") for player, scope_id, score in marks}
     for message, _, reader in world.shown():
         for player, fact in _verdicts(message.text, reader):
@@ -95,12 +98,18 @@ async def verdicts_are_stored(world):
 
 
 def _verdicts(text, reader):
-    for part in text.split("\n\n"):
+    for part in parts_of(text):
         for each in sentences("game.right", part) + sentences("game.first", part):
-            answer = each["answer"].partition(" =")[0] if "=" in each["answer"] else "none"
             player = named_in(each["name"]) if "name" in each else reader or owner_of(part)
-            yield player, f"{answer} in {each['seconds']}"
+            yield player, _bare(each["answer"].rpartition("=")[0])
+        if reader and says("keypad.right", part) and (answer := _IN_SMALL_PRINT.search(part)):
+            yield reader, _bare(answer[1])
         yield from ((reader, f"challenge {each['score']}") for each in sentences("challenge.done", part))
+
+
+def _bare(written):
+    """A sum's numbers and signs, however it is spelt. Empty for "no solution"."""
+    return re.sub(r"[^-+*/\d]", "", written.translate(str.maketrans("−×÷", "-*/")))
 
 
 async def careful_players_miss_nothing(world):

@@ -14,9 +14,9 @@ _ENDINGS = (
     "end.solo",
     "end.cut_short",
     "game.timeout",
+    "keypad.ended",
     "daily.tomorrow",
     "daily.used",
-    "daily.solved",
     "daily.closed",
     "refusal.daily_over",
 )
@@ -30,6 +30,7 @@ class Careful(Person):
         self._daily = daily
         self._hand = None  # the open one, as they last saw it
         self._message = None  # that shows it
+        self._tried = None  # the ranks of the last hand that they began to answer
         self._answered = None  # the last hand for which their answer left without failing
         self._has_only_typed = True  # in this game
 
@@ -51,13 +52,20 @@ class Careful(Person):
             if message.channel != self.channel or (is_correction and message.id != self._message):
                 continue
             for part in [message.text] if message.private else parts_for(self.user, message.text):
-                if says("status.daily" if self._daily else "status.solo", part) and hand_shown(part).deadline:
-                    self._hand, self._message = hand_shown(part), message.id
-                elif any(says(key, part) for key in _ENDINGS):
+                hand = hand_shown(part) if says("status.daily" if self._daily else "status.solo", part) else None
+                if hand and hand.deadline:
+                    self._hand, self._message = hand, message.id
+                elif hand and self._hand and hand.ranks == self._hand.ranks:  # with a warning for its deadline
+                    self._message = message.id
+                elif any(says(key, part) for key in _ENDINGS) or self._is_solved_daily(part):
                     self._hand = self._message = None
         if self._hand and self._may_have_been_closed(self._hand):
             self._hand = self._message = None
         return self._hand
+
+    def _is_solved_daily(self, part):
+        """The channel's news of one day's puzzle can come after its player has begun the next day's."""
+        return self._hand and self._hand.ranks == self._tried and says("daily.solved", part)
 
     def _may_have_been_closed(self, hand):
         """A bot that is shut out of a channel closes its games, and cannot say so."""
@@ -86,6 +94,7 @@ class Careful(Person):
         )
         if self._look() != hand:
             return
+        self._tried = hand.ranks
         if self._left(hand) < needs - 0.01 or not await way(hand):
             while self._look() == hand and not await self._command(hand):
                 await self.pause(0, 2)

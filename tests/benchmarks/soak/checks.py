@@ -6,6 +6,7 @@ from bot.chat.wire.post import MAX_TEXT, length
 from bot.hosting.timekeeper import ABANDONED_SECONDS
 from tests.benchmarks.soak.reading import owner_of, says
 from tests.benchmarks.soak.world import CAREFUL, Harm, Problem
+from tests.support.playing import parts_of
 
 _IN_FLIGHT = 3  # seconds before a fault, in which an interaction may not have been answered yet
 _CATCHING_UP = 120  # seconds after a fault, in which the bot may still be dealing with it
@@ -58,7 +59,7 @@ def careful_players_lose_nothing(world):
         losses = ("game.timeout", "game.wrong") + (
             () if is_abandoned or was_shut_out else ("end.closed", "daily.closed")
         )
-        for part in message.text.split("\n\n"):
+        for part in parts_of(message.text):
             user = reader or owner_of(part)
             if user in CAREFUL and any(says(key, part) for key in losses):
                 yield Problem(message.at, f"{user} is told {part[:100]!r}")

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from bot.words import LANGUAGES, catalogue
 from game import solve
-from tests.support.playing import hand_in
+from tests.support.playing import hand_in, parts_of
 
-_VALUES = dict.fromkeys(("score", "points", "rank", "target", "lives", "hands", "count"), r"\d+") | {"answer": "[^`]+"}
+_VALUES = dict.fromkeys(("score", "points", "rank", "target", "hands", "count"), r"\d+") | {"answer": ".+"}
 
 
 @cache
@@ -22,8 +22,8 @@ def _patterns(key):
 def _piece(parsed):
     literal, name, _, _ = parsed
     value = _VALUES.get(name, ".+?")
-    either_break = "(?:\n| · )"  # in a post that several games share, a status is on one line
-    return either_break.join(map(re.escape, literal.split("\n"))) + (f"(?P<{name}>{value})" if name else "")
+    either_break = "(?:\n# | · )"  # in a post that several games share, an ending has no heading
+    return either_break.join(map(re.escape, literal.split("\n# "))) + (f"(?P<{name}>{value})" if name else "")
 
 
 def sentences(key, text):
@@ -49,11 +49,13 @@ def owner_of(part):
 
 def parts_for(user, text):
     """What a public post says of one player. A post that several games share has a paragraph for each."""
-    return [part for part in text.split("\n\n") if owner_of(part) == user]
+    return [part for part in parts_of(text) if owner_of(part) == user]
 
 
 def buttons(message):
-    return [button for row in message.body.get("components") or () for button in row["components"]]
+    """Those that can be pressed."""
+    rows = message.body.get("components") or ()
+    return [button for row in rows for button in row["components"] if not button.get("disabled")]
 
 
 def kind_of(custom_id):
@@ -63,7 +65,7 @@ def kind_of(custom_id):
 class Hand(NamedTuple):
     ranks: tuple[int, ...]
     target: int
-    deadline: int | None
+    deadline: int | None  # a warning takes its place
 
     @property
     def solutions(self):
@@ -77,6 +79,5 @@ def hand_shown(text):
     """The last hand that a text shows, or None."""
     if not (ranks := hand_in(text)):
         return None
-    status = text[max(map(text.rfind, "♠♥♦♣")) :]
-    target, deadline = re.search(r"\*\*(\d+)\*\*", status), re.search(r"<t:(\d+):R>", status)
-    return Hand(ranks, int(target[1]) if target else 24, deadline and int(deadline[1]))
+    goals, deadlines = sentences("status.goal", text), re.findall(r"<t:(\d+):R>", text)
+    return Hand(ranks, int(goals[-1]["target"]) if goals else 24, int(deadlines[-1]) if deadlines else None)
