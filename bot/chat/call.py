@@ -76,7 +76,7 @@ class Call(ABC):
         return self._language or guild_language(self.guild)
 
     def speak(self, language: str | None) -> None:
-        """Reply in this language from now on, refusals included, unless the server has set one. None changes nothing.
+        """Reply in this language from now on, refusals included, unless the guild has set one. None changes nothing.
 
         It is that of the caller's own words or button, until the game that they mean is known, and then the game's.
         """
@@ -107,12 +107,12 @@ class Call(ABC):
 
     @property
     def attempts(self) -> list[Table]:
-        """The caller's private hands on this server, the one that they last played first."""
+        """The caller's private hands in this guild, the one that they last played first."""
         return self.app.host.seats.attempts(self.scope_id, self.player.id)
 
     @property
     def finished_attempts(self) -> list[Table]:
-        """The caller's latest attempt, if it was on this server and has only just ended."""
+        """The caller's latest attempt, if it was in this guild and has only just ended."""
         tables = self.app.host.seats.just_finished(self.player.id, self.at)
         return [table for table in tables if table.place.scope_id == self.scope_id]
 
@@ -142,7 +142,7 @@ class Call(ABC):
         return self.allows_games_in(self.channel, getattr(self._channel, "parent_id", self.channel), *also)
 
     def allows_games_in(self, channel: int, parent: int | None, *also: int | None) -> bool:
-        """Whether the server allows games in a channel. A thread is allowed if its parent channel is."""
+        """Whether the guild allows games in a channel. A thread is allowed if its parent channel is."""
         allowed = self.settings.channels
         return not allowed or not {channel, parent}.isdisjoint((*allowed, *also))
 

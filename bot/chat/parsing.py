@@ -26,7 +26,7 @@ class TypedCommand(NamedTuple):
 
 
 def prefix_of(app: App, message: discord.Message, text: str) -> str:
-    """The server's prefix if the text opens with it, in either width or case; else nothing."""
+    """The guild's prefix if the text opens with it, in either width or case; else nothing."""
     prefix = app.store.servers[message.guild.id if message.guild else message.author.id].prefix
     return prefix if normal(text[: len(prefix)]).lower() == prefix.lower() else ""
 

@@ -28,7 +28,7 @@ from game.refusal import MistypedError, RefusalError
 
 log = logging.getLogger(__name__)
 
-LONGEST_TEXT = 2000  # of a command, an option or a form: as much as an ordinary message holds
+LONGEST_TEXT = 2000  # of a command, an option or a modal: as much as an ordinary message holds
 _NOT_GAMES = ("help", "top", "stats", "settings", "export", "season", "unrank", "forgetme")  # these reply anywhere
 _MENDED_SECONDS = 300  # how long after a message an edit can still make it a command
 
@@ -125,7 +125,7 @@ async def _click(call: InteractionCall, press: Press | None, data: Any) -> None:
     if is_button and call.app.double_taps.is_second_half(call.player.id, press, call.at):
         await call.responder.ignore()
         return
-    # A form's field comes wrapped in a label or, from an older client, in a row.
+    # A modal's field comes wrapped in a label or, from an older client, in a row.
     fields = [(row.get("components") or [row["component"]])[0] for row in data.get("components", ())]
     values = [field.get("value") or " ".join(field.get("values", ())) for field in fields]
     _admit(call, press.click.cost, *values)

@@ -47,7 +47,7 @@ from game.working import Steps, numbers_left
 _LATE_NONE_SECONDS = 10  # "none" names no cards, so only its time can show that it was for the hand before
 _REMARKS = 3  # unasked remarks on one hand, one at most to each player
 _NEIGHBOURS_JUDGED = 3
-_HINTS = 2  # that count on one hand
+_HINTS = 2  # the most that count on one hand
 
 
 def step(match: Match, action: Action) -> Outcome:
@@ -220,7 +220,7 @@ def _undo(match: Match, player: Player) -> Outcome:
 def _right(match: Match, action: Action, expression: Expression | None) -> Outcome:
     rules, player = match.rules, action.player
     match = match.tried_by(player) if rules.shared else match
-    if match.hand.steps_of(player.id):  # they are spent, or `4*6` on the next hand would look like a late answer
+    if match.hand.steps_of(player.id):  # if spent steps stayed, `4*6` on the next hand would look like a late answer
         match = match.with_steps(player.id, ())
     record = played(rules, match.hand, player, Result.SOLVED, action.at, expression)
     match = match.with_tally(scored(rules, match.tally(player), record))

@@ -239,12 +239,16 @@ async def test_none_may_follow_the_steps_in_the_form(club):
     assert match_of(club).hand.number == 2
 
 
-@pytest.mark.parametrize("text", ["undo please", "!undo please", "!hint please", "请提示", "!跳過吧"])
+@pytest.mark.parametrize(
+    "text", ["undo please", "!undo please", "!hint please", "{bot} undo please", "请提示", "!跳過吧"]
+)
 async def test_a_polite_move_is_made(club, text):
     await club.say(club.ann, "!practice 2 5 7 9")
     await club.say(club.ann, "5*7=35")
-    await club.say(club.ann, text)
-    assert left_to(club) != (2, 9, 35) or match_of(club).hand.hints == 1
+    await club.say(club.ann, text.format(bot=club.env.bot.user.mention))
+    is_hint = "hint" in text or "提示" in text
+    assert match_of(club).hand.hints == is_hint
+    assert (left_to(club) == (2, 9, 35)) == is_hint
 
 
 async def test_a_find_that_is_typed_step_by_step_leaves_no_steps(club):

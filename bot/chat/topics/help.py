@@ -1,4 +1,4 @@
-"""Finding the way in: help, a pointer, and the welcome to a new server."""
+"""Finding the way in: help, a pointer, and the welcome to a new guild."""
 
 import logging
 
@@ -73,7 +73,7 @@ async def point_the_way(call: Call, text: str) -> None:
 
 
 async def welcome(app: App, guild: discord.Guild) -> None:
-    """Post once in a server, in its system channel or else the first where the bot may speak."""
+    """Post once in a guild, in its system channel or else the first where the bot may speak."""
     database, settings, note = app.store.database, app.store.servers[guild.id], f"welcomed {guild.id}"
     channels = filter(None, [guild.system_channel, *guild.text_channels])
     channel = next((each for each in channels if own_permissions(app.client, guild.id, each.id).send_messages), None)

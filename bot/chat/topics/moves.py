@@ -83,7 +83,7 @@ async def why_over(call: Call, table_id: str) -> str:
     return "challenge_over" if challenge and challenge.closed else "game_over"
 
 
-async def open_modal(call: InteractionCall, table: Table, form: Click) -> None:
+async def open_modal(call: InteractionCall, table: Table, modal: Click) -> None:
     """It opens with the caller's working or, if that has not changed since, with their last try that was not right."""
     say, hand = call.say_at(table), table.match.hand
     title = say("form.title", target=hand.target, cards=hands.cards(hand))
@@ -91,9 +91,9 @@ async def open_modal(call: InteractionCall, table: Table, form: Click) -> None:
     begun = _written_out(steps)
     if failed and (failed.hand, failed.steps) == (hand.number, steps):
         begun = failed.text
-    texts = title, say("form.answer"), say("form.example")
-    # It may be left empty, to take back every step.
-    await call.responder.ask(Modal(form.id(table.id, hand.number), *texts, MAX_LENGTH, required=not steps, text=begun))
+    custom_id, texts = modal.id(table.id, hand.number), (title, say("form.answer"), say("form.example"))
+    # The modal may be left empty, to take back every step.
+    await call.responder.ask(Modal(custom_id, *texts, MAX_LENGTH, required=not steps, text=begun))
 
 
 def _written_out(steps: Steps) -> str:

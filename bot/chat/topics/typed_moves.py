@@ -72,8 +72,8 @@ def _just_ended(call: Call, text: str) -> Table | None:
 
 
 def _is_question(text: str) -> bool:
-    """Whether a message to the bot holds no answer. It may still name the game."""
-    return set(numbers_in(text)) <= {24} and not says_none(text)
+    """Whether a message to the bot holds no answer and no move. It may still name the game."""
+    return set(numbers_in(text)) <= {24} and not (says_none(text) or bare_move(text))
 
 
 def _is_too_old(call: Call, table: Table) -> bool:
