@@ -12,7 +12,6 @@ from tests.support.playing import parts_of
 
 _STANDING = re.compile(r"(?m)^(?:# )?\S+ \*\*(\d+)(?:\*\*)? · (.+)")  # its points and name, in any language
 _IN_SMALL_PRINT = re.compile(r"\*\*\n-# ([\d ()+−×÷]+) = ")  # the sum under a keypad's verdict
-_RESULTS = ("challenge.over", "challenge.over_for", "duel.over")
 _UNDER_WAY = 30  # seconds before a fault, in which news may still have been waiting for its post
 
 
@@ -38,8 +37,7 @@ async def challenges_end(world):
     """For when the longest challenge has run out. Each that was offered has had its results posted, or refused."""
     posts = world.public_posts()
     offered = {button["custom_id"]: post.at for post in reversed(posts) for button in buttons(post)}
-    results = [post for post in posts if any(says(key, post.text) for key in _RESULTS)]
-    posted = Counter(post.body["nonce"] for post in results)  # which is the challenge's id
+    posted = Counter(post.body.get("nonce") for post in posts)  # that of a challenge's results is its id
     refused = {body.get("nonce") for body in world.fake.forbidden}
     for (key,) in await world.bot.query("SELECT id FROM challenges WHERE day ISNULL"):
         world.counts["checked", "challenges"] += 1
