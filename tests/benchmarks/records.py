@@ -42,7 +42,7 @@ print(f"{{time.perf_counter() - began:.0f}} s, {{int(peak) / 1000:.0f}} MB at th
 
 
 async def fill(store, numbers):
-    """Every tenth result is in the big server, which has 20,000 players."""
+    """Over ten weeks. Every tenth result is in the big server, which has 20,000 players."""
     rng, now = Random(24), time.time()
     match = start(rules_for(Mode.SOLO, Deck(), 3, 60), Player(0, ""), 0, now)
     for first in range(0, len(numbers), 100_000):
@@ -51,7 +51,7 @@ async def fill(store, numbers):
             scope_id = rng.randrange(1, 500) if number % 10 else GUILD
             player = 1000 + rng.randrange(20_000) if number % 100 else REGULAR
             tally = Tally(Player(player, f"user{player}"), rng.randrange(1, 30), 3, (9.5,), 4.5, (1, 2, 3, 4), 6)
-            place, when = Place(scope_id, 1, "Club #games", "en", True), now - rng.randrange(20 * 86400)
+            place, when = Place(scope_id, 1, "Club #games", "en", True), now - rng.randrange(70 * 86400)
             rows += store.matches.result_rows(f"{number:016x}", place, replace(match, tallies=(tally,)), when)
         async with store.database.transaction() as connection:
             await connection.executemany(RECORD_RESULT, rows)
@@ -91,24 +91,40 @@ def fill_hands(database, count):
         )
 
 
-async def timings(folder, lowest):
-    async def timed(name, player, texts, expected):
-        times = []
-        for _ in range(7):
-            text, began = texts(), time.perf_counter()
-            replies.append(await bot.discord.ask(player, CHANNELS[0], text))
-            times.append((time.perf_counter() - began) * 1000)
-            assert expected in replies[-1]
-        print(f"  {name}, message in to reply out: median {median(times):.1f} ms, slowest {max(times):.1f} ms")
+async def timed(bot, name, player, text, expected, last=""):
+    """`text` gives each message from the bot's reply to the one before. Returns the last reply."""
+    times = []
+    for _ in range(7):
+        message, began = text(last), time.perf_counter()
+        last = await bot.discord.ask(player, CHANNELS[0], message)
+        times.append((time.perf_counter() - began) * 1000)
+        assert expected in last
+    print(f"  {name}, message in to reply out: median {median(times):.1f} ms, slowest {max(times):.1f} ms")
+    return last
 
-    replies = []
+
+async def time_boards(config, season, periods):
+    """Each is asked for by its lowest-ranked player, whose rank takes longest to count."""
+    sql, lowest = "SELECT player FROM standings WHERE board = ? AND period = ? ORDER BY points LIMIT 1", {}
+    async with open_store(config) as store:
+        await store.servers.change(GUILD, "season", season)
+        for period in periods:
+            key = store.servers[GUILD].period(period, time.time())
+            ((lowest[period],),) = await store.database.read(sql, GUILD, key)
+    async with running(config.database.parent, DAILY_BACKUPS="0") as bot:
+        for period, player in lowest.items():
+            command = f"!top {period.replace('_', ' ')}"
+            await timed(bot, command, player, lambda _, command=command: command, f"user{player}** (you)")
+
+
+async def timings(config):
     await asyncio.to_thread(os.sync)  # or the bot's commits would wait behind what was just filled in
-    async with running(folder, DAILY_BACKUPS="0") as bot:
-        await timed("!top", lowest, lambda: "!top", f"user{lowest}")
-        await timed("!top month", lowest, lambda: "!top month", f"user{lowest}")
-        await timed("!stats", REGULAR, lambda: "!stats", f"user{REGULAR}")
-        await timed("!practice", REGULAR, lambda: "!practice", "Practice")
-        await timed("an answer", REGULAR, lambda: right(hand_in(replies[-1])), "Correct")
+    await time_boards(config, 2, ("last_season", "last_month", "last_week"))
+    await time_boards(config, 1, ("all", "month", "week"))
+    async with running(config.database.parent, DAILY_BACKUPS="0") as bot:
+        await timed(bot, "!stats", REGULAR, lambda _: "!stats", f"user{REGULAR}")
+        hand = await timed(bot, "!practice", REGULAR, lambda _: "!practice", "Practice")
+        await timed(bot, "an answer", REGULAR, lambda last: right(hand_in(last)), "Correct", hand)
         await bot.discord.ask(REGULAR, CHANNELS[0], "!stop")
 
 
@@ -122,19 +138,17 @@ def exporting(database):
 async def million(folder):
     """1,000,000 results, 100,000 of them in one server; and then 10,000,000 hands as well"""
     database = folder / "twentyfour.db"
-    async with open_store(Config(database=database, toplist=folder / "TopList.txt")) as store:
+    config = Config(database=database, toplist=folder / "TopList.txt")
+    async with open_store(config) as store:
         await fill(store, range(10))
         few = await appending(store)
         await fill(store, range(10, 1_000_000))
         print(f"  appending to TopList.txt: {few:.2f} ms at ten results, {await appending(store):.2f} ms at a million")
-        ((lowest,),) = await store.database.read(
-            "SELECT player FROM standings WHERE board = ? ORDER BY points LIMIT 1", GUILD
-        )
-    await timings(folder, lowest)
+    await timings(config)
     await asyncio.to_thread(fill_hands, database, 10_000_000)
     began = time.perf_counter()
     async with open_database(database):
         opened = time.perf_counter() - began
     print(f"  with 10,000,000 hands: {database.stat().st_size / 1e9:.1f} GB, opened in {opened:.0f} s")
-    await timings(folder, lowest)
+    await timings(config)
     await asyncio.to_thread(exporting, database)
