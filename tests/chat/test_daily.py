@@ -267,6 +267,7 @@ async def test_all_that_is_said_of_a_daily_is_in_its_language(club):
     assert "每日一题" in await club.say(club.ann, "!每日一题")
     in_chinese = club.last
     told = [private(await club.ann.click(post, custom_id="daily")) for post in (in_chinese, in_english)]
+    told.append(await club.say(club.ann, "hint"))
     hand = club.env.bot.host.seats.attempts(club.guild.id, club.ann.id)[0].match.ranks
     told.append(private(await club.ann.slash(club.channel, "answer", answer=right(hand))))
     told += [club.last.content, private(await club.ann.click(in_chinese, custom_id="daily"))]

@@ -136,6 +136,7 @@ async def test_last_week_and_last_month_reach_into_last_year(store):
         ("上個月尋解", "hunt", "last_month"),
         ("單人上賽季", "solo", "last_season"),
         ("本週", "solo", "week"),
+        ("這個月", "solo", "month"),
         ("總榜", "solo", "all"),
     ],
 )

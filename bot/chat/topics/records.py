@@ -83,9 +83,9 @@ async def _season(call: InteractionCall, asker: int, season: int) -> None:
     _require_asker(call, asker)
     if season != call.settings.season + 1:
         raise RefusalError("used_button")
+    podiums = await call.app.store.boards.podiums(call.scope_id, "all", call.at)
     await call.app.store.servers.change(call.scope_id, "season", season)
     begun = call.say("records.season_done", season=season)
-    podiums = await call.app.store.boards.podiums(call.scope_id, "last_season", call.at)
     news = Post(boards.season_podium(call.say, season - 1, podiums) + "\n\n" + begun if podiums else begun)
     question = call.interaction.message
     if podiums and question and question.flags.ephemeral:  # the podium is for everyone
