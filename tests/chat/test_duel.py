@@ -236,9 +236,8 @@ async def test_duel_close_closes_the_callers_duel_and_nothing_else(club):
 
 
 async def test_a_rematch_deals_no_hand_of_the_duel_before_it(club):
-    """With cards up to 6 there are few hands, so that a repeat would be all but certain."""
-    await club.say(club.boss, "!settings highest 6")
-    await duel(club, "10 1m")
+    """Of 50 hands, some would be all but certain to come again by chance."""
+    await duel(club, "50 1m")
     dealt = []
     for _ in range(3):
         (latest,) = club.env.bot.app.challenges
