@@ -201,6 +201,7 @@ def left_to(club):
         ("K K A A", (0, "-", 2), "13-1=12", (12, 12)),
         ("Q 5 5 Q", (0, "+", 1), "", (5, 12, 17)),
         ("A A 2 Q", (0, "*", 3), "2*12=24", (1, 24)),
+        ("Q 5 5 Q", (0, "+", 1), "hint", (5, 12, 17)),
         ("2 5 7 9", (1, "*", 2), "35-9=26, undo please", (2, 9, 35)),
         ("2 5 7 9", (1, "*", 2), "idk", (2, 9, 35)),
     ],
@@ -261,13 +262,15 @@ async def test_a_find_that_is_typed_step_by_step_leaves_no_steps(club):
     assert not typed_in(await club.ann.click(keypad, label="Type"))
 
 
-async def tap_the_first_step(club, keypad, hand):
-    """Gives the rest of a solution, which needs the first step's result."""
+async def tap_all_but_the_last_step(club, keypad, hand):
+    """Gives the last step, which means nothing without the others."""
     solution = solve(hand.ranks)[0]
-    await club.tap(club.ann, keypad, *keys_for(hand.order, solution)[:3])
-    rest = ", ".join(map(equation, list(solution.steps())[1:]))
-    assert not judge(rest, hand.ranks).correct
-    return rest
+    last = equation(solution)
+    assert not judge(last, hand.ranks).left
+    keys = keys_for(hand.order, solution)
+    while len(numbers_on(club.now(keypad))) > 2:
+        await club.tap(club.ann, keypad, keys.pop(0))
+    return last
 
 
 @pytest.mark.parametrize(("start", "told"), [("!daily", "please delete"), ("!每日一题", "请删掉")])
@@ -275,21 +278,21 @@ async def test_the_rest_of_a_private_hand_typed_in_the_channel_is_pointed_out_in
     await club.say(club.ann, start)
     keypad = await club.keypad(club.ann)
     (attempt,) = club.env.bot.host.seats
-    assert told in await club.say(club.ann, await tap_the_first_step(club, keypad, attempt.match.hand))
+    assert told in await club.say(club.ann, await tap_all_but_the_last_step(club, keypad, attempt.match.hand))
 
 
 @pytest.mark.parametrize("rest", ["35-9=26", "35-9-2", "35-9=26, 26-2=24"])
 async def test_a_tapped_step_that_a_crash_lost_is_said_to_be_lost(club, rest):
     await club.tap(club.ann, await practising(club, "2 5 7 9"), 1, "*", 2)
-    (table,) = club.env.bot.host.seats
-    table.has_unsaved_taps = False  # so that the stop saves no more than a crash would
-    await club.restart()
+    await club.restart()  # which does not close the host
     assert "I lost it when I restarted" in await club.say(club.ann, rest)
 
 
 async def test_a_tapped_step_outlives_a_clean_stop_and_only_a_restart_is_blamed(club):
-    await club.tap(club.ann, await practising(club, "2 5 7 9"), 1, "*", 2)
-    assert "restarted" not in await club.say(club.ann, "36-9-2")
+    keypad = await practising(club, "2 5 7 9")
+    assert "restarted" not in await club.say(club.ann, "35-9=26")
+    await club.tap(club.ann, keypad, 1, "*", 2)
+    await club.env.bot.host.close()
     await club.restart()
     await club.say(club.ann, "35-9-2")
     assert match_of(club).score == 1
