@@ -121,7 +121,8 @@ def weakest(strengths: Mapping[Technique, Strength]) -> Technique | None:
 def techniques(say: Translator, strengths: Mapping[Technique, Strength]) -> str:
     """This shows a player's weaknesses, so it must be sent to them alone."""
     lines = [say("stats.techniques")]
-    for technique, (solved, met) in strengths.items():
+    known = {technique: strength for technique, strength in strengths.items() if strength.met}
+    for technique, (solved, met) in (known or strengths).items():
         filled = round(_BAR * solved / met) if met else 0
         bar = "▰" * filled + "▱" * (_BAR - filled)
         lines.append(say("stats.bar", bar=bar, solved=solved, met=met, technique=say(f"technique.{technique}")))

@@ -22,3 +22,8 @@ def test_the_weakest_technique_comes_with_its_command_in_the_players_language(la
     (command,) = re.findall(r"`!(.+?)`", techniques(Translator(language, "!", markdown=True), strengths))
     assert keywords(command) == ["practice", weakest]
     assert {word.isascii() for word in command.split()} == {language == "en"}
+
+
+def test_a_technique_that_was_never_met_is_left_out():
+    sheet = techniques(Translator(), dict.fromkeys(Technique, Strength(0, 0)) | {Technique.FRACTIONS: Strength(1, 2)})
+    assert sheet.splitlines()[2:] == ["▰▰▱▱▱ Fractions · 1/2"]
