@@ -10,7 +10,8 @@ from tests.benchmarks.soak.reading import buttons, named_in, owner_of, says, sen
 from tests.benchmarks.soak.world import CAREFUL, Harm, Problem, dm_of
 from tests.support.playing import parts_of
 
-_STANDING = re.compile(r"(?m)^(?:# )?\S+ \*\*(\d+)(?:\*\*)? · (.+)")  # its points and name, in any language
+# Its points and name, in any language. In a post that several games share, the winner's is on the ending's first line.
+_STANDING = re.compile(r"(?m)(?:^(?:# )?|\*\* · )\S+ \*\*(\d+)(?:\*\*)? · (.+)")
 _IN_SMALL_PRINT = re.compile(r"\*\*\n-# ([\d ()+−×÷]+) = ")  # the sum under a keypad's verdict
 _UNDER_WAY = 30  # seconds before a fault, in which news may still have been waiting for its post
 
@@ -61,8 +62,18 @@ async def scores_are_as_told(world):
             yield Problem(claim.at, f"told, but not stored: {claim}")
     for claim in _unmatched(stored, told):
         period = claim.at, claim.at + _UNDER_WAY
-        if not any(world.suffered(harm, *period, claim.channel) for harm in (Harm.CUT_OFF, Harm.SHUT_OUT)):
+        was_untellable = any(world.suffered(harm, *period, claim.channel) for harm in (Harm.CUT_OFF, Harm.SHUT_OUT))
+        if not (was_untellable or _may_be_a_private_review(world, claim)):
             yield Problem(claim.at, f"stored, but not told: {claim}")
+
+
+def _may_be_a_private_review(world, claim):
+    """A review of hands that others are yet to play stays on its keypad, and the channel is not told its score."""
+    return claim.fact.startswith("practice") and any(
+        reader == claim.player and message.channel == claim.channel and says("status.review", message.text)
+        for message, _, reader in world.shown()
+        if message.at < claim.at
+    )
 
 
 def _final_scores(message, scope_id):
