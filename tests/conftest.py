@@ -1,11 +1,14 @@
 import tempfile
+import time
 from pathlib import Path
 
 import pytest
+import simcord
 from hypothesis import HealthCheck, configuration, settings
 
 from bot.config import Config
 from bot.storage import open_store
+from tests.support.challenges import DAY
 from tests.support.public_data import SHARED_DATA
 
 settings.register_profile(
@@ -36,3 +39,27 @@ def config(tmp_path):
 async def store(config):
     async with open_store(config) as opened:
         yield opened
+
+
+@pytest.fixture
+def fewer_checks(monkeypatch):
+    """For a test that waits for days, in which the bot would look at the date every minute."""
+    monkeypatch.setattr("bot.chat.topics.daily._CHECK_SECONDS", DAY)
+    monkeypatch.setattr("bot.hosting.host._LONGEST_SLEEP", DAY)
+
+
+@pytest.fixture
+def exact_seconds(monkeypatch):
+    """simcord also sets each timer on the real clock. When a busy machine lets one ring, virtual time jumps to it.
+
+    So long timers are kept virtual, and the two that ring when a handler is slow are made long.
+    """
+    schedule = simcord.Env._schedule_timer
+
+    def only_if_short(env, record, *arguments):
+        if record.when - time.monotonic() < 1:
+            schedule(env, record, *arguments)
+
+    monkeypatch.setattr(simcord.Env, "_schedule_timer", only_if_short)
+    monkeypatch.setattr("bot.chat.wire.responder._DEFER_AFTER", DAY)
+    monkeypatch.setattr("bot.chat.call._NOTICEABLE_SECONDS", DAY)

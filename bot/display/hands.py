@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from bot.display import solutions
 from bot.display.challenges import relative
-from bot.text import LINE, fitting, shortened
+from bot.text import LINE, fitting
 from bot.words import Translator
 from game.cards import FACE_RANKS, label
 from game.expression import Number
@@ -58,7 +58,7 @@ def _lives(say: Translator, match: Match) -> str:
 
 def _leaders(say: Translator, match: Match) -> str:
     rows = [
-        say("status.leader", name=say.name(shortened(tally.player.name, _LEADERS_NAME)), score=tally.score)
+        say("status.leader", name=say.name(tally.player.name, _LEADERS_NAME), score=tally.score)
         for tally in match.tallies[:_LEADERS]
         if tally.score
     ]

@@ -56,7 +56,7 @@ def of_advice(say: Translator, match: Match, advice: Advice) -> Note:
 def title(say: Translator, challenge: Challenge, player: int) -> str:
     """Which challenge or duel this is, short enough to stand beside the target."""
     if challenge.is_duellist(player):
-        return say("keypad.duel", name=say.name(shortened(challenge.opponent_of(player).name, _LONGEST_TITLE)))
+        return say("keypad.duel", name=say.name(challenge.opponent_of(player).name, _LONGEST_TITLE))
     if challenge.title:
         return say("keypad.titled", title=without_markdown(shortened(challenge.title, _LONGEST_TITLE)))
     return say("keypad.challenge")

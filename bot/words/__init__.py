@@ -9,7 +9,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from bot.text import one_line, quotable, without_markdown
+from bot.text import one_line, quotable, shortened, without_markdown
 from game.expression import Expression
 from game.play.state import NOBODY
 from game.refusal import RefusalError
@@ -174,9 +174,10 @@ class Translator:
         template: str = entry if self.markdown else _MARKUP.sub("", entry)
         return template.format(p=self.prefix, **values)
 
-    def name(self, name: str) -> str:
+    def name(self, name: str, most: int | None = None) -> str:
         if name == NOBODY.name:
             return self("language.nobody")
+        name = shortened(name, most) if most else name
         return without_markdown(name) if self.markdown else one_line(name)
 
     def sum(self, expression: Expression | str) -> str:

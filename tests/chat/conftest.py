@@ -10,7 +10,7 @@ from tests.support.club import Club, new_client
 
 
 @pytest.fixture
-def simcord_bot(store):
+def simcord_bot(store, exact_seconds):
     return new_client(store)
 
 

@@ -10,9 +10,11 @@ import pytest
 from bot.challenges.kinds import DUEL, HOMEWORK, OPEN
 from bot.chat.wire.post import length
 from game.play.state import Player
-from tests.support.challenges import DAY, attempt, close, exact_seconds, fewer_checks, offer, sheet  # noqa: F401
+from tests.support.challenges import DAY, attempt, close, offer, sheet
 from tests.support.club import labels, private
 from tests.support.playing import hand_in, right, wrong
+
+pytestmark = pytest.mark.usefixtures("fewer_checks")
 
 
 async def test_everyone_gets_the_same_hands_in_private_and_the_channel_sees_two_posts(club):

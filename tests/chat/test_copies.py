@@ -2,10 +2,14 @@
 
 import re
 
+import pytest
+
 from bot.chat.wire.post import length
-from tests.support.challenges import attempt, close, exact_seconds, fewer_checks, forget, offer, press, set_again  # noqa: F401
+from tests.support.challenges import attempt, forget, offer, press, set_again
 from tests.support.club import labels, private
 from tests.support.playing import hand_in
+
+pytestmark = pytest.mark.usefixtures("fewer_checks")
 
 
 class Week:

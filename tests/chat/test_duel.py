@@ -3,9 +3,11 @@ import re
 import pytest
 
 from bot.words import Translator
-from tests.support.challenges import DAY, attempt, close, exact_seconds, fewer_checks, notified, press, sheet  # noqa: F401
+from tests.support.challenges import DAY, attempt, close, notified, press, sheet
 from tests.support.club import labels, private
 from tests.support.exports import exported
+
+pytestmark = pytest.mark.usefixtures("fewer_checks")
 
 
 async def duel(club, options="2", by=None, against=None):
@@ -260,3 +262,9 @@ async def test_a_chinese_duel_on_an_english_server_is_chinese_throughout(club):
     for text in told:
         assert re.search("[一-鿿]", text)
         assert set(re.findall("[A-Za-z]{3,}", text)) <= {"Ann", "Bob"}
+
+
+async def test_a_keypad_stops_naming_an_opponent_who_has_been_forgotten(club):
+    keypad = await club.keypad(club.bob, await duel(club))
+    await club.env.bot.app.organiser.forget(club.ann.id)
+    assert "against someone who has left" in await club.tap(club.bob, keypad, 0)

@@ -6,12 +6,14 @@ from collections import defaultdict
 import discord
 import pytest
 
-from tests.support.challenges import DAY, attempt, close, exact_seconds, fewer_checks, offer, press, set_again, sheet  # noqa: F401
+from tests.support.challenges import DAY, attempt, close, offer, press, set_again, sheet
 from tests.support.club import labels, private
 from tests.support.exports import exported, rows_of
 from tests.support.playing import hand_in
 
 EVERYONE = None
+
+pytestmark = pytest.mark.usefixtures("fewer_checks")
 
 
 def sent_to_each(club):

@@ -5,12 +5,10 @@ import pytest
 
 from bot.chat.wire.post import length
 from bot.words.challenges import read_challenge
-from tests.support.challenges import (  # noqa: F401
+from tests.support.challenges import (
     DAY,
     attempt,
     close,
-    exact_seconds,
-    fewer_checks,
     forget,
     notified,
     offer,
@@ -21,6 +19,8 @@ from tests.support.challenges import (  # noqa: F401
 from tests.support.club import private
 from tests.support.exports import exported, rows_of
 from tests.support.playing import hand_in
+
+pytestmark = pytest.mark.usefixtures("fewer_checks")
 
 
 @pytest.mark.parametrize("quotes", ['""', "“”", "''", "‘’", "「」", "«»", "„“", "《》"])

@@ -44,7 +44,7 @@ async def store(release, config):
 
 
 @pytest.fixture
-async def simcord_bot(release, config, monkeypatch):
+async def simcord_bot(release, config, exact_seconds, monkeypatch):
     """A bot on an empty database, with as many commands as the release had, so that simcord gives the same ids."""
     commands = {old["name"]: COMMANDS[old["name"]] for old in release.offered["commands"]}
     monkeypatch.setattr("bot.chat.client.COMMANDS", commands)

@@ -37,7 +37,12 @@ async def test_settings_boards_and_careers_open_whole(store):
         (2, 0, 0, 1),
         (1, 0, 0, 1),
     ]
-    assert [await store.hands.count_to_review(player) for player in (ANN, BOB, CY, MING)] == [1, 1, 3, 1]
+    assert [await store.hands.count_to_review(player, with_private=True) for player in (ANN, BOB, CY, MING)] == [
+        1,
+        1,
+        3,
+        1,
+    ]
     assert await store.database.read("SELECT name, cards FROM hands WHERE known") == [("Bob", "1 3 4 12")]
 
 

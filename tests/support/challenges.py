@@ -3,39 +3,13 @@
 import csv
 import io
 import re
-import time
 
 import discord
-import pytest
-import simcord
 
 from tests.support.club import labels, private
 from tests.support.playing import hand_in, right
 
 DAY = 24 * 3600
-
-
-@pytest.fixture(autouse=True)
-def fewer_checks(monkeypatch):
-    monkeypatch.setattr("bot.chat.topics.daily._CHECK_SECONDS", DAY)
-    monkeypatch.setattr("bot.hosting.host._LONGEST_SLEEP", DAY)
-
-
-@pytest.fixture(autouse=True)
-def exact_seconds(monkeypatch):
-    """simcord also sets each timer on the real clock. When a busy machine lets one ring, virtual time jumps to it.
-
-    So long timers are kept virtual, and the two that ring when a handler is slow are made long.
-    """
-    schedule = simcord.Env._schedule_timer
-
-    def only_if_short(env, record, *arguments):
-        if record.when - time.monotonic() < 1:
-            schedule(env, record, *arguments)
-
-    monkeypatch.setattr(simcord.Env, "_schedule_timer", only_if_short)
-    monkeypatch.setattr("bot.chat.wire.responder._DEFER_AFTER", DAY)
-    monkeypatch.setattr("bot.chat.call._NOTICEABLE_SECONDS", DAY)
 
 
 async def offer(club, options="3", member=None):

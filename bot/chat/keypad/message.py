@@ -10,7 +10,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from bot.challenges.terms import Challenge
 from bot.chat.keypad.layout import Drawing
 from bot.chat.layout import ending_buttons
 from bot.chat.wire.clock import loop_time
@@ -38,7 +37,7 @@ class OpenKeypad:
     say: Translator
     responder: Responder
     spawn: Callable[..., object]
-    challenge: Challenge | None
+    challenges: OpenChallenges
     in_place: bool = True  # the responder's button is on the keypad; else its reply is the keypad
     used_at: float = 0  # by the loop's clock
     ending: Post | None = None  # kept, so that a double tap cannot wipe it out
@@ -108,7 +107,8 @@ class OpenKeypad:
         if self.is_behind:
             self._set_note(Note())
         say, match, note = self.say, self.table.match, Note(notice) if notice else self._note
-        title = keypads.title(say, self.challenge, self.player) if self.challenge else ""
+        challenge = self.challenges.get(self.table.place.challenge)
+        title = keypads.title(say, challenge, self.player) if challenge else ""
         return Drawing(say, self.table, match, self.player, keypad_of(match.hand, self.player), title, note, confirming)
 
     async def _show(self, draft: Draft) -> float:
@@ -147,8 +147,7 @@ class Keypads:
         """A player's keypad, from now on reached through this responder. A new message replaces the old one."""
         keypads, say = self._tables.setdefault(table.id, {}), self._translator_at(table.place)
         if player not in keypads:
-            challenge = self._challenges.get(table.place.challenge or "")
-            keypads[player] = OpenKeypad(table, player, say, responder, self._spawn, challenge)
+            keypads[player] = OpenKeypad(table, player, say, responder, self._spawn, self._challenges)
         keypad = keypads[player]
         if not in_place and keypad.responder is not responder:
             self._spawn(keypad.responder.dismiss())
