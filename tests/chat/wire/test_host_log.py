@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import pytest
 
-from bot.chat.run import _keep_noting_connection
+from bot.chat.run import _keep_noting_connection, _log_invite
 from bot.chat.wire.library import quieten_library
 from bot.chat.wire.post import Attachment, Post
 from bot.hosting.table import UnreachableError
@@ -63,6 +63,71 @@ async def test_a_400_is_an_error_and_is_repeated_only_after_a_day(logged):
             with suppress(UnreachableError):
                 await client.outbox.post(HERE, Post("hello"))
             assert ["a bug in twentyfour" in line for line in logged(logging.ERROR)] == [True] * errors
+
+
+@pytest.mark.parametrize(
+    ("code", "cure"), [(400001, "limited uploads"), (240000, "harmful link"), (50278, "no server with the bot")]
+)
+@in_virtual_time
+async def test_a_400_that_is_no_bug_names_its_cause(logged, code, cure):
+    async with connected() as (fake, client):
+        fake._check = lambda _: refuse(400, code, "Refused")
+        with suppress(UnreachableError):
+            await client.outbox.post(HERE, Post("hello"))
+    (line,) = logged(logging.WARNING)
+    assert cure in line
+    assert logged(logging.ERROR) == []
+
+
+@in_virtual_time
+async def test_an_activity_that_blocks_the_slash_commands_is_named(config, logged):
+    async def route(request, path, body):
+        return refuse(400, 50240, "Entry Point") if path[-1] == "commands" else await usual(request, path, body)
+
+    async with running(config) as (fake, bot):
+        usual, fake._route = fake._route, route
+        await bot.stop()
+        await bot.start()
+    (line,) = logged(logging.WARNING)
+    assert "has an Activity" in line
+
+
+@pytest.mark.parametrize(
+    ("code", "latency", "advice", "wrong_advice"),
+    [
+        (10062, 0.1, "Another program is answering", "machine's load"),
+        (10062, 4, "machine's load", "Another program is answering"),
+        (10015, 0.1, "never reached Discord", "15 minutes"),
+    ],
+)
+@in_virtual_time
+async def test_an_unknown_interaction_is_blamed_on_its_true_cause(config, caplog, code, latency, advice, wrong_advice):
+    async def unknown(*_):
+        return refuse(404, code, "Unknown")
+
+    async with running(config) as (fake, _):
+        fake._callback, fake.latency = unknown, latency
+        await fake.slash(ANN, HERE, "help")
+        await asyncio.sleep(20)
+    assert advice in caplog.text
+    assert wrong_advice not in caplog.text
+
+
+@pytest.mark.parametrize("is_required", [False, True])
+@in_virtual_time
+async def test_a_code_grant_that_breaks_the_invite_link_is_named(logged, is_required):
+    async with connected() as (_, client):
+        client.application.bot_require_code_grant = is_required
+        _log_invite(client)
+    assert ["OAuth2 Code Grant" in line for line in logged(logging.WARNING)] == [True] * is_required
+
+
+@in_virtual_time
+async def test_a_channel_whose_name_is_hidden_is_stored_under_its_id(config):
+    async with running(config) as (fake, bot):
+        bot.client.get_channel(HERE).name = "___hidden___"
+        await Player(fake, ANN, HERE).ask("!play")
+        assert {saved.place.label for saved in await bot.store.matches.load(terminal=False)} == {f"Club #{HERE}"}
 
 
 @in_virtual_time
