@@ -89,14 +89,16 @@ def _asked_for(rules: Rules) -> tuple[object, ...]:
 
 
 async def top(config: Config, say: Translator, name: str, mode: Mode, period: str) -> None:
+    if mode is not Mode.SOLO:
+        print(say("terminal.only_solo"))
+        return
     if not config.database.exists():
         print(boards.top(say, mode, period, []))
         return
     async with open_store(config) as store:
-        standings = []
-        if period != "today":
-            standings = await store.boards.top(TERMINAL, mode, period, time.time(), _player(name).id)
-        print(boards.top(say, mode, period, standings))
+        asker = _player(name).id
+        standings = await store.boards.top(TERMINAL, mode, period, time.time(), asker)
+        print(boards.top(say, mode, period, standings, asker=asker))
         await _mention_discord_results(store, config, say)
 
 

@@ -54,6 +54,7 @@ def test_solve_for_scripts(tmp_path):
         (["--version"], 0, __version__),
         (["--help"], 0, "backup"),
         (["top"], 0, "No results yet"),
+        (["top", "daily"], 0, "only on Discord"),
         (["play", "banana"], 1, "classic"),
         (["backup", "copy.db"], 1, "no database"),
         (["restore", "copy.db"], 1, "no file copy.db"),
@@ -127,6 +128,16 @@ def test_with_no_token_it_offers_a_game_whose_clock_fires_while_typing(tmp_path)
         game.type("3*(")
         assert "Time's up" in game.expect("Game over")
         assert game.process.wait(20) == 0
+
+
+@pytest.mark.parametrize(
+    ("language", "unheard_of"), [("en", "(?i)keypad|tap|button|daily|server"), ("zh", "键盘|按钮|每日|服务器")]
+)
+def test_the_terminal_speaks_of_nothing_that_only_discord_has(tmp_path, language, unheard_of):
+    game = command(tmp_path, "play", "--language", language, typed="hello\nhint\nhelp\nskip\nskip\nskip\n")
+    figures = command(tmp_path, "stats", "--language", language)
+    assert "ann" in figures.stdout
+    assert re.findall(unheard_of, (game.stdout + figures.stdout).replace(str(tmp_path), "")) == []
 
 
 def test_a_plea_for_help_lists_the_moves(tmp_path):
