@@ -91,7 +91,7 @@ async def test_a_reviewed_hand_is_neither_unaided_nor_the_hardest_solved(club):
     await club.win(club.ann)
     sheet = private(await club.ann.slash(club.channel, "stats"))
     assert "Hardest hand" not in sheet
-    assert sorted(re.findall(r"\d+/\d+", sheet)) == ["0/0"] * 5 + ["0/1"]
+    assert re.findall(r"\d+/\d+", sheet) == ["0/1"]
     assert "no hands to review" in await club.say(club.ann, "!review")
 
 

@@ -72,7 +72,7 @@ async def test_a_visitor_plays_in_the_browser_and_nothing_is_left(tmp_path):
             await ann.types("!challenge 3 @class")
             await ann.sees("@Class")
             await ann.types("!top")
-            await ann.sees("Ann · 2")
+            await ann.sees("2 · Ann")
             await ann.types("!settings seconds 1")
             await ann.sees("Seconds: 1")
             await ann.types("!play")

@@ -72,7 +72,7 @@ async def test_it_waits_for_discord_to_come_back(bot, discord, part):
 async def test_it_runs_without_the_message_content_intent(bot, discord):
     discord.content_intent = False
     await bot.start()
-    assert "Use the buttons" in await discord.ask(ANN, HERE, "<@24> play")
+    assert "tap, or mention me" in await discord.ask(ANN, HERE, "<@24> play")
     assert "Message Content Intent" in bot.log
 
 

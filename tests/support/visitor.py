@@ -48,14 +48,14 @@ class Visitor:
         await self.last.get_by_role("button", name=label, exact=True).click()
 
     async def taps(self, key):
-        """Tap a sign, or a place in the keypad's first row. Gives the seconds until the page had redrawn it.
+        """Tap a sign, or a number by its place among those left. Gives the seconds until the page had redrawn it.
 
         Like a finger, it neither scrolls nor waits for the page, so a key that is out of view or dropped fails.
         """
         if key in SIGNS:
             button = self.last.get_by_role("button", name=SIGNS[key], exact=True)
         else:
-            button = self.last.locator(".component-button").nth(int(key))
+            button = self.last.locator(".component-button:enabled").nth(int(key))
         before, box = await self.page.evaluate(NEWEST), await button.bounding_box()
         tapped = time.perf_counter()
         await self.page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
