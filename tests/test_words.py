@@ -98,7 +98,7 @@ BUILT = {
     "level.{}": [*Level, "classic", "five"],
     "status.{}": [*Mode, "review"],
     "end.{}": [Mode.SOLO, Mode.PRACTICE, Mode.RACE, Mode.HUNT],
-    "game.{}": [Result.TIMEOUT, Result.SKIPPED, Result.STOPPED],
+    "game.{}": [Result.TIMEOUT, Result.SKIPPED],
     "which.{}": [Mode.DAILY, Mode.CHALLENGE, "duel"],
     "{}.whose": KINDS,
     "{}.footnote": KINDS,

@@ -49,7 +49,7 @@ class Layout:
 
     def ending(self, news: News) -> Post:
         alone = Post(_lines(self.preface, self.told), ending_buttons(self.say, news))
-        return self._addressed(alone, replace(alone, text=alone.text.replace("\n# ", " · ")))  # with no heading
+        return self._addressed(alone, replace(alone, text=alone.text.replace("\n## ", " · ")))  # with no heading
 
     def remark(self, news: News, shown_at: float, *, ephemeral: bool = False) -> Post:
         say, match, event, text = self.say, self.match, news.outcome.event, _lines(self.preface, self.told)

@@ -23,6 +23,7 @@ from game.play.events import (
     Stepped,
     Undone,
 )
+from game.play.records import Result
 from game.play.rules import Mode
 from game.play.state import Hand, Match
 from game.reading.verdict import Cause, Verdict
@@ -51,7 +52,10 @@ def _event(say: Translator, match: Match, event: Event) -> Iterator[str]:
             if rules.first_shortens_at(match.score):
                 yield say("game.shortens")
         case Missed(hand, result, verdict):
-            yield say("game.wrong", reason=reason(say, verdict, hand)) if verdict else say(f"game.{result}")
+            if verdict:
+                yield say("game.wrong", reason=reason(say, verdict, hand))
+            elif result is not Result.STOPPED:  # the ending says so
+                yield say(f"game.{result}")
             if not (rules.collects or rules.private):
                 yield solutions.worked(say, hand.ranks, hand.target, teaches=rules.mode is Mode.PRACTICE)
         case Rejected(player, verdict):

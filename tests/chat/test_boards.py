@@ -128,7 +128,7 @@ async def test_every_board_shows_the_latest_known_name_until_it_is_forgotten(clu
 
 
 async def test_an_empty_board_has_no_small_print(club):
-    assert await club.say(club.ann, "!top") == "# 🏆 Best games\n-# Solo · All time\nNo results yet. Be the first!"
+    assert await club.say(club.ann, "!top") == "## 🏆 Best games\n-# Solo · All time\nNo results yet. Be the first!"
     assert (await club.say(club.ann, "!top last week")).endswith("Last week\nNobody was ranked.")
     assert (await club.say(club.ann, "!top last season")).endswith("Last season\nThis is still the first season.")
 
@@ -206,7 +206,7 @@ async def test_a_season_ends_with_its_podium_and_the_next_is_not_called_all_time
     await club.boss.click(question, label="Start a new season")
     podium = "🥇 **9** · Mei\n🥈 **5** · Dev\n🥉 **2** · Ann"
     (told,) = (post.content for post in club.posts() if "season" in post.content.lower())
-    assert told == f"# 🏆 Season 1's winners\n-# Solo · Best games\n{podium}\n\n🌱 Season 2 has begun."
+    assert told == f"## 🏆 Season 1's winners\n-# Solo · Best games\n{podium}\n\n🌱 Season 2 has begun."
     assert "Solo · Season 2\nNo results yet" in await club.say(club.bob, "!top all time")
     assert "All time" not in labels(club.last)
     assert "Solo · Season 1\n" + podium in private(await club.bob.click(club.last, label="Season 1"))

@@ -215,7 +215,7 @@ async def test_pressing_again_shows_rank_streaks_a_line_to_paste_and_the_standin
     await solve_daily(club, club.bob, 10)
     await solve_daily(club, club.ann, 30)
     told = private(await reveal(club, club.ann))
-    assert told.startswith("# 30.0 s · #2 of 2 today\n**#")
+    assert told.startswith("## 30.0 s · #2 of 2 today\n**#")
     assert "Streak: **1 day** · Best: 2" in told
     assert f"`24 Daily {club.env.now().date()} ✅ 30.0 s 🔥1`" in told
     assert "🥇 **10.0 s** · Bob\n🥈 **30.0 s · Ann** (you)" in told

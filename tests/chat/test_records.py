@@ -14,7 +14,7 @@ async def test_top_shows_ten_and_then_the_asker(club):
     await record(club.store, "Stranger", 99, scope_id=scope_id + 1, now=now)
     await club.game(club.ann, 1)
     lines = (await club.say(club.ann, "!top")).splitlines()
-    assert lines[:3] == ["# 🏆 Best games", "-# Solo · All time", "🥇 **13** · P13"]
+    assert lines[:3] == ["## 🏆 Best games", "-# Solo · All time", "🥇 **13** · P13"]
     assert lines[5] == "4️⃣ **10** · P10"
     assert lines[11:] == ["🔟 **4** · P4", "…", "#13 **1 · Ann** (you)"]
     assert "This week" in (await club.bob.slash(club.channel, "top", period="week")).response.content

@@ -47,7 +47,7 @@ async def test_a_long_list_is_attached(club):
 
 async def test_the_first_solution_listed_is_the_one_explained(club):
     assert (await club.say(club.ann, "!solve 3 8 Q K")).splitlines() == [
-        "# 3 8 Q K makes 24",
+        "## 3 8 Q K makes 24",
         "-# 3 solutions · Easy",
         "> **3 × 8 × (13 − 12)**",
         "> 12 × (13 − 8 − 3)",
@@ -62,7 +62,7 @@ async def test_the_first_solution_listed_is_the_one_explained(club):
     ("asked", "shown"), [("k q 8 3", "K Q 8 3"), ("13 Q 8 3", "13 Q 8 3"), ("1 4 6 target 24", "1 4 6")]
 )
 async def test_the_cards_lead_as_they_were_asked(club, asked, shown):
-    assert (await club.say(club.ann, f"!solve {asked}")).startswith(f"# {shown} makes 24")
+    assert (await club.say(club.ann, f"!solve {asked}")).startswith(f"## {shown} makes 24")
 
 
 @pytest.mark.parametrize(

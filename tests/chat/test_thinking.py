@@ -95,7 +95,7 @@ async def test_a_command_mended_by_an_edit_runs_once(club, mistyped):
     message = await club.ann.send(club.channel, mistyped)
     for text in ("!solve 3 8 Q K", "!solve 1 2 3 4"):
         await club.ann.edit(message, text)
-    assert [post.content[:12] for post in club.posts() if "solutions" in post.content] == ["# 3 8 Q K ma"]
+    assert [post.content[:12] for post in club.posts() if "solutions" in post.content] == ["## 3 8 Q K m"]
 
 
 async def test_an_old_message_is_not_made_a_command(club):

@@ -21,7 +21,7 @@ async def test_a_race(club):
     assert len(club.posts()) == 2
     await club.fill(club.ann, club.last, right(club.hand()))
     end = await club.win(club.ann)
-    assert re.search(r"race is over.*\n# 🥇 \*\*2\*\* · Ann\n🥈 \*\*1\*\* · Bob\nAnn is .*$", end)
+    assert re.search(r"race is over.*\n## 🥇 \*\*2\*\* · Ann\n🥈 \*\*1\*\* · Bob\nAnn is .*$", end)
     assert club.results() == [("Ann", "2", "race"), ("Bob", "1", "race"), ("Cy", "0", "race")]
     assert "**2** · Ann" in await club.say(club.cy, "!top race")
     assert "100%" in await club.say(club.ann, "!stats")

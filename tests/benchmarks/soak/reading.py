@@ -22,8 +22,8 @@ def _patterns(key):
 def _piece(parsed):
     literal, name, _, _ = parsed
     value = _VALUES.get(name, ".+?")
-    either_break = "(?:\n# | · )"  # in a post that several games share, an ending has no heading
-    return either_break.join(map(re.escape, literal.split("\n# "))) + (f"(?P<{name}>{value})" if name else "")
+    either_break = "(?:\n## | · )"  # in a post that several games share, an ending has no heading
+    return either_break.join(map(re.escape, literal.split("\n## "))) + (f"(?P<{name}>{value})" if name else "")
 
 
 def sentences(key, text):
