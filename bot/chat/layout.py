@@ -33,7 +33,7 @@ class Layout:
         say, match = self.say, self.match
         if news.outcome.phase is not Phase.NEW_HAND and news.table.match.over:  # it ended while this post was queued
             return self._addressed(Post(say("refusal.game_over")))
-        clock = hands.clock(say, match, news.write_deadline(shown_at))
+        clock = hands.clock(say, match, news.write_deadline(shown_at), news.table.clock.warned)
         files = []
         if self.pictures:
             from bot.display.pictures import picture  # only now, so that the bot runs where Pillow cannot load

@@ -49,6 +49,16 @@ async def test_a_keypad_keeps_the_warning_until_its_next_hand(config):
 
 
 @in_virtual_time
+async def test_a_hand_that_is_posted_again_keeps_the_warning_and_the_next_has_none(config):
+    async with running(config) as (fake, _):
+        game = await begin(fake, "typed")
+        await wait_until(fake, game.deadline - 10)
+        shown = await fake.ask(ANN, HERE, "!play")
+        assert WARNING in shown
+        assert WARNING not in await fake.ask(ANN, HERE, right(hand_in(shown)))
+
+
+@in_virtual_time
 async def test_a_hand_that_is_answered_before_its_warning_takes_one_request(config):
     async with running(config) as (fake, _):
         shown = await fake.ask(ANN, HERE, "!play")
