@@ -54,13 +54,10 @@ class Organiser:
         self._watch(challenge.id)
 
     async def note_finished(self, key: str) -> None:
-        """An attempt is over. Close its challenge if nobody else is awaited, or if its time is up."""
-        try:
-            challenge = self._challenges.get(key)
-            if challenge and (self._host.now() >= challenge.ends or await self._have_all_finished(challenge)):
-                await self.close(challenge)
-        except StorageError as error:
-            self._host.log.cannot_save(error)
+        """An attempt is over, which may be all that any copy of its challenge was waiting for."""
+        if challenge := self._challenges.get(key):
+            for copy in self._challenges.posted_copies_of(challenge):
+                await self._close_if_done(copy.id)
 
     async def close(self, challenge: Challenge, closing: Closing = Closing.BY_ITSELF) -> None:
         """Take no more players, and go on to end every attempt and post the results. Raises StorageError."""
@@ -74,12 +71,23 @@ class Organiser:
         awaiting = await self._challenges.forget(player, self._host.forget)
         await self._store.scrub()
         for key in awaiting:
-            await self.note_finished(key)
+            await self._close_if_done(key)
+
+    async def _close_if_done(self, key: str) -> None:
+        """Close a challenge if nobody else is awaited, or if its time is up."""
+        try:
+            challenge = self._challenges.get(key)
+            if challenge and (self._host.now() >= challenge.ends or await self._have_all_finished(challenge)):
+                await self.close(challenge)
+        except StorageError as error:
+            self._host.log.cannot_save(error)
 
     async def _have_all_finished(self, challenge: Challenge) -> bool:
-        if not challenge.awaited:
-            return False
-        return challenge.awaited <= {entry.player.id for entry in await self._store.challenges.entries(challenge.id)}
+        """A player may have finished at another copy, and gets no second attempt."""
+        for player in challenge.awaited:
+            if not await self._attempts.has_finished(challenge, player):
+                return False
+        return bool(challenge.awaited)
 
     def _watch(self, key: str) -> None:
         if self._challenges.get(key):
@@ -88,11 +96,11 @@ class Organiser:
 
     async def _close_when_due(self, key: str) -> None:
         """Close a challenge at its end. Wait again if the end has moved, or if closing could not be saved."""
-        await self.note_finished(key)
+        await self._close_if_done(key)
         while challenge := self._challenges.get(key):
             now = self._host.now()
             await self._host.sleep_until(challenge.ends if now < challenge.ends else now + _RETRY_SECONDS)
-            await self.note_finished(key)
+            await self._close_if_done(key)
 
     async def _wind_up(self, key: str) -> None:
         """End every attempt and post the results. Each part can be repeated, so the next start makes good a crash."""

@@ -59,6 +59,15 @@ async def test_a_closing_post_says_whom_it_is_over_for_and_who_may_still_play(cl
     assert "secret" not in asked
 
 
+async def test_a_pupils_copy_is_over_when_she_finishes_from_the_classs_post(club):
+    week = await Week.set(club)
+    await attempt(club, week.pia, week.first, "rr")
+    assert club.last.content.startswith(f"🎯 **Week 5 is over** for {week.pia.mention}.")
+    closing = await club.wait(3601)
+    assert "still open" not in closing
+    assert "secret" not in closing
+
+
 async def test_the_close_command_asks_which_and_the_question_tells_one_story(club):
     week = await Week.set(club)
     for pupil in (week.pia, week.quin):
