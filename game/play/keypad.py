@@ -5,7 +5,6 @@ leads to the same state. Button ids hold it, so what each key means is a stored 
 """
 
 from contextlib import suppress
-from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -169,7 +168,7 @@ def after_tap(hand: Hand, player: int, drawn_taps: str, key: str) -> Keypad:
 def with_keypad(match: Match, player: Player, keypad: Keypad) -> Match:
     """The match in which a player's working is what their keypad shows, less a step that used the last card."""
     steps, stood = keypad.unfinished.steps, match.hand.standing_steps(player.id)
-    match = replace(match, hand=replace(match.hand, taps={**match.hand.taps, player.id: keypad.unfinished.taps}))
+    match = match.with_taps(player.id, keypad.unfinished.taps)
     if steps and steps[:-1] == stood:  # a new step, beside which those that were abandoned stay known
         match = match.with_steps(player.id, (*match.hand.steps_of(player.id), steps[-1]))
     elif steps != stood:

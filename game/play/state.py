@@ -205,6 +205,9 @@ class Match:
         match = self.with_tally(replace(self.tally(player), tried=True))
         return replace(match, hand=replace(self.hand, players=(*self.hand.players, player.id)))
 
+    def with_taps(self, player: int, taps: str) -> "Match":
+        return replace(self, hand=replace(self.hand, taps={**self.hand.taps, player: taps}))
+
     def with_steps(self, player: int, steps: Steps) -> "Match":
         """The match in which these are all of a player's steps on the open hand."""
         others = [working for working in self.hand.working if working.player != player]

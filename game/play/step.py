@@ -231,7 +231,8 @@ def _right(match: Match, action: Action, expression: Expression | None) -> Outco
 def _collect(match: Match, action: Action, answers: list[Expression]) -> Outcome:
     """Score each of a message's right answers that nobody has found yet."""
     player, shapes = action.player, Shapes()
-    match = match.tried_by(player).with_steps(player.id, ())  # the next find begins from the cards
+    # The next find begins from the cards, with none of them selected.
+    match = match.tried_by(player).with_steps(player.id, ()).with_taps(player.id, "")
     found = {shapes.of(find.expression): find for find in match.hand.finds}
     answers = list({shapes.of(answer): answer for answer in answers}.values())  # steps and their recap are one
     new, repeated = [], []

@@ -285,6 +285,7 @@ async def test_a_whole_hunt_by_tapping(club):
     total, keypad = len(solve(club.hand())), await club.keypad(club.bob)
     assert f"every way: **1** of {total}" in await club.tap_out(club.bob, keypad)
     assert "**Bob** found" in club.last.content
+    assert club.now(keypad).content.endswith("? ? ?")
     assert "again" in await club.tap_out(club.bob, keypad)
     for which in range(1, total):
         await club.tap_out(club.bob, keypad, which=which)
