@@ -130,7 +130,7 @@ def advice(say: Translator, match: Match, plea: Plea) -> str:
     return say("game.stuck_free" if match.lives is None else "game.stuck")
 
 
-async def _open_table(call: InteractionCall, table_id: str) -> Table:
+async def open_table(call: InteractionCall, table_id: str) -> Table:
     table = find_table(call, table_id)
     if table is None or table.match.over:
         raise RefusalError("no_game" if table_id == MINE else await why_over(call, table_id))
@@ -162,7 +162,7 @@ def way_back(say: Translator, table: Table) -> Button:
 
 async def _pressed(verb: Verb, call: InteractionCall, table_id: str, hand: int | None = None) -> None:
     """A private hand's Skip is on its keypad. Here it is the answer to "Which game?", and so has been asked."""
-    table = await _open_table(call, table_id)
+    table = await open_table(call, table_id)
     if verb is not Verb.STOP and _is_on_an_old_post(call, table, hand, verb):  # Stop is for the whole game
         await _offer_open_hand(call, table)
     elif verb is Verb.STOP and (question := question_before(call, table, verb)):
@@ -175,7 +175,7 @@ async def _pressed(verb: Verb, call: InteractionCall, table_id: str, hand: int |
 async def _sure(call: InteractionCall, table_id: str) -> None:
     """Stop, now that the presser has been asked."""
     await call.responder.dismiss()
-    await act(call, await _open_table(call, table_id), Verb.STOP)
+    await act(call, await open_table(call, table_id), Verb.STOP)
 
 
 async def _dismiss(call: InteractionCall) -> None:
@@ -183,7 +183,7 @@ async def _dismiss(call: InteractionCall) -> None:
 
 
 async def _pressed_answer(call: InteractionCall, table_id: str, hand: int | None = None) -> None:
-    table = await _open_table(call, table_id)
+    table = await open_table(call, table_id)
     if _is_on_an_old_post(call, table, hand, Verb.ANSWER):
         await _offer_open_hand(call, table)
     else:

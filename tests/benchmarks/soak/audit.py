@@ -11,7 +11,7 @@ from tests.benchmarks.soak.world import CAREFUL, Harm, Problem, dm_of
 from tests.support.playing import parts_of
 
 # Its points and name, in any language. In a post that several games share, the winner's is on the ending's first line.
-_STANDING = re.compile(r"(?m)(?:^(?:# )?|\*\* · )\S+ \*\*(\d+)(?:\*\*)? · (.+)")
+_STANDING = re.compile(r"(?m)(?:^(?:## )?|\*\* · )\S+ \*\*(\d+)(?:\*\*)? · (.+)")
 _IN_SMALL_PRINT = re.compile(r"\*\*\n-# ([\d ()+−×÷]+) = ")  # the sum under a keypad's verdict
 _UNDER_WAY = 30  # seconds before a fault, in which news may still have been waiting for its post
 
@@ -113,7 +113,8 @@ def _verdicts(text, reader):
             yield player, _bare(each["answer"].rpartition("=")[0])
         if reader and says("keypad.right", part) and (answer := _IN_SMALL_PRINT.search(part)):
             yield reader, _bare(answer[1])
-        yield from ((reader, f"challenge {each['score']}") for each in sentences("challenge.done", part))
+        if not says("end.reviewed", part):  # whose score, in Chinese, has the same words
+            yield from ((reader, f"challenge {each['score']}") for each in sentences("challenge.done", part))
 
 
 def _bare(written):
