@@ -11,10 +11,12 @@ import asyncio
 import shutil
 import sys
 from contextlib import asynccontextmanager
+from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import simcord
+from PIL import Image
 from playwright.async_api import async_playwright
 
 from bot.chat.demo.simulator import channel_page
@@ -25,10 +27,11 @@ from tests.support.club import Club, new_client
 from tests.support.playing import keys_for
 
 PHONE = {"width": 390, "height": 844}
+_READMES_HEIGHT = 480
 
 
 @asynccontextmanager
-async def scene(seed=8):
+async def scene(seed=7):
     """A server with a few members, and a database that goes with it."""
     with TemporaryDirectory() as folder:
         config = Config(database=Path(folder, "twentyfour.db"), toplist=Path(folder, "TopList.txt"))
@@ -51,8 +54,8 @@ async def browsing(address, **options):
         await browser.close()
 
 
-async def photograph(club, member, picture, width=PHONE["width"], height=PHONE["height"]):
-    """Save the end of the channel as this member sees it, with their ephemeral messages."""
+async def photograph(club, member, picture=None, width=PHONE["width"], height=PHONE["height"]):
+    """A PNG of the end of the channel as this member sees it, ephemeral messages too. `picture` is a file for it."""
     size = {"width": width, "height": height}
     window = {"viewport": {"width": 1400, "height": height + 200}, "device_scale_factor": 2}
     async with (
@@ -61,17 +64,27 @@ async def photograph(club, member, picture, width=PHONE["width"], height=PHONE["
     ):
         await page.clock.set_fixed_time(club.env.now())  # which the page's countdowns go by
         await page.reload()
-        await page.locator('#preview-app[aria-busy="false"]').screenshot(path=picture)
+        return await page.locator('#preview-app[aria-busy="false"]').screenshot(path=picture)
 
 
 async def take_the_readmes(picture):
+    """Two phones side by side: a hand in the channel, and its keypad halfway through."""
     async with scene() as club:
         await club.say(club.ann, "!play")
+        await club.win(club.ann)
+        await club.wait(2)
+        left = await photograph(club, club.ann, height=_READMES_HEIGHT)
         hand = club.hand()
         keypad = await club.keypad(club.ann)
         await club.wait(9)
-        await club.tap(club.ann, keypad, *keys_for(hand, likeliest(tuple(sorted(hand)), 24))[:4])
-        await photograph(club, club.ann, picture, width=450, height=936)
+        await club.tap(club.ann, keypad, *keys_for(hand, likeliest(tuple(sorted(hand)), 24))[:5])
+        right = await photograph(club, club.ann, height=_READMES_HEIGHT)
+    phones = Image.open(BytesIO(left)), Image.open(BytesIO(right))
+    (width, height), gap = phones[0].size, 24
+    both = Image.new("RGBA", (2 * width + gap, height))
+    for place, phone in enumerate(phones):
+        both.paste(phone, (place * (width + gap), 0))
+    both.save(picture, optimize=True)
 
 
 if __name__ == "__main__":
