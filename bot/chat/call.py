@@ -10,10 +10,11 @@ import discord
 
 from bot.chat.app import App
 from bot.chat.wire.clock import time_of
+from bot.chat.wire.modals import without_nonce
 from bot.chat.wire.outbox import Priority
 from bot.chat.wire.permissions import own_permissions
 from bot.chat.wire.post import Draft, Post, Receipt
-from bot.chat.wire.responder import Responder, without_nonce
+from bot.chat.wire.responder import Responder
 from bot.hosting.table import News, Table, UnreachableError
 from bot.place import Place, place_label
 from bot.settings import Settings

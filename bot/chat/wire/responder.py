@@ -15,6 +15,7 @@ from bot.chat.wire.clock import TOLERANCE, loop_time, time_of
 from bot.chat.wire.faults import reason
 from bot.chat.wire.host_log import is_already_answered
 from bot.chat.wire.library import as_edit, rewrite_arguments, send_arguments, text_arguments
+from bot.chat.wire.modals import discord_modal
 from bot.chat.wire.outbox import Outbox, Priority
 from bot.chat.wire.post import Draft, Modal, Post, Receipt, written
 from bot.chat.wire.requests import patience_for
@@ -34,12 +35,6 @@ _EXPIRED = 10062
 _ALREADY_ACKNOWLEDGED = 40060
 _MOST_SUGGESTIONS = 25
 _FAILED = "failed"  # a key of Interaction.extras
-_TEXT_CHANNELS = [discord.ChannelType[name] for name in ("text", "news", "public_thread", "private_thread")]
-_MENUS: dict[str, Callable[..., discord.ui.Item[discord.ui.Modal]]] = {
-    "user": discord.ui.UserSelect,
-    "role": discord.ui.RoleSelect,
-    "channel": partial(discord.ui.ChannelSelect, channel_types=_TEXT_CHANNELS),
-}
 
 
 class _Original(Enum):
@@ -134,7 +129,7 @@ class Responder:
     async def ask(self, modal: Modal) -> None:
         """Open a modal, which only a first response can do. Raises UnreachableError."""
         self.has_replied = True
-        show = partial(self._interaction.response.send_modal, _modal(modal, self._interaction.id))
+        show = partial(self._interaction.response.send_modal, discord_modal(modal, self._interaction.id))
         async with self._turn:
             if self._responded:
                 raise self._give_up(UnreachableError("it is too late to open a form"))
@@ -334,27 +329,3 @@ class Responder:
 def response_failed(interaction: discord.Interaction) -> bool:
     """Whether its Responder had to give up on any response."""
     return _FAILED in interaction.extras
-
-
-def without_nonce(custom_id: str) -> str:
-    """A submitted modal's id, as its `Modal` gave it."""
-    return custom_id.partition("#")[0]
-
-
-def _modal(wanted: Modal, nonce: int) -> discord.ui.Modal:
-    """A phone may show the text of the last modal that had the same id, so a nonce makes each id new."""
-    field: discord.ui.TextInput[discord.ui.Modal] = discord.ui.TextInput(
-        custom_id="text",
-        style=discord.TextStyle.paragraph if wanted.paragraph else discord.TextStyle.short,
-        placeholder=wanted.example,
-        max_length=wanted.length,
-        required=wanted.required,
-        default=wanted.text or None,
-    )
-    modal = discord.ui.Modal(title=wanted.title, custom_id=f"{wanted.id}#{nonce:x}")
-    modal.add_item(discord.ui.Label(text=wanted.label, component=field))
-    for kind, label, most in wanted.selects:
-        menu = _MENUS[kind](custom_id=kind, min_values=0, max_values=most, required=False)
-        modal.add_item(discord.ui.Label(text=label, component=menu))
-    modal.stop()  # routed by its id, like a button
-    return modal
