@@ -268,11 +268,15 @@ class InteractionCall(Call):
         super().__init__(app, interaction, interaction.user)
         self.interaction = interaction
         self.responder = Responder(app.client.outbox, interaction)
-        self.speak(written_in(_pressed_label(interaction)))
 
     @property
     def language(self) -> str:
-        return self._language or language_for(self.interaction.locale.value) or super().language
+        return (
+            self._language
+            or written_in(_pressed_label(self.interaction))
+            or language_for(self.interaction.locale.value)
+            or super().language
+        )
 
     @property
     def permissions(self) -> discord.Permissions:

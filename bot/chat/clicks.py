@@ -44,6 +44,11 @@ class Click:
             raise TypeError(f"{self.name} takes {list(self.arguments)}, and was given {values}")
         return ":".join(map(str, (self.name, *values)))
 
+    def ids(self, *values: object) -> Callable[[str], str]:
+        """For many buttons that differ only in their last argument: a function that takes that, and gives the id."""
+        stem = self.id(*values, "")
+        return lambda last: stem + last
+
     def button(self, say: Translator, *values: object, label: str = "", row: int | None = None) -> Button:
         return Button(label or say(self.label), self.id(*values), self.style, row)
 

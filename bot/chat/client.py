@@ -11,7 +11,7 @@ from bot.chat import routing
 from bot.chat.app import App
 from bot.chat.buttons import MINE, PLAY_CHALLENGE, PLAY_DAILY
 from bot.chat.call import custom_id_of
-from bot.chat.clicks import read_press
+from bot.chat.clicks import Press, read_press
 from bot.chat.inbox import Inbox
 from bot.chat.presenter import DiscordPresenter
 from bot.chat.screen import Screens
@@ -100,16 +100,17 @@ class Client(BaseClient):
     async def on_interaction(self, interaction: discord.Interaction) -> None:
         channel_id = interaction.channel_id or 0
         played = self.host.seats.played_by(channel_id, interaction.user.id)
-        tables = [table for table in played if _is_about(interaction, table)]
+        press = read_press(custom_id_of(interaction), CLICKS)
+        tables = [table for table in played if _is_about(interaction, press, table)]
         self.inbox.note_event(interaction.guild_id, channel_id, interaction.id)
-        await self.host.timekeeper.hold_timeouts(tables, time_of(interaction.id), self._respond(interaction))
+        await self.host.timekeeper.hold_timeouts(tables, time_of(interaction.id), self._respond(interaction, press))
         # Look again, since the interaction may have opened a table.
         tables = self.host.seats.played_by(channel_id, interaction.user.id)
         self.inbox.note_interaction(tables)
         self._uptime.note_often(tables)
 
-    async def _respond(self, interaction: discord.Interaction) -> bool:
-        await routing.on_interaction(self.app, interaction)
+    async def _respond(self, interaction: discord.Interaction, press: Press | None) -> bool:
+        await routing.on_interaction(self.app, interaction, press)
         return not response_failed(interaction)
 
     async def on_shard_disconnect(self, shard: int) -> None:
@@ -197,9 +198,9 @@ class Client(BaseClient):
         return [table for table in self.host.seats if self.inbox.shard_of(table.guild_id) == shard]
 
 
-def _is_about(interaction: discord.Interaction, table: Table) -> bool:
+def _is_about(interaction: discord.Interaction, press: Press | None, table: Table) -> bool:
     """Whether an interaction is a move in a game, or asks to see its hand."""
-    if press := read_press(custom_id_of(interaction), CLICKS):
+    if press:
         if press.click in (PLAY_DAILY, PLAY_CHALLENGE):
             return table.match.rules.private
         return press.arguments.get("table_id") in (table.id, MINE)

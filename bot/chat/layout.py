@@ -1,5 +1,6 @@
 """How a table's news is laid out as a post in its channel."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from bot.chat.buttons import MINE, REVIEW, answer_buttons, hand_buttons, own_result_button, start_button
@@ -41,7 +42,7 @@ class Layout:
             description = say("game.picture", cards=hands.cards(match.hand))
             files.append(Attachment("hand.png", picture(match.hand.cards), description))
         alone = Post(self._text(clock), hand_buttons(say, match.rules, self.table_id, match.hand.number), files)
-        return self._addressed(alone, self._brief(clock))
+        return self._addressed(alone, lambda: self._brief(clock))
 
     def warning(self, deadline: float, seconds: int) -> Post:
         """The text of the hand's post, once its time is running out."""
@@ -49,7 +50,8 @@ class Layout:
 
     def ending(self, news: News) -> Post:
         alone = Post(_lines(self.preface, self.told), ending_buttons(self.say, news))
-        return self._addressed(alone, replace(alone, text=alone.text.replace("\n## ", " · ")))  # with no heading
+        without_heading = alone.text.replace("\n## ", " · ")
+        return self._addressed(alone, lambda: replace(alone, text=without_heading))
 
     def remark(self, news: News, shown_at: float, *, ephemeral: bool = False) -> Post:
         say, match, event, text = self.say, self.match, news.outcome.event, _lines(self.preface, self.told)
@@ -61,7 +63,7 @@ class Layout:
         try_again = isinstance(event, Rejected | Stepped | Undone) and ephemeral
         if try_again or (match.rules.shared and not match.over):
             buttons = answer_buttons(say, self.table_id, match.hand.number)
-            return Post(text, buttons, brief=Post(text, answer_buttons(say, MINE)))
+            return Post(text, buttons, brief=lambda: Post(text, answer_buttons(say, MINE)))
         return self._addressed(Post(text))
 
     def _text(self, clock: str) -> str:
@@ -92,14 +94,14 @@ class Layout:
         say, match = self.say, self.match
         return [*hands.own_working(say, match), *hands.notes(say, match), say("game.use_button") if self.deaf else ""]
 
-    def _addressed(self, alone: Post, brief: Post | None = None) -> Post:
+    def _addressed(self, alone: Post, brief: Callable[[], Post] | None = None) -> Post:
         """Among other people's games, a player's part opens with their mention, so that it is highlighted for them."""
-        brief, match = brief or alone, self.match
-        if not match.rules.shared:
-            brief = _mentioning(match.owner.id, brief)
-            if self.crowded:
-                alone = _mentioning(match.owner.id, alone)
-        return replace(alone, brief=brief)
+
+        def among_others(post: Post) -> Post:
+            return post if self.match.rules.shared else _mentioning(self.match.owner.id, post)
+
+        post = among_others(alone) if self.crowded else alone
+        return replace(post, brief=lambda: among_others(brief() if brief else alone))
 
 
 def ending_buttons(say: Translator, news: News, *, on_keypad: bool = False) -> list[Button]:

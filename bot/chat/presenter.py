@@ -6,6 +6,7 @@ retired. A private game stays on its keypad, and a race or a hunt is played in t
 
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Protocol, TypeVar
 
@@ -80,7 +81,8 @@ class DiscordPresenter:
 
     def translator(self, scope_id: int, language: str, *, in_guild: bool) -> Translator:
         """The translator for a guild or a DM. The server's own choice of language beats the one given."""
-        settings, prefix = self._servers[scope_id], self._servers[scope_id].prefix
+        settings = self._servers[scope_id]
+        prefix = settings.prefix
         if self.is_deaf(in_guild=in_guild) and self._client.user:
             prefix = f"@{self._client.user.name} "
         return Translator(settings.language or language, prefix, markdown=True)
@@ -238,7 +240,7 @@ class DiscordPresenter:
         if text := daily.news(say, news):
             post = Post(text, [PLAY_DAILY.button(say)])
             await _if_reachable(
-                self._outbox.post(place.channel, Post(text, post.buttons, brief=post), Priority.BACKGROUND)
+                self._outbox.post(place.channel, replace(post, brief=lambda: post), Priority.BACKGROUND)
             )
 
     def _is_quiet(self, table: Table) -> bool:

@@ -10,12 +10,12 @@ from typing import Any
 import discord
 
 from bot.chat.app import App
-from bot.chat.call import Call, InteractionCall, MessageCall, custom_id_of
-from bot.chat.clicks import Press, read_press
+from bot.chat.call import Call, InteractionCall, MessageCall
+from bot.chat.clicks import Press
 from bot.chat.commands import Command, OptionType
 from bot.chat.parsing import TypedCommand, opens_with_a_name, own_mention, possible_move, prefix_of, typed_command
 from bot.chat.throttle import SlowDownError
-from bot.chat.topics import CLICKS, COMMANDS, HANDLERS
+from bot.chat.topics import COMMANDS, HANDLERS
 from bot.chat.topics.help import point_the_way
 from bot.chat.topics.keypad import KeypadCall
 from bot.chat.topics.typed_moves import is_right, overhear
@@ -89,10 +89,10 @@ async def _run_typed(call: MessageCall, typed: TypedCommand, *, named: bool) -> 
     return False
 
 
-async def on_interaction(app: App, interaction: discord.Interaction) -> None:
+async def on_interaction(app: App, interaction: discord.Interaction, press: Press | None) -> None:
+    """`press` is None for a slash command, and for a button that the bot does not know."""
     if app.host.tasks.closed or app.handled.is_repeat(interaction.id):
         return
-    press = read_press(custom_id_of(interaction), CLICKS)
     call = KeypadCall(app, interaction, press) if press and press.is_on_keypad else InteractionCall(app, interaction)
     data: Any = interaction.data
     command = COMMANDS.get(data.get("name"))

@@ -80,9 +80,9 @@ def step_begun(say: Translator, keypad: Keypad) -> str:
 def steps_so_far(say: Translator, steps: Steps) -> str:
     """All of them if they fit in the small print, and else the latest."""
     equations = [solutions.equation(step) for step in steps]
-    while width(say.listed(equations)) > SMALL_LINE:
+    while width(line := say.listed(equations)) > SMALL_LINE:
         equations = ["…", *equations[2 if equations[0] == "…" else 1 :]]
-    return say.listed(equations)
+    return line
 
 
 def finds(say: Translator, match: Match) -> str:

@@ -84,9 +84,9 @@ TRANSITIONS: dict[Trigger, tuple[set[type[State]], Callable[..., State]]] = {
 }
 
 
-class _Warning(NamedTuple):
+class TimeWarning(NamedTuple):
     seconds: int  # before the deadline
-    give: Callable[[int], None]
+    give: Callable[[int], None]  # is called with the seconds that are left, unless the clock has stopped by then
 
 
 class HandClock:
@@ -98,7 +98,7 @@ class HandClock:
         self._now = now
         self._ring = ring
         self._timers: list[asyncio.TimerHandle] = []
-        self._warning: _Warning | None = None  # one that is still to be given
+        self._warning: TimeWarning | None = None  # one that is still to be given
         self._heard_at = paused_since
         self._unheard_since: float | None = paused_since
 
@@ -123,17 +123,12 @@ class HandClock:
     def await_showing(self) -> None:
         self._move(Trigger.SENT)
 
-    def start(self, deadline: float | None) -> None:
+    def start(self, deadline: float | None, warning: TimeWarning | None = None) -> None:
         self.note_heard()
         if deadline is None:
             self._move(Trigger.SHOWN_WITHOUT_DEADLINE)
         else:
-            self._move(Trigger.SHOWN, deadline)
-
-    def warn_at(self, seconds: int, give: Callable[[int], None]) -> None:
-        """Call `give` with the seconds that are left, when so many are, unless the clock has stopped by then."""
-        self._warning = _Warning(seconds, give)
-        self._set_timers()
+            self._move(Trigger.SHOWN, deadline, warning=warning)
 
     def look_again(self) -> None:
         """Ring again in a moment, for a deadline that has passed but cannot be acted on yet."""
@@ -169,13 +164,13 @@ class HandClock:
         if self._unheard_since is None:
             self._unheard_since = max(since, self._heard_at)
 
-    def _move(self, trigger: Trigger, *values: float) -> None:
+    def _move(self, trigger: Trigger, *values: float, warning: TimeWarning | None = None) -> None:
         sources, target = TRANSITIONS[trigger]
         if type(self.state) not in sources:
             return
         self.state = target(*values)
         if trigger is not Trigger.EXTENDED:
-            self._warning = self.warned = None
+            self._warning, self.warned = warning, None
         self._set_timers()
 
     def _set_timers(self) -> None:
@@ -194,7 +189,7 @@ class HandClock:
     def _call_in(self, seconds: float, callback: Callable[[], None]) -> None:
         self._timers.append(asyncio.get_running_loop().call_later(seconds, callback))
 
-    def _warn(self, warning: _Warning, deadline: float) -> None:
+    def _warn(self, warning: TimeWarning, deadline: float) -> None:
         """A timer that rings late, as after the host has slept, must not promise more time than is left."""
         self._warning = None
         seconds = min(warning.seconds, round(deadline - self._now()))

@@ -10,7 +10,7 @@ from collections.abc import Awaitable, Callable, Iterable
 from contextlib import ExitStack
 from functools import partial
 
-from bot.hosting.clock import ARRIVAL_SECONDS, RETRY_SECONDS, Paused, Retrying, Running, State, Uncapped
+from bot.hosting.clock import ARRIVAL_SECONDS, RETRY_SECONDS, Paused, Retrying, Running, State, TimeWarning, Uncapped
 from bot.hosting.table import Presenter, Table, UnreachableError
 from game.play.events import Verb
 from game.play.rules import Clock
@@ -36,9 +36,10 @@ class Timekeeper:
         """Run the clock of a hand that has just appeared, and have its players warned before it is lost."""
         rules = table.match.rules
         seconds = rules.seconds_at(table.match.score)
-        table.clock.start(deadline)
+        warning = None
         if rules.clock is Clock.DEADLINE and seconds >= _SHORTEST_WARNED_CLOCK:
-            table.clock.warn_at(min(_WARNING_SECONDS, seconds // 4), partial(self._presenter.warn, table))
+            warning = TimeWarning(min(_WARNING_SECONDS, seconds // 4), partial(self._presenter.warn, table))
+        table.clock.start(deadline, warning)
 
     async def hold_timeouts(self, tables: list[Table], asked_at: float, responding: Awaitable[bool]) -> None:
         """Hold back timeouts while `responding` answers a player about these games. If it fails, stop their clocks."""

@@ -41,7 +41,8 @@ def catalogue(language: str) -> dict[str, Any]:
 
 def sentence(language: str, key: str) -> Any:
     """A language's entry, or the English one where its translation is unfinished."""
-    return catalogue(language if key in catalogue(language) else ENGLISH)[key]
+    entries = catalogue(language)
+    return entries[key] if key in entries else catalogue(ENGLISH)[key]
 
 
 @lru_cache(maxsize=64)  # every message and every tap asks

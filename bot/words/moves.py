@@ -1,7 +1,7 @@
 """What a player can say in their game, besides an answer: a move in one word, or a short plea for help."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from bot.words import LANGUAGES, as_in_catalogues, catalogue, keyword
@@ -50,6 +50,7 @@ def plea_in(text: str, hand: Hand, player: int) -> Plea | None:
     return None if verdict.left or verdict.fits else Plea(faces=faces)
 
 
+@lru_cache(maxsize=1)  # a message is tried as a move, and then as a plea
 def _bare(text: str) -> str:
     """The keyword for a message, without its punctuation and its words of politeness."""
     text = as_in_catalogues(text).replace("’", "'").strip(_PUNCTUATION)

@@ -8,8 +8,7 @@ from contextlib import closing
 import pytest
 
 import game
-from bot.chat.routing import CLICKS
-from bot.chat.topics import COMMANDS
+from bot.chat.topics import CLICKS, COMMANDS
 from bot.storage.codec import decode_match, dumps, encode_match
 from game.play import dealer
 from tests.support.releases import FORMAT_1, FORMAT_2, FORMAT_3, FORMAT_3B

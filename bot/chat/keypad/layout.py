@@ -15,7 +15,7 @@ from bot.display import hands, keypads, narration, solutions
 from bot.display.keypads import Note
 from bot.hosting.table import Table
 from bot.words import Translator
-from game.play.coaching import Advice, advice_in_force
+from game.play.coaching import advice_in_force
 from game.play.events import Verb
 from game.play.keypad import SIGNS, UNDO, Keypad
 from game.play.state import Match
@@ -27,7 +27,7 @@ _NUMBERS_ROW, _MORE_NUMBERS_ROW, _SIGNS_ROW, _WORKING_ROW, _MOVES_ROW = range(5)
 _KEYS_ACROSS = 4  # a fifth does not fit a phone
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass
 class Drawing:
     """A keypad at one moment."""
 
@@ -39,6 +39,10 @@ class Drawing:
     title: str  # of a challenge or a duel, which has no clock to show beside its target
     note: Note  # the latest news, or a notice
     confirming: Verb | None = None  # the move that a notice asks about
+
+    def __post_init__(self) -> None:
+        self._id_of = KEY.ids(self.table.id, self.match.hand.number, self.keypad.taps)
+        self._advice = advice_in_force(self.match.hand, self.keypad.steps)
 
     def post(self, deadline: float | None) -> Post:
         say, match = self.say, self.match
@@ -52,10 +56,6 @@ class Drawing:
         lines = [*filter(None, heading), "", *self._news_and_steps(), keypads.step_begun(say, self.keypad)]
         buttons = [*self._number_keys(), *self._sign_keys(), *self._working_keys(), *self._move_keys()]
         return Post("\n".join(lines), buttons)
-
-    @property
-    def _advice(self) -> Advice | None:
-        return advice_in_force(self.match.hand, self.keypad.steps)
 
     def _news_and_steps(self) -> tuple[str, str]:
         say, match, note, hints_left = self.say, self.match, self.note, ""
@@ -75,7 +75,7 @@ class Drawing:
                 label = solutions.value(keypad.numbers[at].value)
                 keys.append(self._key(row, label, str(at), _lit(at == keypad.selected)))
             else:
-                keys.append(self._key(row, "·", f"{place}{_BLANK}")._replace(disabled=True))
+                keys.append(Button("·", self._id_of(f"{place}{_BLANK}"), row=row, disabled=True))
         return keys
 
     def _sign_keys(self) -> list[Button]:
@@ -103,7 +103,7 @@ class Drawing:
         return [self._key(_MOVES_ROW, self.say(MOVES[verb].label), verb) for verb in moves]
 
     def _key(self, row: int, label: str, key: str, style: discord.ButtonStyle = SECONDARY) -> Button:
-        return Button(label, KEY.id(self.table.id, self.match.hand.number, self.keypad.taps, key), style, row)
+        return Button(label, self._id_of(key), style, row)
 
 
 def _lit(is_lit: bool) -> discord.ButtonStyle:

@@ -98,7 +98,7 @@ class OpenKeypad:
     def _progress(self) -> object:
         """A note stays for as long as this is unchanged."""
         hand = self.table.match.hand
-        return hand.number, keypad_of(hand, self.player).steps, hand.hints, hand.hinted_from
+        return hand.number, hand.standing_steps(self.player), hand.hints, hand.hinted_from
 
     def _set_note(self, note: Note) -> None:
         self._note, self._noted_at = note, self._progress

@@ -8,6 +8,7 @@ from functools import cached_property
 import discord
 
 TOLERANCE = 1.5  # seconds that a post may appear from the time it was written for, before it is corrected
+_DISCORD_EPOCH = 1_420_070_400_000  # milliseconds since 1970
 _ID_RESOLUTION = 0.001
 _DATE_ERROR = 2  # an HTTP date is in whole seconds, and has travelled
 _LONGEST_JOURNEY = 1.0  # seconds: a cap on a post's expected delay, so that a past stall skews no deadline
@@ -15,7 +16,7 @@ _LONGEST_JOURNEY = 1.0  # seconds: a cap on a post's expected delay, so that a p
 
 def time_of(snowflake: int) -> float:
     """When Discord made this id, in seconds since 1970."""
-    return discord.utils.snowflake_time(snowflake).timestamp()
+    return ((snowflake >> 22) + _DISCORD_EPOCH) / 1000  # `snowflake_time`, without making a datetime
 
 
 def snowflake_at(moment: float) -> int:

@@ -26,12 +26,13 @@ class QueuedPost:
     nonce: str | None = None
     alone: bool = False
     outcome: Receipt | Exception | None = None
+    _brief: Post | None = None  # of `post`, once it has been needed
 
     def write(self, at: float) -> None:
         if abs(at - self.written_for) < _FRESH_SECONDS:
             return
         try:
-            self.post, self.written_for = written(self.draft, at), at
+            self.post, self._brief, self.written_for = written(self.draft, at), None, at
         except Exception:  # others' posts must not fail with it
             log.exception("A post could not be written again, so it goes as it was.")
 
@@ -42,13 +43,18 @@ class QueuedPost:
             return None
         if self.post.brief is None and self.post.buttons:
             return None
-        brief = self.post.brief or self.post
-        return None if brief.files else brief
+        return None if self._shortest.files else self._shortest
 
     @property
     def people(self) -> set[int]:
         """The users whose later posts must wait for this one: those it mentions."""
-        return {*self.post.mentions, *(self.post.brief or self.post).mentions}
+        return {*self.post.mentions, *self._shortest.mentions}
+
+    @property
+    def _shortest(self) -> Post:
+        if self._brief is None:
+            self._brief = self.post.brief() if self.post.brief else self.post
+        return self._brief
 
 
 def message_of(posts: Sequence[QueuedPost]) -> Post:

@@ -35,7 +35,7 @@ class Post:
     buttons: Sequence[Button] = ()
     files: Sequence[Attachment] = ()
     mentions: tuple[int, ...] = ()  # the only users whom the text can ping
-    brief: "Post | None" = None  # how it reads when it shares a message with others
+    brief: Callable[[], "Post"] | None = None  # writes it as it reads when it shares a message, which most never do
     footnotes: Sequence[str] = ()  # of a brief: lines that the shared message says once, at its end
     notifies: bool = False  # else it is silent: nobody gets a push notification, and a mention only highlights it
 

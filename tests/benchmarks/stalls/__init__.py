@@ -6,8 +6,7 @@ from dataclasses import replace
 
 from bot.chat.buttons import MOVES
 from bot.chat.commands import OptionType
-from bot.chat.routing import CLICKS
-from bot.chat.topics import COMMANDS
+from bot.chat.topics import CLICKS, COMMANDS
 from tests.benchmarks.load import running
 from tests.benchmarks.records import REGULAR
 from tests.benchmarks.stalls.sizes import (

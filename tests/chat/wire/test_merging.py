@@ -1,5 +1,7 @@
 """Which posts share a message."""
 
+from functools import partial
+
 import pytest
 
 from bot.chat.wire.merging import QueuedPost, choose, message_of
@@ -25,7 +27,7 @@ def test_clipping_splits_no_emoji():
 
 
 def test_a_message_holds_twenty_five_buttons():
-    posts = [Post("full", brief=Post("brief", [Button("Go", str(number))])) for number in range(30)]
+    posts = [Post("full", brief=partial(Post, "brief", [Button("Go", str(number))])) for number in range(30)]
     assert next_message(*map(queued, posts)) == ["brief"] * 25
 
 

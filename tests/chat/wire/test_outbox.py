@@ -19,7 +19,7 @@ ANSWER = Button("Type", "answer")
 
 def hand(player):
     brief = Post(f"<@{player}> brief".ljust(150, "."), [ANSWER], mentions=(player,))
-    return Post(f"<@{player}> in full", [ANSWER], [Attachment("hand.png", b"picture")], (player,), brief)
+    return Post(f"<@{player}> in full", [ANSWER], [Attachment("hand.png", b"picture")], (player,), lambda: brief)
 
 
 def start(client, post, priority=Priority.REPLY, channel=HERE):
@@ -57,7 +57,7 @@ async def test_posts_that_wait_merge_and_ping_only_their_players():
         receipts = await asyncio.gather(*(start(client, hand(player), Priority.GAME) for player in (2, 3)))
         alone, merged = fake.posts
         assert (alone.text, alone.body["files"]) == ("<@1> in full", {"hand.png": b"picture"})
-        assert merged.text == f"{hand(2).brief.text}\n\n{hand(3).brief.text}"
+        assert merged.text == f"{hand(2).brief().text}\n\n{hand(3).brief().text}"
         assert (merged.body["allowed_mentions"], merged.body["flags"]) == ({"parse": [], "users": [2, 3]}, SILENT)
         assert len(merged.body["components"][0]["components"]) == 1
         assert "files" not in merged.body
