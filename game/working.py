@@ -16,6 +16,7 @@ MAX_KEPT = 12  # steps that are remembered
 Steps = tuple[Expression, ...]
 
 
+@lru_cache(maxsize=4096)  # the judge asks about the same parts for every way of reading a step
 def cards_in(expression: Expression) -> Ranks:
     if expression.operands:
         return tuple(sorted(card for operand in expression.operands for card in cards_in(operand)))
