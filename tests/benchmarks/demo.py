@@ -63,5 +63,5 @@ async def play_a_game(ann):
         waits.append(await ann.taps(key))
     await ann.sees("Score 2")
     await ann.types("!stop")
-    await ann.sees("Score 2 🏆")
+    await ann.sees("Game over")
     return waits

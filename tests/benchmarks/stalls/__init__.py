@@ -104,6 +104,9 @@ async def _in_passing(visitor, pressed):
         await visitor.slash("stop")
     for _ in (post for post in opened if "Manage" in post.buttons):
         await visitor.slash("challenge", action="close")
+        for label in ("1", "Close it now"):  # if several are open, it asks which
+            if label in fake.posts[-1].buttons:
+                await visitor.press(fake.posts[-1], label)
 
 
 async def try_game(visitor, game):
