@@ -148,6 +148,7 @@ async def try_duel(visitor):
             await visitor.slash("duel", opponent=User(_OPPONENT))
             with visitor.acting_as(_OPPONENT, HERE):
                 await visitor.press(visitor.fake.posts[-1], label)
+            await visitor.say("!duel", "!duel close")
 
 
 async def try_homework(visitor):
