@@ -60,3 +60,12 @@ def test_parts_are_written_as_they_leave_and_one_that_fails_goes_as_it_was(caplo
     failing = queued(lambda at: Post(str(1 / (5 - at))))
     assert next_message(queued(lambda at: Post(str(at))), failing, at=5) == ["5", "0.2"]
     assert "ZeroDivisionError" in caplog.text
+
+
+def test_a_post_that_has_waited_is_merged_as_it_reads_when_it_leaves():
+    def draft(at):
+        return Post("full", brief=partial(Post, f"due at {at + 60}"))
+
+    waiting = queued(draft), queued(Post("other"))
+    assert next_message(*waiting, at=0) == ["due at 60", "other"]
+    assert next_message(*waiting, at=5) == ["due at 65", "other"]
