@@ -133,6 +133,11 @@ class Call(ABC):
         """Count this against the caller's allowance of commands. Raises SlowDownError."""
         self.app.throttle.spend(self.player.id, self.app.host.now(), cost)
 
+    def require_asker(self, asker: int) -> None:
+        """A question that answered a typed command is public, but its buttons are only for whoever asked."""
+        if asker != self.player.id:
+            raise RefusalError("not_your_button")
+
     def require_manager(self) -> None:
         if not self.guild_id:
             raise RefusalError("server_only")

@@ -65,8 +65,7 @@ async def _ask_for_hands(call: Call, plan: Plan) -> None:
 
 
 def _awaiting_plan(call: Call, starter: int, command_id: int) -> Plan:
-    if starter != call.player.id:
-        raise RefusalError("not_your_button")
+    call.require_asker(starter)
     return offers.find_plan(call, command_id)
 
 

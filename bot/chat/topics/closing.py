@@ -102,8 +102,7 @@ async def _close(call: Call, key: str) -> None:
 
 
 async def _resign(call: InteractionCall, key: str, asker: int) -> None:
-    if asker != call.player.id:  # the question is public if it answered a typed command
-        raise RefusalError("not_your_button")
+    call.require_asker(asker)
     duel = await _find_closable(call, key)
     await _end(call, duel, Closing.STARTER_RESIGNED if call.player.id == duel.starter.id else Closing.INVITED_RESIGNED)
 

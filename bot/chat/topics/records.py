@@ -67,11 +67,6 @@ async def _confirm(call: Call, action: Click, question: str, *arguments: int) ->
     await call.reply(Post(question, buttons), ephemeral=True)
 
 
-def _require_asker(call: Call, asker: int) -> None:
-    if asker != call.player.id:
-        raise RefusalError("not_your_button")
-
-
 async def _ask_season(call: Call) -> None:
     call.require_manager()
     season = call.settings.season + 1
@@ -80,7 +75,7 @@ async def _ask_season(call: Call) -> None:
 
 async def _season(call: InteractionCall, asker: int, season: int) -> None:
     call.require_manager()
-    _require_asker(call, asker)
+    call.require_asker(asker)
     if season != call.settings.season + 1:
         raise RefusalError("used_button")
     podiums = await call.app.store.boards.podiums(call.scope_id, "all", call.at)
@@ -106,7 +101,7 @@ async def _ask_unrank(call: Call, who: str = "") -> None:
 
 async def _unrank(call: InteractionCall, asker: int, player: int) -> None:
     call.require_manager()
-    _require_asker(call, asker)
+    call.require_asker(asker)
     await call.app.store.boards.unrank(call.scope_id, player)
     await call.responder.replace(Post(call.say("records.unrank_done")))
 
@@ -120,7 +115,7 @@ async def _ask_forget(call: Call) -> None:
 
 
 async def _forget(call: InteractionCall, asker: int) -> None:
-    _require_asker(call, asker)
+    call.require_asker(asker)
     try:
         await call.app.organiser.forget(call.player.id)
     except StorageError as error:
@@ -130,7 +125,7 @@ async def _forget(call: InteractionCall, asker: int) -> None:
 
 
 async def _cancel(call: InteractionCall, asker: int) -> None:
-    _require_asker(call, asker)
+    call.require_asker(asker)
     await call.responder.replace(Post(call.say("button.cancelled")))
 
 

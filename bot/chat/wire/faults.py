@@ -4,6 +4,10 @@ import aiohttp
 import discord
 
 NETWORK_ERRORS = (OSError, aiohttp.ClientError, discord.DiscordServerError)
+# Discord's error codes.
+UNKNOWN_MESSAGE = 10008
+UNKNOWN_INTERACTION = 10062
+ALREADY_ACKNOWLEDGED = 40060
 
 
 def is_passing(error: Exception) -> bool:

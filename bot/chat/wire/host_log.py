@@ -10,7 +10,7 @@ import math
 import aiohttp
 import discord
 
-from bot.chat.wire.faults import reason
+from bot.chat.wire.faults import ALREADY_ACKNOWLEDGED, UNKNOWN_INTERACTION, UNKNOWN_MESSAGE, reason
 from bot.chat.wire.permissions import own_permissions
 from bot.hosting.sparing_log import SparingLog
 from bot.hosting.table import OutageError, UnreachableError
@@ -18,8 +18,6 @@ from bot.text import one_line
 
 log = logging.getLogger(__name__)
 
-_UNKNOWN_INTERACTION = 10062
-_ALREADY_ACKNOWLEDGED = 40060
 _SURELY_IN_TIME = 2  # seconds, of the three that Discord allows; the third is a margin for the bot's clock
 _PERMIT = "Ask a manager of that server to give the bot View Channel and Send Messages (in Threads) there."
 _TOO_SLOW = "Discord allows 3 s. If this is frequent, check this machine's load and network."
@@ -28,9 +26,9 @@ _BLOCKED = "That server's AutoMod blocked the message. Ask a manager there to ex
 # By Discord's error code. Some of these come with the status 400, and are no bug.
 _CURES = {
     10003: _DELETED,
-    10008: "The message has been deleted. There is nothing to do.",
+    UNKNOWN_MESSAGE: "The message has been deleted. There is nothing to do.",
     10015: "The first response to it never reached Discord. If this is frequent, check this machine's network.",
-    _UNKNOWN_INTERACTION: _TOO_SLOW,
+    UNKNOWN_INTERACTION: _TOO_SLOW,
     40005: "The file is larger than that server allows. A backup holds the same data as an export.",
     50001: f"{_PERMIT} If the bot has just left that server, there is nothing to do.",
     50007: "That person accepts no DMs from the bot. They can play in a server.",
@@ -101,7 +99,7 @@ def is_already_answered(error: discord.HTTPException, age: float) -> bool:
 
     Discord may then call the interaction unknown, as it does one that has expired.
     """
-    return error.code == _ALREADY_ACKNOWLEDGED or (error.code == _UNKNOWN_INTERACTION and age < _SURELY_IN_TIME)
+    return error.code == ALREADY_ACKNOWLEDGED or (error.code == UNKNOWN_INTERACTION and age < _SURELY_IN_TIME)
 
 
 def _level_and_cure(error: Exception, age: float = math.inf) -> tuple[int, str]:

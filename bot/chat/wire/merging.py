@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bot.chat.wire.pacer import Priority
-from bot.chat.wire.post import MAX_TEXT, Draft, Post, Receipt, length, written
+from bot.chat.wire.post import MAX_BUTTONS, MAX_TEXT, Draft, Post, Receipt, length, written
 
 log = logging.getLogger(__name__)
 
-_MOST_BUTTONS = 25
 _MOST_MENTIONS = 100
 _FRESH_SECONDS = 0.5  # a post that leaves this soon is not written twice, since its deadline is in whole seconds
 
@@ -106,4 +105,4 @@ def _fit_together(posts: Sequence[QueuedPost]) -> bool:
     if not all(queued.brief for queued in posts):
         return False
     post = message_of(posts)
-    return length(post.text) <= MAX_TEXT and len(post.buttons) <= _MOST_BUTTONS and len(post.mentions) <= _MOST_MENTIONS
+    return length(post.text) <= MAX_TEXT and len(post.buttons) <= MAX_BUTTONS and len(post.mentions) <= _MOST_MENTIONS

@@ -11,6 +11,7 @@ from bot.text import width
 
 MAX_TEXT = 2000
 _MOST_ROWS = _MOST_IN_A_ROW = 5
+MAX_BUTTONS = _MOST_ROWS * _MOST_IN_A_ROW
 # In pixels. A screen of 390 leaves this width beside the avatar.
 _PHONE_WIDTH, _NARROWEST, _PADDING, _LETTER, _GAP = 310, 60, 32, 7, 8
 

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 import discord
 
 from bot.chat.wire.clock import TOLERANCE, loop_time, time_of
-from bot.chat.wire.faults import reason
+from bot.chat.wire.faults import ALREADY_ACKNOWLEDGED, UNKNOWN_INTERACTION, UNKNOWN_MESSAGE, reason
 from bot.chat.wire.host_log import is_already_answered
 from bot.chat.wire.library import as_edit, rewrite_arguments, send_arguments, text_arguments
 from bot.chat.wire.modals import discord_modal
@@ -30,9 +30,6 @@ _PAUSES = (0.3, 0.6)  # seconds before each retry
 # The longest Retry-After that is worth waiting for.
 _FIRST_RESPONSE_SECONDS = 2
 _FOLLOW_UP_SECONDS = 60
-_UNKNOWN_MESSAGE = 10008
-_EXPIRED = 10062
-_ALREADY_ACKNOWLEDGED = 40060
 _MOST_SUGGESTIONS = 25
 _FAILED = "failed"  # a key of Interaction.extras
 
@@ -206,7 +203,7 @@ class Responder:
                 return await attempt()
             except discord.HTTPException as error:
                 is_answered = is_already_answered(error, self._age)
-                self._chance_gone = is_answered or error.code == _EXPIRED
+                self._chance_gone = is_answered or error.code == UNKNOWN_INTERACTION
                 if is_answered and self._first_attempts > 1:
                     await self._find_original()
                     return None
@@ -234,7 +231,7 @@ class Responder:
         try:
             message_id = await self._request(post, ephemeral, first=first)
         except discord.HTTPException as error:
-            if not post.files or isinstance(error, discord.NotFound) or error.code == _ALREADY_ACKNOWLEDGED:
+            if not post.files or isinstance(error, discord.NotFound) or error.code == ALREADY_ACKNOWLEDGED:
                 raise
             self._requests.host_log.failed("attach a file", self._interaction.channel_id, error)
             # Discord may have refused only the attachments, so send the text without them.
@@ -310,7 +307,7 @@ class Responder:
                 return await attempt()
             except discord.HTTPException as error:
                 is_gone = error.status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.NOT_FOUND)
-                self._is_refused = is_gone and error.code != _UNKNOWN_MESSAGE
+                self._is_refused = is_gone and error.code != UNKNOWN_MESSAGE
                 raise
             except OutageError as error:
                 if not pauses or error.retry_after > longest_pause:
@@ -321,7 +318,7 @@ class Responder:
         """Log a response that has failed, and give the error to raise."""
         self._requests.host_log.failed("answer an interaction", self._interaction.channel_id, error, age=self._age)
         # People can have a message deleted at will, by pressing a button twice, so that is no fault.
-        if not (isinstance(error, discord.HTTPException) and error.code == _UNKNOWN_MESSAGE):
+        if not (isinstance(error, discord.HTTPException) and error.code == UNKNOWN_MESSAGE):
             self._interaction.extras[_FAILED] = True
         return error if isinstance(error, UnreachableError) else UnreachableError(reason(error))
 
