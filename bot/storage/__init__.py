@@ -47,10 +47,14 @@ class Store:
             ):
                 await connection.execute(sql, (player,))
 
-    async def scrub(self) -> None:
-        """Clear the forgotten out of TopList.txt and the database's files. That can take seconds, so hold no lock."""
-        await asyncio.shield(self.toplist.update())
+    async def scrub(self) -> bool:
+        """Clear the forgotten out of TopList.txt and the database's files, and return whether TopList.txt was written.
+
+        It can take seconds, so hold no lock.
+        """
+        is_written = await asyncio.shield(self.toplist.update())
         await self.database.scrub()
+        return is_written
 
 
 @asynccontextmanager

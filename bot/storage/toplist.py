@@ -33,10 +33,13 @@ class TopList:
         self._database = database
         self._wanted = False
         self._failing = False
-        self._task: asyncio.Task[None] | None = None
+        self._task: asyncio.Task[bool] | None = None
 
-    def update(self) -> asyncio.Task[None]:
-        """Bring the file up to date in the background. A failure is logged, and a later call tries again."""
+    def update(self) -> asyncio.Task[bool]:
+        """Bring the file up to date in the background. The task's result is whether that worked.
+
+        A failure is logged, and a later call tries again.
+        """
         self._wanted = True
         if self._task is None or self._task.done():
             self._task = asyncio.create_task(self._update())
@@ -48,7 +51,7 @@ class TopList:
             self.update()
             await asyncio.sleep(_WATCH_SECONDS)
 
-    async def _update(self) -> None:
+    async def _update(self) -> bool:
         while self._wanted:
             self._wanted = False
             try:
@@ -59,6 +62,7 @@ class TopList:
                 self._failing = True
             else:
                 self._failing = False
+        return not self._failing
 
     def catch_up(self) -> None:
         with file_lock(self._database, "toplist"), closing(connect(self._database)) as connection:

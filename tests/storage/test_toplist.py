@@ -82,11 +82,11 @@ async def test_it_waits_out_an_unwritable_spell_with_one_warning(store, path, ca
     player = await record(store, "Cy", 1)
     await store.toplist.update()
     await store.forget(player)
-    await store.scrub()
+    assert await store.scrub() is False
     assert len(caplog.records) == 1
     path.rmdir()
     path.write_text(ANN + "2027-01-15T12:00:00Z\tCy\t1\tsolo\tClub #games\t\t3\n")
-    await store.toplist.update()
+    assert await store.scrub() is True
     assert (path.read_bytes().decode(), kept(path)) == (ANN + MING, [])
 
 
