@@ -6,8 +6,16 @@ import logging
 import os
 import shutil
 import sqlite3
-from collections.abc import AsyncIterator, Iterator
-from contextlib import AsyncExitStack, ExitStack, asynccontextmanager, closing, contextmanager, suppress
+from collections.abc import AsyncIterator, Iterable, Iterator
+from contextlib import (
+    AbstractContextManager,
+    AsyncExitStack,
+    ExitStack,
+    asynccontextmanager,
+    closing,
+    contextmanager,
+    suppress,
+)
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -53,7 +61,7 @@ def explained(path: Path) -> Iterator[None]:
 
 
 def _error_code(error: BaseException) -> int:
-    """SQLite's primary result code, or 0 for an error that is not SQLite's."""
+    """Return SQLite's primary result code, or 0 for an error that is not SQLite's."""
     return getattr(error, "sqlite_errorcode", 0) & 0xFF
 
 
@@ -64,7 +72,7 @@ def _is_full(path: Path) -> bool:
 
 
 def file_lock(database: Path, purpose: str) -> FileLock:
-    """A lock between processes, which the system releases however its holder dies."""
+    """Make a lock between processes, which the system releases however its holder dies."""
     return FileLock(f"{database.resolve()}.{purpose}.lock", timeout=BUSY_SECONDS, thread_local=False)
 
 
@@ -80,12 +88,10 @@ def claim(database: Path, role: str, wait_seconds: float = 0) -> FileLock | None
 
 
 @contextmanager
-def every_role(database: Path, when_taken: StorageError) -> Iterator[None]:
-    """Keep bots and terminal games, of any release, off the database. Hold its "open" lock, so that none starts."""
+def holding(database: Path, roles: Iterable[str], when_taken: StorageError) -> Iterator[None]:
+    """Keep the bot and these other roles off the database. The "maintenance" lock tells `status` that no bot runs."""
     with ExitStack() as locks:
-        files = database.resolve().parent.glob(f"{glob.escape(database.resolve().name)}.*.lock")
-        roles = {file.stem.rpartition(".")[2] for file in files}
-        for role in (roles | {"bot"}) - {"open"}:
+        for role in dict.fromkeys(["bot", "maintenance", *roles]):
             lock = claim(database, role, CLAIM_SECONDS)
             if lock is None:
                 raise when_taken
@@ -93,8 +99,14 @@ def every_role(database: Path, when_taken: StorageError) -> Iterator[None]:
         yield
 
 
+def every_role(database: Path, when_taken: StorageError) -> AbstractContextManager[None]:
+    """Keep bots and terminal games, of any release, off the database. Hold its "open" lock, so that none starts."""
+    files = database.resolve().parent.glob(f"{glob.escape(database.resolve().name)}.*.lock")
+    return holding(database, {file.stem.rpartition(".")[2] for file in files} - {"open"}, when_taken)
+
+
 class Database:
-    """Reads have a connection of their own, so they see only what is committed and never wait for a write."""
+    """An open database. Reads have their own connection, so they see only commits and never wait for a write."""
 
     def __init__(self, path: Path, writer: aiosqlite.Connection, reader: aiosqlite.Connection) -> None:
         self.path = path
@@ -161,27 +173,26 @@ class Database:
                 return
 
     async def _clear_log(self) -> bool:
-        # PASSIVE copies the pages while writes go on. Only TRUNCATE, which is then quick, has to hold writes up.
-        if not await asyncio.to_thread(_checkpoint, self.path, "PASSIVE"):
-            return False
-        async with self._turn:
-            return await asyncio.to_thread(_checkpoint, self.path, "TRUNCATE")
+        """Empty the write-ahead log into the database without waiting for a reader, and return whether that worked.
 
-
-def _checkpoint(path: Path, mode: str) -> bool:
-    """Move the write-ahead log into the database without waiting for a lock, and say whether all of it moved."""
-    try:
-        with closing(connect(path)) as connection:
-            connection.execute("PRAGMA busy_timeout = 0")
-            busy, pages, moved = connection.execute(f"PRAGMA wal_checkpoint({mode})").fetchone()
-    except sqlite3.Error:  # such as a full disk, which the next write reports
+        Before SQLite 3.51.3, a write that overlaps a checkpoint can be lost. So this runs on the writer's connection,
+        and holds the lock of TopList.txt, which has a connection of its own.
+        """
+        with suppress(sqlite3.Error, StorageError):  # such as a full disk, which the next write reports
+            if lock := await asyncio.to_thread(claim, self.path, "toplist", CLAIM_SECONDS):
+                try:
+                    async with self._turn:
+                        await self._set_busy_timeout(0)
+                        ((is_busy, _, _),) = await self._writer.execute_fetchall("PRAGMA wal_checkpoint(TRUNCATE)")
+                        return not is_busy
+                finally:
+                    lock.release()
         return False
-    return not busy and moved == pages
 
 
 @asynccontextmanager
 async def open_database(path: Path) -> AsyncIterator[Database]:
-    """The database at today's format. One that is damaged, foreign or newer is refused untouched."""
+    """Open the database at today's format. One that is damaged, foreign or newer is refused untouched."""
     async with AsyncExitStack() as stack:
         with explained(path):
             await asyncio.to_thread(_prepare, path)
@@ -196,14 +207,14 @@ async def open_database(path: Path) -> AsyncIterator[Database]:
 
 
 def connect(path: Path, mode: str = "rw") -> sqlite3.Connection:
-    """A plain connection, for work in a thread. Unless `mode` is "rwc", it creates no file."""
+    """Open a plain connection, for work in a thread. Unless `mode` is "rwc", it creates no file."""
     if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
         raise StorageError("old_sqlite", found=sqlite3.sqlite_version, needed=".".join(map(str, _OLDEST_SQLITE)))
     return sqlite3.connect(f"{uri(path.resolve())}?mode={mode}", uri=True, timeout=BUSY_SECONDS)
 
 
 def uri(path: PurePath) -> str:
-    """SQLite refuses a host's name in a URI, so the server of a Windows network share goes in the path."""
+    """Turn a path into a URI. SQLite refuses a host name there, so a Windows network share's goes in the path."""
     text = path.as_uri()
     if text.startswith("file:///"):
         return text
@@ -211,7 +222,7 @@ def uri(path: PurePath) -> str:
 
 
 def copy_path(database: Path, label: str) -> Path:
-    """The name of a copy in the database's folder, such as twentyfour.format-1.db."""
+    """Name a copy in the database's folder, such as twentyfour.format-1.db."""
     return database.with_name(f"{database.stem}.{label}{database.suffix}")
 
 
@@ -245,7 +256,7 @@ def _prepare(path: Path) -> None:
 
 
 def known_version(connection: sqlite3.Connection, path: Path) -> int:
-    """The format of a database that is ours, or 0 for an empty one. A foreign or newer one is refused."""
+    """Return the format of a database that is ours, or 0 for an empty one. A foreign or newer one is refused."""
     owner, version, tables = connection.execute(
         "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
     ).fetchone()
@@ -265,7 +276,7 @@ def checked_version(connection: sqlite3.Connection, path: Path, check: str = "qu
 
 
 def back_up(path: Path, copy: Path) -> None:
-    """Write a consistent copy to a new file, whoever else has the database open."""
+    """Write a consistent copy, whoever else has the database open."""
     if not path.exists():
         raise StorageError("no_database", path=path)
     if not copy.parent.is_dir():

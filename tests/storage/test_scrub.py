@@ -1,11 +1,10 @@
 import asyncio
-import threading
-from contextlib import closing, contextmanager
+from contextlib import AsyncExitStack, closing, contextmanager
 
 import pytest
 
 from bot.storage import database as module
-from bot.storage.database import connect, open_database
+from bot.storage.database import connect, file_lock, open_database
 from tests.support.harness import until
 
 NAME = "Rumpelstiltskin"
@@ -62,16 +61,21 @@ async def test_a_long_read_holds_up_no_write_and_is_outlasted(database, began):
     assert not in_log(database.path)
 
 
-async def test_copying_a_long_log_holds_up_no_write(database, monkeypatch):
-    written, checkpoint = threading.Event(), module._checkpoint
-    monkeypatch.setattr(module, "_checkpoint", lambda *arguments: written.wait(10) and checkpoint(*arguments))
-    scrubbing = asyncio.create_task(database.scrub())
-    await asyncio.sleep(0)
-    await database.set_note("score", "1")
-    assert not scrubbing.done()
-    written.set()
+@pytest.mark.parametrize("writer", ["a transaction", "the note of TopList.txt"])
+async def test_no_checkpoint_begins_during_a_write(database, monkeypatch, writer):
+    monkeypatch.setattr(module, "CLAIM_SECONDS", 0)
+    await database.set_note("unmoved", "only in the log")
+    async with AsyncExitStack() as writing:
+        if writer == "a transaction":
+            await writing.enter_async_context(database.transaction())
+        else:
+            writing.enter_context(file_lock(database.path, "toplist"))
+        scrubbing = asyncio.create_task(database.scrub())
+        await asyncio.sleep(0.1)
+        assert b"only in the log" not in database.path.read_bytes()
     await scrubbing
-    assert not in_log(database.path)
+    await until(lambda: not in_log(database.path))
+    assert b"only in the log" in database.path.read_bytes()
 
 
 async def test_closing_the_database_ends_it(config):
