@@ -38,11 +38,13 @@ class Config:
 
 
 def load(environment: Mapping[str, str] = os.environ, env_file: Path = ENV_FILE) -> Config:
-    """The environment beats the file, and an empty value is no value. A refusal names the setting."""
+    """Read the settings. The environment beats the file, and an empty value is no value."""
     saved = envfile.read(env_file)
     values = {}
     for name, (attribute, reader) in _VARIABLES.items():
         if text := _from_environment(environment, name) or saved.get(name):
+            if "\n" in text or text.startswith(tuple("“„‘")):
+                raise RefusalError("open_quote", name=name)
             values[attribute] = reader(name, text)
     config = Config(**values)
     if config.toplist.resolve() in (config.database.resolve(), env_file.resolve()):
@@ -51,10 +53,12 @@ def load(environment: Mapping[str, str] = os.environ, env_file: Path = ENV_FILE)
 
 
 def _from_environment(environment: Mapping[str, str], name: str) -> str:
-    """A value is read as in `.env`, because `docker run --env-file` passes that file's quotes and comments on."""
+    """Read a variable as in `.env`, because `docker run --env-file` passes that file's quotes and comments on."""
     text = environment.get(name, "")
     if name.endswith("_PROXY"):  # by custom the proxy's variables come in lower case too, which wins
         text = environment.get(name.lower(), "").strip() or text
+    if text in ("'", '"'):  # a quote mark alone can be a command prefix
+        return text
     if (value := envfile.unquoted(text)) is None:
         raise RefusalError("open_quote", name=name)
     return value

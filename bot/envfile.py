@@ -1,53 +1,48 @@
-"""The `.env` file, as people really save it."""
+"""Reading `.env`, and saving the token in it."""
 
 import io
-import logging
 import os
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 import webencodings
-from dotenv import dotenv_values
+from dotenv.parser import Binding, parse_stream
 
 from game.refusal import RefusalError
 
-_SETTING = re.compile(r"\s*(?:export\s+)?'?(?P<name>[^\s=＝#']+)'?\s*[=＝](?P<value>.*)")
-_BLANK_OR_COMMENT = re.compile(r"\s*(#|$)")
 _BACKSLASH = "\0"  # stands in for a backslash while parsing, so that "C:\new" holds no line break
-_STRAIGHT_QUOTES = str.maketrans("“”„‘’", '"""\'\'')
-
-logging.getLogger("dotenv").setLevel(logging.ERROR)  # it is given one value at a time, so its line numbers mislead
 
 
 def read(path: Path) -> dict[str, str]:
-    """The file's settings; none if there is no file. Raises RefusalError for a line it cannot read."""
+    """Return the file's settings, or none if there is no file. Raises RefusalError for a line it cannot read."""
     values = {}
-    for number, line in enumerate(_lines(path), 1):
-        if _BLANK_OR_COMMENT.match(line):
-            continue
-        setting = _SETTING.match(line)
-        if not setting or (value := unquoted(setting["value"])) is None:
-            raise RefusalError("env_line", path=path, line=number)  # never the line itself, which may hold the token
-        if value:
-            values[setting["name"].upper()] = value
+    for key, value, (text, line), is_error in _parse(_text(path)):
+        if is_error or (key and value is None):
+            line += text.removesuffix(text.lstrip()).count("\n")  # the parser counts from the blank lines above
+            raise RefusalError("env_line", path=path, line=line)  # never the line itself, which may hold the token
+        if key and value:
+            values[key.upper()] = value
     return values
 
 
 def unquoted(written: str) -> str | None:
-    """What the text after a setting's = means, without its quotes or comment. None if a quote is not closed."""
-    straightened = written.translate(_STRAIGHT_QUOTES)
-    if straightened.strip() in ("'", '"'):  # a quote mark alone can be a command prefix
-        return written.strip()
-    if straightened.lstrip().startswith(("'", '"')):
-        written = straightened
-    line = io.StringIO("VALUE=" + written.replace("\\", _BACKSLASH))
-    value = dotenv_values(stream=line, interpolate=False).get("VALUE")
-    return value and value.replace(_BACKSLASH, "\\").strip()
+    """Return a value without its quotes or comment, or None if a quote is not closed."""
+    return next(_parse(f"VALUE={written}")).value
+
+
+def _parse(text: str) -> Iterator[Binding]:
+    """Parse with python-dotenv, taking backslashes literally, and the ＝ and curly quotes that keyboards substitute."""
+    text = re.sub(r"(?m)^([\w ]+)＝", r"\1=", text)
+    text = re.sub(r"(?m)^([\w ]+=) *[“„‘](.*)[“”’]", r'\1"\2"', text)
+    text = re.sub(r"""\\\\|\\(?!["'])""", lambda found: _BACKSLASH * len(found[0]), text)  # \" is still a quote
+    for binding in parse_stream(io.StringIO(text)):
+        yield binding._replace(value=binding.value and binding.value.replace(_BACKSLASH, "\\").strip())
 
 
 def save_token(path: Path, token: str) -> None:
     """Set the token and keep every other line, in a file that only its owner can read, except on Windows."""
-    kept = [line for line in _lines(path) if not _sets_token(line)]
+    kept = [line for line in _text(path).splitlines() if not re.match(r"(?i)\s*(export +)?DISCORD_TOKEN\b", line)]
     unfinished = path.with_name(path.name + ".new")
     try:
         unfinished.unlink(missing_ok=True)
@@ -58,23 +53,12 @@ def save_token(path: Path, token: str) -> None:
         raise RefusalError("file", path=path, reason=error.strerror) from error
 
 
-def _sets_token(line: str) -> bool:
-    setting = _SETTING.match(line)
-    return setting is not None and setting["name"].upper() == "DISCORD_TOKEN"
-
-
-def _lines(path: Path) -> list[str]:
-    """The file is UTF-8, unless it opens with the byte-order mark of UTF-16, as PowerShell writes it."""
-    if path.is_dir():  # a folder called .env is a virtual environment
-        return []
-    try:
-        text, _ = webencodings.decode(path.read_bytes(), "utf-8")
-    except FileNotFoundError:
-        return []
-    except OSError as error:
-        raise RefusalError("file", path=path, reason=error.strerror) from error
-    lines = re.sub("[\u200b\ufeff]", "", text).splitlines()  # pasting brings these invisible characters along
-    for number, line in enumerate(lines, 1):
-        if "\ufffd" in line or "\0" in line:
-            raise RefusalError("env_encoding", path=path, line=number)
-    return lines
+def _text(path: Path) -> str:
+    """Decode the file as UTF-8, or as UTF-16 if it opens with that byte-order mark, as PowerShell writes it."""
+    if path.is_dir() or not path.exists():  # a folder called .env is a virtual environment
+        return ""
+    text, _ = webencodings.decode(path.read_bytes(), "utf-8")
+    text = "\n".join(re.sub("[\u200b\ufeff]", "", text).splitlines())  # pasting brings these invisible characters along
+    if undecodable := re.search("[\ufffd\0]", text):
+        raise RefusalError("env_encoding", path=path, line=text.count("\n", 0, undecodable.start()) + 1)
+    return text

@@ -19,7 +19,7 @@ class Proxy:
 
 
 def choose_proxy(https_proxy: str, no_proxy: str) -> Proxy | None:
-    """The proxy that HTTPS_PROXY and NO_PROXY ask for. A refusal never quotes them, as they may hold a password."""
+    """Return the proxy that HTTPS_PROXY and NO_PROXY ask for. Refusals never quote them: they may hold a password."""
     if not https_proxy or any(_COVERS_DISCORD.fullmatch(host) for host in re.split(r"[,;\s]+", no_proxy)):
         return None
     scheme, rest = "http", https_proxy

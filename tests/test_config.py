@@ -66,7 +66,7 @@ def test_the_environment_beats_the_file_unless_it_is_empty(env_file):
         ("LIVES", "5 # five\r", Config(lives=5)),
         ("LIVES", '""', Config()),
         ("COMMAND_PREFIX", "#", Config(prefix="#")),
-        ("COMMAND_PREFIX", "'", Config(prefix="'")),
+        ("COMMAND_PREFIX", '"\'"', Config(prefix="'")),
         ("HTTPS_PROXY", '"ann:p#ss@host:1"', Config(https_proxy="ann:p#ss@host:1")),
     ],
 )
@@ -79,7 +79,16 @@ def test_a_value_means_the_same_in_the_environment_and_the_file(env_file, name, 
 def test_an_unclosed_quote_in_the_environment_is_named(env_file):
     with pytest.raises(RefusalError) as refusal:
         load({"DATABASE_PATH": '"/data/24.db'}, env_file)
-    assert "DATABASE_PATH in the environment opens with a quote" in Translator().refusal(refusal.value)
+    assert "DATABASE_PATH opens with a quote" in Translator().refusal(refusal.value)
+    assert load({"COMMAND_PREFIX": "'"}, env_file).prefix == "'"
+
+
+def test_other_programs_values_are_left_to_them(env_file):
+    others = 'KEY="-----BEGIN\nLIVES=9\n\n-----END"\nJSON="{\\"a\\": 1}"\nFOLDER="C:\\\\"\nMOTTO=“hi”\n'
+    env_file.write_text("LIVES=5\n" + others, "utf-8")
+    envfile.save_token(env_file, "new")
+    assert load({}, env_file) == Config(token="new", lives=5)
+    assert others in env_file.read_text("utf-8")
 
 
 def test_the_example_holds_the_defaults():
@@ -95,7 +104,8 @@ def test_the_example_holds_the_defaults():
         (b"PICTURES=sometimes", "PICTURES"),
         (b"TOPLIST_PATH=twentyfour.db", "TOPLIST_PATH"),
         (b'LIVES=3\n\nDISCORD_TOKEN="secret\n', "Line 3"),
-        (b'DISCORD_TOKEN="secret\nCOMMAND_PREFIX=!"', "Line 1"),
+        (b'DISCORD_TOKEN="secret\nCOMMAND_PREFIX=!"', "DISCORD_TOKEN opens with a quote"),
+        ("DATABASE_PATH=“24.db".encode(), "DATABASE_PATH opens with a quote"),
         pytest.param(
             b"DATABASE_PATH=~no-such-user/24.db",
             "DATABASE_PATH",
