@@ -9,6 +9,7 @@ LINE, SMALL_LINE = 33, 42  # how many letters fit across a phone, in ordinary an
 # Control characters, line breaks of every kind, lone surrogates, and marks that turn text around.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff]")
 _MARKDOWN = re.compile(r"[\\*_~|`<>#\[\]:-]")
+_BEFORE_FORMULA = re.compile(r'(?:^|[;,] *)(?="*[-=+@＝＋－＠])|(?:^|[;,])(?=")')  # or before an opening quote
 _RIGHT_TO_LEFT = {"R", "AL", "AN"}  # Unicode's bidirectional classes that can reorder their neighbours
 
 
@@ -21,39 +22,38 @@ def shortened(text: str, most: int) -> str:
 
 
 def width(text: str) -> int:
-    """In letters. A Chinese character is as wide as two, and bold's asterisks do not show."""
+    """Measure text in letters. A Chinese character is as wide as two, and bold's asterisks do not show."""
     if text.isascii():
         return len(text.replace("**", ""))
     return sum(2 if east_asian_width(character) in "WF" else 1 for character in text.replace("**", ""))
 
 
 def fitting(parts: Sequence[str], room: int) -> str:
-    """The first part, and as many more as fit in this width, with dots between them."""
+    """Join the first part, and as many more as fit in this width, with dots."""
     line = " · ".join(parts)
     return line if len(parts) <= 1 or width(line) <= room else fitting(parts[:-1], room)
 
 
 def quotable(text: str, most: int) -> str:
-    """Text that can stand in a code span: short, on one line, never empty, and unable to close the span."""
+    """Make text fit for a code span: short, on one line, never empty, and unable to close the span."""
     return shortened(one_line(text).replace("`", "'"), most) or " "
 
 
 def cell(text: str) -> str:
-    """One field of a table, which no spreadsheet will take for a formula or an open quote."""
-    text = one_line(text)
-    return "'" + text if text.startswith(tuple('=+-@"＝＋－＠')) else text
+    """Escape a field so that no spreadsheet finds a formula or an open quote, even splitting on ; or ,."""
+    return _BEFORE_FORMULA.sub(r"\g<0>'", one_line(text))
 
 
 def without_markdown(text: str) -> str:
-    """Text that Discord shows as it stands: no formatting, link, emoji or mention, and no effect on its line."""
+    """Escape text for Discord, so that it has no formatting, link, emoji or mention, and no effect on its line."""
     return _isolated(_MARKDOWN.sub(r"\\\g<0>", one_line(text)).replace("@", "@\u200b"), text)
 
 
 def mention(user: int, name: str) -> str:
-    """A mention of someone with this name, which has no effect on its line."""
+    """Mention someone, so that a right-to-left name does not reorder the line."""
     return _isolated(f"<@{user}>", name)
 
 
 def _isolated(markup: str, shown: str) -> str:
-    """What shows as right-to-left text goes in a Unicode isolate, or a number after it would be drawn before it."""
+    """Put right-to-left text in a Unicode isolate, or a number after it would be drawn before it."""
     return markup if _RIGHT_TO_LEFT.isdisjoint(map(bidirectional, shown)) else f"\u2068{markup}\u2069"

@@ -68,7 +68,7 @@ async def serve(config: Config, on_accepted: Callable[[], None] = lambda: None) 
             await note_started(store.database)  # this write also finds out at once if the file is read-only
             log.info("Results go to %s and %s", config.database.resolve(), config.toplist.resolve())
             watcher = asyncio.create_task(store.toplist.watch())
-            copier = asyncio.create_task(keep_daily_copies(config.database, config.daily_backups))
+            copier = asyncio.create_task(keep_daily_copies(config))
             try:
                 await asyncio.to_thread(_warm_up)
                 await _stay_connected(store, config.token, options, on_accepted)

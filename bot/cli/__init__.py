@@ -9,13 +9,13 @@ from pathlib import Path
 
 from bot import __version__
 from bot.cli import subcommands
-from bot.cli.console import explain, storable, survive_any_encoding, system_language
+from bot.cli.console import explain, set_encoding_errors, storable, system_language
 from bot.words import LANGUAGES, Translator, language_for
 from game.refusal import RefusalError
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    survive_any_encoding()
+    set_encoding_errors()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     say = Translator(system_language())
     exit_status = 0
@@ -28,7 +28,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
                 raise RefusalError("language", text=chosen.language, choices=", ".join(LANGUAGES))
             say = Translator(language)
         options = _parser(say).parse_args(rest)
-        _make_storable(options)
         exit_status = options.run(say, options) or 0
         sys.stdout.flush()
     except RefusalError as error:
@@ -47,8 +46,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
             raise
         explain(say, RefusalError("file", path=error.filename, reason=error.strerror))
         return 1
-    except (KeyboardInterrupt, EOFError):  # Ctrl-C, or Ctrl-D at a question
-        pass
+    except KeyboardInterrupt:  # Ctrl-C or SIGTERM. The bot and the games catch these, and stop in good order
+        explain(say, RefusalError("interrupted"))
+        return 128 + signal.SIGINT
     return exit_status
 
 
@@ -65,6 +65,7 @@ def _parser(say: Translator) -> argparse.ArgumentParser:
 
     def command(name: str, about: str, run: object) -> argparse.ArgumentParser:
         added = commands.add_parser(name, help=say(about), description=say(about), parents=[common], add_help=False)
+        added.register("type", None, storable)  # for every argument with no type of its own
         added.set_defaults(run=run, command=name)
         return added
 
@@ -85,19 +86,10 @@ def _parser(say: Translator) -> argparse.ArgumentParser:
     command("demo", "cli.demo", subcommands.demo)
     command("status", "cli.status", subcommands.status)
     backup = command("backup", "cli.backup", subcommands.backup)
-    backup.add_argument("file", type=Path, metavar="FILE", help=say("cli.file"))
+    backup.add_argument("file", type=str, metavar="PATH", help=say("cli.file"))
     restore = command("restore", "cli.restore", subcommands.restore)
     restore.add_argument("file", type=Path, metavar="FILE", help=say("cli.copy"))
     forget = command("forget", "cli.forget", subcommands.forget)
     forget.add_argument("--server", required=True, metavar="ID", help=say("cli.server"))
     forget.add_argument("--yes", action="store_true", help=say("cli.yes"))
     return parser
-
-
-def _make_storable(options: argparse.Namespace) -> None:
-    """Make every argument text that can be stored. A path keeps its bytes, or it would name another file."""
-    for name, value in vars(options).items():
-        if isinstance(value, str):
-            setattr(options, name, storable(value))
-        elif isinstance(value, list):
-            setattr(options, name, [storable(word) for word in value])

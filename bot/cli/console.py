@@ -22,7 +22,7 @@ def _lookalike(error: UnicodeError) -> tuple[str, int]:
     return "".join(_LOOKALIKES.get(c, "" if unicodedata.category(c) in decoration else "?") for c in missing), error.end
 
 
-def survive_any_encoding() -> None:
+def set_encoding_errors() -> None:
     """Print a look-alike for any character that the console's encoding lacks, instead of raising."""
     codecs.register_error("lookalike", _lookalike)
     for stream, errors in ((sys.stdin, "replace"), (sys.stdout, "lookalike"), (sys.stderr, "lookalike")):
@@ -49,13 +49,13 @@ def storable(text: str) -> str:
 
 
 def printable(text: str) -> str:
-    """The text as standard output will show it."""
+    """Return the text as standard output will show it."""
     encoding = sys.stdout.encoding or "utf-8"
     return text.encode(encoding, "lookalike").decode(encoding)
 
 
 def system_language() -> str:
-    """The system's language, if there is a catalogue for it and the console can show it."""
+    """Return the system's language if there is a catalogue for it and the console can show it, or else English."""
     names = [os.environ.get(name) for name in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG")]
     language = language_for(next(filter(None, names), None) or locale.setlocale(locale.LC_CTYPE)) or ENGLISH
     name = Translator(language)("language.name")

@@ -8,10 +8,13 @@ import sys
 import time
 from collections.abc import Coroutine
 from contextlib import suppress
+from datetime import UTC, datetime
+from pathlib import Path
 
 import game
-from bot.cli.console import explain, storable
+from bot.cli.console import explain, is_terminal, storable
 from bot.display import solutions
+from bot.text import one_line
 from bot.words import Translator, keywords, normal
 from game.cards import Card, ranks, read_puzzle
 from game.refusal import MistypedError, RefusalError
@@ -20,13 +23,22 @@ from game.solving.difficulty import level
 _LARGEST_SNOWFLAKE = 2**63 - 1
 
 
-def _words(options: argparse.Namespace) -> str:
-    return " ".join(options.words) + ("" if options.target is None else f" = {options.target}")
+def _with_target(text: str, options: argparse.Namespace) -> str:
+    return text if options.target is None else f"{text} = {options.target}"
 
 
-def solve(say: Translator, options: argparse.Namespace) -> None:
+def solve(say: Translator, options: argparse.Namespace) -> int:
+    """Solve the hand that is given, or each line that is piped in, or else a random hand."""
+    is_piped = not options.words and sys.stdin and not is_terminal(sys.stdin)
+    outcomes = {
+        _solve_line(say, options, number, line)
+        for number, line in enumerate(map(one_line, sys.stdin if is_piped else ()), 1)
+        if line
+    }
+    if outcomes:
+        return 0 if all(outcomes) else 1
     try:
-        numbers, target = read_puzzle(_words(options))
+        numbers, target = read_puzzle(_with_target(" ".join(options.words), options))
     except RefusalError as error:
         error.add_note(say("terminal.example"))
         raise
@@ -37,7 +49,24 @@ def solve(say: Translator, options: argparse.Namespace) -> None:
         from game.play.dealer import Deck, deal
 
         dealt, _ = deal(Deck(target=target), 0, None, Random())
-        numbers = ranks(dealt)
+    _print_solutions(say, options, numbers or ranks(dealt), target, dealt)
+    return 0
+
+
+def _solve_line(say: Translator, options: argparse.Namespace, number: int, line: str) -> bool:
+    """Solve one piped line, or say what is wrong with it. Return whether it was a hand."""
+    try:
+        _print_solutions(say, options, *read_puzzle(_with_target(line, options)))
+    except RefusalError as error:
+        print(say("terminal.bad_line", line=number, reason=say.refusal(error)), file=sys.stderr)
+        return False
+    sys.stdout.flush()  # the other program may wait for this answer before it sends the next hand
+    return True
+
+
+def _print_solutions(
+    say: Translator, options: argparse.Namespace, numbers: tuple[int, ...], target: int, dealt: tuple[Card, ...] = ()
+) -> None:
     found = game.solve(numbers, target)
     if options.json:
         grade = level(game.difficulty(numbers, target)) if found else None
@@ -57,8 +86,9 @@ def play(say: Translator, options: argparse.Namespace) -> None:
     from game.play.rules import Mode
 
     mode = Mode.PRACTICE if options.command == "practice" else Mode.SOLO
+    words = keywords(_with_target(" ".join(options.words), options))
     try:
-        _until_stopped(terminal.play(config.load(), say, options.name or _user(), mode, keywords(_words(options))))
+        _until_stopped(terminal.play(config.load(), say, options.name or _user(), mode, words))
     except MistypedError as error:
         error.add_note(say("terminal.play_usage"))
         raise
@@ -101,8 +131,9 @@ def demo(say: Translator, _: argparse.Namespace) -> None:
 
 
 def status(say: Translator, _: argparse.Namespace) -> int:
-    """The exit status is 0 only if the bot is running and connected."""
+    """Print what the bot is doing. The exit status is 0 only if it is running and connected."""
     from bot import config
+    from bot.storage.backups import day_written
     from bot.storage.status import read_status
 
     database = config.load().database
@@ -121,6 +152,10 @@ def status(say: Translator, _: argparse.Namespace) -> int:
         print(say("terminal.latest_result", **shown._asdict()))
     else:
         print(say("terminal.no_latest_result"))
+    if copy := found.latest_copy:
+        print(say("terminal.latest_copy", date=str(day_written(copy)), path=copy))
+    else:
+        print(say("terminal.no_latest_copy"))
     return 1 if found.guilds is None else 0
 
 
@@ -130,14 +165,13 @@ def forget(say: Translator, options: argparse.Namespace) -> None:
     from bot import config
     from bot.storage import erasing
     from bot.storage.database import upgrade
-    from bot.storage.toplist import kept_files
 
     if not (re.fullmatch("[0-9]{1,19}", options.server) and 0 < int(options.server) <= _LARGEST_SNOWFLAKE):
         raise RefusalError("bad_server", text=options.server)
     settings, guild_id = config.load(), int(options.server)
     with erasing.bot_stopped(settings.database):
         results, place = erasing.holdings(settings.database, guild_id)
-    if not options.yes:  # the bot's lock is not held meanwhile, or it would seem to be running and could not start
+    if not options.yes:  # no lock is held meanwhile, so that a question left unanswered cannot keep the bot out
         if place:
             print(say("terminal.server_results", server=guild_id, results=results, place=say.name(place)))
         else:
@@ -148,24 +182,24 @@ def forget(say: Translator, options: argparse.Namespace) -> None:
     with erasing.bot_stopped(settings.database):
         asyncio.run(erasing.erase_guild(settings, guild_id))
     print(say("terminal.erased", server=guild_id, database=settings.database, toplist=settings.toplist))
-    for path in kept_files(settings.toplist):
-        print(say("terminal.not_erased_from", path=path))
 
 
 def _agrees(question: str) -> bool:
     try:
         return normal(input(question)).strip().lower() in ("y", "yes")
-    except (EOFError, KeyboardInterrupt):
+    except EOFError:
         print()
         return False
 
 
 def backup(say: Translator, options: argparse.Namespace) -> None:
     from bot import config
-    from bot.storage.database import back_up
+    from bot.storage import backups
 
-    back_up(config.load().database, options.file)
-    print(say("terminal.backed_up", path=options.file))
+    if options.file.endswith(("/", "\\")) and not Path(options.file).is_dir():  # as when its disk is not plugged in
+        raise RefusalError("no_folder", path=options.file)
+    copy = backups.back_up_to(config.load().database, Path(options.file), datetime.now(UTC).date())
+    print(say("terminal.backed_up", path=copy))
 
 
 def restore(say: Translator, options: argparse.Namespace) -> None:
@@ -173,7 +207,7 @@ def restore(say: Translator, options: argparse.Namespace) -> None:
     from bot.storage import backups
 
     settings = config.load()
-    replaced = backups.restore(settings.database, settings.toplist, options.file)
+    replaced = backups.restore(settings, options.file)
     print(say("terminal.restored", path=options.file))
     if replaced:
         print(say("terminal.kept_aside", path=replaced))
@@ -186,7 +220,7 @@ def run_bot(say: Translator, options: argparse.Namespace) -> None:
 
     settings = config.load()
     if not settings.token:
-        if not token_prompt.can_ask():
+        if not is_terminal(sys.stdin):
             refusal = RefusalError("no_token")
             for hint in token_prompt.misplaced(say):
                 refusal.add_note(hint)
@@ -203,7 +237,7 @@ def run_bot(say: Translator, options: argparse.Namespace) -> None:
         except config.TokenError as error:
             if stored:
                 error.add_note(token_prompt.source(say))
-            if not token_prompt.can_ask():
+            if not is_terminal(sys.stdin):
                 raise
             explain(say, error)
         stored = ""

@@ -6,7 +6,6 @@ import sys
 from getpass import getpass
 
 from bot import envfile
-from bot.cli.console import is_terminal
 from bot.config import ENV_FILE, TokenError, read_token
 from bot.words import Translator
 from game.refusal import RefusalError
@@ -15,15 +14,14 @@ _CTRL_V = "\x16"
 _OTHER_NAMES = ("TOKEN", "BOT_TOKEN", "DISCORD_BOT_TOKEN")  # what other bots' guides call it
 
 
-def can_ask() -> bool:
-    return is_terminal(sys.stdin)
-
-
 def ask(say: Translator) -> str:
-    """What is typed at the prompt: a token, "demo", or nothing to play here. Raises EOFError on Ctrl-D."""
-    typed = getpass(say("terminal.ask_token"))
-    if _CTRL_V in typed:  # the classic Windows console pastes only where typing shows
-        typed = input(say("terminal.paste_again"))
+    """Ask for a token, "demo", or nothing to play here."""
+    try:
+        typed = getpass(say("terminal.ask_token"))
+        if _CTRL_V in typed:  # the classic Windows console pastes only where typing shows
+            typed = input(say("terminal.paste_again"))
+    except EOFError:  # Ctrl-D
+        raise RefusalError("no_token") from None
     return read_token("DISCORD_TOKEN", typed.strip())
 
 
@@ -52,7 +50,7 @@ def save(say: Translator, token: str) -> None:
 
 
 def misplaced(say: Translator) -> list[str]:
-    """Where a missing token may have been put. None is used from there, since it may be another service's secret."""
+    """List where a missing token may have been put. It is never used from there: it may be another service's secret."""
     hints = []
     notepads = ENV_FILE.with_name(".env.txt")
     if notepads.is_file():
@@ -67,7 +65,7 @@ def misplaced(say: Translator) -> list[str]:
 
 
 def source(say: Translator) -> str:
-    """Where the stored token came from, which is where to mend it."""
+    """Say where the stored token came from, which is where to mend it."""
     if _is_in_environment():
         return say("terminal.token_in_environment")
     return say("terminal.token_in_file", path=ENV_FILE.resolve())

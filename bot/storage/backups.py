@@ -1,16 +1,20 @@
-"""The daily copies that the bot takes, and putting a copy back."""
+"""Taking copies of the database, deleting them as they expire, and putting one back."""
 
 import asyncio
 import glob
+import json
 import logging
+import os
+import re
 import shutil
 import sqlite3
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from datetime import UTC, date, datetime
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from bot.config import Config
 from bot.storage.database import (
     OWNER_ONLY,
     StorageError,
@@ -29,70 +33,92 @@ from bot.words import Translator
 log = logging.getLogger(__name__)
 
 _LOOK_SECONDS = 3600
-_DAYS_TO_GO_BACK = 5  # after an upgrade, however few daily copies are kept
+_DAYS_KEPT = 5  # the privacy notice promises this
 _COMPANIONS = ("-wal", "-shm", "-journal")  # SQLite's side files, which must move with their database
-_DAILY = "daily-????-??-??"
+_DAILY = r"daily-\d{4}-\d\d-\d\d"
 
 
-async def keep_daily_copies(database: Path, kept: int) -> None:
-    """Take each day's copy until cancelled, or none if `kept` is 0. A failure is logged, and tried again."""
-    while kept:
+async def keep_daily_copies(config: Config) -> None:
+    """Take each day's copy and delete expired files, until cancelled. A failure is logged, and tried again."""
+    while True:
         try:
-            await asyncio.to_thread(take_daily_copy, database, kept, datetime.now(UTC).date())
+            await asyncio.to_thread(take_daily_copy, config, datetime.now(UTC).date())
         except StorageError as error:
             log.warning("Today's backup failed; I will try again in an hour. %s", Translator().refusal(error))
         await asyncio.sleep(_LOOK_SECONDS)
 
 
-def take_daily_copy(database: Path, kept: int, today: date) -> None:
-    """Old copies are removed only once today's is whole, so a damaged database never costs a good one."""
-    copy = copy_path(database, f"daily-{today}")
-    with explained(database):
-        for unfinished in _copies(database, _DAILY, ".part*"):  # left by a copy that a crash cut short
-            unfinished.unlink()
-        if not copy.exists():
-            if _is_unused(database):
-                return
-            back_up(database, copy)
+def take_daily_copy(config: Config, today: date) -> None:
+    """Take today's copy, and only then delete expired files, so that a damaged or lost database costs no copy."""
+    copy = copy_path(config.database, f"daily-{today}")
+    with explained(config.database):
+        if _is_unused(config.database):
+            return
+        if config.daily_backups and not copy.exists():
+            back_up(config.database, copy)
             log.info("Today's backup is %s", copy)
-        _expire(database, kept, today)
+    _delete_expired(config, today)
 
 
 def _is_unused(database: Path) -> bool:
     with closing(connect(database)) as connection:
-        anything = "SELECT 1 FROM results UNION ALL SELECT 1 FROM forgotten UNION ALL SELECT 1 FROM servers LIMIT 1"
-        return connection.execute(anything).fetchone() is None
+        tables = ("results", "forgotten", "servers")
+        return not any(connection.execute(f"SELECT 1 FROM {table}").fetchone() for table in tables)
 
 
-def _expire(database: Path, kept: int, today: date) -> None:
-    """Keep the newest daily copies. One that a wrong clock dated in the future counts as older than any other."""
-    todays = copy_path(database, f"daily-{today}")
-    copies = sorted(_copies(database, _DAILY), key=lambda copy: (copy <= todays, copy), reverse=True)
-    for copy in copies[kept:]:
-        copy.unlink()
-    if len(copies) >= kept:
-        _expire_upgrade_copies(database, copies[kept - 1].stat().st_mtime, today)
+def _delete_expired(config: Config, today: date) -> None:
+    """Delete the old files that the bot has made. They may hold someone who has since been forgotten."""
+    real = config.database.resolve()  # `restore` follows a link
+    others = [
+        *_copies(config.database, r"format-\d+", r"(\.part.*)?"),
+        *_copies(config.database, _DAILY, r"\.part.*"),
+        *_copies(real, r"replaced-\d+", "(-wal|-shm|-journal)?"),
+        *_copies(config.toplist, "kept-[0-9a-f]{8}"),
+        *real.parent.glob(f"{glob.escape(real.name)}-restoring-*"),
+    ]
+    for paths, days in ((_copies(config.database, _DAILY), config.daily_backups or _DAYS_KEPT), (others, _DAYS_KEPT)):
+        for path in paths:
+            try:
+                if abs((today - day_written(path)).days) >= days:  # a wrong clock may have dated it in the future
+                    (shutil.rmtree if path.is_dir() else os.remove)(path)
+            except OSError as error:
+                log.warning("Cannot delete %s (%s). I will try again in an hour.", path, error.strerror)
 
 
-def _expire_upgrade_copies(database: Path, oldest_daily: float, today: date) -> None:
-    """A copy from before an upgrade goes with the daily copies of its age, once the host has had time to go back."""
-    for copy in _copies(database, "format-[0-9]") + _copies(database, "format-[0-9][0-9]"):
-        written = copy.stat().st_mtime
-        days_old = (today - datetime.fromtimestamp(written, UTC).date()).days
-        is_outlived = days_old >= _DAYS_TO_GO_BACK and written < oldest_daily
-        is_misdated = days_old <= -_DAYS_TO_GO_BACK
-        if is_outlived or is_misdated:
-            copy.unlink()
+def day_written(path: Path) -> date:
+    """Return the date in a file's name, which survives moving the folder, or else that of its last change."""
+    with suppress(ValueError):
+        return date.fromisoformat(re.sub(r".*\.daily-(.{10}).*", r"\1", path.name))
+    return datetime.fromtimestamp(path.stat().st_mtime, UTC).date()
 
 
-def _copies(database: Path, label: str, ending: str = "") -> list[Path]:
-    """The files beside the database that `copy_path` would name for a label, which may hold wildcards."""
-    pattern = f"{glob.escape(database.stem)}.{label}{glob.escape(database.suffix)}{ending}"
-    return list(database.parent.glob(pattern))
+def _copies(original: Path, label: str, ending: str = "") -> list[Path]:
+    """List the files that `copy_path` would name for a label. The label and the ending are regular expressions."""
+    pattern = rf"{re.escape(original.stem)}\.{label}{re.escape(original.suffix)}{ending}"
+    return [path for path in original.parent.glob("*") if re.fullmatch(pattern, path.name)]
 
 
-def restore(database: Path, toplist: Path, copy: Path) -> Path | None:
+def back_up_to(database: Path, place: Path, today: date) -> Path:
+    """Copy the database to a new file, or into a folder under today's date, and return the copy."""
+    if place.is_file():
+        raise StorageError("exists", path=place)
+    copy = place / copy_path(database, f"backup-{today}").name if place.is_dir() else place
+    back_up(database, copy)
+    # The note is only for `status`, so a database that cannot be written can still be copied.
+    with suppress(sqlite3.Error), closing(connect(database)) as connection, connection:
+        connection.execute("REPLACE INTO notes (name, value) VALUES ('backup', ?)", (json.dumps(str(copy.resolve())),))
+    return copy
+
+
+def latest_copy(database: Path, backup_note: str | None) -> Path | None:
+    """Find the newest copy that still exists, among the daily ones and the last that `back_up_to` noted."""
+    copies = _copies(database, _DAILY) + ([Path(json.loads(backup_note))] if backup_note else [])
+    return max(filter(os.path.exists, copies), key=os.path.getmtime, default=None)
+
+
+def restore(config: Config, copy: Path) -> Path | None:
     """Put a copy in the database's place, and return where the old one is kept. The copy itself is only read."""
+    database, toplist = config.database, config.toplist
     with explained(database):
         if not copy.is_file():
             raise StorageError("no_copy", path=copy)
@@ -118,17 +144,11 @@ def restore(database: Path, toplist: Path, copy: Path) -> Path | None:
 
 def _checked_copy(copy: Path, folder: Path) -> Path:
     """Check a duplicate of the copy in `folder`, and return it as one file. Opening the original could change it."""
-    source, checked = folder / "source", folder / "checked"
-    for ending in ("", "-wal", "-journal"):  # a copy that was made by hand may have its newest results in these
-        part = Path(f"{copy.resolve()}{ending}")
-        if part.exists():
-            _copy_file(part, Path(f"{source}{ending}"))
+    source, checked = _duplicate(copy, folder / "source"), folder / "checked"
     try:
         with explained(copy), closing(connect(source)) as connection:
             if checked_version(connection, copy, "integrity_check") == 0:
                 raise StorageError("foreign", path=copy)
-            # Releases before 1.4.0 would go by this digest, and leave a later release's slash commands in place.
-            connection.executescript("DELETE FROM notes WHERE name = 'commands'")
             write_copy(connection, checked)
     except StorageError as error:
         if error.cause == "damaged":
@@ -139,11 +159,16 @@ def _checked_copy(copy: Path, folder: Path) -> Path:
     return checked
 
 
-def _copy_file(original: Path, duplicate: Path) -> None:
-    try:
-        shutil.copyfile(original, duplicate)
-    except OSError as error:
-        raise StorageError("file", path=original, reason=error.strerror or error) from error
+def _duplicate(original: Path, duplicate: Path) -> Path:
+    """Copy a database's files without opening it. After a crash, its newest results are in the side files."""
+    for ending in ("", "-wal", "-journal"):
+        part = Path(f"{original.resolve()}{ending}")
+        try:
+            if part.exists():
+                shutil.copyfile(part, f"{duplicate}{ending}")
+        except OSError as error:
+            raise StorageError("file", path=part, reason=error.strerror or error) from error
+    return duplicate
 
 
 def _swap(database: Path, new: Path) -> Path | None:
@@ -158,6 +183,7 @@ def _swap(database: Path, new: Path) -> Path | None:
             if old.exists():
                 old.rename(moved)
                 undo.callback(moved.rename, old)
+                moved.touch()  # its five days begin now
         new.rename(database)
         undo.pop_all()
     return replaced if replaced.exists() else None

@@ -281,8 +281,6 @@ def back_up(path: Path, copy: Path) -> None:
         raise StorageError("no_database", path=path)
     if not copy.parent.is_dir():
         raise StorageError("no_folder", path=copy.parent)
-    if copy.exists():
-        raise StorageError("exists", path=copy)
     with explained(path), closing(connect(path)) as connection:
         checked_version(connection, path)
         write_copy(connection, copy)

@@ -1,15 +1,15 @@
-"""Erasing all that is stored about one guild, when its host asks."""
+"""Erasing a guild when the host asks, and repeating past erasures in a copy that is being restored."""
 
-import asyncio
-import sqlite3
+import logging
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import NamedTuple
 
 from bot.config import Config
-from bot.storage.database import StorageError, claim, connect, explained, known_version, open_database
-from bot.storage.toplist import TopList
+from bot.storage import Store, open_store
+from bot.storage.database import StorageError, connect, explained, holding, known_version
+
+log = logging.getLogger(__name__)
 
 # Each takes the guild's id. The first three find their rows through tables that the later ones empty.
 _ERASE = (
@@ -30,61 +30,37 @@ _ERASE = (
 )
 
 
-class Holdings(NamedTuple):
-    """Enough of what is stored about a guild for a person to recognise it."""
-
-    results: int
-    place: str | None  # of its latest result
-
-
 @contextmanager
 def bot_stopped(database: Path) -> Iterator[None]:
     """Refuse while the bot runs, and keep it out meanwhile. It would write the guild's games and settings back."""
     if not database.exists():
         raise StorageError("no_database", path=database)
-    lock = claim(database, "bot")
-    if lock is None:
-        raise StorageError("stop_first", path=database)
-    try:
+    with holding(database, [], StorageError("stop_first", path=database)):
         yield
-    finally:
-        lock.release()
 
 
-def holdings(database: Path, guild_id: int) -> Holdings:
+def holdings(database: Path, guild_id: int) -> tuple[int, str | None]:
+    """Return a guild's number of results and the place of its latest, by which the host can recognise it."""
     with explained(database), closing(connect(database)) as connection:
         if not known_version(connection, database):
-            return Holdings(0, None)
+            return 0, None
         # Beside max(), SQLite takes a bare column from the row that holds the maximum.
         sql = "SELECT count(*), place, max(id) FROM results WHERE board = ?"
         results, place, _ = connection.execute(sql, (guild_id,)).fetchone()
-    return Holdings(results, place)
+    return results, place
 
 
 async def erase_guild(config: Config, guild_id: int) -> None:
-    """Erase a guild from the database's files and from TopList.txt. Call it within `bot_stopped`.
-
-    It is one transaction, which begins only once TopList.txt is known to be writable. Raises StorageError.
-    """
-    toplist = TopList(config.toplist, config.database)
-    async with open_database(config.database) as database:
-        await asyncio.to_thread(_check_writable, toplist, config.toplist)
-        async with database.transaction() as connection:
-            rows = 0
-            for sql in _ERASE:
-                rows += (await connection.execute(sql, (guild_id,))).rowcount
-            if not rows:
-                raise StorageError("no_server", server=guild_id, path=config.database)
-        await database.scrub()
-        try:
-            await asyncio.to_thread(toplist.catch_up)
-        except (OSError, sqlite3.Error) as error:
-            raise StorageError("toplist_behind", path=config.toplist, reason=error) from error
+    """Erase a guild from the database's files and from TopList.txt. Call it within `bot_stopped`."""
+    async with open_store(config) as store:
+        if not await _delete_guild(store, guild_id):
+            raise StorageError("no_server", server=guild_id, path=config.database)
+        if not await store.scrub():
+            raise StorageError("toplist_behind", path=config.toplist)
 
 
-def _check_writable(toplist: TopList, path: Path) -> None:
-    try:
-        toplist.catch_up()
-        path.open("r+b").close()
-    except (OSError, sqlite3.Error) as error:
-        raise StorageError("toplist_unwritable", path=path, reason=error) from error
+async def _delete_guild(store: Store, guild_id: int) -> bool:
+    """Delete a guild's rows in one transaction, and return whether it had any."""
+    async with store.database.transaction() as connection:
+        rows = sum([(await connection.execute(sql, (guild_id,))).rowcount for sql in _ERASE])
+    return rows > 0

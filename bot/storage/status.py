@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 from bot import __version__
 from bot.place import TERMINAL
-from bot.storage.database import Database, claim, connect, explained, known_version
+from bot.storage.backups import latest_copy
+from bot.storage.database import CLAIM_SECONDS, Database, claim, connect, explained, known_version
 
 RENEW_SECONDS = 15
 _STALE_SECONDS = 3 * RENEW_SECONDS
@@ -27,13 +28,14 @@ class LatestResult(NamedTuple):
 
 
 class Status(NamedTuple):
-    """The games and the result are Discord's, not the terminal's."""
+    """What `twentyfour status` prints. The games and the result are Discord's, not the terminal's."""
 
     is_running: bool = False
     guilds: int | None = None  # None unless it is connected
     open_games: int = 0
     latest: LatestResult | None = None
-    version: str | None = None  # of the running bot, which may not be this program's. Before 1.4.0 it is unknown.
+    version: str | None = None  # of the running bot, which may not be this program's
+    latest_copy: Path | None = None
 
 
 async def note_started(database: Database) -> None:
@@ -46,22 +48,24 @@ async def note_connected(database: Database, guilds: int, now: float) -> None:
 
 
 def read_status(path: Path, now: float) -> Status:
-    """Only reads: a database of any format is left as it is. Raises StorageError."""
+    """Read the status, without writing to the database or migrating it. Raises StorageError."""
     with explained(path):
         if not path.exists():
             return Status()
         with closing(connect(path)) as connection:
             if not known_version(connection, path):  # its first start has yet to make the tables
                 return Status(_is_running(path))
-            notes = dict(
-                connection.execute("SELECT name, value FROM notes WHERE name IN (?, ?)", (_CONNECTED, _VERSION))
-            )
+            notes = dict(connection.execute("SELECT name, value FROM notes"))
             (games,) = connection.execute("SELECT count(*) FROM matches WHERE board != ?", (TERMINAL,)).fetchone()
             latest = connection.execute(
                 "SELECT time, name, score, mode, place FROM results WHERE board != ? ORDER BY id DESC LIMIT 1",
                 (TERMINAL,),
             ).fetchone()
-    stored = Status(open_games=games, latest=LatestResult(*latest) if latest else None)
+    stored = Status(
+        open_games=games,
+        latest=LatestResult(*latest) if latest else None,
+        latest_copy=latest_copy(path, notes.get("backup")),
+    )
     if not _is_running(path):
         return stored
     noted_at, guilds = json.loads(notes.get(_CONNECTED, "[0, null]"))
@@ -70,7 +74,12 @@ def read_status(path: Path, now: float) -> Status:
 
 
 def _is_running(path: Path) -> bool:
-    lock = claim(path, "bot")
+    """Whether a bot holds the bot's lock, and not `forget`, `restore` or a migration, which keep it out."""
+    return _is_taken(path, "bot") and not _is_taken(path, "maintenance", CLAIM_SECONDS)
+
+
+def _is_taken(path: Path, role: str, wait_seconds: float = 0) -> bool:
+    lock = claim(path, role, wait_seconds)
     if lock is not None:
         lock.release()
     return lock is None

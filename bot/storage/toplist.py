@@ -6,12 +6,13 @@ written afresh. So a crash at any moment, or any edit, costs one rewrite and los
 """
 
 import asyncio
-import glob
 import hashlib
 import json
 import logging
 import os
+import shutil
 import sqlite3
+import subprocess
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from pathlib import Path
@@ -23,8 +24,6 @@ log = logging.getLogger(__name__)
 
 _WATCH_SECONDS = 2
 _LINE = "SELECT time, name, score, mode, place, options, id FROM results"
-# With these error handlers, even invalid bytes are written back exactly as they were read.
-_ERRORS = {"utf-8": "surrogateescape", "utf-16": "surrogatepass"}
 
 
 class TopList:
@@ -33,6 +32,7 @@ class TopList:
         self._database = database
         self._wanted = False
         self._failing = False
+        self._has_checked_git = False
         self._task: asyncio.Task[bool] | None = None
 
     def update(self) -> asyncio.Task[bool]:
@@ -65,7 +65,11 @@ class TopList:
         return not self._failing
 
     def catch_up(self) -> None:
+        """Append the new results, or rewrite the file if it has changed or a result was erased."""
         with file_lock(self._database, "toplist"), closing(connect(self._database)) as connection:
+            if not self._has_checked_git:
+                _hide_from_git(self._path)
+                self._has_checked_git = True
             connection.execute("BEGIN")  # one view of the database throughout
             note, newest, forgotten = connection.execute(
                 "SELECT (SELECT value FROM notes WHERE name = 'toplist'), "
@@ -91,7 +95,7 @@ class TopList:
                 connection.execute("REPLACE INTO notes (name, value) VALUES ('toplist', ?)", (note,))
 
     def _stamp(self, forgotten: int) -> list[int | None]:
-        """The file's size and time, and the number of erased results. Appending is safe while none has changed."""
+        """Return the file's size and time, and the number of erased results. While these hold, appending is safe."""
         try:
             status = self._path.stat()
         except FileNotFoundError:
@@ -107,29 +111,38 @@ class TopList:
                 path.chmod(self._database.stat().st_mode & 0o666 | OWNER_ONLY)
 
     def _save_unknown_lines(self, connection: sqlite3.Connection) -> None:
-        """Save the lines that the database does not know to a file of their own, in their own encoding."""
-        try:
-            with self._path.open("r+b") as file:  # a file that cannot be rewritten is left alone
-                wide = file.read(2) in (b"\xff\xfe", b"\xfe\xff") and file.seek(0, os.SEEK_END) % 2 == 0
-        except FileNotFoundError:
+        """Save the lines that the database does not know to a file of their own, byte for byte."""
+        if not self._path.exists():
             return
-        encoding = "utf-16" if wide else "utf-8"
-        with self._path.open(encoding=encoding, errors=_ERRORS[encoding], newline="") as lines:
-            unknown = "".join(_unknown(lines, _ERRORS[encoding], connection))
+        # Opened for writing, so that nothing is saved from a file that cannot then be rewritten.
+        with self._path.open("r+", encoding="utf-8", errors="surrogateescape", newline="") as lines:
+            unknown = "".join(_unknown(lines, connection))
         if unknown.strip("\ufeff\r\n\t "):
-            content = unknown.encode(encoding, _ERRORS[encoding])
+            content = unknown.encode(errors="surrogateescape")
             kept_path = self._path.with_stem(f"{self._path.stem}.kept-{hashlib.sha256(content).hexdigest()[:8]}")
             self._make_private_if_new(kept_path)
             with kept_path.open("wb") as kept:
                 kept.write(content)
                 kept.flush()
                 os.fsync(kept.fileno())
-            log.warning("%s held lines that are not in the database. They are kept in %s.", self._path, kept_path)
+            log.warning("%s had lines that the database lacks. %s keeps them for five days.", self._path, kept_path)
 
 
-def kept_files(toplist: Path) -> list[Path]:
-    """The files that hold lines which the database did not know, such as those that a spreadsheet had reformatted."""
-    return sorted(toplist.parent.glob(f"{glob.escape(toplist.stem)}.kept-*{glob.escape(toplist.suffix)}"))
+def _hide_from_git(path: Path) -> None:
+    """Mark the file skip-worktree if a clone tracks it in its top folder, so that `git commit -a` takes no name."""
+    if not ((path.parent / ".git").exists() and (program := shutil.which("git"))):
+        return
+
+    def git(*arguments: str) -> bytes:
+        command = [program, "-C", str(path.parent), *arguments, "--", path.name]
+        return subprocess.run(command, capture_output=True, check=True).stdout
+
+    try:
+        if git("ls-files", "-t").startswith(b"H"):  # tracked, and not yet marked
+            git("update-index", "--skip-worktree")
+            log.info("%s will hold players' names, so git now ignores changes to it (skip-worktree).", path)
+    except subprocess.CalledProcessError as error:
+        log.warning("Do not commit %s: git could not be told to skip it. %s", path, os.fsdecode(error.stderr).strip())
 
 
 def _line(row: tuple[object, ...]) -> str:
@@ -137,19 +150,20 @@ def _line(row: tuple[object, ...]) -> str:
     return f"{time}\t{cell(str(name))}\t{score}\t{mode}\t{cell(str(place))}\t{cell(str(options))}\t{number}"
 
 
-def _unknown(lines: Iterator[str], errors: str, connection: sqlite3.Connection) -> Iterator[str]:
-    """The lines that are not a stored result, an erased result, or a result that a crash left half written."""
+def _unknown(lines: Iterator[str], connection: sqlite3.Connection) -> Iterator[str]:
+    """Yield the lines that are not a stored result, an erased result, or a result that a crash left half written."""
     latest = 0
     for raw in lines:
         line = raw.strip("\ufeff\r\n")
         digits = line.rpartition("\t")[2]
         number = int(digits) if digits.isdecimal() and len(digits) < 18 else 0
         row = connection.execute(f"{_LINE} WHERE id = ?", (number,)).fetchone()
-        if row and _line(row) == line:
+        if row and _line(row).replace("'", "") == line.replace("'", ""):  # older releases escaped fewer formulas
             latest = number
             continue
         gone = connection.execute("SELECT time FROM forgotten WHERE id = ?", (number,)).fetchone()
         following = connection.execute(f"{_LINE} WHERE id > ? ORDER BY id LIMIT 1", (latest,)).fetchone()
-        half_written = following and line == raw and _line(following).encode().startswith(line.encode(errors=errors))
+        written = line.encode(errors="surrogateescape")
+        half_written = following and line == raw and _line(following).encode().startswith(written)
         if not (half_written or (gone and line.startswith(gone[0]))):
             yield raw

@@ -43,6 +43,15 @@ def test_solve_for_scripts(tmp_path):
     assert printed == {"cards": [4, 9], "target": 36, "count": 1, "level": "easy", "solutions": ["9*4"]}
 
 
+def test_solve_takes_a_hand_from_each_piped_line_and_names_a_bad_one(tmp_path):
+    done = command(tmp_path, "solve", "--json", typed="\ufeff3 8 Q K\n\n3 8 Z\n= 36\n1111\n4 9 = 36")
+    assert [json.loads(line)["count"] for line in done.stdout.splitlines()] == [3, 0, 1]
+    assert [line[:7] for line in done.stderr.splitlines()] == ["Line 3:", "Line 4:"]
+    assert done.returncode == 1
+    done = command(tmp_path, "solve", "--target=36", typed="4 9\n6 6\n")
+    assert (done.returncode, done.stdout) == (0, "9*4 = 36\n6*6 = 36\n")
+
+
 @pytest.mark.parametrize(
     ("arguments", "code", "told"),
     [

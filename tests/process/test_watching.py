@@ -14,9 +14,9 @@ from bot import __version__
 from bot.storage import open_store
 from bot.storage.database import claim
 from bot.storage.status import read_status
-from tests.support.harness import Session, command, until
+from tests.support.harness import ROOT, Session, command, until
 from tests.support.loopback.fake_discord import GUILD
-from tests.support.playing import record
+from tests.support.playing import NOON, record
 from tests.support.releases import FORMAT_3B
 
 ANN, HERE = 7, 100
@@ -52,17 +52,45 @@ async def test_from_a_first_game_to_erasing_its_server(bot, discord):
     assert bot.toplist() == bot.query("SELECT id FROM results UNION SELECT id FROM matches") == []
 
 
-async def test_forget_points_out_a_mistyped_id_and_lines_that_it_cannot_reach(config):
+async def test_forget_points_out_a_mistyped_id(store, tmp_path):
+    await record(store, "Ann", 3, scope_id=GUILD)
+    declined = await asyncio.to_thread(command, tmp_path, "forget", "--server=5", typed="no\n")
+    assert "Server 5 has no results" in declined.stdout
+
+
+async def test_backup_to_a_folder_can_be_run_again_and_status_dates_it(config, tmp_path):
     async with open_store(config) as store:
-        await record(store, "Ann", 3, scope_id=GUILD)
-    config.toplist.write_text(config.toplist.read_text("utf-8").replace("\t", ";"), "utf-8")  # as a spreadsheet would
-    paths = {"DATABASE_PATH": str(config.database), "TOPLIST_PATH": str(config.toplist)}
-    folder = config.toplist.parent
-    assert "Server 5 has no results" in command(folder, "forget", "--server=5", typed="no\n", **paths).stdout
-    erased = command(folder, "forget", f"--server={GUILD}", "--yes", **paths)
-    (kept,) = (path for path in folder.glob("*.txt") if "Ann" in path.read_text("utf-8"))
-    assert erased.returncode == 0
-    assert f"{kept.name} was not changed" in erased.stdout
+        await record(store, "Ann", 3)
+    unplugged = command(tmp_path, "backup", "usb/")
+    assert (unplugged.returncode, unplugged.stderr) == (1, "There is no folder usb/.\n")
+    (tmp_path / "usb").mkdir()
+    assert [command(tmp_path, "backup", name).returncode for name in ("usb", "usb/")] == [0, 0]
+    copy = max((tmp_path / "usb").iterdir())
+    assert re.fullmatch(r"twentyfour\.backup-\d{4}-\d\d-\d\d\.db", copy.name)
+    os.utime(copy, (NOON, NOON))
+    assert f"Latest copy: 2027-01-15, in {copy}" in command(tmp_path, "status").stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "step", "error", "code", "told"),
+    [
+        (["backup", "new.db"], "os.fsync", "KeyboardInterrupt", 130, "Interrupted"),
+        (["restore", "copy.db"], "os.fsync", "KeyboardInterrupt", 130, "Interrupted"),
+        (["forget", "--server=1", "--yes"], "aiosqlite.connect", "KeyboardInterrupt", 130, "Interrupted"),
+        ([], "aiosqlite.connect", "EOFError('cut short')", 1, "EOFError: cut short"),
+    ],
+)
+async def test_what_is_cut_short_says_so_and_fails(config, tmp_path, arguments, step, error, code, told):
+    async with open_store(config) as store:
+        await record(store, "Ann", 3)
+    shutil.copy(config.database, tmp_path / "copy.db")
+    fault = f"import aiosqlite, os, socket\ndef fail(*_, **__): raise {error}\n{step} = socket.getaddrinfo = fail"
+    (tmp_path / "sitecustomize.py").write_text(fault)
+    paths = os.pathsep.join([str(ROOT), str(tmp_path)])
+    done = command(tmp_path, *arguments, PYTHONPATH=paths, DISCORD_TOKEN="a.b.c", PICTURES="off")
+    assert (done.returncode, done.stdout) == (code, "")
+    assert told in done.stderr
+    assert not [*tmp_path.glob("new.db*"), *tmp_path.glob("*-restoring-*")]
 
 
 def test_while_forget_waits_at_its_question_no_bot_is_running_and_one_may_start(tmp_path):

@@ -1,26 +1,25 @@
 import asyncio
 import itertools
 import os
-import shutil
 import sqlite3
 import threading
-from contextlib import closing
+from dataclasses import replace
 from datetime import UTC, date, datetime, time, timedelta
-from pathlib import Path, PurePosixPath, PureWindowsPath
+from pathlib import PurePosixPath, PureWindowsPath
 
 import pytest
 
 from bot.chat import run
-from bot.storage import backups, database, open_store
-from bot.storage.backups import keep_daily_copies, restore, take_daily_copy
-from bot.storage.database import MIGRATIONS, StorageError, back_up, claim, open_database, uri
+from bot.storage import backups, database
+from bot.storage.backups import back_up_to, keep_daily_copies, restore
+from bot.storage.database import MIGRATIONS, StorageError, claim, open_database, uri
+from bot.storage.status import read_status
 from bot.words import Translator
+from tests.storage.copies import names, query
 from tests.support.harness import until
 from tests.support.playing import record
-from tests.support.releases import FORMAT_3B
 
 TODAY = date(2027, 1, 15)
-DIGEST = "SELECT value FROM notes WHERE name = 'commands'"
 
 
 @pytest.fixture(autouse=True)
@@ -28,51 +27,17 @@ def no_wait_for_a_role(monkeypatch):
     monkeypatch.setattr(database, "CLAIM_SECONDS", 0)
 
 
-def query(path, sql):
-    with closing(sqlite3.connect(path)) as connection:
-        return connection.execute(sql).fetchall()
-
-
-def names(path):
-    return [name for (name,) in query(path, "SELECT name FROM results ORDER BY id")]
-
-
-def files(folder, pattern="*"):
-    return {path.name: path.read_bytes() for path in folder.glob(pattern) if path.suffix != ".lock"}
-
-
 def labels(folder):
     return sorted(path.name.split(".")[1] for path in folder.glob("twentyfour.*.db*"))
 
 
-def upgrade_copy(config, day):
-    path = config.database.with_name("twentyfour.format-1.db")
-    back_up(config.database, path)
-    written = datetime.combine(day, time(), UTC).timestamp()
+def take_daily_copy(config, days_kept, today):
+    backups.take_daily_copy(replace(config, daily_backups=days_kept), today)
+
+
+def date_file(path, day):
+    written = datetime.combine(day, time(12), UTC).timestamp()
     os.utime(path, (written, written))
-
-
-def mismatch_an_index(path):
-    """Damage that only SQLite's full check finds: every page is sound, but an index disagrees with its table."""
-    with closing(sqlite3.connect(path)) as connection:
-        connection.executescript(
-            "CREATE INDEX by_name ON results (name); PRAGMA writable_schema = ON;"
-            "UPDATE sqlite_master SET sql = replace(sql, '(name)', '(score)') WHERE name = 'by_name'"
-        )
-    assert query(path, "PRAGMA quick_check") == [("ok",)]
-
-
-@pytest.fixture
-async def copy(config, tmp_path):
-    """A copy that holds Ann, of a closed database that holds Ann and Bob."""
-    path = tmp_path / "elsewhere" / "copy #1.db"
-    path.parent.mkdir()
-    async with open_store(config) as store:
-        await record(store, "Ann", 3)
-        await store.toplist.update()
-        back_up(config.database, path)
-        await record(store, "Bob", 4)
-    return path
 
 
 @pytest.fixture
@@ -161,71 +126,109 @@ def test_a_network_share_has_a_uri_that_sqlite_takes(tmp_path):
         assert (tmp_path / "24.db").exists()
 
 
-async def test_daily_copies_are_taken_once_a_day_and_expire_with_all_who_were_forgotten(store, config, tmp_path):
-    take_daily_copy(config.database, 2, TODAY)
+async def test_a_daily_copy_is_taken_once_a_day_and_being_forgotten_costs_none(store, config, tmp_path):
+    take_daily_copy(config, 5, TODAY)
     assert labels(tmp_path) == []
-    player = await record(store, "Rumpelstiltskin", 3)
-    for label in ("format-1", "replaced-1"):
-        back_up(config.database, tmp_path / f"twentyfour.{label}.db")
-        os.utime(tmp_path / f"twentyfour.{label}.db", (0, 0))
-    (tmp_path / "twentyfour.daily-2027-01-01.db.part").write_text("Rumpelstiltskin")
-    take_daily_copy(config.database, 2, TODAY)
+    player = await record(store, "Ann", 3)
+    take_daily_copy(config, 5, TODAY)
     await store.forget(player)
-    take_daily_copy(config.database, 2, TODAY)
-    assert labels(tmp_path) == ["daily-2027-01-15", "format-1", "replaced-1"]
-    assert names(tmp_path / "twentyfour.daily-2027-01-15.db") == ["Rumpelstiltskin"]
-    for days in (1, 30):
-        take_daily_copy(config.database, 2, TODAY + timedelta(days))
-    assert labels(tmp_path) == ["daily-2027-01-16", "daily-2027-02-14", "replaced-1"]
-    assert not any(b"Rumpel" in content for content in files(tmp_path, "*daily*").values())
+    take_daily_copy(config, 5, TODAY)
+    take_daily_copy(config, 5, TODAY + timedelta(1))
+    assert [names(path) for path in sorted(tmp_path.glob("*daily*"))] == [["Ann"], []]
 
 
-def test_an_upgrades_copy_outlives_the_daily_ones_from_before_it(config, copy, tmp_path):
-    take_daily_copy(config.database, 2, TODAY)
-    os.utime(tmp_path / "twentyfour.daily-2027-01-15.db", (0, 0))
-    upgrade_copy(config, TODAY)
-    take_daily_copy(config.database, 2, TODAY + timedelta(30))
-    assert "format-1" in labels(tmp_path)
+@pytest.mark.parametrize(
+    ("days_kept", "runs", "left"),
+    [
+        (5, [1, 2, 3, 4, 5, 6], [2, 3, 4, 5, 6]),
+        (5, [1, 8, 15], [15]),  # a club that meets weekly
+        (10, [1, 8, 15], [8, 15]),
+        (5, [30, 1], [1]),  # the clock was wrong
+    ],
+)
+def test_daily_copies_expire_by_age_and_one_is_always_left(config, copy, tmp_path, days_kept, runs, left):
+    for day in runs:
+        take_daily_copy(config, days_kept, TODAY.replace(day=day))
+    assert labels(tmp_path) == [f"daily-2027-01-{day:02}" for day in left]
 
 
-def test_an_upgrades_copy_lasts_five_days_however_few_daily_ones_are_kept(config, copy, tmp_path):
-    upgraded = date(2020, 1, 1)
-    upgrade_copy(config, upgraded)
-    for days, remains in ((0, True), (4, True), (5, False)):
-        take_daily_copy(config.database, 1, upgraded + timedelta(days))
-        assert ("format-1" in labels(tmp_path)) == remains
+@pytest.mark.parametrize("days_kept", [0, 1, 30])
+def test_all_else_that_the_bot_made_lasts_five_days_and_the_hosts_files_stay(config, copy, tmp_path, days_kept):
+    endings = [
+        "format-4.db",
+        "format-4.db.part",
+        "daily-2027-01-15.db.part-journal",
+        "replaced-2.db",
+        "replaced-2.db-wal",
+    ]
+    made = [tmp_path / f"twentyfour.{ending}" for ending in endings] + [tmp_path / "TopList.kept-0123abcd.txt"]
+    hosts = [tmp_path / f"twentyfour.{label}.db" for label in ("format-old", "replaced-1.mine", "backup-2027-01-15")]
+    hosts.append(tmp_path / "TopList.kept-for-good.txt")
+    killed_restore = tmp_path / "twentyfour.db-restoring-x1"
+    killed_restore.mkdir()
+    for path in (*made, *hosts, killed_restore / "source"):
+        path.write_text("Ann")
+    made.append(killed_restore)
+    for path in made + hosts:
+        date_file(path, TODAY)
+    for days, left in ((4, made + hosts), (5, hosts)):
+        take_daily_copy(config, days_kept, TODAY + timedelta(days))
+        assert [path for path in made + hosts if path.exists()] == left
 
 
-def test_copies_dated_in_the_future_are_the_first_to_go(config, copy, tmp_path):
-    take_daily_copy(config.database, 2, date(2037, 1, 1))
-    upgrade_copy(config, date(2037, 1, 1))
-    take_daily_copy(config.database, 3, TODAY)
-    assert labels(tmp_path) == ["daily-2027-01-15", "daily-2037-01-01", "format-1"]
-    take_daily_copy(config.database, 2, TODAY + timedelta(1))
-    assert labels(tmp_path) == ["daily-2027-01-15", "daily-2027-01-16"]
+def test_a_replaced_database_gets_its_five_days_however_long_it_had_been_idle(config, copy):
+    date_file(config.database, date(2020, 1, 1))
+    replaced = restore(config, copy)
+    for days, is_left in ((3, True), (6, False)):
+        take_daily_copy(config, 5, datetime.now(UTC).date() + timedelta(days))
+        assert replaced.exists() == is_left
+
+
+def test_zero_takes_no_copy_and_earlier_ones_expire(config, copy, tmp_path):
+    take_daily_copy(config, 5, TODAY)
+    for days, left in ((4, ["daily-2027-01-15"]), (5, [])):
+        take_daily_copy(config, 0, TODAY + timedelta(days))
+        assert labels(tmp_path) == left
+
+
+def test_the_hosts_copy_replaces_only_that_days_in_a_folder(config, copy):
+    before = copy.read_bytes()
+    with pytest.raises(StorageError, match="exists"):
+        back_up_to(config.database, copy, TODAY)
+    assert copy.read_bytes() == before
+    copy.rename(copy.with_name("twentyfour.backup-2027-01-15.db"))
+    written = [back_up_to(config.database, copy.parent, TODAY + timedelta(days)) for days in (0, 1)]
+    assert sorted(copy.parent.iterdir()) == written
+    assert names(written[0]) == ["Ann", "Bob"]
+
+
+def test_the_latest_copy_is_the_newest_that_still_exists(config, copy, tmp_path):
+    assert read_status(config.database, 0).latest_copy is None
+    take_daily_copy(config, 5, TODAY)
+    daily = tmp_path / "twentyfour.daily-2027-01-15.db"
+    date_file(daily, date(2020, 1, 1))
+    hosts = back_up_to(config.database, copy.parent, TODAY)
+    assert read_status(config.database, 0).latest_copy == hosts
+    hosts.unlink()
+    assert read_status(config.database, 0).latest_copy == daily
 
 
 @pytest.mark.skipif(os.name == "nt", reason="there are no modes there")
 def test_copies_are_as_private_as_the_database(config, copy, tmp_path):
     config.database.chmod(0o600)
-    take_daily_copy(config.database, 1, TODAY)
-    restore(config.database, config.toplist, copy)
+    take_daily_copy(config, 1, TODAY)
+    restore(config, copy)
     assert [path.stat().st_mode & 0o777 for path in tmp_path.glob("*.db")] == [0o600] * 3
 
 
 async def test_a_failed_daily_copy_is_logged_costs_no_old_one_and_is_tried_again(config, copy, caplog, monkeypatch):
     monkeypatch.setattr(backups, "_LOOK_SECONDS", 0.01)
-    take_daily_copy(config.database, 1, date(2000, 1, 1))
+    take_daily_copy(config, 1, date(2000, 1, 1))
     config.database.write_bytes(b"scribble" * 1000)
-    copier = asyncio.create_task(keep_daily_copies(config.database, 1))
+    copier = asyncio.create_task(keep_daily_copies(config))
     await until(lambda: caplog.text.count("backup failed") > 1)
     copier.cancel()
     assert labels(config.database.parent) == ["daily-2000-01-01"]
-
-
-async def test_zero_takes_no_copy(config, copy):
-    await asyncio.wait_for(keep_daily_copies(config.database, 0), 10)
-    assert labels(config.database.parent) == []
 
 
 async def test_games_go_on_in_the_middle_of_a_daily_copy(store, config, monkeypatch):
@@ -244,7 +247,7 @@ async def test_games_go_on_in_the_middle_of_a_daily_copy(store, config, monkeypa
 
     await record(store, "Ann", 3)
     monkeypatch.setattr(database, "write_copy", write_slowly)
-    copying = asyncio.create_task(asyncio.to_thread(take_daily_copy, config.database, 1, TODAY))
+    copying = asyncio.create_task(asyncio.to_thread(take_daily_copy, config, 1, TODAY))
     await until(began.is_set)
     await store.database.scrub()
     await record(store, "Bob", 4)
@@ -252,103 +255,3 @@ async def test_games_go_on_in_the_middle_of_a_daily_copy(store, config, monkeypa
     played.set()
     await copying
     assert names(config.database.with_name("twentyfour.daily-2027-01-15.db")) == ["Ann"]
-
-
-def test_a_restore_keeps_the_old_database_and_brings_the_toplist_in_line(config, copy, tmp_path):
-    before = files(copy.parent)
-    asides = [restore(config.database, config.toplist, copy) for _ in range(2)]
-    assert [names(path) for path in (*asides, config.database)] == [["Ann", "Bob"], ["Ann"], ["Ann"]]
-    assert [line.split("\t")[1] for line in config.toplist.read_text("utf-8").splitlines()] == ["Ann"]
-    assert [b"Bob" in content for content in files(tmp_path, "TopList.kept-*").values()] == [True]
-    assert files(copy.parent) == before
-
-
-@pytest.fixture
-async def crashed(config, copy, tmp_path):
-    """The files as a crash leaves them: Cy is only in the write-ahead log."""
-    folder = tmp_path / "crashed"
-    folder.mkdir()
-    async with open_store(config) as store:
-        await record(store, "Cy", 5)
-        for ending in ("", "-wal", "-shm"):
-            shutil.copy(f"{config.database}{ending}", folder)
-    assert b"Cy" in (folder / "twentyfour.db-wal").read_bytes()
-    return folder / "twentyfour.db"
-
-
-def test_a_crashed_database_goes_aside_with_its_log(crashed, copy):
-    aside = restore(crashed, crashed.with_name("TopList.txt"), copy)
-    assert (names(crashed), names(aside)) == (["Ann"], ["Ann", "Bob", "Cy"])
-
-
-def test_a_copy_is_read_with_its_own_log_and_its_folder_is_not_written_to(crashed, tmp_path):
-    before = files(crashed.parent), crashed.parent.stat().st_mtime_ns
-    new = tmp_path / "new" / "24.db"
-    assert restore(new, tmp_path / "new.txt", crashed) is None
-    assert names(new) == ["Ann", "Bob", "Cy"]
-    assert (files(crashed.parent), crashed.parent.stat().st_mtime_ns) == before
-
-
-def test_a_restore_that_fails_halfway_puts_everything_back(crashed, copy, monkeypatch):
-    def rename(path, to):
-        if path.name == "checked":
-            raise PermissionError(13, "In use")
-        path.replace(to)
-
-    before = files(crashed.parent)
-    monkeypatch.setattr(Path, "rename", rename)
-    with pytest.raises(StorageError, match="In use"):
-        restore(crashed, crashed.with_name("TopList.txt"), copy)
-    assert files(crashed.parent) == before
-
-
-def test_going_back_makes_the_older_release_send_its_slash_commands_again(config):
-    assert query(shutil.copy(FORMAT_3B.database, config.database), DIGEST) != []
-    restore(config.database, config.toplist, FORMAT_3B.database)
-    assert query(config.database, "PRAGMA user_version") == [(3,)]
-    assert query(config.database, DIGEST) == []
-
-
-async def test_an_older_format_replaces_a_damaged_database(config):
-    config.database.write_bytes(b"scribble" * 1000)
-    aside = restore(config.database, config.toplist, Path(__file__).parents[1] / "released" / "format_1.sqlite3")
-    assert aside.read_bytes() == b"scribble" * 1000
-    assert query(config.database, "PRAGMA user_version") == [(1,)]
-    assert len(config.toplist.read_text("utf-8").splitlines()) == len(names(config.database)) > 0
-    async with open_store(config) as store:
-        assert await store.database.read("PRAGMA user_version") == [(len(MIGRATIONS),)]
-
-
-@pytest.mark.parametrize(
-    ("harm", "cause"),
-    [
-        (lambda path: path.unlink(), "no_copy"),
-        (lambda path: (path.unlink(), path.mkdir()), "no_copy"),
-        (lambda path: path.write_text("Ann\t3\n" * 100), "copy_damaged"),
-        (lambda path: path.write_bytes(path.read_bytes()[:-4096]), "copy_damaged"),
-        (lambda path: path.write_bytes(path.read_bytes()[:8192] * 20), "copy_damaged"),
-        (mismatch_an_index, "copy_damaged"),
-        (lambda path: path.write_bytes(b""), "copy_foreign"),
-        (lambda path: (path.unlink(), query(path, "CREATE TABLE recipes (name)")), "copy_foreign"),
-        (lambda path: (path.unlink(), query(path, "PRAGMA user_version = 99")), "copy_foreign"),
-        (lambda path: query(path, "PRAGMA user_version = 99"), "newer"),
-        (lambda path: (path.unlink(), path.hardlink_to(path.parents[1] / "twentyfour.db")), "copy_is_database"),
-    ],
-)
-def test_a_bad_copy_is_named_and_changes_nothing(config, copy, tmp_path, harm, cause):
-    harm(copy)
-    before = files(tmp_path, "[tT]*")
-    with pytest.raises(StorageError) as error:
-        restore(config.database, config.toplist, copy)
-    assert error.value.cause == cause
-    assert str(copy) in Translator().refusal(error.value)
-    assert files(tmp_path, "[tT]*") == before
-
-
-@pytest.mark.parametrize("role", ["bot", "terminal-3"])
-def test_nothing_is_restored_under_a_game(config, copy, role):
-    lock = claim(config.database, role)
-    with pytest.raises(StorageError, match="in_use"):
-        restore(config.database, config.toplist, copy)
-    lock.release()
-    assert names(config.database) == ["Ann", "Bob"]

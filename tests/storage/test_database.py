@@ -132,12 +132,10 @@ async def test_a_failed_transaction_takes_nobody_elses_rows_with_it(store):
     assert await store.database.note("half") is None
 
 
-async def test_a_backup_is_whole_and_overwrites_nothing(store, config, tmp_path):
+async def test_a_backup_is_whole(store, config, tmp_path):
     await record(store, "Ann", 3)
     copy = replace(config, database=tmp_path / "copy.db", toplist=tmp_path / "copy.txt")
     back_up(config.database, copy.database)
-    with pytest.raises(StorageError, match="exists"):
-        back_up(config.database, copy.database)
     async with open_store(copy) as restored:
         assert await restored.database.read("SELECT name, score FROM results") == [("Ann", 3)]
 

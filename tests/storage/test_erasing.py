@@ -21,7 +21,7 @@ from tests.support.playing import NOON, record
 
 GONE, KEPT = 987654321, 9876543210  # one id opens with the other
 # Every other table must get a row from `fill`, and lose it to `erase_guild`.
-NOT_A_GUILDS = {"uptime", "forgotten", "sqlite_sequence"}
+NOT_A_GUILDS = {"uptime", "forgotten", "erasures", "sqlite_sequence"}
 
 
 async def fill(store, guild, name):
@@ -88,9 +88,9 @@ async def test_a_failure_half_way_erases_nothing(config, without_it):
     assert contents(config) == before
 
 
-async def test_nothing_is_erased_while_the_top_list_cannot_be_written(config, without_it, tmp_path, caplog):
-    before = contents(config)
-    with pytest.raises(StorageError, match="toplist_unwritable"):
+async def test_a_top_list_that_cannot_be_written_is_named_and_catches_up(config, without_it, tmp_path):
+    with pytest.raises(StorageError, match="toplist_behind"):
         await erase_guild(replace(config, toplist=tmp_path), GONE)
-    assert contents(config) == before
-    assert "it will catch up" not in caplog.text
+    async with open_store(config):
+        pass
+    assert contents(config) == without_it

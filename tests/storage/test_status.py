@@ -2,7 +2,8 @@ import pytest
 
 from bot import __version__
 from bot.place import TERMINAL
-from bot.storage.database import claim
+from bot.storage.database import StorageError, claim, every_role
+from bot.storage.erasing import bot_stopped
 from bot.storage.status import Status, note_connected, note_started, read_status
 from tests.support.playing import NOON, record
 
@@ -42,3 +43,10 @@ async def test_the_latest_result_is_discords(store, config):
     for name, scope_id in (("Ann", 1), ("Bob", 2), ("Cy", TERMINAL)):
         await record(store, name, 3, scope_id=scope_id)
     assert read_status(config.database, NOON).latest == ("2027-01-15T12:00:00Z", "Bob", 3, "solo", "Club #games")
+
+
+@pytest.mark.parametrize("hold", [bot_stopped, lambda path: every_role(path, StorageError("in_use"))])
+async def test_what_keeps_the_bot_out_is_not_taken_for_it(store, config, hold):
+    await note_connected(store.database, 2, NOON)
+    with hold(config.database):
+        assert read_status(config.database, NOON) == Status()

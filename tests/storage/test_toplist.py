@@ -1,9 +1,11 @@
 import os
+import re
 
 import pytest
 
 from bot.storage import open_store
-from bot.storage.toplist import TopList, kept_files
+from bot.storage.export import export
+from bot.storage.toplist import TopList
 from tests.support.playing import record
 
 ANN = "2027-01-15T12:00:00Z\tAnn\t3\tsolo\tClub #games\t\t1\n"
@@ -50,7 +52,6 @@ async def test_no_name_can_break_or_forge_a_line(store, path, name):
         (ANN + MING + MING).encode(),
         (ANN + MING).rstrip().encode(),
         (ANN + MING).replace("\n", "\r\n").encode("utf-8-sig"),
-        (ANN + MING).replace("\n", "\r\n").encode("utf-16"),
     ],
 )
 async def test_it_catches_up_and_doubles_nothing(store, path, content):
@@ -105,6 +106,24 @@ async def test_a_new_file_is_as_private_as_the_database_and_an_old_one_keeps_its
     config.toplist.chmod(0o644)
     config.toplist.write_text("Bob 5")
     await store.toplist.update()
-    (aside,) = kept_files(config.toplist)
+    (aside,) = config.toplist.parent.glob("TopList.kept-*")
     assert aside.stat().st_mode & 0o777 == mode
     assert config.toplist.stat().st_mode & 0o777 == 0o644
+
+
+@pytest.mark.parametrize("name", ["x;=1+1;", "x,+1,", "x; @A1", 'x;"=1', "x;;-1", 'x;"open'])
+async def test_a_name_is_no_formula_wherever_a_spreadsheet_splits_it(store, config, tmp_path, name):
+    await record(store, name, 7)
+    await store.toplist.update()
+    (results,) = export(config.database, 1, "2027-01-15", tmp_path)[0].files
+    for file in (config.toplist, results):
+        text = file.read_text("utf-8")
+        assert name in text.replace("'", "").replace('""', '"')
+        assert not re.search('[;,\t] *[-=+@]|;"', text)
+
+
+async def test_a_line_that_an_older_release_did_not_escape_is_known(store, config):
+    await record(store, "x;=1+1;", 3)
+    config.toplist.write_text(ANN.replace("Ann", "x;=1+1;"))
+    await store.toplist.update()
+    assert (config.toplist.read_text(), kept(config.toplist)) == (ANN.replace("Ann", "x;'=1+1;"), [])
