@@ -22,6 +22,7 @@ from typing import Any
 import aiosqlite
 from filelock import FileLock, Timeout
 
+from bot.storage.migrations import PYTHON_STEPS
 from game.refusal import RefusalError
 
 log = logging.getLogger(__name__)
@@ -252,7 +253,9 @@ def _prepare(path: Path) -> None:
         for number, migration in enumerate(MIGRATIONS[version:], version + 1):
             stamp = f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {number};"
             connection.executescript(f"BEGIN IMMEDIATE; {stamp} {migration.read_text('utf-8')}")
-            connection.commit()  # not in the script, where a comment at the migration's end would swallow it
+            for step in PYTHON_STEPS.get(number, ()):
+                step(connection)
+            connection.commit()
 
 
 def known_version(connection: sqlite3.Connection, path: Path) -> int:

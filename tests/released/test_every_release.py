@@ -97,7 +97,7 @@ async def test_no_stored_game_takes_on_a_later_rule(release, store):
 async def test_every_row_is_kept_and_a_migration_leaves_a_copy_of_the_original(release, store, config):
     tables = ["results", "matches", "servers", *(["hands", "reviews", "challenges"] if release.format > 1 else [])]
     original = config.database.with_name(f"twentyfour.format-{release.format}.db")
-    assert await store.database.read("PRAGMA user_version") == [(4,)]
+    assert await store.database.read("PRAGMA user_version") == [(5,)]
     assert await store.database.note("commands") is None
     with closing(sqlite3.connect(original)) as copy:
         assert copy.execute("PRAGMA user_version").fetchone() == (release.format,)
