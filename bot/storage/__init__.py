@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
+from hashlib import sha256
 
 from bot.config import Config
 from bot.storage.boards import Boards
@@ -13,6 +14,13 @@ from bot.storage.matches import Matches, Saved
 from bot.storage.servers import Servers
 from bot.storage.toplist import TopList
 from bot.storage.uptime import Uptime
+
+RECORD_ERASURE = "INSERT INTO erasures (id, digest) VALUES (randomblob(16), ?)"
+
+
+def erasure_digest(kind: str, key: int) -> bytes:
+    """Hash the id of a "player" or a "guild", so that `restore` can recognise one who was erased."""
+    return sha256(f"{kind}:{key}".encode()).digest()
 
 
 class Store:
@@ -46,6 +54,7 @@ class Store:
                 "DELETE FROM set_aside WHERE instr(content, '\"id\":' || ? || ',')",
             ):
                 await connection.execute(sql, (player,))
+            await connection.execute(RECORD_ERASURE, (erasure_digest("player", player),))
 
     async def scrub(self) -> bool:
         """Clear the forgotten out of TopList.txt and the database's files, and return whether TopList.txt was written.
@@ -59,7 +68,7 @@ class Store:
 
 @asynccontextmanager
 async def open_store(config: Config) -> AsyncIterator[Store]:
-    """Raises StorageError if the database cannot be used."""
+    """Open the store, and bring TopList.txt up to date on leaving. Raises StorageError."""
     async with open_database(config.database) as database:
         store = Store(database, config)
         await store.servers.load()

@@ -27,6 +27,7 @@ from bot.storage.database import (
     file_lock,
     write_copy,
 )
+from bot.storage.erasing import repeat_erasures
 from bot.storage.toplist import TopList
 from bot.words import Translator
 
@@ -62,7 +63,7 @@ def take_daily_copy(config: Config, today: date) -> None:
 
 def _is_unused(database: Path) -> bool:
     with closing(connect(database)) as connection:
-        tables = ("results", "forgotten", "servers")
+        tables = ("results", "forgotten", "erasures", "servers")
         return not any(connection.execute(f"SELECT 1 FROM {table}").fetchone() for table in tables)
 
 
@@ -134,6 +135,8 @@ def restore(config: Config, copy: Path) -> Path | None:
             TemporaryDirectory(prefix=f"{place.name}-restoring-", dir=place.parent) as folder,
         ):
             checked = _checked_copy(copy, Path(folder))
+            if place.exists():
+                asyncio.run(repeat_erasures(_duplicate(place, Path(folder, "replaced")), checked))
             replaced = _swap(place, checked)
     try:
         TopList(toplist, database).catch_up()

@@ -1,3 +1,5 @@
+import asyncio
+import shutil
 import sqlite3
 from contextlib import closing
 from dataclasses import replace
@@ -8,16 +10,18 @@ import pytest
 from bot.challenges.terms import Challenge, Daily
 from bot.place import Place, daily_id
 from bot.storage import open_store
-from bot.storage.database import StorageError
+from bot.storage.backups import restore
+from bot.storage.database import StorageError, back_up
 from bot.storage.erasing import erase_guild, holdings
 from game.play.dealer import Deck
 from game.play.events import Action, Verb
 from game.play.options import as_puzzle
 from game.play.rules import Mode, rules_for
-from game.play.state import Player
+from game.play.state import Player, Tally
 from game.play.step import step
 from game.play.turns import start
 from tests.support.playing import NOON, record
+from tests.support.releases import FORMAT_3B
 
 GONE, KEPT = 987654321, 9876543210  # one id opens with the other
 # Every other table must get a row from `fill`, and lose it to `erase_guild`.
@@ -94,3 +98,83 @@ async def test_a_top_list_that_cannot_be_written_is_named_and_catches_up(config,
     async with open_store(config):
         pass
     assert contents(config) == without_it
+
+
+def holding_a_name(config, name):
+    """The database and the TopList files that hold a name."""
+    files = [config.database, *config.toplist.parent.glob("TopList*")]
+    return [path.name for path in files if name.encode() in path.read_bytes()]
+
+
+def copied(config):
+    back_up(config.database, config.database.with_name("copy.db"))
+    return config.database.with_name("copy.db")
+
+
+async def test_no_restore_brings_back_an_erased_guild(config, without_it):
+    copy = copied(config)
+    await erase_guild(config, GONE)
+    for _ in range(2):  # the restored database remembers the erasure too
+        await asyncio.to_thread(restore, config, copy)
+        assert contents(config) == without_it
+        assert holding_a_name(config, "Leaver") == []
+
+
+async def test_no_restore_brings_back_a_forgotten_player_even_one_with_no_result(config):
+    gone, stayer = Player(123456789, "Leaver"), Player(5, "Stayer")
+    place, series = Place(1, 9, "Club #games", "en", True), (as_puzzle((3, 8, 12, 13), 24),)
+    async with open_store(config) as store:
+        await record(store, stayer.name, 3, player=stayer.id)
+        await store.matches.save("own", place, start(rules_for(Mode.SOLO, Deck()), gone, 1, NOON), (), NOON)
+        race = start(rules_for(Mode.RACE, Deck()), gone, 1, NOON)
+        await store.matches.save("race", place, replace(race, tallies=(Tally(gone, 1), Tally(stayer, 2))), (), NOON)
+        await store.challenges.add(Challenge("set", Deck(), series, place, gone, NOON, NOON + 60))
+        copy = copied(config)
+        await store.forget(gone.id)
+    await asyncio.to_thread(restore, config, copy)
+    assert holding_a_name(config, gone.name) == holding_a_name(config, str(gone.id)) == []
+    async with open_store(config) as store:
+        assert [game.match.tallies for game in await store.matches.load(terminal=False)] == [(Tally(stayer, 2),)]
+        assert await store.database.read("SELECT name FROM results") == [("Stayer",)]
+
+
+async def test_what_someone_played_after_being_forgotten_is_restored_unless_they_ask_again(config, tmp_path):
+    async with open_store(config) as store:
+        player = await record(store, "Ann", 3)
+        earlier = copied(config).rename(tmp_path / "earlier.db")
+        await store.forget(player)
+        await record(store, "Ann", 4)
+    copy = copied(config)
+    await asyncio.to_thread(restore, config, earlier)
+    await asyncio.to_thread(restore, config, copy)
+    assert "\tAnn\t4\t" in config.toplist.read_text("utf-8")
+    async with open_store(config) as store:
+        await store.forget(player)
+    await asyncio.to_thread(restore, config, copy)
+    assert config.toplist.read_text("utf-8") == ""
+
+
+@pytest.mark.parametrize("is_replaced", [False, True])
+async def test_an_erasure_from_before_format_5_is_repeated_but_a_replaced_result_is_none(config, is_replaced):
+    async with open_store(config) as store:
+        await record(store, "Stayer", 3)
+        player = await record(store, "Leaver", 3)
+        copy = copied(config)
+        await store.forget(player)
+        await store.database.write("DELETE FROM erasures")
+        await store.database.write("UPDATE forgotten SET replaced = ?", is_replaced)
+    await asyncio.to_thread(restore, config, copy)
+    assert bool(holding_a_name(config, "Leaver")) == is_replaced
+    assert holding_a_name(config, "Stayer")
+
+
+async def test_a_copy_in_an_older_format_loses_the_forgotten_too(config):
+    shutil.copy(FORMAT_3B.database, config.database)
+    async with open_store(config) as store:
+        ((player, name),) = await store.database.read("SELECT player, name FROM results WHERE player > 0 LIMIT 1")
+        await store.forget(player)
+        left = await store.database.read("SELECT * FROM results")
+    await asyncio.to_thread(restore, config, FORMAT_3B.database)
+    async with open_store(config) as store:
+        assert await store.database.read("SELECT * FROM results") == left
+    assert f"\t{name}\t" not in config.toplist.read_text("utf-8")

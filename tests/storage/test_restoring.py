@@ -83,6 +83,7 @@ async def test_an_older_format_replaces_a_damaged_database(config, caplog):
     config.database.write_bytes(b"scribble" * 1000)
     aside = await asyncio.to_thread(restore, config, Path(__file__).parents[1] / "released" / "format_1.sqlite3")
     assert aside.read_bytes() == b"scribble" * 1000
+    assert "must be erased again" in caplog.text
     assert query(config.database, "PRAGMA user_version") == [(1,)]
     assert len(config.toplist.read_text("utf-8").splitlines()) == len(names(config.database)) > 0
     async with open_store(config) as store:

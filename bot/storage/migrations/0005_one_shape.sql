@@ -3,3 +3,12 @@ PRAGMA secure_delete = ON;
 
 -- 1 for a homework result that a later one superseded, and 0 for a request to be forgotten.
 ALTER TABLE forgotten ADD COLUMN replaced INTEGER NOT NULL DEFAULT 0;
+
+-- One row for each time that a player or a server was erased, so that `restore` can erase them from an older copy.
+CREATE TABLE erasures (
+    id     BLOB NOT NULL PRIMARY KEY,  -- random, so that a copy which has this row is known to be later
+    digest BLOB NOT NULL               -- a one-way hash of their id
+) WITHOUT ROWID;
+
+-- Have TopList.txt written afresh, since a formula after a semicolon or a comma is now escaped too.
+DELETE FROM notes WHERE name = 'toplist';
