@@ -10,10 +10,9 @@ import discord
 
 from bot.chat.app import App
 from bot.chat.wire.clock import time_of
-from bot.chat.wire.modals import without_nonce
 from bot.chat.wire.outbox import Priority
 from bot.chat.wire.permissions import own_permissions
-from bot.chat.wire.post import Draft, Post, Receipt
+from bot.chat.wire.post import Draft, Post, Receipt, without_nonce
 from bot.chat.wire.responder import Responder
 from bot.hosting.table import News, Table, UnreachableError
 from bot.place import Place, place_label
@@ -251,7 +250,7 @@ class MessageCall(Call):
 
     async def reply(self, draft: Draft, *, ephemeral: bool = False, priority: Priority = Priority.REPLY) -> Receipt:
         if not self.own_permissions.send_messages:
-            self.app.client.host_log.may_not_post(self.scope_id, self.channel)
+            self.app.client.errors.may_not_post(self.scope_id, self.channel)
             raise UnreachableError("the bot may not post there")
         return await self.app.client.outbox.post(self.channel, draft, priority)
 

@@ -21,7 +21,7 @@ from bot.chat.topics.help import welcome
 from bot.chat.topics.results import post_results
 from bot.chat.wire.base_client import BaseClient
 from bot.chat.wire.clock import time_of
-from bot.chat.wire.host_log import log_joined, log_left, log_ready
+from bot.chat.wire.errors import log_joined, log_left, log_ready
 from bot.chat.wire.responder import response_failed
 from bot.hosting.attempts import Attempts
 from bot.hosting.dailies import Dailies
@@ -66,7 +66,7 @@ class Client(BaseClient):
             # At every start, since another program or another release may have replaced them.
             await self.outbox.sync_commands([command.payload() for command in COMMANDS.values()])
         except UnreachableError as error:
-            self.host_log.commands_not_updated(error)
+            self.errors.commands_not_updated(error)
         self.host.tasks.spawn(keep_posting(self.app))
         self.host.tasks.spawn(self._uptime.keep_noting())
 
@@ -78,8 +78,7 @@ class Client(BaseClient):
 
     def wants(self, message: discord.Message) -> bool:
         self.inbox.note_event(message.guild.id if message.guild else None, message.channel.id, message.id)
-        if self.outbox.requests.nonces.is_from_twin(message, self.user):
-            self.host_log.twin()
+        self.outbox.check_for_duplicate_bot(message)
         return routing.concerns(self.app, message)
 
     def wants_update(self, message: discord.Message) -> bool:
@@ -117,7 +116,7 @@ class Client(BaseClient):
         self.inbox.note_dropped(shard)
 
     async def on_shard_unreachable(self, shard: int, error: Exception) -> None:
-        self.host_log.cannot_connect(shard, error)
+        self.errors.cannot_connect(shard, error)
 
     async def on_shard_resumed(self, shard: int) -> None:
         away_since = self.inbox.away_since(shard)
@@ -132,7 +131,7 @@ class Client(BaseClient):
 
     async def on_shard_ready(self, shard: int) -> None:
         self.inbox.note_back(shard)
-        self.host_log.connected(shard)
+        self.errors.connected(shard)
         self.host.tasks.spawn(self.host.timekeeper.resume(self._on_shard(shard)))
         self.host.tasks.spawn(self._uptime.note())
         self._uptime.note_often(self._on_shard(shard))

@@ -1,4 +1,4 @@
-"""What has been heard from Discord, and so whether a player could have been heard before a timeout.
+"""Tracks what the gateway has delivered, so that an answer sent in time is never timed out.
 
 Events keep their order within one guild or DM, and no further. So only an event from a table's own guild or DM shows
 that all which was sent there before it has arrived.
@@ -21,14 +21,14 @@ from bot.hosting.table import OutageError, Table, UnreachableError
 _NOTICEABLE_LAG = 0.5
 _SUDDEN_LAG = 5  # waited for in a silent guild, when a move may be on its way that reading the channel cannot find
 _LONGEST_LAG = 15
-_LOOK_AGAIN_SECONDS = 0.25
+_POLL_SECONDS = 0.25
 _OLDEST_EDIT = 60  # seconds by which an edit may be older than its shard's latest event
 _MOST_STREAMS = 50_000
 
 
 @dataclass(slots=True)
 class _Stream:
-    """The events of one guild, or of one DM."""
+    """The latest event of one guild, or of one DM."""
 
     latest: int = 0  # a snowflake
     heard_at: float = 0  # by the loop's clock, since our idea of Discord's may yet be corrected
@@ -46,13 +46,15 @@ class _Shard:
     heartbeat_at: float = 0
 
 
-class _Reading(NamedTuple):
+class _HistoryRead(NamedTuple):
     began: float
     after: int
     done: asyncio.Task[None]
 
 
 class Inbox:
+    """Says whether a timeout is fair, after fetching any moves that the gateway is holding back."""
+
     def __init__(self, client: BaseClient, screens: Screens, deliver: Callable[[discord.Message], None]) -> None:
         """`deliver` takes a message that was found by reading a channel."""
         self.out_of_view: WeakSet[Table] = WeakSet()  # tables in whose channel the bot has lost View Channel
@@ -62,12 +64,12 @@ class Inbox:
         self._deliver = deliver
         self._shards: defaultdict[int, _Shard] = defaultdict(_Shard)
         self._streams: OrderedDict[int, _Stream] = OrderedDict()  # by guild or DM, the least recently used first
-        self._readings: dict[int, _Reading] = {}  # those under way, by channel
+        self._history_reads: dict[int, _HistoryRead] = {}  # those under way, by channel
         # Tables whose moves the history may not give: someone uses interactions, or reading it has been refused.
-        self._beyond_history: WeakSet[Table] = WeakSet()
+        self._not_in_history: WeakSet[Table] = WeakSet()
 
     def shard_of(self, guild_id: int | None) -> int:
-        """DMs, which have no guild, all come on the first shard."""
+        """The shard that brings a guild's events. DMs all come on the first."""
         return ((guild_id or 0) >> 22) % (self._client.shard_count or 1)
 
     def note_event(self, guild_id: int | None, channel_id: int, snowflake: int) -> None:
@@ -78,14 +80,14 @@ class Inbox:
         self._shards[self.shard_of(guild_id)].latest = snowflake
 
     def note_interaction(self, tables: list[Table]) -> None:
-        """Someone at these tables uses buttons or slash commands, which leave nothing in a channel's history."""
-        self._beyond_history.update(tables)
+        """Note that these games are played by interactions, which leave nothing in a channel's history."""
+        self._not_in_history.update(tables)
 
     def note_session(self, shard_id: int) -> None:
         self._shards[shard_id].session_began = self._clock.now()
 
     def note_dropped(self, shard_id: int) -> None:
-        """A connection can be dead long before it drops, so the shard has been away since its latest event."""
+        """Mark a shard as away since its latest event, since a connection can be dead long before it drops."""
         shard = self._shards[shard_id]
         if shard.away_since is None:
             shard.away_since = time_of(shard.latest)
@@ -120,7 +122,7 @@ class Inbox:
         """
         place, guild_id, deadline = table.place, table.guild_id, table.clock.cutoff
         stream, screen = self._stream(guild_id or place.channel), self._screens[table]
-        can_read = can_read and table not in self._beyond_history
+        can_read = can_read and table not in self._not_in_history
         if deadline:
             await self._wait_out_lag(stream, deadline, least=0 if can_read else _SUDDEN_LAG)
         is_resuming_unseen = can_read and not deadline and screen.post is None  # there is nothing to find
@@ -130,7 +132,7 @@ class Inbox:
             except OutageError:
                 return False
             except UnreachableError:
-                self._beyond_history.add(table)
+                self._not_in_history.add(table)
                 if can_read:  # the lag was not waited out, and the bot may even have been removed
                     return False
         if deadline and not await self._was_alive(guild_id, deadline):
@@ -139,7 +141,7 @@ class Inbox:
         return self._is_connected(guild_id)
 
     def _stream(self, guild_or_dm: int) -> _Stream:
-        """One that has been dropped for room begins again with nothing heard, which only makes a timeout wait."""
+        """Get a guild's or a DM's stream. One that was evicted begins again empty, which only makes a timeout wait."""
         if guild_or_dm in self._streams:
             self._streams.move_to_end(guild_or_dm)
         else:
@@ -171,7 +173,7 @@ class Inbox:
             patience = min(max(lag, least), _LONGEST_LAG)
             if patience <= _NOTICEABLE_LAG or now >= deadline + patience:
                 return
-            await asyncio.sleep(_LOOK_AGAIN_SECONDS)
+            await asyncio.sleep(_POLL_SECONDS)
 
     def _heard_up_to(self, table: Table, stream: _Stream) -> int:
         """The snowflake after which a table's channel may hold moves that have not been heard."""
@@ -186,12 +188,12 @@ class Inbox:
 
     async def _read(self, channel: int, after: int, until: float) -> None:
         """Deliver a channel's messages. One reading serves every table that it covers. Raises UnreachableError."""
-        while reading := self._readings.get(channel):
+        while reading := self._history_reads.get(channel):
             await asyncio.shield(reading.done)
             if reading.after <= after and reading.began >= until:
                 return
         done = asyncio.create_task(self._deliver_history(channel, after))
-        self._readings[channel] = _Reading(self._clock.now(), after, done)
+        self._history_reads[channel] = _HistoryRead(self._clock.now(), after, done)
         await done
 
     async def _deliver_history(self, channel: int, after: int) -> None:
@@ -199,4 +201,4 @@ class Inbox:
             for message in await self._client.outbox.history(channel, after):
                 self._deliver(message)
         finally:
-            del self._readings[channel]
+            del self._history_reads[channel]

@@ -11,7 +11,7 @@ import simcord
 
 from bot.chat.client import Client
 from bot.chat.demo.simulator import channel_page, real_time_discord
-from bot.chat.wire.library import quieten_library
+from bot.chat.wire.base_client import quieten_library
 from bot.config import Config
 from bot.storage import open_store
 from bot.words import Translator

@@ -101,7 +101,7 @@ async def _post_day(app: App, scope_id: int, channel: int) -> bool:
     if not guild:
         return False
     if not own_permissions(app.client, scope_id, channel).send_messages:
-        app.client.host_log.may_not_post(scope_id, channel)
+        app.client.errors.may_not_post(scope_id, channel)
         return False
     day = await stored.today(scope_id, app.host.now())
     if await stored.is_posted(daily_id(scope_id, day)):

@@ -9,7 +9,7 @@ from bot.chat.buttons import start_button
 from bot.chat.call import Call, InteractionCall, guild_language
 from bot.chat.clicks import Click
 from bot.chat.commands import Command, Option
-from bot.chat.wire.faults import reason
+from bot.chat.wire.errors import reason
 from bot.chat.wire.outbox import Priority
 from bot.chat.wire.permissions import own_permissions
 from bot.chat.wire.post import Post

@@ -1,86 +1,124 @@
-"""One channel's posts: one request at a time, each made by a short task that starts the next."""
+"""One channel's queue of posts, and how those that wait are merged into one message.
+
+A channel takes about one message a second. Unmerged, 25 games there would each wait 21 s for a hand, and not 0.6 s.
+"""
 
 import asyncio
 import logging
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 
 import discord
 
-from bot.chat.wire.clock import TOLERANCE, DiscordClock, loop_time, time_of
-from bot.chat.wire.edits import Edit, Edits
-from bot.chat.wire.faults import reason
-from bot.chat.wire.library import send_arguments
-from bot.chat.wire.merging import QueuedPost, choose, message_of
-from bot.chat.wire.post import Post, Receipt
-from bot.chat.wire.requests import Requests, Window, patience_for
+from bot.chat.wire.clock import TOLERANCE, DiscordClock, loop_time, snowflake_at, time_of
+from bot.chat.wire.errors import ErrorLog, reason
+from bot.chat.wire.post import MAX_BUTTONS, MAX_TEXT, Draft, Post, Receipt, clipped, length, send_arguments, written
+from bot.chat.wire.requests import Priority, RateLimit, Requests
 from bot.hosting.table import OutageError, UnreachableError
 
 log = logging.getLogger(__name__)
 
-_FIRST_PAUSE = 0.5
-_LONGEST_PAUSE = 8
+_MOST_MENTIONS = 100
+_FRESH_SECONDS = 0.5  # a post that leaves this soon is not written twice, since its deadline is in whole seconds
+_FIRST_PAUSE, _LONGEST_PAUSE = 0.5, 8  # seconds between retries
+_NONCE_SECONDS = 60  # for which a nonce is trusted. Discord remembers one for "a few minutes".
 _MOST_OVERTAKEN = 3  # after this many messages in a row have gone ahead of the oldest post, it goes next
 _CROWDED_SECONDS = 10  # how long a channel counts as crowded after the last sign of it
-_CORRECTION_SECONDS = 60  # how long to keep trying an edit that corrects a deadline
 
 
-@dataclass(slots=True)
-class _Batch:
-    """The posts of one message. They stay together through retries, since Discord drops a repeat of its nonce."""
+@dataclass(eq=False, slots=True)
+class QueuedPost:
+    """A post that waits in its channel's queue."""
 
-    posts: list[QueuedPost]
-    nonce: str
-    first_sent: float
-    pause: float = 0
-    files_refused: bool = False
+    draft: Draft
+    post: Post  # the draft, as it was last written
+    written_for: float
+    priority: Priority
+    expires_at: float  # by the loop's clock
+    nonce: str = ""  # keeps a retry from posting twice
+    has_fixed_nonce: bool = False  # so Discord may answer with an older message
+    alone: bool = False
+    outcome: Receipt | Exception | None = None
+    _brief: Post | None = None  # of `post`, once it has been needed
 
-    def write(self, at: float) -> Post:
-        for queued in self.posts:
-            queued.write(at)
-        post = message_of(self.posts)
-        return replace(post, files=()) if self.files_refused else post
+    def write(self, at: float) -> None:
+        """Write the draft again, so that its deadline is true for a message that appears at `at`."""
+        if abs(at - self.written_for) < _FRESH_SECONDS:
+            return
+        try:
+            self.post, self._brief, self.written_for = written(self.draft, at), None, at
+        except Exception:  # others' posts must not fail with it
+            log.exception("A post could not be written again, so it goes as it was.")
+
+    @property
+    def brief(self) -> Post | None:
+        """How this post reads in a shared message. None if it cannot share one."""
+        if self.alone:
+            return None
+        if self.post.brief is None and self.post.buttons:
+            return None
+        return None if self._shortest.files else self._shortest
+
+    @property
+    def people(self) -> set[int]:
+        """The users whose later posts must wait for this one: those it mentions."""
+        return {*self.post.mentions, *self._shortest.mentions}
+
+    @property
+    def _shortest(self) -> Post:
+        if self._brief is None:
+            self._brief = self.post.brief() if self.post.brief else self.post
+        return self._brief
 
 
 class ChannelQueue:
+    """Sends a channel's posts, one message at a time, within the channel's rate limit."""
+
     def __init__(
         self,
         channel: discord.PartialMessageable,
         requests: Requests,
-        edits: Edits,
         clock: DiscordClock,
+        errors: ErrorLog,
+        *,
+        read_own: Callable[[int], Awaitable[list[discord.Message]]],
+        correct: Callable[[int, Post], None],
         forget: Callable[[], object],
     ) -> None:
+        """`read_own` gives the bot's posts after an id, `correct` edits one's text, and `forget` drops this queue."""
         self.waiting: list[QueuedPost] = []
-        self._channel = channel
+        self._sending: list[QueuedPost] = []  # the posts of the message in flight
         self._requests = requests
-        self._edits = edits
         self._clock = clock
+        self._errors = errors
+        self._read_own = read_own
+        self._correct = correct
+        self._channel = channel
+        self._rate_limit = RateLimit()
         self._forget = forget
-        self._forgetting: asyncio.TimerHandle | None = None
-        self._turn: asyncio.Task[None] | None = None
-        self._batch: _Batch | None = None
-        self._window = Window()
+        self._forget_timer: asyncio.TimerHandle | None = None
+        self._task: asyncio.Task[None] | None = None  # which sends the next message
         self._last_sent = 0.0
         self._last_mentions: tuple[int, ...] = ()
-        self._retry_at = 0.0
         self._crowded_until = 0.0
         self._overtaken = 0
 
     def can_spare_a_request(self, keeping: int) -> bool:
-        return self._turn is None and self._window.has_more_than(keeping)
+        return self._task is None and self._rate_limit.has_more_than(keeping)
 
-    async def deliver(self, queued: QueuedPost) -> Receipt:
-        self._notice_crowd(queued)
+    async def send(self, queued: QueuedPost) -> Receipt:
+        """Queue a post, and wait for it. The channel is crowded if posts overlap or mention different players."""
+        if self._task or queued.post.mentions != self._last_mentions:
+            self._crowded_until = loop_time() + _CROWDED_SECONDS
+        self._last_mentions = queued.post.mentions
         self.waiting.append(queued)
-        if self._turn is None:
-            self._start_next_turn()
-        else:
-            self._requests.pacer.hurry(self, queued.priority)
+        self._requests.pacer.promote(self, queued.priority)
+        if self._task is None:
+            self._start_next()
         try:
             while queued.outcome is None:
-                assert self._turn is not None
-                await asyncio.shield(self._turn)
+                assert self._task is not None
+                await asyncio.shield(self._task)
         finally:
             if queued in self.waiting:  # its caller was cancelled before it left
                 self.waiting.remove(queued)
@@ -88,119 +126,164 @@ class ChannelQueue:
             raise queued.outcome
         return queued.outcome
 
-    def _notice_crowd(self, queued: QueuedPost) -> None:
-        """Treat the channel as crowded if posts overlap or mention different players."""
-        if self._turn is not None or queued.post.mentions != self._last_mentions:
-            self._crowded_until = loop_time() + _CROWDED_SECONDS
-        self._last_mentions = queued.post.mentions
-
-    def _start_next_turn(self) -> None:
-        """Start on the next message. With none left, have the outbox drop this queue when its rate limit resets."""
-        if self._forgetting:
-            self._forgetting.cancel()
-        self._turn = None
-        if self._batch or self.waiting:
-            self._turn = self._requests.spawn(self._take_turn())
-        elif self._window.resets_at > loop_time():
-            forget_at = max(self._window.resets_at, self._crowded_until)
-            self._forgetting = asyncio.get_running_loop().call_at(forget_at, self._forget)
+    def _start_next(self) -> None:
+        """Start on the next message. With none left, have this queue dropped when its rate limit resets."""
+        if self._forget_timer:
+            self._forget_timer.cancel()
+        self._task, self._sending = None, []
+        if self.waiting:
+            self._task = self._requests.spawn(self._send_next())
+        elif self._rate_limit.resets_at > loop_time():
+            forget_at = max(self._rate_limit.resets_at, self._crowded_until)
+            self._forget_timer = asyncio.get_running_loop().call_at(forget_at, self._forget)
         else:
             self._forget()
 
-    async def _take_turn(self) -> None:
-        if (wait := max(self._retry_at, self._opens_at()) - loop_time()) > 0:
-            await asyncio.sleep(wait)
-        if posts := self._unsent():
+    async def _wait_for_room(self) -> None:
+        """Wait for both rate limits. A crowd's messages are spread evenly, or every sixth would wait five seconds."""
+        limit = self._rate_limit
+        if limit.remaining == 0 or self._crowded_until >= loop_time():
+            opens_at = self._last_sent + (limit.resets_at - self._last_sent) / (limit.remaining + 1)
+            if opens_at > loop_time():
+                await asyncio.sleep(opens_at - loop_time())
+        if posts := self._sending + self.waiting:
             await self._requests.pacer.admit(min(queued.priority for queued in posts), self)
-        at = self._clock.arrival()
-        if self._batch is None and self.waiting:
-            self._batch = self._next_batch(at)
-        if self._batch:
-            await self._attempt(self._batch, at)
-        self._start_next_turn()
 
-    def _unsent(self) -> list[QueuedPost]:
-        if self._batch:
-            return self._batch.posts + self.waiting
-        return self.waiting
+    async def _send_next(self) -> None:
+        """Merge and send the next message, and give each of its posts the outcome."""
+        await self._wait_for_room()
+        if self.waiting:  # their callers may have been cancelled
+            posts = choose(self.waiting, self._clock.arrival(), oldest_first=self._overtaken >= _MOST_OVERTAKEN)
+            self._overtaken = 0 if posts[0] is self.waiting[0] else self._overtaken + 1
+            self._sending, self.waiting = posts, [queued for queued in self.waiting if queued not in posts]
+            outcome = await self._outcome()
+            for queued in posts:
+                queued.outcome, queued.alone = outcome, True
+            if outcome is None:
+                self.waiting[:0] = posts
+        self._start_next()
 
-    def _opens_at(self) -> float:
-        """When the next message may go. A crowd's are spread over the rate limit's window, so that no wait is long."""
-        window = self._window
-        if window.remaining > 0 and self._crowded_until < loop_time():
-            return 0
-        return self._last_sent + (window.resets_at - self._last_sent) / (window.remaining + 1)
-
-    def _next_batch(self, at: float) -> _Batch:
-        posts = choose(self.waiting, at, oldest_first=self._overtaken >= _MOST_OVERTAKEN)
-        self._overtaken = 0 if posts[0] is self.waiting[0] else self._overtaken + 1
-        self.waiting = [queued for queued in self.waiting if queued not in posts]
-        return _Batch(posts, self._requests.nonces.issue(posts[0].nonce), loop_time())
-
-    async def _attempt(self, batch: _Batch, at: float) -> None:
-        post = batch.write(at)
-        self._last_sent = loop_time()
+    async def _outcome(self) -> Receipt | Exception | None:
+        """Deliver the message. None if its posts should be tried one by one, as AutoMod may object to only one."""
         try:
-            message_id = await self._request(batch, post)
-        except OutageError as error:
-            self._try_later(batch, error)
-        except discord.HTTPException as error:
-            self._refused(batch, post, error)
+            return await self._deliver()
+        except (discord.HTTPException, OutageError) as error:
+            if len(self._sending) > 1 and isinstance(error, discord.HTTPException) and error.status == 400:
+                return None
+            self._errors.failed("post", self._channel.id, error)
+            return error if isinstance(error, OutageError) else UnreachableError(reason(error))
         except Exception as error:
-            self._settle(batch, error)
-        else:
-            self._delivered(batch, post, message_id)
+            return error
 
-    async def _request(self, batch: _Batch, post: Post) -> int:
-        async def call() -> int:
-            return (await self._channel.send(nonce=batch.nonce, **arguments)).id
+    async def _deliver(self) -> Receipt:
+        """Send the message exactly once, retrying through an outage. Raises HTTPException or OutageError.
 
-        # The files are closed out here, since `call` may go on sleeping in discord.py, and Windows cannot delete them.
-        with send_arguments(post) as arguments:
-            return await self._requests.make(call, self._window, patience_for(post))
+        An attempt that seemed to fail may have been posted. Discord drops a repeat of its nonce for a while, and after
+        that the channel is searched for it.
+        """
+        first, clock = self._sending[0], self._clock
+        began, after = loop_time(), snowflake_at(clock.now() - TOLERANCE)
+        tried: set[str] = set()
+        pause, with_files = _FIRST_PAUSE, True
+        while True:
+            try:
+                if loop_time() - began > _NONCE_SECONDS:
+                    for message in await self._read_own(after):
+                        if message.content in tried:
+                            return self._confirm(message.id, message.content)
+                post = self._write(clock.arrival())
+                tried.add(clipped(post.text).strip())
+                message_id = await self._request(post if with_files else replace(post, files=()), first.nonce)
+            except discord.HTTPException as error:
+                if not (with_files and post.files) or isinstance(error, discord.NotFound):
+                    raise
+                self._errors.failed("attach a file", self._channel.id, error)
+                with_files = False  # a hand can be played without its picture
+            except OutageError as error:
+                if all(queued.expires_at < loop_time() for queued in self._sending):
+                    raise
+                if pause == _FIRST_PAUSE:
+                    log.warning("A message did not get through (%s); trying again.", reason(error))
+                await asyncio.sleep(error.retry_after or pause)
+                pause = min(2 * pause, _LONGEST_PAUSE)
+            else:
+                if not first.has_fixed_nonce:
+                    clock.made(message_id, began)
+                return self._confirm(message_id, post.text)
+            await self._wait_for_room()
 
-    def _try_later(self, batch: _Batch, error: OutageError) -> None:
-        self._retry_at = loop_time() + error.retry_after
-        if all(queued.expires_at < loop_time() for queued in batch.posts):
-            self._give_up(batch, error)
-            return
-        if not batch.pause:
-            log.warning("A message did not get through (%s); trying again.", reason(error))
-        batch.pause = min(max(2 * batch.pause, _FIRST_PAUSE), _LONGEST_PAUSE)
-        if not error.retry_after:
-            self._retry_at += batch.pause
+    def _write(self, at: float) -> Post:
+        for queued in self._sending:
+            queued.write(at)
+        return message_of(self._sending)
 
-    def _refused(self, batch: _Batch, post: Post, error: discord.HTTPException) -> None:
-        """Discord may have refused only the attachments, or one post of several, so try without them, or one by one."""
-        if post.files and not isinstance(error, discord.NotFound):
-            self._requests.host_log.failed("attach a file", self._channel.id, error)
-            batch.files_refused = True
-        elif len(batch.posts) > 1 and error.status == 400:
-            for queued in batch.posts:
-                queued.alone = True
-            self.waiting[:0] = batch.posts
-            self._batch = None
-        else:
-            self._give_up(batch, error)
+    async def _request(self, post: Post, nonce: str) -> int:
+        async def send() -> int:
+            return (await self._channel.send(nonce=nonce, **arguments)).id
 
-    def _give_up(self, batch: _Batch, error: Exception) -> None:
-        self._requests.host_log.failed("post", self._channel.id, error)
-        self._settle(batch, error if isinstance(error, OutageError) else UnreachableError(reason(error)))
+        self._last_sent = loop_time()
+        with send_arguments(post) as arguments:  # out here, since `send` may go on sleeping in discord.py
+            return await self._requests.make(send, self._rate_limit, is_upload=post.is_heavy)
 
-    def _delivered(self, batch: _Batch, post: Post, message_id: int) -> None:
-        first, shown_at = batch.posts[0], time_of(message_id)
-        self._settle(batch, Receipt(message_id, shown_at, is_merged=len(batch.posts) > 1))
-        if first.nonce:  # a repeated nonce gives the id of an older message
-            self._clock.heard(message_id)
-        else:
-            self._clock.made(message_id, batch.first_sent)
-        if any(abs(shown_at - queued.written_for) > TOLERANCE for queued in batch.posts):
-            true = batch.write(shown_at)
-            if true.text != post.text:
-                message = self._channel.get_partial_message(message_id)
-                self._edits.add(Edit(message, true, loop_time() + _CORRECTION_SECONDS, text_only=True))
+    def _confirm(self, message_id: int, text: str) -> Receipt:
+        """Make the receipt, and correct the message if it appeared so early or late that its deadline is untrue."""
+        shown_at = time_of(message_id)
+        self._clock.heard(message_id)
+        if any(abs(shown_at - queued.written_for) > TOLERANCE for queued in self._sending):
+            true = self._write(shown_at)
+            if true.text != text:
+                self._correct(message_id, true)
+        return Receipt(message_id, shown_at, is_merged=len(self._sending) > 1)
 
-    def _settle(self, batch: _Batch, outcome: Receipt | Exception) -> None:
-        for queued in batch.posts:
-            queued.outcome = outcome
-        self._batch = None
+
+def message_of(posts: Sequence[QueuedPost]) -> Post:
+    """Merge posts into one message, in which each takes its brief form."""
+    if len(posts) == 1:
+        return posts[0].post
+    briefs = [queued.brief or queued.post for queued in posts]
+    buttons = {button.id: button for brief in briefs for button in brief.buttons}
+    mentions = dict.fromkeys(user for brief in briefs for user in brief.mentions)
+    footnotes = dict.fromkeys(line for brief in briefs for line in brief.footnotes)
+    parts = filter(None, [*(brief.text for brief in briefs), "\n".join(footnotes)])
+    return Post("\n\n".join(parts), tuple(buttons.values()), mentions=tuple(mentions))
+
+
+def choose(waiting: Sequence[QueuedPost], at: float, *, oldest_first: bool) -> list[QueuedPost]:
+    """Choose the posts of the next message, written for `at`. Both they and `waiting` are in order of arrival.
+
+    Room goes by priority, and within a priority by age. Nothing overtakes an earlier post for the same person.
+    """
+    if len(waiting) == 1:
+        waiting[0].write(at)
+        return [*waiting]
+    by_priority = sorted(waiting, key=lambda queued: queued.priority)
+    if oldest_first:
+        by_priority.insert(0, waiting[0])
+    chosen: list[QueuedPost] = []
+    full: set[Priority] = set()
+
+    def take(queued: QueuedPost) -> bool:
+        queued.write(at)
+        if chosen and not _fit_together([*chosen, queued]):
+            return False
+        chosen.append(queued)
+        return True
+
+    for queued in by_priority:
+        if queued in chosen or queued.priority in full:
+            continue
+        before = waiting[: waiting.index(queued)]
+        ahead = [other for other in before if other not in chosen and other.people & queued.people]
+        # A post brings along one earlier post for its player. More would let their commands crowd out others' games.
+        if ahead and take(ahead[0]):
+            del ahead[0]
+        if not ahead and not take(queued):
+            full.add(queued.priority)
+    return [queued for queued in waiting if queued in chosen]
+
+
+def _fit_together(posts: Sequence[QueuedPost]) -> bool:
+    if not all(queued.brief for queued in posts):
+        return False
+    post = message_of(posts)
+    return length(post.text) <= MAX_TEXT and len(post.buttons) <= MAX_BUTTONS and len(post.mentions) <= _MOST_MENTIONS

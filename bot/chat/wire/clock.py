@@ -11,7 +11,7 @@ TOLERANCE = 1.5  # seconds that a post may appear from the time it was written f
 _DISCORD_EPOCH = 1_420_070_400_000  # milliseconds since 1970
 _ID_RESOLUTION = 0.001
 _DATE_ERROR = 2  # an HTTP date is in whole seconds, and has travelled
-_LONGEST_JOURNEY = 1.0  # seconds: a cap on a post's expected delay, so that a past stall skews no deadline
+_LONGEST_DELAY = 1.0  # seconds: a cap on a post's expected delay, so that a past stall skews no deadline
 
 
 def time_of(snowflake: int) -> float:
@@ -25,15 +25,18 @@ def snowflake_at(moment: float) -> int:
 
 
 def loop_time() -> float:
-    """The clock that rings timers. It never jumps, and it may stand still while the host sleeps."""
+    """The event loop's time. It never jumps, and it may stand still while the computer sleeps."""
     return asyncio.get_running_loop().time()
 
 
 class DiscordClock:
-    """The loop's clock plus an offset, which is moved only as far as an id proves it wrong."""
+    """Tells Discord's time: the loop's clock plus an offset, which is moved only as far as an id proves it wrong.
+
+    By the computer's own clock, a countdown could be out by many seconds, and a timely answer be called late.
+    """
 
     def __init__(self) -> None:
-        self._journeys = deque([0.0], maxlen=3)  # how long the latest posts took to appear
+        self._delays = deque([0.0], maxlen=3)  # how long the latest posts took to appear
         self._has_heard = False
 
     @cached_property
@@ -46,10 +49,10 @@ class DiscordClock:
 
     def arrival(self) -> float:
         """When a post that leaves now should appear, going by the quickest of the last three."""
-        return self.now() + min(*self._journeys, _LONGEST_JOURNEY)
+        return self.now() + min(*self._delays, _LONGEST_DELAY)
 
     def dated(self, moment: float) -> None:
-        """Note a response's Date header, which shows if the host has slept, or began with a clock that is far out.
+        """Correct the clock from a response's Date header, if the computer has slept or its clock is far out.
 
         A response may be slow, so once there is an id to go by, a date never sets the clock back.
         """
@@ -69,4 +72,4 @@ class DiscordClock:
         self.heard(snowflake)
         most = time_of(snowflake) + _ID_RESOLUTION - asked_at
         self._offset = min(self._offset, most)
-        self._journeys.append(max(0.0, most - _ID_RESOLUTION - self._offset))
+        self._delays.append(max(0.0, most - _ID_RESOLUTION - self._offset))

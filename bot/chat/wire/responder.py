@@ -12,13 +12,19 @@ from typing import Any, TypeVar
 import discord
 
 from bot.chat.wire.clock import TOLERANCE, loop_time, time_of
-from bot.chat.wire.faults import ALREADY_ACKNOWLEDGED, UNKNOWN_INTERACTION, UNKNOWN_MESSAGE, reason
-from bot.chat.wire.host_log import is_already_answered
-from bot.chat.wire.library import as_edit, rewrite_arguments, send_arguments, text_arguments
-from bot.chat.wire.modals import discord_modal
+from bot.chat.wire.errors import ALREADY_ACKNOWLEDGED, UNKNOWN_INTERACTION, UNKNOWN_MESSAGE, is_already_answered, reason
 from bot.chat.wire.outbox import Outbox, Priority
-from bot.chat.wire.post import Draft, Modal, Post, Receipt, written
-from bot.chat.wire.requests import patience_for
+from bot.chat.wire.post import (
+    Draft,
+    Modal,
+    Post,
+    Receipt,
+    discord_modal,
+    rewrite_arguments,
+    send_arguments,
+    text_arguments,
+    written,
+)
 from bot.hosting.table import OutageError, UnreachableError
 
 T = TypeVar("T")
@@ -48,7 +54,7 @@ class _Original(Enum):
 
 
 class Responder:
-    """One for each interaction, which it acknowledges in time however long the reply takes.
+    """Responds to one interaction, and defers it if the reply is slow, or Discord would show that it failed.
 
     Its requests are not paced, since neither a channel's limit nor the global one applies to them.
     """
@@ -58,40 +64,50 @@ class Responder:
         self._requests = outbox.requests
         self._clock = outbox.clock
         self._interaction = interaction
-        self._turn = asyncio.Lock()  # held for each response
+        self._lock = asyncio.Lock()  # held for each response
         self._showing = asyncio.Lock()
-        self._chance_gone = False  # Discord takes no first response any more, though discord.py may not know it
+        self._is_too_late = False  # Discord takes no first response any more, though discord.py may not know it
         self._first_attempts = 0
         self._original = _Original.UNKNOWN
         self._original_id = 0  # where Discord had to be asked for it
         self._is_refused = False  # its token is no good. More requests would count towards a ban.
-        self._follow_up_id: int | None = None  # of the latest reply, unless that was the first response
+        self._follow_up_id: int | None = None  # of the latest ephemeral reply, unless that was the first response
         self.has_replied = False  # true even if the reply failed, but not after a mere defer
         defer_in = max(_DEFER_AFTER - self._age, _SOONEST_DEFER)
-        self._timer = asyncio.get_running_loop().call_later(defer_in, self._overdue)
+        self._timer = asyncio.get_running_loop().call_later(defer_in, lambda: self._requests.spawn(self.acknowledge()))
 
     async def reply(self, draft: Draft, *, ephemeral: bool, priority: Priority = Priority.REPLY) -> Receipt:
-        """A public reply that cannot be the first response is posted in the channel. Raises UnreachableError."""
+        """Send a reply. Raises UnreachableError.
+
+        A public one that cannot be the first response is posted in the channel or, where the bot may not post, is sent
+        as a follow-up.
+        """
         self.has_replied = True
         if isinstance(draft, Post) and draft.is_heavy:
             await self.acknowledge()
-        async with self._turn:
+        async with self._lock:
             if not self._responded:
                 with suppress(UnreachableError):
-                    if receipt := await self._first(partial(self._send, draft, ephemeral, first=True)):
+                    if receipt := await self._respond_first(partial(self._send, draft, ephemeral, first=True)):
                         self._original = _Original.EPHEMERAL_REPLY if ephemeral else _Original.PUBLIC_REPLY
                         return receipt
                 await self._defer()
                 if not ephemeral and self._original is _Original.PUBLIC_REPLY:  # it had got through after all
                     return Receipt(self._original_id, time_of(self._original_id))
             if ephemeral:
-                return await self._persist(partial(self._send, draft, ephemeral, first=False), _FOLLOW_UP_SECONDS)
-            if self._original is _Original.THINKING:
-                self._original = _Original.UNKNOWN
-                await self._if_possible(self._interaction.delete_original_response)
-        if self._interaction.channel_id is None:
-            raise UnreachableError("the interaction has no channel")
-        return await self._outbox.post(self._interaction.channel_id, draft, priority)
+                return await self._retry_or_raise(
+                    partial(self._send, draft, ephemeral, first=False), _FOLLOW_UP_SECONDS
+                )
+            await self._stop_thinking()
+        try:
+            return await self._outbox.post(self._interaction.channel_id or 0, draft, priority)
+        except OutageError:
+            raise
+        except UnreachableError:
+            async with self._lock:
+                return await self._retry_or_raise(
+                    partial(self._send, draft, ephemeral, first=False), _FOLLOW_UP_SECONDS
+                )
 
     async def replace(self, post: Post) -> None:
         """Turn the message whose button was pressed into this post, or else reply privately."""
@@ -119,34 +135,42 @@ class Responder:
         await self.ignore()
         async with self._showing:
             if self._follow_up_id:
-                await self._if_possible(partial(self._interaction.followup.delete_message, self._follow_up_id))
+                await self._try_quietly(partial(self._interaction.followup.delete_message, self._follow_up_id))
             elif self._has_ephemeral_reply or (self._original is _Original.PRESSED and self._is_on_ephemeral_message):
-                await self._if_possible(self._interaction.delete_original_response)
+                await self._try_quietly(self._interaction.delete_original_response)
 
     async def ask(self, modal: Modal) -> None:
         """Open a modal, which only a first response can do. Raises UnreachableError."""
         self.has_replied = True
         show = partial(self._interaction.response.send_modal, discord_modal(modal, self._interaction.id))
-        async with self._turn:
+        async with self._lock:
             if self._responded:
                 raise self._give_up(UnreachableError("it is too late to open a form"))
-            await self._first(partial(self._requests.make, show))
+            await self._respond_first(partial(self._requests.make, show))
 
     async def suggest(self, values: list[str]) -> None:
         """Answer an autocomplete. One that has expired is no loss: the next keystroke brings another."""
         choices = [discord.app_commands.Choice(name=value, value=value) for value in values[:_MOST_SUGGESTIONS]]
         self._timer.cancel()
-        await self._if_possible(partial(self._interaction.response.autocomplete, choices))
+        await self._try_quietly(partial(self._interaction.response.autocomplete, choices))
 
     async def acknowledge(self) -> None:
         """Tell Discord that this has been received, unless a response already has."""
-        async with self._turn:
+        async with self._lock:
             await self._defer()
 
     async def ignore(self) -> None:
-        """Acknowledge a press, and say nothing."""
+        """Acknowledge the interaction, and show nothing."""
         self.has_replied = True
-        await self.acknowledge()
+        async with self._lock:
+            await self._defer()
+            await self._stop_thinking()
+
+    async def _stop_thinking(self) -> None:
+        """Delete "thinking…", if that is showing."""
+        if self._original is _Original.THINKING:
+            self._original = _Original.UNKNOWN
+            await self._try_quietly(self._interaction.delete_original_response)
 
     async def _rewrite(self, draft: Draft) -> float | None:
         """Rewrite this interaction's ephemeral reply or, if it has had none, the message whose button was pressed.
@@ -154,13 +178,13 @@ class Responder:
         Gives the moment at which it appeared. None, with nothing written, if an edit might land on another message.
         """
         self.has_replied = True
-        async with self._turn:
+        async with self._lock:
             update = partial(self._edit, self._interaction.response.edit_message, draft)
-            if not self._responded and (shown_at := await self._first(update)):
+            if not self._responded and (shown_at := await self._respond_first(update)):
                 self._original = _Original.PRESSED
                 return shown_at
             if self._has_ephemeral_reply or self._original is _Original.PRESSED:
-                return await self._persist(partial(self._edit, self._edit_reply, draft), _FOLLOW_UP_SECONDS)
+                return await self._retry_or_raise(partial(self._edit, self._edit_reply, draft), _FOLLOW_UP_SECONDS)
         return None
 
     @property
@@ -177,24 +201,21 @@ class Responder:
 
     @property
     def _responded(self) -> bool:
-        return self._chance_gone or self._interaction.response.is_done()
-
-    def _overdue(self) -> None:
-        self._requests.spawn(self.acknowledge())
+        return self._is_too_late or self._interaction.response.is_done()
 
     async def _defer(self) -> None:
+        """Defer unseen if the interaction came from a message. Otherwise Discord allows only "thinking…"."""
         if self._responded:
             return
-        asked_at = loop_time()
-        defer = partial(self._interaction.response.defer, ephemeral=True)
+        asked_at, thinking = loop_time(), self._interaction.message is None
+        defer = partial(self._interaction.response.defer, ephemeral=True, thinking=thinking)
         with suppress(UnreachableError):
-            if response := await self._first(partial(self._requests.make, defer)):
-                is_command = self._interaction.type is discord.InteractionType.application_command
-                self._original = _Original.THINKING if is_command else _Original.PRESSED
-                if is_command and response.message_id:
+            if response := await self._respond_first(partial(self._requests.make, defer)):
+                self._original = _Original.THINKING if thinking else _Original.PRESSED
+                if thinking and response.message_id:
                     self._clock.made(response.message_id, asked_at)
 
-    async def _first(self, attempt: Callable[[], Awaitable[T]]) -> T | None:
+    async def _respond_first(self, attempt: Callable[[], Awaitable[T]]) -> T | None:
         """Give the first response. None if Discord had taken one that seemed to fail, which need not be this one."""
 
         async def once() -> T | None:
@@ -203,19 +224,19 @@ class Responder:
                 return await attempt()
             except discord.HTTPException as error:
                 is_answered = is_already_answered(error, self._age)
-                self._chance_gone = is_answered or error.code == UNKNOWN_INTERACTION
+                self._is_too_late = is_answered or error.code == UNKNOWN_INTERACTION
                 if is_answered and self._first_attempts > 1:
                     await self._find_original()
                     return None
                 if is_answered:
-                    self._requests.host_log.twin()  # this process has sent no other response
+                    self._outbox.errors.duplicate_bot()  # this process has sent no other response
                 raise
 
         self._timer.cancel()
-        return await self._persist(once, _FIRST_RESPONSE_SECONDS)
+        return await self._retry_or_raise(once, _FIRST_RESPONSE_SECONDS)
 
     async def _find_original(self) -> None:
-        """Ask Discord which response it took. An ephemeral one is written over, as it may not be the latest reply."""
+        """Ask Discord which response it took, so that no reply is doubled. An ephemeral one will be written over."""
         with suppress(OutageError, discord.HTTPException):
             message = await self._requests.make(self._interaction.original_response)
             self._original_id = message.id
@@ -225,7 +246,7 @@ class Responder:
                 self._original = _Original.THINKING if message.flags.ephemeral else _Original.PUBLIC_REPLY
 
     async def _send(self, draft: Draft, ephemeral: bool, *, first: bool) -> Receipt:
-        """One attempt at a reply, as the first response, in place of "thinking…", or as a follow-up."""
+        """Try once to reply, as the first response, in place of "thinking…", or as a follow-up."""
         at, asked_at = self._clock.arrival(), loop_time()
         post = written(draft, at)
         try:
@@ -233,7 +254,7 @@ class Responder:
         except discord.HTTPException as error:
             if not post.files or isinstance(error, discord.NotFound) or error.code == ALREADY_ACKNOWLEDGED:
                 raise
-            self._requests.host_log.failed("attach a file", self._interaction.channel_id, error)
+            self._outbox.errors.failed("attach a file", self._interaction.channel_id, error)
             # Discord may have refused only the attachments, so send the text without them.
             message_id = await self._request(replace(post, files=()), ephemeral, first=first)
         shown_at = self._clock.now()
@@ -243,7 +264,8 @@ class Responder:
             self._clock.made(message_id, asked_at)
             shown_at = time_of(message_id)
         if abs(shown_at - at) > TOLERANCE and (true := written(draft, shown_at)).text != post.text:
-            await self._correct(true)
+            is_public_follow_up = not first and not ephemeral
+            await self._correct(true, message_id if is_public_follow_up else None)
         return Receipt(message_id, shown_at)
 
     async def _request(self, post: Post, ephemeral: bool, *, first: bool) -> int:
@@ -252,16 +274,17 @@ class Responder:
                 response = await self._interaction.response.send_message(ephemeral=ephemeral, **arguments)
                 return response.message_id or 0
             if self._original is _Original.THINKING:
-                return (await self._interaction.edit_original_response(**as_edit(arguments))).id
+                changes = rewrite_arguments(post) | {"attachments": arguments.get("files", [])}
+                return (await self._interaction.edit_original_response(**changes)).id
             message = await self._interaction.followup.send(ephemeral=ephemeral, wait=True, **arguments)
-            self._follow_up_id = int(message.id)
-            return self._follow_up_id
+            self._follow_up_id = message.id if ephemeral else self._follow_up_id
+            return int(message.id)
 
         with send_arguments(post) as arguments:
-            return await self._requests.make(call, patience=patience_for(post))
+            return await self._requests.make(call, is_upload=post.is_heavy)
 
     async def _edit(self, edit: Callable[..., Awaitable[object]], draft: Draft) -> float:
-        """One attempt at a rewrite. An edit makes no id, so when it appeared can only be estimated."""
+        """Try a rewrite once, and estimate when it appeared, since an edit makes no id."""
         at = self._clock.arrival()
         post = written(draft, at)
         await self._requests.make(partial(edit, **rewrite_arguments(post)))
@@ -278,17 +301,18 @@ class Responder:
         else:
             await self._interaction.edit_original_response(**arguments)
 
-    async def _correct(self, post: Post) -> None:
-        """The reply is not finished until this is, or it could land on top of a later rewrite."""
-        await self._if_possible(partial(self._edit_reply, **text_arguments(post)))
+    async def _correct(self, post: Post, follow_up_id: int | None = None) -> None:
+        """Correct the deadline in a reply that appeared late. It is awaited, or it could land on a later rewrite."""
+        edit = partial(self._interaction.followup.edit_message, follow_up_id) if follow_up_id else self._edit_reply
+        await self._try_quietly(partial(edit, **text_arguments(post)))
 
-    async def _if_possible(self, call: Callable[[], Awaitable[object]]) -> None:
+    async def _try_quietly(self, call: Callable[[], Awaitable[object]]) -> None:
         """Make a request whose failure does not matter, and so is not logged."""
         with suppress(UnreachableError, discord.HTTPException):
             await self._retry(partial(self._requests.make, call), _FIRST_RESPONSE_SECONDS)
 
-    async def _persist(self, attempt: Callable[[], Awaitable[T]], longest_pause: float) -> T:
-        """Make a request that its user is waiting for. Raises UnreachableError."""
+    async def _retry_or_raise(self, attempt: Callable[[], Awaitable[T]], longest_pause: float) -> T:
+        """Make a request with retries, and log its failure. Raises UnreachableError."""
         try:
             return await self._retry(attempt, longest_pause)
         except OutageError as error:
@@ -297,7 +321,7 @@ class Responder:
             raise self._give_up(error) from error
 
     async def _retry(self, attempt: Callable[[], Awaitable[T]], longest_pause: float) -> T:
-        """Try a few times through passing faults. Raises HTTPException for a refusal, and else UnreachableError."""
+        """Try a few times through transient faults. Raises HTTPException for a refusal, and else UnreachableError."""
         pauses = list(_PAUSES)
         while True:
             if self._is_refused or self._age > TOKEN_SECONDS:
@@ -316,7 +340,7 @@ class Responder:
 
     def _give_up(self, error: UnreachableError | discord.HTTPException) -> UnreachableError:
         """Log a response that has failed, and give the error to raise."""
-        self._requests.host_log.failed("answer an interaction", self._interaction.channel_id, error, age=self._age)
+        self._outbox.errors.failed("answer an interaction", self._interaction.channel_id, error, age=self._age)
         # People can have a message deleted at will, by pressing a button twice, so that is no fault.
         if not (isinstance(error, discord.HTTPException) and error.code == UNKNOWN_MESSAGE):
             self._interaction.extras[_FAILED] = True
@@ -324,5 +348,5 @@ class Responder:
 
 
 def response_failed(interaction: discord.Interaction) -> bool:
-    """Whether its Responder had to give up on any response."""
+    """Whether an interaction's Responder had to give up on any response."""
     return _FAILED in interaction.extras

@@ -9,7 +9,7 @@ from random import Random
 from typing import NamedTuple
 from unittest.mock import patch
 
-from bot.chat.wire.library import quieten_library
+from bot.chat.wire.base_client import quieten_library
 from bot.config import Config
 from bot.hosting.timekeeper import ABANDONED_SECONDS
 from bot.storage.boards import BOARD_MODES

@@ -127,4 +127,4 @@ async def test_an_edit_outlasts_an_outage_and_a_missing_message(caplog):
         assert edited(fake) == ["over"]
         assert len(fake.requests) < 20
         assert caplog.records == []
-        assert client.outbox._edits._waiting == {}
+        assert client.outbox._edits == {}

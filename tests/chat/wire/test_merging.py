@@ -4,9 +4,9 @@ from functools import partial
 
 import pytest
 
-from bot.chat.wire.merging import QueuedPost, choose, message_of
-from bot.chat.wire.pacer import Priority
+from bot.chat.wire.channel_queue import QueuedPost, choose, message_of
 from bot.chat.wire.post import Attachment, Button, Post, clipped, written
+from bot.chat.wire.requests import Priority
 
 
 def queued(draft, priority=Priority.GAME, **options):

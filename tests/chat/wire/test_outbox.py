@@ -216,7 +216,7 @@ async def test_the_file_of_a_post_that_uses_up_the_channels_window_can_be_delete
         for _ in range(4):
             await client.outbox.post(HERE, Post("hi"))
         (tmp_path / "all.csv").write_bytes(b"1,2,3")
-        with (tmp_path / "all.csv").open("rb") as file, patch("discord.file.open", return_value=file, create=True):
+        with (tmp_path / "all.csv").open("rb") as file, patch("pathlib.Path.open", return_value=file):
             await client.outbox.post(HERE, Post("all", files=[Attachment("all.csv", tmp_path / "all.csv")]))
             assert file.closed
             (tmp_path / "all.csv").unlink()
@@ -229,8 +229,6 @@ async def test_the_file_of_a_post_that_uses_up_the_channels_window_can_be_delete
         [Button("Same", "id")] * 2,
         [Button("Long", "x" * 101)],
         [Button("x" * 81, "id")],
-        [Button("Wide", str(number), row=0) for number in range(6)],
-        [Button("Many", str(number)) for number in range(26)],
     ],
 )
 @in_virtual_time
@@ -336,3 +334,29 @@ async def test_no_game_waits_for_a_long_upload(tmp_path):
         await asyncio.wait_for(client.outbox.post(HERE, Post("next hand"), Priority.GAME), 0.2)
         await export
         assert texts(fake) == ["hand", "all", "next hand"]
+
+
+@pytest.mark.parametrize(("count", "row"), [(6, 0), (26, None)])
+@in_virtual_time
+async def test_more_buttons_than_fit_fail_only_their_own_post(count, row):
+    async with connected() as (fake, client):
+        with pytest.raises(ValueError, match=r"row|maximum"):
+            await client.outbox.post(HERE, Post("keys", [Button("Key", str(each), row=row) for each in range(count)]))
+        await client.outbox.post(HERE, Post("next"))
+        assert texts(fake) == ["next"]
+
+
+@pytest.mark.parametrize("fault", ["reset after posting", "reset"])
+@in_virtual_time
+async def test_a_post_appears_once_though_an_outage_outlasts_its_nonce(fault):
+    async with connected() as (fake, client):
+        fake.faults.append(fault)
+        posting = start(client, deadline)
+        await asyncio.sleep(0.2)
+        async with fake.api_outage():
+            await asyncio.sleep(600)
+        receipt = await posting
+        await asyncio.sleep(5)
+        (post,) = fake.posts
+        assert receipt.message_id == post.id
+        assert float(fake.versions[post.id].text) == pytest.approx(post.at, abs=0.5)

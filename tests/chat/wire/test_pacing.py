@@ -6,8 +6,8 @@ import discord
 import pytest
 
 from bot.chat.wire.clock import DiscordClock, loop_time, time_of
-from bot.chat.wire.faults import reason
-from bot.chat.wire.pacer import Pacer, Priority
+from bot.chat.wire.errors import reason
+from bot.chat.wire.requests import Pacer, Priority
 from tests.support.loopback.virtual import Client, connected, in_virtual_time
 
 

@@ -190,3 +190,29 @@ async def test_an_unknown_interaction_points_to_a_twin_unless_the_host_slept_on_
         fake.slept = slept
         await responder.acknowledge()
         assert ("Another program" in caplog.text) == is_twin
+
+
+@in_virtual_time
+async def test_a_slow_public_reply_comes_by_the_token_where_the_bot_may_not_post():
+    async with connected() as (fake, client):
+        await fake.permit(send_messages=False)
+        interaction, responder = await slash(fake, client)
+        await asyncio.sleep(10)
+        receipt = await responder.reply(Post("news"), ephemeral=False)
+        await responder.show_privately(Post("hand"), in_place=False)
+        assert receipt.message_id == interaction.replies[0].id
+        assert (standing(fake, private=False), standing(fake, private=True)) == (["news"], ["hand"])
+
+
+@pytest.mark.parametrize("is_ignored", [False, True])
+@in_virtual_time
+async def test_a_modal_that_a_slash_command_opened_is_deferred_with_thinking(is_ignored):
+    async with connected() as (fake, client):
+        opened, responder = await slash(fake, client)
+        await responder.ask(FORM)
+        submitted = await fake.submit(ANN, opened, "24")
+        responder = await client.responders.get()
+        await asyncio.sleep(10)
+        await (responder.ignore() if is_ignored else responder.reply(Post("at last"), ephemeral=True))
+        assert (submitted.response["type"], submitted.thinking) == (THINKING, False)
+        assert standing(fake, private=True) == ([] if is_ignored else ["at last"])

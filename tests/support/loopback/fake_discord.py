@@ -14,6 +14,7 @@ from tests.support.loopback.fake_limits import Limits, is_well_formed, refuse, r
 __all__ = ["BOT", "GUILD", "TOKEN", "FakeDiscord", "User"]
 
 TOKEN = "a.secret.token"
+_NONCE_SECONDS = 120  # Discord remembers a nonce for "a few minutes"
 
 
 class FakeDiscord(FakeChannels):
@@ -31,7 +32,7 @@ class FakeDiscord(FakeChannels):
         self.malformed = []  # the bodies that were refused for breaking Discord's rules
         self.forbidden = []  # and those that were refused for want of a permission
         self.acknowledged = asyncio.Queue()
-        self._nonces = {}
+        self._nonces = {}  # the post that each one made
         self._deleted = set()  # messages' ids
 
     async def __aenter__(self):
@@ -146,12 +147,13 @@ class FakeDiscord(FakeChannels):
         fault = self.faults.popleft() if self.faults else None
         if isinstance(fault, int):
             return refuse(fault, 0, "injected")
-        if body["nonce"] not in self._nonces and fault != "reset":
-            self._nonces[body["nonce"]] = (await self._show(channel, body)).id
+        sent = self._nonces.get(body["nonce"])
+        if fault != "reset" and (sent is None or self.now() > sent.at + _NONCE_SECONDS):
+            sent = self._nonces[body["nonce"]] = await self._show(channel, body)
         if fault:
             request.transport.abort()
         await self._run_hook(body["content"])
-        return respond(self._messages.get(self._nonces.get(body["nonce"])))
+        return respond(sent and self._messages[sent.id])
 
     async def _edit(self, message_id, body):
         if (refusal := self.limits.refuse_edit()) is not None:
@@ -206,6 +208,8 @@ class FakeDiscord(FakeChannels):
             return refuse(400, 40060, "Interaction has already been acknowledged.")
         if self.now() > interaction.at + 3:
             return refuse(404, 10062, "Unknown interaction")
+        if body["type"] in (6, 7) and interaction.message is None:  # these are only for a message's components
+            return refuse(400, 50035, "Invalid Form Body")
         interaction.response = body
         asyncio.get_running_loop().call_soon(interaction.responded.set)
         self.acknowledged.put_nowait(body)

@@ -1,20 +1,22 @@
-"""The log alone tells a host what went wrong, once, and what to do."""
+"""The log alone tells the operator what went wrong, once, and what to do."""
 
 import asyncio
 import logging
 from contextlib import suppress
 
+import discord
 import pytest
 
 from bot.chat.run import _keep_noting_connection, _log_invite
-from bot.chat.wire.library import quieten_library
+from bot.chat.wire.base_client import Logins, quieten_library
+from bot.chat.wire.errors import log_ready, outage_advice
 from bot.chat.wire.post import Attachment, Post
 from bot.hosting.table import UnreachableError
 from bot.storage.status import RENEW_SECONDS
-from tests.support.loopback.fake_discord import BOT, GUILD
+from tests.support.loopback.fake_discord import BOT, GUILD, TOKEN
 from tests.support.loopback.fake_limits import refuse
 from tests.support.loopback.fake_players import Player
-from tests.support.loopback.virtual import HERE, THERE, connected, in_virtual_time
+from tests.support.loopback.virtual import HERE, THERE, Client, connected, in_virtual_time, loopback
 from tests.support.loopback.whole import running
 from tests.support.playing import right
 
@@ -188,7 +190,7 @@ async def test_a_file_that_is_too_large_is_named_though_its_text_is_posted(logge
 
 @pytest.mark.parametrize("sign", ["a post", "a response"])
 @in_virtual_time
-async def test_a_twin_is_noticed_once_and_the_bots_own_posts_are_no_twin(config, logged, sign):
+async def test_a_duplicate_bot_is_noticed_once_and_the_bots_own_posts_are_no_sign_of_one(config, logged, sign):
     async with running(config) as (fake, bot):
         await Player(fake, ANN, HERE).ask("!play")
         await bot.client.outbox.post(HERE, Post("results"), nonce="fixed")
@@ -252,3 +254,34 @@ async def test_the_note_for_status_is_renewed_only_while_discord_answers(config)
         async with fake.outage():
             await asyncio.sleep(1)
             assert not await is_renewed()
+
+
+@pytest.mark.parametrize("url", [None, "https://example.org/interactions"])
+@in_virtual_time
+async def test_an_endpoint_url_that_takes_the_interactions_is_named(logged, url):
+    async with connected() as (_, client):
+        client.application.interactions_endpoint_url = url
+        log_ready(client)
+    assert ["Interactions Endpoint URL" in line for line in logged(logging.WARNING)] == [True] * bool(url)
+
+
+@pytest.mark.parametrize(("is_down", "cause"), [(True, "(HTTP 503). Check the network"), (False, "(EOFError: frame)")])
+@in_virtual_time
+async def test_a_first_connection_that_fails_names_its_cause(monkeypatch, is_down, cause):
+    async def undecodable(*_):
+        raise EOFError("frame")
+
+    monkeypatch.setattr(discord.gateway.DiscordWebSocket, "received_message", undecodable)
+    async with loopback() as fake, Client() as client:
+        fake.gateway_down, client._logins = is_down, Logins()
+        with pytest.raises(Exception, match=r"503|frame") as failure:
+            await client.start(TOKEN)
+    advice = outage_advice(failure.value)
+    assert (cause in advice, "network" in advice) == (True, is_down)
+
+
+def test_the_library_does_not_warn_about_voice(monkeypatch, caplog):
+    monkeypatch.setattr(discord.VoiceClient, "warn_nacl", True)
+    quieten_library()
+    Client()
+    assert caplog.records == []
