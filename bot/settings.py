@@ -189,6 +189,4 @@ def read_stored(name: str, stored: object) -> Any:
     """The value of a setting as it was stored. None if it is no such value, or no such setting."""
     if name == "season":
         return stored if isinstance(stored, int) else None
-    if name == "timezone" and stored in ("EST", "MST"):
-        return stored  # a server that has one of these fixed offsets keeps it, though typing it now names a city
     return SETTINGS[name].read(str(stored)) if name in SETTINGS else None

@@ -3,9 +3,9 @@
 from game.expression import Expression
 from game.play.skill import Skill
 from game.reading.judge import judge
-from game.reading.verdict import Kind, Verdict
+from game.reading.verdict import Cause, Kind, Verdict
 from game.refusal import PuzzleError
 from game.solving.difficulty import difficulty
 from game.solving.solver import solve
 
-__all__ = ["Expression", "Kind", "PuzzleError", "Skill", "Verdict", "difficulty", "judge", "solve"]
+__all__ = ["Cause", "Expression", "Kind", "PuzzleError", "Skill", "Verdict", "difficulty", "judge", "solve"]

@@ -1,7 +1,7 @@
 """The terms of a daily puzzle and of a challenge that somebody has set."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from datetime import date
 from enum import StrEnum
@@ -12,11 +12,6 @@ from game.cards import Ranks, ranks
 from game.play.dealer import Deck
 from game.play.rules import Mode, Puzzle, Rules, rules_for
 from game.play.state import NOBODY, Player
-
-
-def original_of(key: str) -> str:
-    """The id under which some hands were first set. Setting them again adds "+" and a suffix to that id."""
-    return key.partition("+")[0]
 
 
 @dataclass(frozen=True)
@@ -30,10 +25,6 @@ class SharedHands:
     @property
     def hands(self) -> set[Ranks]:
         return {ranks(puzzle.cards) for puzzle in self.series}
-
-    @property
-    def original(self) -> str:
-        return original_of(self.id)
 
 
 @dataclass(frozen=True)
@@ -56,40 +47,89 @@ class Closing(StrEnum):
 
 
 @dataclass(frozen=True)
-class Challenge(SharedHands):
-    place: Place
-    starter: Player
-    began: float
-    ends: float
-    title: str = ""
-    invited: tuple[Player, ...] = ()  # with no people and no roles, it is for everyone
-    roles: tuple[int, ...] = ()
-    spoiled: tuple[int, ...] = ()  # who chose the hands, or asked to see them, and so does not compete
-    kind: ChallengeKind = OPEN
-    closed: bool = False
-    closing: Closing = Closing.BY_ITSELF
-    post: int = 0  # the id of the message that offers it, if that is known
-    by_manager: bool = False  # it is a copy whose starter could read the marks of every other copy
+class Deadline:
+    """An end of a challenge, whom it is for, and where they were told."""
 
-    @property
-    def rules(self) -> Rules:
-        return replace(rules_for(Mode.CHALLENGE, self.deck), is_duel=self.kind is DUEL).over(self.series)
+    channel: int
+    ends: float
+    invited: tuple[Player, ...] = ()  # with no people and no roles, it is for everyone in its channel
+    roles: tuple[int, ...] = ()
+    number: int = 0  # its position among its challenge's deadlines
+    joined: tuple[int, ...] = ()  # who has pressed Play under it, since only a press shows a member's roles
+    posts: tuple[int, ...] = ()  # the ids of the messages that offer it
+    closed: bool = False
+    announced: bool = False  # its closing post has been made
 
     @property
     def is_for_everyone(self) -> bool:
         return not self.invited and not self.roles
 
-    @property
-    def awaited(self) -> set[int]:
-        """The players whose finishing closes it. There are none unless it is only for named people."""
-        if self.roles or not self.invited:
-            return set()
-        return {player.id for player in (self.starter, *self.invited) if self.competes(player.id)}
+    def lists(self, player: int) -> bool:
+        """Return whether it is known to be for a player, whatever their roles and channel."""
+        return player in self.joined or any(each.id == player for each in self.invited)
+
+    def is_for(self, player: int, channel: int, roles: Collection[int]) -> bool:
+        if self.is_for_everyone and channel == self.channel:
+            return True
+        return self.lists(player) or any(role in roles for role in self.roles)
+
+    def covers(self, other: "Deadline") -> bool:
+        """Return whether it is for all whom the other is for."""
+        if self.is_for_everyone or other.is_for_everyone:
+            return self.is_for_everyone and self.channel == other.channel
+        return set(other.roles) <= set(self.roles) and all(self.lists(each.id) for each in other.invited)
+
+    def without(self, player: int) -> "Deadline":
+        joined = tuple(each for each in self.joined if each != player)
+        return replace(self, invited=_people_without(self.invited, player), joined=joined)
+
+
+@dataclass(frozen=True)
+class Challenge(SharedHands):
+    """Hands that somebody has set. Setting them again adds a deadline, so each player has one attempt and result."""
+
+    place: Place
+    starter: Player
+    began: float
+    deadlines: tuple[Deadline, ...]  # none ends before the first
+    title: str = ""
+    excluded: tuple[int, ...] = ()  # from its marks: who chose the hands, asked to see them, or set them again
+    kind: ChallengeKind = OPEN
+    closing: Closing = Closing.BY_ITSELF
 
     @property
-    def set_for(self) -> tuple[Player, ...]:
-        """The people who are expected to play, by name."""
-        return (self.starter, *self.invited) if self.kind.is_between_equals else self.invited
+    def rules(self) -> Rules:
+        return replace(rules_for(Mode.CHALLENGE, self.deck), is_duel=self.is_duel).over(self.series)
+
+    @property
+    def is_duel(self) -> bool:
+        return self.kind is DUEL
+
+    @property
+    def is_homework(self) -> bool:
+        return self.kind is HOMEWORK
+
+    @property
+    def open_deadlines(self) -> list[Deadline]:
+        return [each for each in self.deadlines if not each.closed]
+
+    @property
+    def closed(self) -> bool:
+        return not self.open_deadlines
+
+    @property
+    def ends(self) -> float:
+        """The end of the last deadline that is still open, or else of the last of all."""
+        return max(each.ends for each in self.open_deadlines or self.deadlines)
+
+    @property
+    def invited(self) -> list[Player]:
+        return [player for deadline in self.deadlines for player in deadline.invited]
+
+    @property
+    def duellists(self) -> list[Player]:
+        """The two players of a duel, without any who has been forgotten."""
+        return [each for each in (self.starter, *self.invited) if each != NOBODY] if self.is_duel else []
 
     @property
     def resigner(self) -> Player | None:
@@ -98,41 +138,51 @@ class Challenge(SharedHands):
         return self.invited[0] if self.closing is Closing.INVITED_RESIGNED else None
 
     def is_duellist(self, player: int) -> bool:
-        return self.kind.is_between_equals and self.names(player)
+        return self.is_duel and self.names(player)
 
     def opponent_of(self, duellist: int) -> Player:
         return self.invited[0] if duellist == self.starter.id else self.starter
 
-    def is_meant_for(self, player: int, roles: Iterable[int], channel: int) -> bool:
-        """Whether it names them or their role or, if it is for everyone, was posted in the channel where they play."""
-        if self.is_for_everyone:
-            return channel == self.place.channel
-        return self.admits(player, roles)
-
-    def may_take_over(self, copy: "Challenge") -> bool:
-        """Whether an attempt that was begun at that copy may go on here, which must show its marks to nobody new."""
-        if copy.kind is not HOMEWORK:
-            return True
-        return self.kind is HOMEWORK and (self.by_manager or self.starter.id == copy.starter.id)
-
-    def admits(self, player: int, roles: Iterable[int]) -> bool:
-        return self.is_for_everyone or self.names(player) or any(role in self.roles for role in roles)
-
     def names(self, player: int) -> bool:
         return any(each.id == player for each in (self.starter, *self.invited))
 
+    def competes(self, player: int) -> bool:
+        """Return whether a player's attempt belongs in its marks."""
+        if self.is_homework and player == self.starter.id:
+            return False
+        return player not in (NOBODY.id, *self.excluded)
+
+    def competitors(self, deadlines: Iterable[Deadline]) -> set[int]:
+        """Return those who compete, of the starter and the people whom some deadlines name."""
+        named = (player for deadline in deadlines for player in deadline.invited)
+        return {player.id for player in (self.starter, *named) if self.competes(player.id)}
+
+    def deadline_for(self, player: int, channel: int, roles: Collection[int], *, has_begun: bool) -> Deadline | None:
+        """Return the latest deadline that applies to a player, preferring an open one. None if it is not for them.
+
+        The first applies to all who have begun, since no other ends before it.
+        """
+        applying = [
+            each
+            for each in self.deadlines
+            if player == self.starter.id or (has_begun and each.number == 0) or each.is_for(player, channel, roles)
+        ]
+        return max(applying, key=lambda each: (not each.closed, each.ends), default=None)
+
+    def with_deadlines(self, *changed: Deadline) -> "Challenge":
+        """Return it with these deadlines added, each in the place of any that has its number."""
+        by_number = {each.number: each for each in (*self.deadlines, *changed)}
+        return replace(self, deadlines=tuple(by_number.values()))
+
     def without(self, player: int) -> "Challenge":
-        """The same challenge, with no trace of one player."""
+        """Return it with no trace of one player."""
         return replace(
             self,
             starter=NOBODY if self.starter.id == player else self.starter,
             title=_title_without(self.title, player),
-            invited=_people_without(self.invited, player),
-            spoiled=tuple(each for each in self.spoiled if each != player),
+            deadlines=tuple(each.without(player) for each in self.deadlines),
+            excluded=tuple(each for each in self.excluded if each != player),
         )
-
-    def competes(self, player: int) -> bool:
-        return player not in (NOBODY.id, *self.spoiled)
 
 
 @dataclass(frozen=True)
@@ -154,10 +204,10 @@ class Plan:
 
 
 def _people_without(people: tuple[Player, ...], player: int) -> tuple[Player, ...]:
-    """NOBODY keeps their place, so that what was only for them does not come to be for everyone."""
+    """Put NOBODY in a player's place, so that what was only for them does not come to be for everyone."""
     return tuple(NOBODY if each.id == player else each for each in people)
 
 
 def _title_without(title: str, player: int) -> str:
-    """A mention in a title holds its player's id."""
+    """Take any mention of a player out of a title, since it holds their id."""
     return re.sub(rf"<@!?{player}>", "…", title)

@@ -33,6 +33,7 @@ START = Click("again", {"mode": Mode, "source": str, "options": str}, "button.pl
 REVIEW = Click("review", {"source": str}, "button.review")
 PLAY_DAILY = Click("daily", {"show_only": str}, "button.daily", PRIMARY)
 PLAY_CHALLENGE = Click("challenge", {"key": str}, "button.play", PRIMARY)
+OWN_RESULT = Click("result", {"key": str}, "button.own_result")
 CANCEL = Click("cancel", {"asker": int}, "button.cancel")
 
 
@@ -61,4 +62,4 @@ def start_button(say: Translator, rules: Rules, label: str = "", *, on_keypad: b
 
 
 def own_result_button(say: Translator, key: str) -> Button:
-    return Button(say("button.own_result"), PLAY_CHALLENGE.id(key))
+    return OWN_RESULT.button(say, key)

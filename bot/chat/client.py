@@ -1,7 +1,6 @@
 """The connection to Discord, and what its comings and goings mean for open games."""
 
 from collections.abc import Callable
-from functools import partial
 from random import Random, SystemRandom
 from typing import Any
 
@@ -53,9 +52,7 @@ class Client(BaseClient):
         self.host = Host(store, seats, presenter, self.clock.now, rng or SystemRandom(), challenges.check_move)
         attempts, dailies = Attempts(store, self.host, challenges), Dailies(store, self.host)
         secrets = SecretHands(challenges, attempts, dailies, self.host.workers)
-        organiser = Organiser(
-            store, self.host, challenges, attempts, secrets, partial(post_results, presenter, self.outbox)
-        )
+        organiser = Organiser(store, self.host, challenges, attempts, lambda *closed: post_results(self.app, *closed))
         self.app = App(self, store, self.host, challenges, attempts, dailies, secrets, organiser, presenter, screens)
         self._uptime = UptimeLog(store, self.host, self.inbox.is_connected_everywhere)
 

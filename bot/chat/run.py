@@ -14,9 +14,8 @@ import discord
 
 from bot import __version__
 from bot.chat.client import Client
-from bot.chat.wire.faults import NETWORK_ERRORS
-from bot.chat.wire.host_log import outage_advice
-from bot.chat.wire.library import quieten_library
+from bot.chat.wire.base_client import quieten_library
+from bot.chat.wire.errors import NETWORK_ERRORS, outage_advice
 from bot.config import Config, TokenError
 from bot.proxy import choose_proxy
 from bot.settings import zones

@@ -1,12 +1,9 @@
-"""A challenge in words: its offer, a player's own result, and its results for the channel.
+"""A challenge in words: its offer, a player's own result, and its results for the channel."""
 
-The same hands can be open under several posts, so whatever is said about one of them says whom it is for.
-"""
+from collections.abc import Iterable, Sequence
 
-from collections.abc import Iterable
-
-from bot.challenges.kinds import Sharing
-from bot.challenges.terms import Challenge
+from bot.challenges.kinds import OPEN
+from bot.challenges.terms import Challenge, Deadline
 from bot.display import boards
 from bot.hosting.report import Grade, Report, Solutions
 from bot.storage.boards import TOP
@@ -15,18 +12,17 @@ from bot.text import mention
 from bot.words import Translator
 from game.cards import label, ranks
 from game.play.rules import Puzzle
-from game.play.state import NOBODY, Player
+from game.play.state import NOBODY
 
 # They differ in shape, since not everyone can tell colours apart.
 SYMBOLS = {Grade.SOLVED: "✅", Grade.HINTED: "💡", Grade.MISSED: "❌", Grade.CUT_SHORT: "⬜", Grade.NOT_REACHED: "⬜"}
 
 # Only a challenge's own post has room for all of its 50 mentions.
 _FEW_MENTIONS = 5
-FEW_COPIES = 3
 
 
 def heading(say: Translator, challenge: Challenge) -> str:
-    """Its title, or else whose it is."""
+    """Name a challenge by its title, or else by its starter."""
     if challenge.title:
         return say.name(challenge.title)
     starter = say.name(challenge.starter.name)
@@ -35,102 +31,89 @@ def heading(say: Translator, challenge: Challenge) -> str:
     return say(f"{challenge.kind.name}.whose", name=starter)
 
 
-def audience(say: Translator, challenge: Challenge, most: int | None = _FEW_MENTIONS) -> str:
-    """Whom it is for. Empty where that goes without saying: for a duel, or for everyone and no copy."""
-    if challenge.kind.is_between_equals:
-        return ""
-    if challenge.is_for_everyone:
-        return "" if challenge.id == challenge.original else say("challenge.everyone")
-    named = [*(f"<@&{role}>" for role in challenge.roles), *(mentioned(say, each) for each in challenge.invited)]
-    named = list(dict.fromkeys(named))  # all who have been forgotten read alike
-    people = " ".join(named[:most])
-    return say("challenge.and_more", people=people, count=len(named) - most) if most and len(named) > most else people
+def audience(say: Translator, *deadlines: Deadline, most: int | None = _FEW_MENTIONS) -> str:
+    """List the roles and the people whom some deadlines are for, leaving out anyone who has been forgotten."""
+    roles = [f"<@&{role}>" for deadline in deadlines for role in deadline.roles]
+    people = [mention(each.id, each.name) for deadline in deadlines for each in deadline.invited if each != NOBODY]
+    named = list(dict.fromkeys([*roles, *people]))
+    shown = " ".join(named[:most])
+    return say("challenge.and_more", people=shown, count=len(named) - most) if most and len(named) > most else shown
 
 
-def mentioned(say: Translator, player: Player) -> str:
-    return say.name(player.name) if player == NOBODY else mention(player.id, player.name)
+def status(
+    say: Translator, challenge: Challenge, deadline: Deadline, seen_in: int, most: int | None = _FEW_MENTIONS
+) -> str:
+    """Say in one line whom a deadline is for, its channel unless the line is seen there, and when it closes."""
+    people, parts = audience(say, deadline, most=most), []
+    if challenge.is_duel:
+        parts += [say("duel.against", people=people)] if people else []
+    elif not deadline.is_for_everyone:
+        parts.append(say("challenge.for", people=people or say("challenge.nobody")))
+    elif len(challenge.deadlines) > 1:
+        parts.append(say("challenge.for", people=say("challenge.everyone")))
+    if seen_in != deadline.channel:
+        parts.append(f"<#{deadline.channel}>")
+    when = relative(deadline.ends)
+    return " · ".join([*parts, say("challenge.has_closed") if deadline.closed else say("challenge.closes", when=when)])
 
 
-def subject(say: Translator, challenge: Challenge) -> str:
-    """Its heading and whom it is for, to stand in a sentence."""
-    name, people = heading(say, challenge), audience(say, challenge)
-    return say("challenge.subject", heading=name, people=people) if people else f"**{name}**"
-
-
-def status(say: Translator, challenge: Challenge, people: str, seen_in: int | None = None) -> str:
-    """One line: whom it is for, its channel unless that is where the line is seen, and when it closes."""
-    whom = say("duel.against" if challenge.kind.is_between_equals else "challenge.for", people=people)
-    parts = [whom] if people else []
-    if seen_in not in (None, challenge.place.channel):
-        parts.append(f"<#{challenge.place.channel}>")
-    when = relative(challenge.ends)
-    return " · ".join([*parts, say("challenge.has_closed") if challenge.closed else say("challenge.closes", when=when)])
-
-
-def offer(say: Translator, challenge: Challenge) -> str:
-    """Its first post, as that should read now."""
+def offer(say: Translator, challenge: Challenge, deadline: Deadline) -> str:
+    """Write the post that offers a challenge until one deadline, as it should read now."""
     kind = challenge.kind
     parts = [say("challenge.title", icon=kind.icon, heading=heading(say, challenge), count=len(challenge.series))]
-    parts += [_option(say, word) for word in challenge.rules.options]
-    if challenge.title:
+    for word in challenge.rules.options:
+        parts.append(say("challenge.target", target=word[1:]) if word.startswith("=") else say(f"level.{word}"))
+    if challenge.title and challenge.starter != NOBODY:
         parts.append(say("challenge.set_by", name=say.name(challenge.starter.name)))
-    people = mentioned(say, challenge.invited[0]) if kind.is_between_equals else audience(say, challenge, most=None)
-    lines = [" · ".join(parts), status(say, challenge, people)]
-    return "\n".join(lines if challenge.closed else [*lines, say(f"{kind.name}.footnote")])
-
-
-def extended(say: Translator, challenge: Challenge) -> str:
-    name, when = heading(say, challenge), relative(challenge.ends)
-    if people := audience(say, challenge):
-        return say("challenge.extended_for", heading=name, when=when, people=people)
-    return say("challenge.extended", heading=name, when=when)
-
-
-def still_open(say: Translator, copy: Challenge) -> str:
-    """For those who might take another copy's close for this one's."""
-    people = audience(say, copy) or say("challenge.everyone")
-    return say("challenge.still_open", people=people, when=relative(copy.ends))
+    lines = [" · ".join(parts), status(say, challenge, deadline, deadline.channel, most=None)]
+    return "\n".join(lines if deadline.closed else [*lines, say(f"{kind.name}.footnote")])
 
 
 def own_result(say: Translator, report: Report, player: int) -> str:
-    """A player's marks, and as much of the others' as the challenge's kind lets them see."""
+    """Show a player's marks, and as much of the others' as the challenge's kind lets them see."""
     challenge, grades = report.challenge, report.row_of(player).grades
     solved = grades.count(Grade.SOLVED) + grades.count(Grade.HINTED)
     lines = [say("challenge.done", score=solved, hands=len(grades)), grid(report, player), *legend(say, grades)]
-    if challenge.kind.sharing is Sharing.NEVER:
+    if not challenge.competes(player):
+        lines.append(say("challenge.not_counted"))
+    elif challenge.is_homework:
         lines.append(say("homework.private"))
-    elif not challenge.kind.is_between_equals:
+    if challenge.kind is OPEN:
         lines += _place_among_others(say, report, player)
     elif report.shares_marks:
         lines += [_scored(say, entry) for entry in report.entries]
-    elif not challenge.closed:
+    elif len(challenge.duellists) == 2 and not challenge.closed:
         lines.append(say("duel.waiting", name=say.name(challenge.opponent_of(player).name)))
     return "\n".join(lines)
 
 
 def legend(say: Translator, grades: Iterable[Grade]) -> list[str]:
-    """A line for those of the symbols in use that do not explain themselves, or none."""
+    """Explain those of the symbols in use that need it, in one line or none."""
     used = {SYMBOLS[grade] for grade in grades}
     meanings = {SYMBOLS[Grade.HINTED]: say("challenge.hinted"), SYMBOLS[Grade.NOT_REACHED]: say("challenge.not_done")}
     parts = [f"{symbol} {meaning}" for symbol, meaning in meanings.items() if symbol in used]
     return ["-# " + " · ".join(parts)] if parts else []
 
 
-def results(say: Translator, report: Report) -> str:
-    """For the channel. It lists nobody who scored 0, and gives no mark of someone who was set it alone."""
+def results(say: Translator, report: Report, closed: Sequence[Deadline]) -> str:
+    """Write the head of a closing post. It lists nobody who scored 0, and no mark of someone who was set it alone."""
     challenge = report.challenge
-    name, people = heading(say, challenge), audience(say, challenge)
-    lines = [say("challenge.over_for", heading=name, people=people) if people else say("challenge.over", heading=name)]
+    name, people = heading(say, challenge), audience(say, *closed)
+    if people and not any(each.is_for_everyone for each in closed):
+        lines = [say("challenge.over_for", heading=name, people=people)]
+    else:
+        lines = [say("challenge.over", heading=name)]
     if report.is_crowd:
         lines[0] += say("challenge.players", count=len(report.entries))
-    lines += [still_open(say, copy) for copy in report.still_open[:FEW_COPIES]]
-    if report.shares_marks and len(challenge.invited) != 1:
+    if not challenge.closed:
+        lines.append(say("challenge.others_go_on"))
+    if report.shares_marks and any(len(each.invited) != 1 for each in closed):
         lines += standings(say, report)
     return "\n".join(lines)
 
 
 def standings(say: Translator, report: Report, asker: int | None = None) -> list[str]:
-    """The top ten, without anyone who scored 0."""
+    """List the top ten, without anyone who scored 0."""
     rows = []
     for rank, entry in enumerate(report.entries[:TOP], 1):
         if entry.score:
@@ -140,7 +123,7 @@ def standings(say: Translator, report: Report, asker: int | None = None) -> list
 
 
 def solution_lines(say: Translator, report: Report, solutions: Solutions) -> list[str]:
-    """For the channel: each hand's number and solution, which shows its cards, and a crowd's share who solved it."""
+    """List each hand's number and solution, which shows its cards, and the share of a crowd who solved it."""
     lines = []
     for number, solution in solutions.items():
         puzzle = report.challenge.series[number - 1]
@@ -154,7 +137,7 @@ def solution_lines(say: Translator, report: Report, solutions: Solutions) -> lis
 
 
 def solution_table(say: Translator, report: Report, solutions: Solutions, *, with_shares: bool) -> bytes:
-    """For a file: each hand's cards, perhaps the share who solved it, and its solution."""
+    """Write a file of each hand's cards, perhaps the share who solved it, and its solution."""
     lines = []
     for number, solution in solutions.items():
         columns = [f"{number:>2}. {cards(report.challenge.series[number - 1]):<10}"]
@@ -165,7 +148,7 @@ def solution_table(say: Translator, report: Report, solutions: Solutions, *, wit
 
 
 def totals(say: Translator, entry: Entry) -> list[str]:
-    """What breaks a tie: the time, and any hints."""
+    """List what breaks a tie: the time, and any hints."""
     hints = [say("top.hints", count=entry.hints)] if entry.hints else []
     return [say.seconds(entry.seconds), *hints]
 
@@ -180,12 +163,8 @@ def cards(puzzle: Puzzle) -> str:
 
 
 def relative(moment: float) -> str:
-    """Discord's markup for a time such as "in 2 hours"."""
+    """Return Discord's markup for a time such as "in 2 hours"."""
     return f"<t:{moment:.0f}:R>"
-
-
-def _option(say: Translator, word: str) -> str:
-    return say("challenge.target", target=word[1:]) if word.startswith("=") else say(f"level.{word}")
 
 
 def _place_among_others(say: Translator, report: Report, player: int) -> list[str]:

@@ -1,19 +1,22 @@
 """A duel in words: how it stands, and its result."""
 
+from collections import Counter
+
 from bot.challenges.terms import Challenge, Closing
-from bot.display.challenges import grid, heading, mentioned, relative, totals
+from bot.display.challenges import grid, heading, relative, totals
 from bot.hosting.report import Report, winner
 from bot.text import mention
 from bot.words import Translator
+from game.play.state import NOBODY
 
 
 def progress(say: Translator, report: Report) -> str:
-    """For either of the two. It says who has begun and who has finished, and gives no mark."""
+    """Tell either player who has begun and who has finished, with no mark."""
     duel, entries = report.challenge, {entry.player.id: entry for entry in report.entries}
     if duel.closed:
         return say("duel.over", heading=heading(say, duel), verdict=_verdict(say, report))
     lines = [say("duel.progress", heading=heading(say, duel), when=relative(duel.ends))]
-    for player in duel.set_for:
+    for player in duel.duellists:
         if player.id not in entries:
             lines.append(say("duel.not_begun", name=say.name(player.name)))
         else:
@@ -22,10 +25,10 @@ def progress(say: Translator, report: Report) -> str:
     return "\n".join(lines)
 
 
-def result(say: Translator, report: Report) -> str:
-    """The winner, one player's grid above the other's, and the pair's tally of wins."""
+def result(say: Translator, report: Report, wins: Counter[int]) -> str:
+    """Show the winner, one player's grid above the other's, and the pair's tally of wins."""
     duel, entries = report.challenge, {entry.player.id: entry for entry in report.entries}
-    mentions = {player.id: mention(player.id, player.name) for player in duel.set_for if duel.competes(player.id)}
+    mentions = {player.id: mention(player.id, player.name) for player in duel.duellists}
     lines = [say("duel.over", heading=heading(say, duel), verdict=_verdict(say, report))]
     if report.shares_marks:
         for player, named in mentions.items():
@@ -34,21 +37,22 @@ def result(say: Translator, report: Report) -> str:
     if len(mentions) < 2:  # the other has been forgotten
         lines += mentions.values()
     else:
-        lines.append(_tally(say, report, mentions))
+        lines.append(_tally(say, wins, mentions))
     return "\n".join(lines)
 
 
 def declined(say: Translator, duel: Challenge) -> str:
-    """For the challenger."""
-    return say("duel.was_declined", starter=mentioned(say, duel.starter), name=say.name(duel.invited[0].name))
+    """Tell the challenger that their duel was declined."""
+    starter = mention(duel.starter.id, duel.starter.name) if duel.starter != NOBODY else say.name(NOBODY.name)
+    return say("duel.was_declined", starter=starter, name=say.name(duel.invited[0].name))
 
 
-def _tally(say: Translator, report: Report, mentions: dict[int, str]) -> str:
-    """Whoever leads comes first. Level players keep one order, whichever of them started this duel."""
-    first, second = sorted(mentions, key=lambda player: (-report.wins[player], player))
-    wins = f"{report.wins[first]} – {report.wins[second]}"
-    is_level = report.wins[first] == report.wins[second]
-    return say("duel.level" if is_level else "duel.leads", first=mentions[first], wins=wins, second=mentions[second])
+def _tally(say: Translator, wins: Counter[int], mentions: dict[int, str]) -> str:
+    """Give the pair's wins, the leader first. Level players keep one order, whichever started this duel."""
+    first, second = sorted(mentions, key=lambda player: (-wins[player], player))
+    score = f"{wins[first]} – {wins[second]}"
+    is_level = wins[first] == wins[second]
+    return say("duel.level" if is_level else "duel.leads", first=mentions[first], wins=score, second=mentions[second])
 
 
 def _verdict(say: Translator, report: Report) -> str:

@@ -52,7 +52,7 @@ def _event(say: Translator, match: Match, event: Event) -> Iterator[str]:
             if rules.first_shortens_at(match.score):
                 yield say("game.shortens")
         case Missed(hand, result, verdict):
-            if verdict:
+            if verdict is not None:
                 yield say("game.wrong", reason=reason(say, verdict, hand))
             elif result is not Result.STOPPED:  # the ending says so
                 yield say(f"game.{result}")

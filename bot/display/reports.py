@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from bot.challenges.terms import Challenge
-from bot.display.challenges import FEW_COPIES, audience, cards, grid, heading, standings, status, subject
+from bot.display.challenges import cards, grid, heading, standings, status
 from bot.hosting.report import Grade, Report
 from bot.storage.boards import TOP
 from bot.storage.export import as_text
@@ -15,27 +15,29 @@ from game.play.state import Player
 
 _MOST_MISSED = 5
 _MOST_ABSENT = 50  # whose mentions fit in a message beside the rest
-# These words are released, and people's spreadsheets count them.
+_FEW_DEADLINES = 3
+# People's spreadsheets count these words.
 _IN_FILES = {
     Grade.SOLVED: "solved",
     Grade.HINTED: "hinted",
     Grade.MISSED: "missed",
-    Grade.CUT_SHORT: "missed",
+    Grade.CUT_SHORT: "unfinished",
     Grade.NOT_REACHED: "",
 }
 
 
 def overview(say: Translator, report: Report, seen_in: int, *, shows_cards: bool) -> str:
-    """The head of a report: whom it is open for, who has played or not begun, and the hands that most missed."""
+    """Write a report's head: whom it is open for, who has played or not begun, and the hands that most missed."""
     challenge, began = report.challenge, {entry.player.id for entry in report.entries}
     finished = sum(row.has_finished for player, row in report.rows.items() if player in began)
-    still_open = report.still_open
+    still_open = challenge.open_deadlines
     lines = [say("report.heading", heading=heading(say, challenge))]
-    lines += [status(say, copy, audience(say, copy), seen_in) for copy in still_open[:FEW_COPIES] or [challenge]]
-    if len(still_open) > FEW_COPIES:
-        lines.append(say("report.more_open", count=len(still_open) - FEW_COPIES))
+    lines += [status(say, challenge, each, seen_in) for each in still_open[:_FEW_DEADLINES] or challenge.deadlines[:1]]
+    if len(still_open) > _FEW_DEADLINES:
+        lines.append(say("report.more_open", count=len(still_open) - _FEW_DEADLINES))
     lines.append(say("report.counts", began=len(began), finished=finished))
-    if absent := [player for player in report.named if player not in began and player not in report.rows]:
+    named = dict.fromkeys(player.id for player in challenge.duellists or challenge.invited)
+    if absent := [player for player in named if challenge.competes(player) and player not in began]:
         most = _MOST_ABSENT if len(still_open) <= 1 else _MOST_ABSENT // 2
         people = " ".join(f"<@{player}>" for player in absent[:most])
         lines.append(say("report.not_begun", people=people + ("…" if len(absent) > most else "")))
@@ -55,13 +57,13 @@ def grid_rows(say: Translator, report: Report) -> Iterator[str]:
 
 
 def podium(say: Translator, report: Report) -> str | None:
-    """The top ten, for whoever runs some homework to post if they choose. None if nobody has scored."""
+    """List homework's top ten, which whoever runs it may post. None if nobody has scored."""
     rows = standings(say, report)
     return "\n".join([say("homework.podium", heading=heading(say, report.challenge)), *rows]) if rows else None
 
 
 def spreadsheet(report: Report, *, shows_cards: bool) -> bytes:
-    """A row for each player, and for each hand a column of marks and one of seconds. Slow for a large class."""
+    """Write a row for each player, with a mark and its seconds for each hand. Slow for a large class."""
     header = ["rank", "player", "solved", "hints", "seconds", "finished", "player_id"]
     for number, puzzle in enumerate(report.challenge.series, 1):
         header += [f"hand {number} ({cards(puzzle)})" if shows_cards else f"hand {number}", f"seconds {number}"]
@@ -76,17 +78,19 @@ def spreadsheet(report: Report, *, shows_cards: bool) -> bytes:
     return text.getvalue().encode("utf-8-sig")
 
 
-def choice(say: Translator, number: int, challenge: Challenge, seen_in: int, *, is_public: bool) -> str:
-    """One of several challenges to choose from. A public line names nobody from another channel."""
-    people = "" if is_public and challenge.place.channel != seen_in else audience(say, challenge)
-    return f"`{number}` **{heading(say, challenge)}** · {status(say, challenge, people, seen_in)}"
+def choice(say: Translator, number: int, challenge: Challenge, seen_in: int) -> str:
+    """Describe one of several open challenges to choose from. It names nobody from another channel."""
+    here = [each for each in challenge.open_deadlines if each.channel == seen_in]
+    where = status(say, challenge, here[0], seen_in) if here else f"<#{challenge.open_deadlines[0].channel}>"
+    return f"`{number}` **{heading(say, challenge)}** · {where}"
 
 
-def close_question(say: Translator, challenge: Challenge, cut_off: Sequence[Player], *, stays_secret: bool) -> str:
-    lines = [say(f"{challenge.kind.name}.close_ask", subject=subject(say, challenge))]
-    if challenge.kind.is_coursework:
-        lines.append(say("report.stays_secret" if stays_secret else "report.gives_solutions"))
-    if cut_off:
+def close_question(say: Translator, challenge: Challenge, cut_off: Sequence[Player], *, is_public: bool) -> str:
+    """Ask whether to close a challenge. In public it only counts those who would be cut off."""
+    lines = [say(f"{challenge.kind.name}.close_ask", heading=heading(say, challenge))]
+    if cut_off and is_public:
+        lines.append(say("report.part_way_count", count=len(cut_off)))
+    elif cut_off:
         names = say.listed(say.name(player.name) for player in cut_off[:TOP]) + ("…" if len(cut_off) > TOP else "")
         lines.append(say("report.part_way", count=len(cut_off), names=names))
     return "\n".join(lines)

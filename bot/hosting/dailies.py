@@ -21,7 +21,7 @@ class Dailies:
         self._host = host
 
     async def of_day(self, scope_id: int, day: date) -> Daily:
-        """A day's puzzle, which is drawn when it is first needed."""
+        """Return a day's puzzle, drawing it when it is first needed."""
         deck = self._servers[scope_id].rules(Mode.DAILY).deck
         while (daily := await self._stored.daily(scope_id, day)) is None:
             cards = await self._draw(scope_id, replace(deck, level=Level.MEDIUM))
@@ -29,7 +29,7 @@ class Dailies:
         return daily
 
     async def _draw(self, scope_id: int, deck: Deck) -> tuple[Card, ...]:
-        """A daily's solutions are posted, so its hand comes again only after every other hand of the deck."""
+        """Deal a hand that no recent daily had. Solutions are posted, so none repeats until the deck runs out."""
         # The first count of a deck can be slow. The job has an asker of its own, since two players may draw at once.
         size = await self._host.workers.run(object(), partial(count_hands, deck))
         recent = await self._stored.latest_dailies(scope_id, size - 1)
@@ -37,7 +37,7 @@ class Dailies:
         return cards
 
     async def seen_by(self, scope_id: int, player: int) -> set[Ranks]:
-        """Today's hand on each server where the player's attempt at it is over.
+        """Return today's hand on each server where the player's attempt at it is over.
 
         It is secret only from those who have seen it: to decline it to anyone else would let them fish for it.
         """

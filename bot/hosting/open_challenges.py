@@ -2,13 +2,14 @@
 
 import asyncio
 from collections import OrderedDict
-from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 
 from bot.challenges.kinds import ChallengeKind
-from bot.challenges.terms import Challenge, Closing, Plan
+from bot.challenges.terms import Challenge, Closing, Deadline, Plan
 from bot.hosting.table import Table, UnreachableError
+from bot.place import Place
 from bot.storage import Store
 from bot.storage.database import StorageError
 from game.cards import Ranks
@@ -38,7 +39,7 @@ class OpenChallenges:
         self._amending = asyncio.Lock()  # every guild shares it, so it is never held for a post
 
     async def load(self) -> list[Challenge]:
-        """Read the open ones, and give all whose results are yet to be posted, which may have closed."""
+        """Read the open challenges, and return them with the closed ones whose closing post is yet to be made."""
         running = await self._stored.running()
         self._open = {challenge.id: challenge for challenge in running if not challenge.closed}
         return running
@@ -50,42 +51,23 @@ class OpenChallenges:
         return self._open.get(key or "")
 
     def in_guild(self, scope_id: int) -> list[Challenge]:
-        """The newest first."""
+        """Return a guild's open challenges, the newest first."""
         return [challenge for challenge in reversed(self._open.values()) if challenge.place.scope_id == scope_id]
 
-    def copies_of(self, challenge: Challenge) -> list[Challenge]:
-        """Those that set the same hands, itself included if it is open, the oldest first."""
-        return [each for each in self if each.original == challenge.original]
+    def held_hands(self, scope_id: int, besides: str = "") -> set[Ranks]:
+        """Return the hands of a guild's open challenges, whose solutions no post may give."""
+        return {hand for each in self.in_guild(scope_id) if each.id != besides for hand in each.hands}
 
-    def posted_copies_of(self, challenge: Challenge) -> list[Challenge]:
-        return [copy for copy in self.copies_of(challenge) if copy.id not in self._unposted]
-
-    def meant_for(self, challenge: Challenge, player: int, roles: Sequence[int]) -> list[Challenge]:
-        """The posted copies that are meant for a player who is at this one's post, the longest-lasting first."""
-        copies = sorted(self.posted_copies_of(challenge), key=lambda copy: -copy.ends)
-        return [copy for copy in copies if copy.is_meant_for(player, roles, challenge.place.channel)]
-
-    def successor(self, challenge: Challenge, player: int) -> Challenge | None:
-        """The copy at which a player's attempt goes on when this one closes.
-
-        A copy for a role is none, since a player's roles are known only from their presses.
-        """
-        others = (copy for copy in self.meant_for(challenge, player, ()) if copy.id != challenge.id)
-        return next((copy for copy in others if copy.may_take_over(challenge)), None)
-
-    def held_hands(self, scope_id: int) -> set[Ranks]:
-        """The hands of a guild's open challenges, whose solutions no post may give."""
-        return {hand for challenge in self.in_guild(scope_id) for hand in challenge.hands}
-
-    def require_open(self, key: str, now: float) -> None:
-        """Refuse a challenge that is past its end by Discord's clock: timers ring late after the machine has slept."""
-        if key not in self._open or now >= self._open[key].ends:
-            raise RefusalError("challenge_over")
+    def has_time(self, key: str, player: int, place: Place, now: float) -> bool:
+        """Return whether a player's attempt may go on, by Discord's clock: timers ring late after a sleep."""
+        deadline = key in self._open and self._open[key].deadline_for(player, place.channel, (), has_begun=True)
+        return bool(deadline and not deadline.closed and now < deadline.ends)
 
     def check_move(self, table: Table, action: Action) -> None:
-        """Refuse a move that was made after its challenge's end, even if the closing has yet to be saved."""
-        if table.place.challenge and table.match.rules.mode is Mode.CHALLENGE and action.verb in _PLAYERS_MOVES:
-            self.require_open(table.place.challenge, action.at)
+        """Refuse a move that was made after its player's deadline, even if the closing has yet to be saved."""
+        is_limited = table.match.rules.mode is Mode.CHALLENGE and action.verb in _PLAYERS_MOVES
+        if is_limited and not self.has_time(table.place.challenge or "", action.player.id, table.place, action.at):
+            raise RefusalError("challenge_over")
 
     def keep_plan(self, key: int, plan: Plan) -> None:
         """Hold a plan while its hands are dealt or chosen, so that `forget` reaches it."""
@@ -98,7 +80,7 @@ class OpenChallenges:
         others = [other for other in self.in_guild(scope_id) if other.kind is kind]
         players = {starter, *(player.id for player in invited)}
         for other in others:
-            if kind.is_between_equals and other.awaited == players:
+            if other.is_duel and {each.id for each in other.duellists} == players:
                 raise DuelOpenError(other)
         if sum(other.starter.id == starter for other in others) >= kind.most_from_a_starter:
             raise RefusalError(f"own_{kind.name}_limit", most=kind.most_from_a_starter)
@@ -106,7 +88,7 @@ class OpenChallenges:
             raise RefusalError(f"server_{kind.name}_limit", most=kind.most_in_a_server)
 
     async def add(self, challenge: Challenge, offer: Callable[[], Awaitable[int]]) -> None:
-        """Store a challenge and call `offer`, which posts it and gives the message's id; or else leave none.
+        """Store a challenge and call `offer`, which posts it and returns the message's id. If that fails, remove it.
 
         Raises RefusalError, or UnreachableError.
         """
@@ -126,51 +108,84 @@ class OpenChallenges:
             raise
         finally:
             self._unposted.discard(key)
-        async with self._amending:
-            if key in self._open:
-                self._open[key] = replace(self._open[key], post=post)
-                with suppress(StorageError):  # it is posted and can be played, and the next change stores this too
-                    await self._stored.amend(self._open[key])
+        await self.note_post(key, 0, post)
 
     def note_pressed(self, key: str) -> None:
-        """A press proves that a post has appeared, which can be seconds before its `send` returns."""
+        """Count a challenge as posted. A press proves that, and can come seconds before its `send` returns."""
         self._unposted.discard(key)
 
-    async def extend(self, key: str, ends: float, now: float) -> Challenge:
-        """Move the end of an open challenge, and give its new terms. Raises RefusalError."""
-        async with self._amending:
-            self.require_open(key, now)
-            await self._amend(replace(self._open[key], ends=ends))
-            return self._open[key]
+    async def note_post(self, key: str, number: int, post: int) -> None:
+        """Remember a message that offers a deadline, so that it can be edited when that changes."""
+        with suppress(StorageError):  # it can be played even so
+            async with self._amending:
+                if post and (challenge := self._open.get(key)):
+                    deadline = challenge.deadlines[number]
+                    await self._amend(challenge.with_deadlines(replace(deadline, posts=(*deadline.posts, post))))
 
-    async def note_spoiled(self, challenge: Challenge, player: int) -> None:
-        """A player has seen the hands. An attempt that they finish later stays out of the standings."""
+    async def join(self, key: str, number: int, player: int) -> None:
+        """Remember that a later deadline applies to a player, whose moves do not show their roles."""
         async with self._amending:
-            for each in self.copies_of(challenge):
-                await self._amend(replace(each, spoiled=(*each.spoiled, player)))
+            if (challenge := self._open.get(key)) and not (deadline := challenge.deadlines[number]).lists(player):
+                await self._amend(challenge.with_deadlines(replace(deadline, joined=(*deadline.joined, player))))
 
-    async def close(self, key: str, closing: Closing) -> bool:
-        """False if it was closed already. Raises StorageError."""
+    async def extend(self, key: str, seconds: float, now: float) -> Challenge:
+        """Move every end that has yet to pass, and return the new terms. Raises RefusalError."""
+        async with self._amending:
+            challenge = self._open.get(key)
+            if challenge is None or now >= challenge.ends:
+                raise RefusalError("challenge_over")
+            moved = (replace(each, ends=each.ends + seconds) for each in challenge.open_deadlines if now < each.ends)
+            return await self._amend(challenge.with_deadlines(*moved))
+
+    async def add_deadline(self, key: str, deadline: Deadline, setter: int) -> Challenge:
+        """Add a last deadline, which opens a closed challenge again, and return the new terms. Raises RefusalError."""
+        async with self._amending:
+            challenge = await self._stored.get(key)
+            if challenge is None:
+                raise RefusalError("used_button")
+            if challenge.closed:
+                self.check_room(challenge.kind, challenge.place.scope_id, setter)
+            challenge = challenge.with_deadlines(replace(deadline, number=len(challenge.deadlines)))
+            return await self._amend(replace(challenge, excluded=tuple({*challenge.excluded, setter})))
+
+    async def exclude(self, key: str, player: int) -> None:
+        """Leave a player who has seen the hands out of a challenge's marks."""
+        async with self._amending:
+            if challenge := self._open.get(key):
+                await self._amend(replace(challenge, excluded=(*challenge.excluded, player)))
+
+    async def close(self, key: str, numbers: Collection[int], closing: Closing) -> list[Deadline]:
+        """Close some deadlines, and return those that were still open. Raises StorageError."""
         async with self._amending:
             if key not in self._open:
-                return False
-            await self._stored.amend(replace(self._open[key], closed=True, closing=closing))
-            del self._open[key]
-            return True
+                return []
+            closed = [replace(each, closed=True) for each in self._open[key].open_deadlines if each.number in numbers]
+            await self._amend(replace(self._open[key].with_deadlines(*closed), closing=closing))
+            return closed
+
+    async def mark_announced(self, key: str, numbers: Iterable[int]) -> None:
+        async with self._amending:
+            if challenge := await self._stored.get(key):
+                announced = (replace(challenge.deadlines[number], announced=True) for number in numbers)
+                await self._amend(challenge.with_deadlines(*announced))
 
     async def forget(self, player: int, erase: Callable[[int], Awaitable[None]]) -> list[str]:
-        """Call `erase`, which takes a player out of the store, and follow it. Gives the ids that awaited them."""
+        """Call `erase` to take a player out of the store, do the same here, and return the ids that named them."""
         async with self._amending:
             await erase(player)
-            awaiting = [challenge.id for challenge in self if player in challenge.awaited]
+            named_in = [challenge.id for challenge in self if challenge.names(player)]
             self._open = {challenge.id: challenge.without(player) for challenge in self}
             for key, plan in list(self.plans.items()):
                 if plan.starter.id == player:
                     del self.plans[key]
                 else:
                     self.plans[key] = plan.without(player)
-        return awaiting
+        return named_in
 
-    async def _amend(self, challenge: Challenge) -> None:
+    async def _amend(self, challenge: Challenge) -> Challenge:
         await self._stored.amend(challenge)
-        self._open[challenge.id] = challenge
+        if challenge.closed:
+            self._open.pop(challenge.id, None)
+        else:
+            self._open[challenge.id] = challenge
+        return challenge

@@ -1,137 +1,138 @@
-"""A challenge's life: opening it, closing it when it is due, and winding it up.
+"""Opening challenges, and closing each of their deadlines when it is due.
 
-A challenge is closed in the database first, and only then are its attempts ended and its results posted.
+A deadline is closed in the database first, and only then are its attempts ended and its closing post made.
 """
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable
-from dataclasses import replace
+from collections.abc import Awaitable, Callable, Sequence
 
-from bot.challenges.terms import Challenge, Closing
+from bot.challenges.terms import Challenge, Closing, Deadline
 from bot.hosting.attempts import Attempts
 from bot.hosting.host import Host
 from bot.hosting.open_challenges import OpenChallenges
-from bot.hosting.report import Report, Solutions, wins_of_pair
-from bot.hosting.secret_hands import SecretHands
 from bot.hosting.table import OutageError, UnreachableError
 from bot.storage import Store
 from bot.storage.database import StorageError
 
 log = logging.getLogger(__name__)
 
-_RETRY_SECONDS = 60
+_CHECK_SECONDS = 60  # no deadline is shorter, so a new one is noticed in time
+_REFUSED_SECONDS = 3600  # before a refused post is tried again, since Discord bans a bot for too many refusals
+_GIVE_UP_SECONDS = 7 * 24 * 3600  # by then the channel is taken to be gone. The report has all that the post would say.
+
+# Makes the closing post for some deadlines in one channel, and returns False if the bot may not post there.
+PostResults = Callable[[Challenge, Sequence[Deadline]], Awaitable[bool]]
 
 
 class Organiser:
     def __init__(
-        self,
-        store: Store,
-        host: Host,
-        challenges: OpenChallenges,
-        attempts: Attempts,
-        secrets: SecretHands,
-        post_results: Callable[[Report, Solutions], Awaitable[None]],
+        self, store: Store, host: Host, challenges: OpenChallenges, attempts: Attempts, post_results: PostResults
     ) -> None:
         self._store = store
         self._host = host
         self._challenges = challenges
         self._attempts = attempts
-        self._secrets = secrets
         self._post_results = post_results
-        self._timers: dict[str, asyncio.Task[None]] = {}  # one for each open challenge
+        self._watched: set[str] = set()  # the ids of the challenges that have a timer
 
     async def load(self) -> None:
+        """Start a timer for each open challenge, and finish any closing that a stop interrupted."""
         for challenge in await self._challenges.load():
-            if challenge.closed:
-                self._host.tasks.spawn(self._wind_up(challenge.id))
-            else:
-                self._watch(challenge.id)
+            self._finish(challenge.id, [each for each in challenge.deadlines if each.closed and not each.announced])
+            self.watch(challenge.id)
 
     async def create(self, challenge: Challenge, offer: Callable[[], Awaitable[int]]) -> None:
         """Open a challenge, as `OpenChallenges.add` does, and close it when it is due."""
         await self._challenges.add(challenge, offer)
-        self._watch(challenge.id)
+        self.watch(challenge.id)
 
-    async def note_finished(self, key: str) -> None:
-        """An attempt is over, which may be all that any copy of its challenge was waiting for."""
-        if challenge := self._challenges.get(key):
-            for copy in self._challenges.posted_copies_of(challenge):
-                await self._close_if_done(copy.id)
+    def watch(self, key: str) -> None:
+        """Start a challenge's timer, unless it has one."""
+        if key not in self._watched:
+            self._watched.add(key)
+            self._host.tasks.spawn(self._close_when_due(key))
 
-    async def close(self, challenge: Challenge, closing: Closing = Closing.BY_ITSELF) -> None:
-        """Take no more players, and go on to end every attempt and post the results. Raises StorageError."""
-        if await self._challenges.close(challenge.id, closing):
-            self._host.tasks.spawn(self._wind_up(challenge.id))
-            if timer := self._timers.pop(challenge.id, None):
-                timer.cancel()
+    async def close(self, key: str, deadlines: Sequence[Deadline], closing: Closing = Closing.BY_ITSELF) -> None:
+        """Close some deadlines, and go on to end their attempts and post the results. Raises StorageError."""
+        self._finish(key, await self._challenges.close(key, {each.number for each in deadlines}, closing))
 
-    async def forget(self, player: int) -> None:
-        """Remove a player, and close what awaited only them. After a StorageError, nothing has changed."""
-        awaiting = await self._challenges.forget(player, self._host.forget)
-        await self._store.scrub()
-        for key in awaiting:
-            await self._close_if_done(key)
-
-    async def _close_if_done(self, key: str) -> None:
-        """Close a challenge if nobody else is awaited, or if its time is up."""
+    async def close_if_done(self, key: str) -> None:
+        """Close the deadlines that have passed, and the others too if all whom they wait for have finished."""
+        challenge = self._challenges.get(key)
+        if challenge is None:
+            return
+        deadlines, now = challenge.open_deadlines, self._host.now()
         try:
-            challenge = self._challenges.get(key)
-            if challenge and (self._host.now() >= challenge.ends or await self._have_all_finished(challenge)):
-                await self.close(challenge)
+            if await self._have_all_finished(challenge, [each for each in deadlines if now < each.ends]):
+                await self.close(key, deadlines)
+            elif passed := [each for each in deadlines if now >= each.ends]:
+                await self.close(key, passed)
         except StorageError as error:
             self._host.log.cannot_save(error)
 
-    async def _have_all_finished(self, challenge: Challenge) -> bool:
-        """A player may have finished at another copy, and gets no second attempt."""
-        for player in challenge.awaited:
+    async def forget(self, player: int) -> bool:
+        """Remove a player, close what waited only for them, and return whether TopList.txt could be written.
+
+        After a StorageError, nothing has changed.
+        """
+        named_in = await self._challenges.forget(player, self._host.forget)
+        is_written = await self._store.scrub()
+        for key in named_in:
+            await self.close_if_done(key)
+        return is_written
+
+    async def _have_all_finished(self, challenge: Challenge, deadlines: Sequence[Deadline]) -> bool:
+        """Return whether these deadlines are only for named people, who have all finished."""
+        if any(each.roles or each.is_for_everyone for each in deadlines):
+            return False
+        awaited = challenge.competitors(deadlines)
+        for player in awaited:
             if not await self._attempts.has_finished(challenge, player):
                 return False
-        return bool(challenge.awaited)
-
-    def _watch(self, key: str) -> None:
-        if self._challenges.get(key):
-            self._timers[key] = asyncio.create_task(self._close_when_due(key))
-            self._host.tasks.adopt(self._timers[key])
+        return bool(deadlines and awaited)
 
     async def _close_when_due(self, key: str) -> None:
-        """Close a challenge at its end. Wait again if the end has moved, or if closing could not be saved."""
-        await self._close_if_done(key)
+        """Close each deadline at its end. It looks every minute, as ends move, and timers stop when a laptop sleeps."""
+        await self.close_if_done(key)
         while challenge := self._challenges.get(key):
-            now = self._host.now()
-            await self._host.sleep_until(challenge.ends if now < challenge.ends else now + _RETRY_SECONDS)
-            await self._close_if_done(key)
+            ends = min(each.ends for each in challenge.open_deadlines)
+            left = ends - self._host.now()
+            await asyncio.sleep(left if 0 < left < _CHECK_SECONDS else _CHECK_SECONDS)
+            if self._host.now() >= ends:
+                await self.close_if_done(key)
+        self._watched.discard(key)
 
-    async def _wind_up(self, key: str) -> None:
-        """End every attempt and post the results. Each part can be repeated, so the next start makes good a crash."""
+    def _finish(self, key: str, closed: Sequence[Deadline]) -> None:
+        """Start finishing some closed deadlines, with one closing post for each channel."""
+        for channel in dict.fromkeys(each.channel for each in closed):
+            self._host.tasks.spawn(self._finish_in_channel(key, [each for each in closed if each.channel == channel]))
+
+    async def _finish_in_channel(self, key: str, closed: Sequence[Deadline]) -> None:
+        """End the attempts and make the closing post. Each part can be repeated, so a restart makes good a crash."""
+        ended_at = min(self._host.now(), max(each.ends for each in closed))  # a late closing adds to nobody's time
+        numbers = [each.number for each in closed]
         while True:
             try:
-                await self._attempts.end_all(key)
-                await self._post(key)
-                await self._store.challenges.mark_posted(key)
-                return
+                await self._attempts.end_overdue(key, ended_at)
+                wait = await self._try_to_post(key, numbers)
+                if not wait or self._host.now() > ended_at + _GIVE_UP_SECONDS:
+                    await self._challenges.mark_announced(key, numbers)
+                    return
             except StorageError as error:
                 self._host.log.cannot_save(error)
-            except OutageError:
-                self._host.log.once(logging.WARNING, "A challenge's results are waiting: Discord cannot be reached.")
-            await asyncio.sleep(_RETRY_SECONDS)
+                wait = _CHECK_SECONDS
+            await asyncio.sleep(wait)
 
-    async def _post(self, key: str) -> None:
-        """If Discord refuses the post, it is given up: the report has all that it would say."""
-        challenge = await self._store.challenges.get(key)
-        if challenge is None:
-            return
-        beside = [
-            copy
-            for copy in self._challenges.posted_copies_of(challenge)
-            if copy.place.channel == challenge.place.channel
-        ]
-        final = replace(await self._attempts.report(challenge), still_open=beside)
-        if challenge.kind.is_between_equals:
-            final = replace(final, wins=await wins_of_pair(self._store, challenge))
+    async def _try_to_post(self, key: str, numbers: Sequence[int]) -> int:
+        """Make a closing post, and return 0, or else how many seconds to wait before trying again."""
+        challenge = await self._store.challenges.get(key)  # afresh, since someone may have been forgotten
         try:
-            await self._post_results(final, await self._secrets.free_solutions(challenge, key))
+            if challenge is None or await self._post_results(challenge, [challenge.deadlines[n] for n in numbers]):
+                return 0
         except OutageError:
-            raise
+            self._host.log.once(logging.WARNING, "A challenge's results are waiting: Discord cannot be reached.")
         except UnreachableError as error:
             log.info("A challenge's results could not be posted (%s).", error)
+            return _REFUSED_SECONDS
+        return _CHECK_SECONDS

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from typing import NamedTuple
 
-from bot.challenges.kinds import Sharing
 from bot.challenges.terms import Challenge, Closing
 from bot.storage import Store
 from bot.storage.challenges import Entry, Mark
@@ -36,22 +35,21 @@ class Row(NamedTuple):
     grades: list[Grade]
     seconds: list[float | None]
 
+    def has_done(self, number: int) -> bool:
+        """Return whether they got to the end of a hand, by solving or skipping it."""
+        return self.grades[number - 1] not in (Grade.CUT_SHORT, Grade.NOT_REACHED)
+
     @property
     def has_finished(self) -> bool:
-        """Whether they got to the end of the last hand."""
-        return self.grades[-1] not in (Grade.CUT_SHORT, Grade.NOT_REACHED)
+        return self.has_done(len(self.grades))
 
 
 @dataclass(frozen=True, slots=True)
 class Report:
     challenge: Challenge
-    copies: Sequence[Challenge]  # all that it covers: the challenge, and perhaps others that set the same hands
     entries: list[Entry]  # by hands solved, then fewer hints, then time
     rows: dict[int, Row] = field(default_factory=dict)  # by player, for those asked for who have a mark
     counts: Counter[tuple[int, Grade]] = field(default_factory=Counter)  # of the entries' grades, by hand's number
-    is_partial: bool = False  # it leaves out copies whose marks its reader may not see
-    wins: Counter[int] = field(default_factory=Counter)  # after a duel: each player's, over all duels of the pair
-    still_open: Sequence[Challenge] = ()  # the open copies that its readers should be told of
 
     @property
     def numbers(self) -> range:
@@ -60,21 +58,14 @@ class Report:
     @property
     def shares_marks(self) -> bool:
         """Whether its players may see one another's marks now."""
-        sharing = self.challenge.kind.sharing
-        if sharing is Sharing.ONCE_BOTH_HAVE_FINISHED:
+        if self.challenge.is_duel:
             return sum(not entry.playing for entry in self.entries) == 2
-        return sharing is Sharing.ALWAYS
+        return not self.challenge.is_homework
 
     @property
     def is_crowd(self) -> bool:
         """Whether totals may be posted. Of a few players, or of named ones, they would show who failed what."""
         return self.shares_marks and len(self.entries) >= _CROWD and not self.challenge.invited
-
-    @property
-    def named(self) -> list[int]:
-        """The competitors whom it was set for by name."""
-        named = (player.id for copy in self.copies for player in copy.set_for if copy.competes(player.id))
-        return list(dict.fromkeys(named))
 
     def row_of(self, player: int) -> Row:
         return self.rows.get(player) or _row({}, self.numbers)
@@ -96,24 +87,22 @@ def grade(mark: Mark | None) -> Grade:
     return Grade.HINTED if mark.hints else Grade.SOLVED
 
 
-async def report(
-    store: Store,
-    challenge: Challenge,
-    copies: Sequence[Challenge],
-    unfinished: Mapping[str, Iterable[Match]],
-    marks_of: int | None,
-    hidden: Sequence[str] = (),
-) -> Report:
-    """The standings over some copies of a challenge, with the marks of one player or, given None, of everyone.
+async def report(store: Store, challenge: Challenge, unfinished: Iterable[Match], marks_of: int | None) -> Report:
+    """Read a challenge's standings, with the marks of one player or, given None, of everyone.
 
-    `unfinished` are the open attempts, by the id of their copy. It has no mark that was made in a `hidden` copy.
+    `unfinished` are its open attempts. One that goes on from a stored result stands in for that result.
     """
-    made = Report(challenge, copies, await _standings(store, copies, unfinished), is_partial=bool(hidden))
+    entries = {entry.player.id: entry for entry in await store.challenges.entries(challenge.id)}
+    for match in unfinished:
+        tally = match.tally(match.owner)
+        entries[match.owner.id] = Entry(match.owner, tally.score, tally.hints, tally.spent, playing=True)
+    competing = [entry for player, entry in entries.items() if challenge.competes(player)]
+    made = Report(challenge, sorted(competing, key=_rank_key))
     is_playing = {entry.player.id: entry.playing for entry in made.entries}
-    players = list(dict.fromkeys([*is_playing, *made.named])) if marks_of is None else [marks_of]
+    players = list(is_playing) if marks_of is None else [marks_of]
     for at in range(0, len(players), _PLAYERS_A_READ):
         some = players[at : at + _PLAYERS_A_READ]
-        for player, marks in (await store.challenges.marks(challenge.id, some, hidden)).items():
+        for player, marks in (await store.challenges.marks(challenge.id, some)).items():
             if is_playing.get(player) and marks[max(marks)].result is Result.STOPPED:
                 del marks[max(marks)]  # a close cut them off on this hand, and they have taken it up again
             made.rows[player] = _row(marks, made.numbers)
@@ -122,26 +111,13 @@ async def report(
     return made
 
 
-async def _standings(
-    store: Store, copies: Sequence[Challenge], unfinished: Mapping[str, Iterable[Match]]
-) -> list[Entry]:
-    """One entry a competitor. Whoever was cut off and went on has several, and the latest holds their totals."""
-    by_id = {copy.id: copy for copy in copies}
-    entries = await store.challenges.entries(*by_id)
-    for key, matches in unfinished.items():
-        tallies = (match.tally(match.owner) for match in matches)
-        entries += (Entry(key, each.player, each.score, each.hints, each.spent, playing=True) for each in tallies)
-    latest = {entry.player.id: entry for entry in entries if by_id[entry.challenge].competes(entry.player.id)}
-    return sorted(latest.values(), key=_rank_key)
-
-
 def _row(marks: Mapping[int, Mark], numbers: range) -> Row:
     in_order = [marks.get(number) for number in numbers]
     return Row(list(map(grade, in_order)), [mark.seconds if mark else None for mark in in_order])
 
 
 def winner(duel: Challenge, entries: Sequence[Entry]) -> Player | None:
-    """Whoever did better, or whose opponent resigned.
+    """Return whoever did better, or whose opponent resigned.
 
     There is none if it was declined or called off, if either did not play, if neither scored, or in a tie.
     """
@@ -154,7 +130,7 @@ def winner(duel: Challenge, entries: Sequence[Entry]) -> Player | None:
 
 
 async def wins_of_pair(store: Store, duel: Challenge) -> Counter[int]:
-    """How many duels each of its two players has won against the other."""
+    """Count the duels that each of a duel's players has won against the other."""
     duels = await store.challenges.duels_of(duel)
     winners = [winner(each, await store.challenges.entries(each.id)) for each in duels]
     return Counter(player.id for player in winners if player)

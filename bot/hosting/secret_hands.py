@@ -22,25 +22,26 @@ class SecretHands:
         self._workers = workers
 
     async def for_player(self, scope_id: int, player: int) -> set[Ranks]:
-        """The hands that must not be solved for this player here."""
+        """Return the hands that must not be solved for this player here."""
         return await self._dailies.seen_by(scope_id, player) | await self.in_challenges(scope_id, player)
 
     async def in_challenges(self, scope_id: int, player: int) -> set[Ranks]:
-        """The hands of this guild's open challenges, and of any open one elsewhere that the player has begun."""
+        """Return the hands of this guild's open challenges, and of any open one elsewhere that the player has begun."""
         begun = await self._attempts.begun_by(player)
         return self._challenges.held_hands(scope_id) | {hand for challenge in begun for hand in challenge.hands}
 
     async def could_help(self, challenge: Challenge, player: int) -> bool:
-        """Whether seeing its hands could still help a player, here or wherever else they are set."""
-        competes = any(each.competes(player) for each in self._challenges.copies_of(challenge))
-        return competes and not await self._attempts.has_finished(challenge, player)
+        """Return whether seeing a challenge's hands could still improve a player's mark."""
+        if challenge.closed or not challenge.competes(player):
+            return False
+        return not await self._attempts.has_finished(challenge, player)
 
-    async def free_solutions(self, challenge: Challenge, asker: Hashable) -> Solutions:
-        """A solution to each hand that no open challenge holds. Slow solving is queued as a job of `asker`."""
+    async def solutions(self, challenge: Challenge, asker: Hashable) -> Solutions:
+        """Solve each hand that no other open challenge holds. Slow solving is queued as a job of `asker`."""
         solve = partial(_solve_all, challenge.series)
         is_quick = challenge.deck.usual and len(challenge.series) <= USUAL_HANDS
         found = solve() if is_quick else await self._workers.run(asker, solve)
-        held = self._challenges.held_hands(challenge.place.scope_id)
+        held = self._challenges.held_hands(challenge.place.scope_id, besides=challenge.id)
         return {number: found[number] for number in found if ranks(challenge.series[number - 1].cards) not in held}
 
 

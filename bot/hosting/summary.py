@@ -51,7 +51,7 @@ async def summarise(store: Store, place: Place, match: Match, now: float, rivals
     if place.challenge and rules.mode is Mode.DAILY:
         return Summary(daily=await daily_result(store, place.scope_id, day_of(place.challenge), player, now))
     if place.challenge and (challenge := await store.challenges.get(place.challenge)):
-        return Summary(report=await report(store, challenge, [challenge], {challenge.id: rivals}, player))
+        return Summary(report=await report(store, challenge, rivals, player))
     unranked = why_unranked(match, store.servers[place.scope_id].rules(rules.mode))
     to_review = 0 if rules.shared else await store.hands.count_to_review(player, with_private=rules.discreet)
     if unranked:

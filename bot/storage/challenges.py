@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import aiosqlite
 
-from bot.challenges.terms import Challenge, Daily, original_of
+from bot.challenges.terms import Challenge, Daily
 from bot.place import daily_id
 from bot.storage import codec
 from bot.storage.challenge_codec import decode_challenge, decode_daily, encode_challenge, encode_daily
@@ -21,12 +21,11 @@ from game.play.state import Player
 
 T = TypeVar("T")
 
-SELECT_CHALLENGES = "SELECT id, CAST(terms AS BLOB), closed FROM challenges WHERE day IS NULL"
-_AMEND = "UPDATE challenges SET terms = ?, closed = ? WHERE id = ?"
-# The range of ids holds a challenge and those that set its hands again. A daily is live until the next is drawn.
+SELECT_CHALLENGES = "SELECT id, CAST(terms AS BLOB) FROM challenges WHERE day IS NULL"
+# A daily can be played until the next is drawn.
 _DROP_NEEDLESS_DIGESTS = """
     DELETE FROM used_attempts WHERE NOT EXISTS (
-        SELECT 1 FROM challenges AS live WHERE id BETWEEN challenge AND challenge || '~' AND NOT closed
+        SELECT 1 FROM challenges AS live WHERE id = challenge AND NOT closed
         AND (day IS NULL OR day = (SELECT max(day) FROM challenges WHERE board = live.board))
     )
 """
@@ -43,7 +42,6 @@ class Mark(NamedTuple):
 class Entry(NamedTuple):
     """One player's attempt."""
 
-    challenge: str
     player: Player
     score: int
     hints: int
@@ -85,9 +83,11 @@ class Challenges:
         return await self._decoded(await self._database.read(f"{sql} LIMIT ?", scope_id, count), decode_daily)
 
     async def amend(self, challenge: Challenge) -> None:
-        """Store a challenge's new terms, and whether it is closed."""
+        """Store a challenge's new terms, with the columns that say whether it is closed and all announced."""
+        sql = "UPDATE challenges SET terms = ?, closed = ?, posted = ? WHERE id = ?"
+        is_posted = all(deadline.announced for deadline in challenge.deadlines)
         async with self._database.transaction() as connection:
-            await connection.execute(_AMEND, (encode_challenge(challenge), challenge.closed, challenge.id))
+            await connection.execute(sql, (encode_challenge(challenge), challenge.closed, is_posted, challenge.id))
             await connection.execute(_DROP_NEEDLESS_DIGESTS)
 
     async def remove(self, key: str) -> None:
@@ -97,30 +97,23 @@ class Challenges:
         return next(iter(await self._select("id = ?", key)), None)
 
     async def running(self) -> list[Challenge]:
-        """The set challenges whose results are yet to be posted."""
+        """Return the set challenges that are open, or have a closing post yet to be made."""
         return await self._select("NOT posted")
 
-    async def latest(self, scope_id: int, *, only_duels: bool = False) -> list[Challenge]:
-        """A guild's last 25 set challenges, the newest first. Duels come after the rest, so as to crowd out none."""
-        is_duel = """instr(terms, '"duel":true') > 0"""
-        condition = f"board = ? AND {is_duel if only_duels else 1} ORDER BY {is_duel}, rowid DESC LIMIT 25"
-        return await self._select(condition, scope_id)
-
-    async def copies_of(self, challenge: Challenge) -> list[Challenge]:
-        """Every challenge that sets the same hands, itself included, the oldest first."""
-        return await self._select("id BETWEEN ?1 AND ?1 || '~' ORDER BY rowid", challenge.original)
-
-    async def copies_played(self, challenge: Challenge, player: int) -> list[Challenge]:
-        """The copies of a challenge at which a player has a result, in the order of those results."""
-        sql = "SELECT challenge FROM results WHERE challenge BETWEEN ?1 AND ?1 || '~' AND player = ?2 ORDER BY id"
-        copies = [await self.get(key) for (key,) in await self._database.read(sql, challenge.original, player)]
-        return [copy for copy in copies if copy]
+    async def latest(self, scope_id: int, player: int, *, only_duels: bool = False) -> list[Challenge]:
+        """Return 25 of a guild's challenges: duels last, and otherwise a player's own first and the newest first."""
+        is_duel = """instr(terms, '"kind":"duel"') > 0"""
+        is_own = f"""instr(terms, CASE WHEN {is_duel} THEN '' ELSE '"starter":' END || '{{"id":' || ?2 || ',') > 0"""
+        order = f"{is_duel}, {is_own} DESC, rowid DESC"
+        condition = f"board = ?1 AND {is_duel if only_duels else 1} ORDER BY {order} LIMIT 25"
+        return await self._select(condition, scope_id, player)
 
     async def duels_of(self, duel: Challenge) -> list[Challenge]:
-        """The closed duels between the same two people, in the same guild."""
+        """Return the closed duels between the same two people, in the same guild."""
         condition = "board = ? AND closed AND instr(terms, ?) AND instr(terms, ?)"
         found = await self._select(condition, duel.place.scope_id, str(duel.starter.id), str(duel.invited[0].id))
-        return [each for each in found if each.kind is duel.kind and each.awaited == duel.awaited]
+        pair = {player.id for player in duel.duellists}
+        return [each for each in found if each.is_duel and {player.id for player in each.duellists} == pair]
 
     async def mark_posted(self, key: str) -> None:
         await self._database.write("UPDATE challenges SET posted = 1 WHERE id = ?", key)
@@ -129,9 +122,9 @@ class Challenges:
         return bool(await self._database.read("SELECT 1 FROM challenges WHERE id = ? AND posted", key))
 
     async def finished_by(self, player: int) -> set[str]:
-        """The original ids of all that a player has finished."""
+        """Return the ids of all at which a player has a result."""
         rows = await self._database.read("SELECT challenge FROM results WHERE player = ? AND challenge NOTNULL", player)
-        return {original_of(key) for (key,) in rows}
+        return {key for (key,) in rows}
 
     async def played_in(self, match: str, player: int) -> Attempted | None:
         rows = await self._database.read(
@@ -147,40 +140,30 @@ class Challenges:
         return [scope_id for (scope_id,) in await self._database.read(sql, player, str(since))]
 
     async def has_played(self, key: str, player: int) -> bool:
-        """Whether they have a result for these hands, wherever they were set, even if since forgotten."""
-        original = original_of(key)
+        """Return whether a player has a result, or was forgotten after seeing hands that can still be played."""
         rows = await self._database.read(
-            """SELECT 1 FROM results WHERE challenge BETWEEN ?1 AND ?1 || '~' AND player = ?2
+            """SELECT 1 FROM results WHERE challenge = ?1 AND player = ?2
                UNION ALL SELECT 1 FROM used_attempts WHERE challenge = ?1 AND digest = ?3""",
-            *(original, player, _digest(original, player)),
+            *(key, player, _digest(key, player)),
         )
         return bool(rows)
 
-    async def entries(self, *keys: str) -> list[Entry]:
-        """The attempts at these challenges that are over, the earliest first."""
-        rows = await self._database.read(
-            "SELECT challenge, player, name, score, hints, ifnull(spent, 0) FROM results "
-            f"WHERE challenge IN ({_placeholders(keys)}) ORDER BY id",
-            *keys,
-        )
-        return [
-            Entry(key, Player(player, name), score, hints, spent, False)
-            for key, player, name, score, hints, spent in rows
-        ]
+    async def entries(self, key: str) -> list[Entry]:
+        """Return the attempts at a challenge that are over, the earliest first."""
+        sql = "SELECT player, name, score, hints, spent FROM results WHERE challenge = ? ORDER BY id"
+        rows = await self._database.read(sql, key)
+        return [Entry(Player(player, name), score, hints, spent, False) for player, name, score, hints, spent in rows]
 
-    async def marks(self, key: str, players: Sequence[int], hidden: Sequence[str] = ()) -> dict[int, dict[int, Mark]]:
-        """Some players' marks for these hands, in any copy but the `hidden` ones: by player, and then by hand's number.
+    async def marks(self, key: str, players: Sequence[int]) -> dict[int, dict[int, Mark]]:
+        """Return some players' marks: by player, and then by the hand's number.
 
-        A hand that a close cut off, and that was then taken up again, has its later mark.
+        A hand that a deadline cut short, and that was then taken up again, has its later mark.
         """
         rows = await self._database.read(
             f"""SELECT player, number, result, hints, seconds FROM hands INDEXED BY hands_by_challenge
-                WHERE challenge IN (SELECT id FROM challenges WHERE id BETWEEN ?1 AND ?1 || '~')
-                AND player IN ({_placeholders(players)}) AND challenge NOT IN ({_placeholders(hidden)})
-                ORDER BY id""",
-            original_of(key),
+                WHERE challenge = ? AND player IN ({", ".join("?" * len(players))}) ORDER BY id""",
+            key,
             *players,
-            *hidden,
         )
         marks: dict[int, dict[int, Mark]] = {}
         for whose, number, result, hints, seconds in rows:
@@ -190,29 +173,28 @@ class Challenges:
     async def forget(self, connection: aiosqlite.Connection, player: int) -> None:
         """Take a player out of every challenge, in the caller's transaction and before their matches are deleted.
 
-        Where they know hands that can still be played, a one-way digest stays, so that they get no new attempt.
+        Where they know hands that can still be played, a one-way digest stays, so that they cannot start afresh.
         """
         known = await _attempted(connection, player)
-        for key, terms, closed in await connection.execute_fetchall(
-            f"{SELECT_CHALLENGES} AND instr(terms, ?)", (str(player),)
-        ):
+        for key, terms in await connection.execute_fetchall(f"{SELECT_CHALLENGES} AND instr(terms, ?)", (str(player),)):
             try:
-                challenge = decode_challenge(key, terms, closed)
+                challenge = decode_challenge(key, terms)
             except codec.UNREADABLE:  # it cannot be played, and they cannot be picked out of it
                 await connection.execute("DELETE FROM challenges WHERE id = ?", (key,))
                 continue
-            if player in challenge.spoiled:
-                known.add(challenge.original)
-            await connection.execute(_AMEND, (encode_challenge(challenge.without(player)), closed, key))
+            if not challenge.competes(player):
+                known.add(key)
+            rest = encode_challenge(challenge.without(player))
+            await connection.execute("UPDATE challenges SET terms = ? WHERE id = ?", (rest, key))
         await connection.execute("DELETE FROM set_aside WHERE kind = 'challenges' AND instr(content, ?)", (player,))
         await connection.executemany(
             "INSERT OR IGNORE INTO used_attempts (challenge, digest) VALUES (?, ?)",
-            [(original, _digest(original, player)) for original in known],
+            [(key, _digest(key, player)) for key in known],
         )
         await connection.execute(_DROP_NEEDLESS_DIGESTS)
 
     async def today(self, scope_id: int, now: float) -> date:
-        """The server's date. A change of time zone or of the clock never reopens an earlier day."""
+        """Return the server's date. A change of time zone or of the clock never reopens an earlier day."""
         local = self._servers[scope_id].day(now)
         # Zones differ by two dates at most. A day further off came from a clock that was wrong.
         ((latest,),) = await self._database.read(
@@ -224,32 +206,28 @@ class Challenges:
         rows = await self._database.read(f"{SELECT_CHALLENGES} AND {condition}", *values)
         return await self._decoded(rows, decode_challenge)
 
-    async def _decoded(self, rows: Iterable[Any], decode: Callable[[str, bytes, Any], T]) -> list[T]:
-        """Decode rows of id, terms and one more column. A row that cannot be read moves to the table set_aside."""
+    async def _decoded(self, rows: Iterable[Any], decode: Callable[..., T]) -> list[T]:
+        """Decode rows that begin with an id and terms. A row that cannot be read moves to the table set_aside."""
         found = []
-        for key, terms, column in rows:
+        for key, terms, *others in rows:
             try:
-                found.append(decode(key, terms, column))
+                found.append(decode(key, terms, *others))
             except codec.UNREADABLE as error:
                 await set_aside(self._database, "challenges", key, terms, error)
         return found
 
 
 async def _attempted(connection: aiosqlite.Connection, player: int) -> set[str]:
-    """The original ids of all that a player has begun. Their DMs' dailies are left out, as those ids hold theirs."""
+    """Return the ids of all that a player has begun, except their DMs' dailies, whose ids hold the player's."""
     sql = "SELECT challenge FROM results WHERE player = ?1 AND board != ?1"
     keys = [key for (key,) in await connection.execute_fetchall(sql, (player,))]
     sql = "SELECT CAST(place AS BLOB) FROM matches WHERE board != ?1 AND instr(state, '\"id\":' || ?1 || ',')"
     for (place,) in await connection.execute_fetchall(sql, (player,)):
         with suppress(*codec.UNREADABLE):
             keys.append(codec.decode_place(json.loads(place)).challenge)
-    return {original_of(key) for key in keys if key}
-
-
-def _placeholders(values: Sequence[object]) -> str:
-    return ", ".join("?" * len(values))
+    return {key for key in keys if key}
 
 
 def _digest(key: str, player: int) -> str:
-    """A short hash that recognises a forgotten player who comes back, without storing their id."""
+    """Make a short hash that recognises a forgotten player who comes back, without storing their id."""
     return sha256(f"{key}:{player}".encode()).hexdigest()[:8]

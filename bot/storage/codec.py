@@ -1,23 +1,19 @@
 """Matches as JSON.
 
-The keys here are the stored format, whatever the Python fields are called. A key that an earlier
-release did not write is read with a default that keeps its rules, and an unknown key is ignored.
+The keys here are the stored format, whatever the Python fields are called. To change them, add a migration.
 """
 
 import json
-from dataclasses import replace
 from typing import Any
 
-from bot.place import Place, daily_id
+from bot.place import Place
 from bot.words import ENGLISH, LANGUAGES
 from game.cards import SUITS, Card, check_puzzle, ranks
 from game.expression import Expression, join, negate, number
 from game.play.dealer import Deck
-from game.play.options import as_puzzle
 from game.play.rules import Clock, Mode, Puzzle, Rules
 from game.play.skill import Skill
 from game.play.state import NOBODY, Find, Hand, Match, Player, Tally, Working
-from game.reading.judge import judge
 from game.solving.difficulty import Level
 from game.solving.techniques import Technique
 
@@ -42,12 +38,9 @@ def encode_place(place: Place) -> Json:
 
 
 def decode_place(stored: Json) -> Place:
-    challenge = stored.get("challenge")
-    if stored.get("day"):  # format 1
-        challenge = daily_id(stored["board"], stored["day"])
     scope_id, channel = int(stored["board"]), int(stored["channel"])
     language = stored["language"] if stored["language"] in LANGUAGES else ENGLISH  # its catalogue may have gone
-    return Place(scope_id, channel, stored["label"], language, stored["server"], challenge)
+    return Place(scope_id, channel, stored["label"], language, stored["server"], stored["challenge"])
 
 
 def encode_match(match: Match) -> Json:
@@ -72,32 +65,24 @@ def encode_match(match: Match) -> Json:
 
 
 def decode_match(stored: Json) -> Match:
-    """Raises one of UNREADABLE."""
-    rules, owner = _decode_rules(stored["rules"]), decode_player(stored["owner"])
-    hand = _decode_hand(stored["hand"], rules.deck.target)
-    previous = None
-    if stored.get("previous_hand"):
-        previous = _decode_hand(stored["previous_hand"], rules.deck.target)
-    elif stored.get("previous"):  # format 1 kept only its ranks
-        previous = Hand(hand.number - 1, *as_puzzle(stored["previous"], hand.target), hand.dealt_at, timed=False)
-    waiting = owner if rules.shared else None
+    """Read a match. Raises one of UNREADABLE."""
     return Match(
-        rules=rules,
-        owner=owner,
+        rules=_decode_rules(stored["rules"]),
+        owner=decode_player(stored["owner"]),
         seed=int(stored["seed"]),
-        hand=hand,
-        tallies=tuple(_decode_tally(tally, waiting) for tally in stored["tallies"]),
+        hand=_decode_hand(stored["hand"]),
+        tallies=tuple(map(_decode_tally, stored["tallies"])),
         lives=_count(stored["lives"]),
         hints=_count(stored["hints"]),
         seen=int(stored["seen"]),
-        previous=previous,
-        timed_out=stored.get("timed_out", False),
+        previous=_decode_hand(stored["previous_hand"]) if stored["previous_hand"] else None,
+        timed_out=stored["timed_out"],
         untried=int(stored["untried"]),
-        skill=_decode_skill(stored["skill"]) if stored.get("skill") else None,
+        skill=_decode_skill(stored["skill"]) if stored["skill"] else None,
         over=stored["over"],
-        asked_at=float(stored.get("asked_at", 0)),
-        first_warm_up=int(stored.get("first_warm_up", 0)),
-        is_beginners=stored.get("beginner", False),
+        asked_at=float(stored["asked_at"]),
+        first_warm_up=int(stored["first_warm_up"]),
+        is_beginners=stored["beginner"],
     )
 
 
@@ -110,7 +95,6 @@ def encode_player(player: Player) -> Json:
 
 
 def decode_player(stored: Json) -> Player:
-    """Up to format 3, a forgotten player was stored with the name "?"."""
     return NOBODY if stored["id"] == NOBODY.id else Player(int(stored["id"]), str(stored["name"]))
 
 
@@ -136,7 +120,7 @@ def decode_deck(stored: Json) -> Deck:
         highest=int(stored["highest"]),
         fractions=stored["fractions"],
         solutions=int(stored["solutions"]),
-        technique=Technique(stored["technique"]) if stored.get("technique") else None,
+        technique=Technique(stored["technique"]) if stored["technique"] else None,
     )
 
 
@@ -175,12 +159,9 @@ def _encode_rules(rules: Rules) -> Json:
 
 
 def _decode_rules(stored: Json) -> Rules:
-    mode, deck = Mode(stored["mode"]), decode_deck(stored["deck"])
-    if mode is Mode.DAILY:  # format 1 gave its deck a level, which would now read as an option
-        deck = replace(deck, level=None)
     return Rules(
-        mode=mode,
-        deck=deck,
+        mode=Mode(stored["mode"]),
+        deck=decode_deck(stored["deck"]),
         seconds=int(stored["seconds"]),
         clock={value: clock for clock, value in _CLOCKS.items()}[stored["clock"]],
         lives=_count(stored["lives"]),
@@ -189,11 +170,11 @@ def _decode_rules(stored: Json) -> Rules:
         skips=stored["skips"],
         shared=stored["shared"],
         private=stored["private"],
-        discreet=stored.get("discreet", False),
-        series=decode_series(stored.get("series", [])),
-        openers=stored.get("openers", False),
-        is_duel=stored.get("duel", False),
-        shortening=int(stored.get("shortening", 0)),
+        discreet=stored["discreet"],
+        series=decode_series(stored["series"]),
+        openers=stored["openers"],
+        is_duel=stored["duel"],
+        shortening=int(stored["shortening"]),
     )
 
 
@@ -218,36 +199,27 @@ def _encode_hand(hand: Hand) -> Json:
     }
 
 
-def _decode_hand(stored: Json, target: int) -> Hand:
-    puzzle = _decode_puzzle(stored["cards"], stored.get("target", target))
-    finds = tuple(filter(None, (_decode_find(find, puzzle) for find in stored["finds"])))
-    players = stored.get("players")
-    if players is None:  # format 1 noted only that someone had tried
-        players = [*(stored["told"] if stored["tried"] else ()), *(find.player.id for find in finds)]
+def _decode_hand(stored: Json) -> Hand:
+    puzzle = _decode_puzzle(stored["cards"], stored["target"])
     return Hand(
         number=int(stored["number"]),
         cards=puzzle.cards,
         target=puzzle.target,
         dealt_at=float(stored["dealt_at"]),
         shown_at=None if stored["shown_at"] is None else float(stored["shown_at"]),
-        timed=stored.get("timed", True),
-        unheard=float(stored.get("unheard", 0)),
+        timed=stored["timed"],
+        unheard=float(stored["unheard"]),
         hints=int(stored["hints"]),
-        hinted_from=tuple(map(_decode_tree, stored.get("hinted_from", ()))),
-        players=tuple(dict.fromkeys(players)),
+        hinted_from=tuple(map(_decode_tree, stored["hinted_from"])),
+        players=tuple(stored["players"]),
         told=tuple(stored["told"]),
-        finds=finds,
-        working=tuple(Working(w["player"], tuple(map(_decode_tree, w["steps"]))) for w in stored.get("working", ())),
+        finds=tuple(map(_decode_find, stored["finds"])),
+        working=tuple(Working(w["player"], tuple(map(_decode_tree, w["steps"]))) for w in stored["working"]),
     )
 
 
-def _decode_find(stored: Json, puzzle: Puzzle) -> Find | None:
-    player = decode_player(stored["player"])
-    if "tree" in stored:
-        return Find(player, _decode_tree(stored["tree"]), stored["seconds"])
-    # Format 1 kept the message. If it no longer reads, its point stays and its solution can be found again.
-    expression = judge(stored["answer"], ranks(puzzle.cards), puzzle.target).expression
-    return Find(player, expression) if expression and expression.value == puzzle.target else None
+def _decode_find(stored: Json) -> Find:
+    return Find(decode_player(stored["player"]), _decode_tree(stored["tree"]), stored["seconds"])
 
 
 def _encode_tree(expression: Expression) -> object:
@@ -284,20 +256,18 @@ def _encode_tally(tally: Tally) -> Json:
     }
 
 
-def _decode_tally(stored: Json, waiting: Player | None) -> Tally:
-    """`waiting` is whoever has a tally without having tried: the starter of a shared match."""
-    player, score, misses = decode_player(stored["player"]), int(stored["score"]), int(stored["misses"])
+def _decode_tally(stored: Json) -> Tally:
     return Tally(
-        player=player,
-        score=score,
-        misses=misses,
+        player=decode_player(stored["player"]),
+        score=int(stored["score"]),
+        misses=int(stored["misses"]),
         times=tuple(map(float, stored["times"])),
         fastest=stored["fastest"],
         hardest=tuple(stored["hardest"]),
         hardest_seconds=float(stored["hardest_seconds"]),
-        hints=stored.get("hints", 0),
-        spent=stored.get("spent", 0),
-        tried=stored.get("tried", player != waiting or score + misses > 0),
+        hints=stored["hints"],
+        spent=stored["spent"],
+        tried=stored["tried"],
     )
 
 

@@ -32,9 +32,8 @@ class Hands:
         self._database = database
 
     async def is_newcomer(self, player: int) -> bool:
-        """Whether a player has yet to finish a hand or a game, anywhere. Format 1 kept careers, but no hands."""
-        sql = "SELECT 1 FROM careers WHERE player = ?1 UNION ALL SELECT 1 FROM hands WHERE player = ?1 LIMIT 1"
-        return not await self._database.read(sql, player)
+        """Return whether a player has yet to finish a hand, anywhere."""
+        return not await self._database.read("SELECT 1 FROM hands WHERE player = ? LIMIT 1", player)
 
     async def is_beginner(self, player: int) -> bool:
         """Whether a player has finished so few hands that they may not yet have met every face card."""

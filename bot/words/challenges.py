@@ -1,6 +1,7 @@
 """Reading what is typed after `!challenge`: its title, who it is for, how long it lasts, and the rest."""
 
 import re
+from fractions import Fraction
 from itertools import pairwise
 from typing import Any
 
@@ -21,10 +22,16 @@ _MENTION = re.compile(r"<@[!&]?\d{1,19}>|[@＠][^\s<]*")
 _SEPARATORS = re.compile(r"(?i)[,，、]|\band\b|和")
 _DIGITS_MEET_LETTERS = re.compile(r"(?i)(?<=\d)(?=[a-z])|(?<=[a-z])(?=\d)")  # as in 1h30m
 _MINUTES_WITH_NO_UNIT = re.compile(r"(?i)\d(?:h|hrs?|小时)\d\d?(?!\S|\s+(?:m\b|min|分))")  # as in 1h30
+_NUMBER = re.compile(r"\d{1,9}(?:\.\d{1,9})?")
+# Beside other options these could each be one duration, or a duration and a number of hands.
+_DECIMAL_COMMA = re.compile(
+    r"(?i)(?<!\d)(\d{1,9}),(\d{1,9} ?(?:[hdw]|hrs?|hours?|days?|weeks?)\b|\d{1,9}(?:个?小时|天|周))"
+)
+_SPACED_MINUTES = re.compile(r"(?i)(?<!\d)(\d{1,9} ?(?:h|hrs?|hours?|小时)) +([0-5]\d)(?![^\s,])")
 
 
 def read_challenge(text: str) -> dict[str, Any]:
-    """The options of `/challenge` in typed words, in any order. Raises MistypedError."""
+    """Read the options of `/challenge` in typed words, in any order. Raises MistypedError."""
     if action := _ACTIONS.get(" ".join(keywords(text))):
         return {"action": action}
     if keywords(text)[0] in ("close", "report"):
@@ -37,7 +44,10 @@ def read_challenge(text: str) -> dict[str, Any]:
         raise MistypedError("open_title")
     if mentions := _MENTION.findall(text):
         options["people"] = " ".join(mentions)
-    minutes, words = _split_duration(_MENTION.sub(" ", text))
+    text = _MENTION.sub(" ", text)
+    if doubt := _DECIMAL_COMMA.search(text) or _spaced_minutes(text):
+        raise MistypedError("unclear_duration", text=doubt[0])
+    minutes, words = _split_duration(text)
     if minutes is not None or "duration" in words:
         options["duration"] = f"{minutes or 0}m"
     if "choose" in words:
@@ -46,30 +56,38 @@ def read_challenge(text: str) -> dict[str, Any]:
 
 
 def read_minutes(duration: str) -> int:
-    """The length of `20m`, `1h30` or `半小时`. Raises MistypedError."""
-    minutes, other_words = _split_duration(duration)
+    """Read a duration such as `20m`, `1h30`, `1.5h` or `半小时`. Raises MistypedError."""
+    duration = _DECIMAL_COMMA.sub(r"\1.\2", duration)
+    minutes, other_words = _split_duration(duration + "m" if _spaced_minutes(duration) else duration)
     if other_words or not minutes or minutes > MOST_MINUTES:
         raise MistypedError("duration")
     return minutes
 
 
 def read_mentions(people: str) -> tuple[list[int], list[int]]:
-    """The ids of the users and of the roles that are mentioned. Raises MistypedError for a name in plain text."""
+    """Read the ids of the users and of the roles that are mentioned. Raises MistypedError for a name in plain text."""
     rest = _SEPARATORS.sub(" ", _ROLE.sub(" ", _PERSON.sub(" ", people)))
     if names := [word for word in rest.split() if word not in ("@everyone", "@here")]:
         raise MistypedError("plain_mention", text=names[0])
     return list(map(int, _PERSON.findall(people))), list(map(int, _ROLE.findall(people)))
 
 
+def _spaced_minutes(text: str) -> re.Match[str] | None:
+    """Find hours that are followed by a number which could be minutes, with no word to say what it is."""
+    found = _SPACED_MINUTES.search(text)
+    is_explained = found and keywords(text[found.end() :])[:1] in (["minutes"], ["hands"])
+    return None if is_explained else found
+
+
 def _split_duration(text: str) -> tuple[int | None, list[str]]:
-    """The minutes that a text names, if any, and its other keywords."""
+    """Return the minutes that a text names, if any, and its other keywords."""
     text = _SEPARATORS.sub(" ", normal(text)).replace("个半小时", "小时半小时")  # 1个半小时 is an hour and a half
     text = _DIGITS_MEET_LETTERS.sub(" ", _MINUTES_WITH_NO_UNIT.sub(r"\g<0>m", text))
     words: list[str] = []
     spans = []
     for before, word in pairwise(["", *keywords(text)]):
-        if word in _MINUTES and before.isdecimal():
-            spans.append(int(words.pop()[:9]) * _MINUTES[word])
+        if word in _MINUTES and _NUMBER.fullmatch(before):
+            spans.append(round(Fraction(words.pop()) * _MINUTES[word]))
         elif word in _MINUTES and before == "half":
             words.pop()
             spans.append(_MINUTES[word] // 2)

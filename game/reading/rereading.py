@@ -85,7 +85,8 @@ class Rereading(NamedTuple):
         verdict = trace(standing(self.working) or self.working, self.cards, self.target)
         if verdict.kind is Kind.CORRECT:
             return verdict
-        verdict = self._of_sum_worked_out() or verdict
+        if (worked_out := self._of_sum_worked_out()) is not None:
+            verdict = worked_out
         is_wrong = verdict.wrong and not self._is_talk(verdict)
         costs_life = is_wrong and offers_an_answer(self.working, self.cards, self.target)
         if self.earlier and not costs_life:

@@ -72,7 +72,7 @@ def _after_chain(readings: list[_Reading], chain: Chain, cards: Sequence[int]) -
         readings = list(alive.values())
     if worked := [reading for reading in readings if reading.worked]:
         readings = worked
-    elif flaw := readings[0].flaw:
+    elif (flaw := readings[0].flaw) is not None:
         raise _FaultError(flaw)
     return [_Reading(reading.unused) for reading in readings]
 
@@ -105,7 +105,7 @@ def _follow(reading: _Reading, written: Written, cards: Sequence[int]) -> Iterat
     try:
         shown = build(written, number)
     except ZeroDivisionError:
-        yield flaw or fault(Cause.ZERO_DIVISION)
+        yield fault(Cause.ZERO_DIVISION) if flaw is None else flaw
         return
     stated = reading.stated
     equal = stated is None or shown.value == stated.value
@@ -113,14 +113,14 @@ def _follow(reading: _Reading, written: Written, cards: Sequence[int]) -> Iterat
     if pool and (carries_on or (equal and not reading.worked)):
         yield _Reading(pool, shown, worked=True)
     if equal and not reading.worked:  # a later side may be the one that uses the cards: 24 = 4*6 = (9-5)*6
-        yield _Reading(reading.unused, shown, flaw=reading.flaw or flaw)
+        yield _Reading(reading.unused, shown, flaw=flaw if reading.flaw is None else reading.flaw)
     elif equal and shown.sign:
         yield reading._replace(stated=shown)
     elif equal:
         yield reading
-    elif carries_on and flaw:
+    elif carries_on and flaw is not None:
         yield flaw
-    elif reading.flaw:
+    elif reading.flaw is not None:
         yield reading.flaw
     elif stated is not None:
         yield _false_step(stated, shown)

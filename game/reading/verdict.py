@@ -46,7 +46,7 @@ class Cause(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Verdict:
-    """What a message is, and what follows from it. Every verdict is truthy, so test `correct` instead."""
+    """What a message is, and what follows from it. It is true only if the message is a right answer."""
 
     kind: Kind
     cause: Cause | None = None
@@ -55,6 +55,9 @@ class Verdict:
     costs_life: bool = False  # by the rule in cost.py
     kept: tuple[Expression, ...] = ()  # the next message's `earlier`; empty if this one adds nothing
     left: tuple[Number, ...] = ()  # after true, unfinished working: the numbers still to be joined
+
+    def __bool__(self) -> bool:
+        return self.correct
 
     @property
     def correct(self) -> bool:

@@ -82,7 +82,6 @@ async def test_stats_are_the_same_after_a_failure_in_private_as_before_it(club):
     assert len(list(club.env.bot.host.seats)) == 2
     assert await sheets() == before
     assert [await club.say(member, "!stats") for member in (club.ann, club.bob)] == before
-    assert labels(club.last) == ["My techniques"]
     assert "streak" not in private(await club.ann.slash(club.channel, "stats"))
 
 

@@ -9,6 +9,7 @@ import pytest
 
 from bot.challenges.kinds import DUEL, HOMEWORK, OPEN
 from bot.chat.wire.post import length
+from bot.words.challenges import read_minutes
 from game.play.state import Player
 from tests.support.challenges import DAY, attempt, close, offer, sheet
 from tests.support.club import labels, private
@@ -205,7 +206,8 @@ async def test_each_kind_has_limits_of_its_own(club):
 
     async def fill(kind, count):
         for number in range(1, count + 1):
-            people = {"starter": Player(number, "A"), "invited": (Player(100 + number, "B"),)}
+            deadline = replace(model.deadlines[0], invited=(Player(100 + number, "B"),))
+            people = {"starter": Player(number, "A"), "deadlines": (deadline,)}
             await organiser.create(replace(model, id=f"{kind.name}{number}", kind=kind, **people), partial(sleep, 0, 0))
 
     await fill(OPEN, 15)
@@ -226,6 +228,9 @@ async def test_each_kind_has_limits_of_its_own(club):
         ("15d", "14 days"),
         ("0m", "14 days"),
         ("30s", "14 days"),
+        ("1,5h", "Is `1,5h` one length of time"),
+        ("1h 30", "Is `1h 30` one length of time"),
+        ("1 hour 30 easy", "Is `1 hour 30` one length of time"),
         ("banana", "`banana`"),
         ("@Bob", "pick them from the list"),
         ('"Week 2', "at each end"),
@@ -281,7 +286,12 @@ async def test_only_the_bare_word_closes_and_never_someone_elses_in_another_chan
         ("1h30m", 90),
         ("1h30", 90),
         ("1h30 min", 90),
-        ("1h 30", 60),
+        ("1h 30 hands", 60),
+        ("1h 30m", 90),
+        ("1.5h", 90),
+        ("1.5小时", 90),
+        ("8,20m", 20),
+        ("8，2小时", 120),
         ("十题半小时", 30),
         ("一周", 10080),
         ("一个半小时", 90),
@@ -295,6 +305,11 @@ async def test_only_the_bare_word_closes_and_never_someone_elses_in_another_chan
 )
 async def test_durations(club, typed, minutes):
     assert f"<t:{club.env.now().timestamp() + 60 * minutes:.0f}:R>" in (await offer(club, typed)).content
+
+
+@pytest.mark.parametrize("typed", ["1,5h", "1h 30", "1.5 hours"])
+def test_a_duration_by_itself_is_in_no_doubt(typed):
+    assert read_minutes(typed) == 90
 
 
 async def test_a_hand_left_open_at_the_close_counts_its_time_and_is_reviewed(club):

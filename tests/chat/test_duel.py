@@ -213,7 +213,7 @@ async def test_a_duel_needs_one_other_person(club):
     assert club.env.bot.app.challenges.in_guild(club.guild.id) == []
 
 
-async def test_a_hand_that_a_resignation_cut_short_is_no_miss_but_keeps_its_word_in_the_file(club):
+async def test_a_hand_that_a_resignation_cut_short_is_no_miss(club):
     post = await duel(club)
     for member, move in ((club.ann, "r"), (club.bob, "s")):
         await attempt(club, member, post, move)
@@ -222,7 +222,10 @@ async def test_a_hand_that_a_resignation_cut_short_is_no_miss_but_keeps_its_word
     assert f"❌⬜ {club.bob.mention}" in club.last.content
     panel = await club.boss.click(post, label="Manage")
     assert "Hand 2" not in private(panel)
-    assert [list(row.values())[7::2] for row in await sheet(panel)] == [["solved", "missed"], ["missed", "missed"]]
+    assert [list(row.values())[7::2] for row in await sheet(panel)] == [
+        ["solved", "unfinished"],
+        ["missed", "unfinished"],
+    ]
 
 
 async def test_duel_close_closes_the_callers_duel_and_nothing_else(club):
@@ -262,6 +265,15 @@ async def test_a_chinese_duel_on_an_english_server_is_chinese_throughout(club):
     for text in told:
         assert re.search("[一-鿿]", text)
         assert set(re.findall("[A-Za-z]{3,}", text)) <= {"Ann", "Bob"}
+
+
+async def test_a_forgotten_opponent_is_in_no_list_and_gets_no_rematch(club):
+    post = await duel(club)
+    await club.env.bot.app.organiser.forget(club.ann.id)
+    assert private(await club.bob.click(post, label="Manage")).splitlines()[1:] == ["Bob has not begun."]
+    assert "up to" not in (await attempt(club, club.bob, post, "rr"))[1]
+    assert "is over" in club.last.content
+    assert labels(club.last) == []
 
 
 async def test_a_keypad_stops_naming_an_opponent_who_has_been_forgotten(club):

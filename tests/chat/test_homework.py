@@ -1,51 +1,17 @@
 """Homework: marks that stay private, and the same hands set again."""
 
 import re
-from collections import defaultdict
+from dataclasses import replace
 
-import discord
 import pytest
 
-from tests.support.challenges import DAY, attempt, close, offer, press, set_again, sheet
+from game.play.state import Player
+from tests.support.challenges import EVERYONE, attempt, close, offer, press, sent_to_each, set_again, sheet, text_of
 from tests.support.club import labels, private
 from tests.support.exports import exported, rows_of
 from tests.support.playing import hand_in
 
-EVERYONE = None
-
 pytestmark = pytest.mark.usefixtures("fewer_checks")
-
-
-def sent_to_each(club):
-    """All that the bot has sent or edited, as the bodies of its requests, by the id of whoever could see it.
-
-    It goes by each request's address, so it includes what a timer or someone else's press brought about.
-    """
-    interactions, sent = club.env.backend.interactions.values(), defaultdict(list)
-    ephemeral = {each.message_id for each in interactions if each.ephemeral}
-    for request in club.env.http_requests:
-        if request.method not in ("POST", "PATCH") or not request.json:
-            continue
-        body = request.json.get("data", request.json)
-        answered = next((each for each in interactions if each.token in request.path.split("/")), None)
-        if answered is None:
-            is_private = False
-        elif (
-            request.method == "PATCH"
-            or request.json.get("type") == discord.InteractionResponseType.message_update.value
-        ):
-            edited = request.path.rpartition("/")[2]
-            message = int(edited) if edited.isdigit() else answered.message_id or answered.source_message_id
-            is_private = message in ephemeral
-        else:
-            is_private = "content" not in body or body.get("flags", 0) & discord.MessageFlags.ephemeral.flag
-        sent[answered.user_id if is_private else EVERYONE].append(body)
-    return sent
-
-
-def text_of(bodies):
-    assert not any(body.get("attachments") or body.get("embeds") for body in bodies)
-    return "\n".join(body.get("content") or "" for body in bodies)
 
 
 async def test_through_a_term_a_pupil_is_sent_no_mark_but_their_own(club):
@@ -75,7 +41,7 @@ async def test_through_a_term_a_pupil_is_sent_no_mark_but_their_own(club):
         await set_again(teacher, post, user=[ravi, quin], channel=[second], text="1h")
         await attempt(club, ravi, club.posts(second)[-1], "rs")
         await club.wait(3600)
-        assert "Solutions" in club.posts(second)[-1].content
+        assert "is over" in club.posts(second)[-1].content
         await look_around(post)
         report = private(await teacher.click(post, label="Manage"))
         assert [line for line in report.splitlines() if re.match("[✅💡❌]", line)] == [
@@ -91,10 +57,10 @@ async def test_through_a_term_a_pupil_is_sent_no_mark_but_their_own(club):
         assert not any(other.name in told or other.mention in told for other in pupils if other is not pupil)
     public = text_of(sent[EVERYONE])
     assert public.count("is over") == 4
-    assert not re.search(r"Pia|Quin|Ravi|[✅💡❌🥇]|#\d+\b(?!>)|%|played", public)
+    assert not re.search(r"Pia|Quin|Ravi|[✅💡❌🥇]|#\d+\b(?!>)|%|played|Solutions", public)
     for line in public.splitlines():
         if re.search(r"<@\d", line):
-            assert f"or {ravi.mention} {quin.mention}" in line  # only as those whom a copy is for
+            assert f"or {ravi.mention} {quin.mention}" in line  # only as those whom a deadline is for
     assert "no games to show" in await club.say(quin, f"!stats {pia.mention}")
 
 
@@ -129,7 +95,7 @@ async def test_a_pupil_who_was_cut_off_goes_on_with_their_score_hints_and_time(c
     assert "✅" not in private(await pia.click(first, label="My result")).splitlines()[1]
     assert "Done" in private(await set_again(club.ann, first, role=[role]))
     again = club.last
-    resumed = private(await pia.click(first, label="My result"))
+    resumed = private(await pia.click(again, label="Play"))
     assert hand_in(resumed) == hand_in(left)
     assert "Hand 2 of 3" in resumed
     assert "Solved **1**" in resumed
@@ -139,11 +105,18 @@ async def test_a_pupil_who_was_cut_off_goes_on_with_their_score_hints_and_time(c
     for post in (first, again):
         (row,) = await sheet(await club.ann.click(post, label="Manage"))
         assert [row[column] for column in ("solved", "hints", "seconds", "finished")] == ["3", "2", "43.0", "1"]
-    assert [list(row.values())[2:] for row in rows_of((await exported(club))["marks.csv"])] == [["3"]]
     assert "You solved 3 of 3" in private(await pia.click(again, label="Play"))
+    await close(club.ann, again)
+    files = {name: rows_of(text) for name, text in (await exported(club)).items()}
+    assert [list(row.values())[2:] for row in files["marks.csv"]] == [["3", "1"]]
+    (result,) = files["results.csv"]
+    assert [(row["hand"], row["game"]) for row in files["hands.csv"]] == [(hand, result["game"]) for hand in "123"]
+    assert club.results() == [("Pia", "3", "challenge")]
+    assert list(club.config.toplist.parent.glob("*.kept-*")) == []
+    assert await club.store.hands.count_to_review(pia.id) == 0  # in public
 
 
-async def test_an_open_attempt_outlasts_the_first_close_only_if_a_copy_is_for_its_pupil(club):
+async def test_an_open_attempt_outlasts_the_first_close_only_if_its_pupil_has_a_later_end(club):
     second, dee = club.guild.create_text_channel("second"), club.join("Dee")
     first = await offer(club, '2 1h "Week 1"')
     keypads = {member: await club.keypad(member, first) for member in (club.bob, club.cy, dee)}
@@ -158,49 +131,11 @@ async def test_an_open_attempt_outlasts_the_first_close_only_if_a_copy_is_for_it
     assert "You solved 0 of 2" in private(await dee.click(first, label="My result"))
 
 
-async def test_the_starter_of_an_open_challenge_is_not_shown_homework_that_was_made_of_it(club):
-    role = club.guild.create_role("Class")
-    first = await offer(club, "1")
-    await set_again(club.boss, first, role=[role])
-    homework = club.last
-    await attempt(club, club.join("Pia", roles=[role]), homework, "r")
-    await attempt(club, club.join("Quin", roles=[role]), homework, "")
-    await close(club.boss, homework)
-    assert "Players: 0" in private(await club.ann.click(first, label="Manage"))
-    assert "✅ Pia" in private(await club.boss.click(first, label="Manage"))
-
-
-async def test_homework_does_not_go_on_where_its_marks_would_be_public(club):
-    role = club.guild.create_role("Class")
-    pia, public = club.join("Pia", roles=[role]), await offer(club, "2")
-    await set_again(club.ann, public, role=[role], text="1h")
-    await attempt(club, pia, club.last, "r")
-    assert "Hand 2 of 2" in private(await pia.click(public, label="Play"))
-    await club.wait(3600)
-    assert "You solved 1 of 2" in private(await pia.click(public, label="Play"))
-    told = await club.wait(DAY)
-    assert "is over" in told
-    assert "Pia" not in told
-
-
-async def test_whoever_could_read_the_report_does_not_compete_in_a_copy(club):
-    dee = club.join("Dee")
-    first = await offer(club, "1")
-    heads = club.guild.create_role("Heads", permissions=discord.Permissions(manage_guild=True))
-    head = club.join("Head", roles=[heads])
-    await press(head, first, "Show the cards")
-    await set_again(club.boss, first)
-    again = club.last
-    for member in (club.ann, club.boss, head, dee):
-        await attempt(club, member, again, "r")
-    assert [row["player"] for row in await sheet(await club.boss.click(again, label="Manage"))] == ["Dee"]
-
-
-async def test_no_export_has_hands_that_are_open_in_a_copy(club):
+async def test_no_export_has_hands_that_are_open_for_anyone(club):
     first = await offer(club, '1 "Week 1"')
     await attempt(club, club.bob, first, "r")
-    await set_again(club.ann, first, text="1h")
     await close(club.ann, first)
+    await set_again(club.ann, first, text="1h")
     assert rows_of((await exported(club))["hands.csv"]) == []
     await club.wait(3600)
     assert len(rows_of((await exported(club))["hands.csv"])) == 1
@@ -221,9 +156,37 @@ async def test_each_column_of_marks_has_its_own_name(club):
     for title in ("Homework", "Homework #2", "homework", "", ""):
         await club.say(club.ann if title else club.bob, f'!challenge 1 "{title}"')
     now = f"{club.env.now():%Y-%m-%d %H:%M}"
-    assert (await exported(club))["marks.csv"].strip().split(",")[2:] == [
+    assert (await exported(club))["marks.csv"].strip().split(",")[2:7] == [
         f"{title} (out of 1)" for title in ("Homework", "Homework #2", "homework #3", now, f"{now} #2")
     ]
+
+
+async def test_marks_have_a_row_for_whoever_has_begun_and_no_column_for_what_closed_unplayed(club):
+    unplayed = await offer(club, '1 "Week 1"')
+    await attempt(club, club.ann, unplayed, "r")
+    await close(club.ann, unplayed)
+    post = await offer(club, '2 "Week 2"')
+    for member, moves in ((club.ann, "rr"), (club.bob, "hr"), (club.cy, "")):
+        await attempt(club, member, post, moves)
+    assert rows_of((await exported(club))["marks.csv"]) == [
+        {"player": name, "player_id": f"id{who.id}", "Week 2 (out of 2)": mark, "Week 2 (unaided, out of 2)": unaided}
+        for name, who, mark, unaided in (("Bob", club.bob, "2", "1"), ("Cy", club.cy, "0", "0"))
+    ]
+
+
+async def test_a_title_makes_homework_even_for_one_pupil_but_not_of_a_duel(club):
+    await attempt(club, club.bob, await offer(club, f'1 "Week 2" {club.bob.mention}'), "r")
+    assert club.last.content.startswith(f"🎯 **Week 2 is over** for {club.bob.mention}.\n-# **My result**")
+    await club.say(club.ann, f'!duel {club.bob.mention} "Final"')
+    assert "Decline" in labels(club.last)
+
+
+async def test_the_report_command_finds_homework_behind_any_number_of_challenges(club):
+    await offer(club, '1 "Week 1"', club.boss)
+    (homework,) = club.env.bot.app.challenges
+    for number in range(30):
+        await club.store.challenges.add(replace(homework, id=str(number), starter=Player(5, "Eve"), title="Other"))
+    assert "Week 1" in private(await club.boss.slash(club.channel, "challenge", action="report"))
 
 
 async def test_forgetme_warns_of_open_homework_and_says_what_it_cannot_remove(club):

@@ -332,6 +332,7 @@ async def test_a_private_keypad_says_when_time_is_up_or_its_challenge_has_closed
     assert "can't be stopped" in (await forged(club, club.ann, ids(homework)[0][:-1] + "stop")).response.content
     await club.tap_out(club.ann, homework)
     await club.say(club.boss, "!challenge close")
+    await club.boss.click(club.last, label="Close it now")
     assert "challenge has closed" in club.now(homework).content
     assert "You solved 1 of 3" in private(await club.ann.click(homework, label="My result"))
 

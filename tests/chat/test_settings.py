@@ -185,7 +185,7 @@ def test_what_is_no_time_zone_is_refused(typed):
 
 
 async def test_a_stored_zone_keeps_its_meaning(store):
-    for zone in ("EST", "MST", "PST8PDT", "Etc/GMT-8", "Etc/GMT+8", "Etc/GMT-0", "GB-Eire", "US/Pacific", "UTC+5:30"):
+    for zone in ("Etc/GMT+5", "PST8PDT", "Etc/GMT-8", "Etc/GMT+8", "Etc/GMT-0", "GB-Eire", "US/Pacific", "UTC+5:30"):
         await store.servers.change(1, "timezone", zone)
         await store.servers.load()
         assert store.servers[1].timezone == zone

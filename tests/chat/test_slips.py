@@ -148,7 +148,7 @@ async def test_a_double_tap_on_manage_does_not_show_the_cards(club):
     await club.wait(0.25)
     await club.ann.click(panel, label="Show the cards", at_once=True)
     (challenge,) = club.env.bot.app.challenges.in_guild(club.guild.id)
-    assert challenge.spoiled == ()
+    assert challenge.excluded == ()
 
 
 async def test_a_double_tap_on_a_races_winning_key_does_not_start_another(club):

@@ -3,6 +3,7 @@
 import discord
 import pytest
 
+from bot.challenges.terms import Closing
 from bot.chat.wire.post import length
 from bot.words.challenges import read_challenge
 from tests.support.challenges import (
@@ -113,28 +114,24 @@ async def test_set_again_shares_a_column_keeps_the_secret_and_gives_no_second_at
     first = await offer(club, '2 "Week 1"')
     hands, _ = await attempt(club, club.bob, first, "rs")
     await attempt(club, club.cy, first, "r")
-    assert "**Week 1** for everyone" in private(await set_again(club.ann, first, channel=[second], text="3d"))
+    assert f"For everyone · <#{second.id}>" in private(await set_again(club.ann, first, channel=[second], text="3d"))
     (again,) = club.posts(second)
-    assert "second attempt" in private(await club.bob.click(again, label="Play"))
+    assert "You solved 1 of 2" in private(await club.bob.click(again, label="Play"))
     assert hand_in(private(await club.cy.click(again, label="Play"))) == hands[1]
-    told = await club.wait(DAY)
-    assert "2 hands stay secret" in told
-    assert "Solutions" not in told
-    panel = await club.boss.click(first, label="Manage")
-    assert "Hand 2: 1 of 1" in private(panel)
-    assert len(panel.response.message.attachments) == 1
+    await club.wait(DAY)
+    assert "in an open challenge" in await club.say(dee, "!solve " + " ".join(map(str, hands[0])))
     assert (await attempt(club, dee, again, "rr"))[0] == hands
-    assert "Solutions" in await club.say(club.ann, "!challenge close", second)
+    await close(club.ann, again)
 
     await set_again(club.ann, first, user=[eve, dee])
     assert notified(club) == {eve.id, dee.id}
-    assert "second attempt" in private(await dee.click(club.last, label="Play"))
+    assert "You solved 2 of 2" in private(await dee.click(club.last, label="Play"))
     await attempt(club, eve, club.last, "ss")
     await attempt(club, dee, await offer(club, f"3 {dee.mention} {club.join('Fay').mention}"), "r")
     await attempt(club, club.bob, await offer(club, f"1 {club.bob.mention}"), "r")
     rows = rows_of((await exported(club))["marks.csv"])
-    assert list(rows[0])[2:] == ["Week 1 (out of 2)", f"{club.env.now():%Y-%m-%d %H:%M} (out of 3)"]
-    assert [(name, *marks) for name, _, *marks in map(dict.values, rows)] == [
+    assert list(rows[0])[2:4] == ["Week 1 (out of 2)", f"{club.env.now():%Y-%m-%d %H:%M} (out of 3)"]
+    assert [(name, *marks[:2]) for name, _, *marks in map(dict.values, rows)] == [
         ("Bob", "1", ""),
         ("Cy", "1", ""),
         ("Dee", "2", "1"),
@@ -144,11 +141,11 @@ async def test_set_again_shares_a_column_keeps_the_secret_and_gives_no_second_at
 
 
 async def test_it_is_not_set_again_where_either_cannot_post(club):
-    post, denied = await offer(club), discord.PermissionOverwrite(send_messages=False)
+    post, denied = await offer(club, '"Week 1"'), discord.PermissionOverwrite(send_messages=False)
     news = club.guild.create_text_channel("news", overwrites={club.ann: denied})
     for channel in (news, club.channel_without("send_messages")):
         assert "Nothing was set" in private(await set_again(club.ann, post, channel=[channel]))
-    assert len(club.env.bot.app.challenges.in_guild(club.guild.id)) == 1
+    assert [len(each.deadlines) for each in club.env.bot.app.challenges] == [1]
 
 
 @pytest.mark.parametrize("named", [1, 3])
@@ -173,14 +170,14 @@ async def test_whoever_knows_the_hands_and_is_forgotten_stays_out_until_the_clos
     await attempt(club, club.bob, post, "")
     await attempt(club, club.cy, post, "s")
     await club.store.database.write(
-        "INSERT INTO challenges (id, board, terms) VALUES ('bad', 1, ?)", f'{{"spoiled":[{club.ann.id}'
+        "INSERT INTO challenges (id, board, terms) VALUES ('bad', 1, ?)", f'{{"excluded":[{club.ann.id}'
     )
     for member in (club.ann, club.bob, club.cy, club.boss):
         await forget(club, member)
         assert "have been removed" in club.last.content
     await club.restart()
     for member in (club.ann, club.bob, club.cy):
-        assert "second attempt" in private(await member.click(post, label="Play"))
+        assert "already seen" in private(await member.click(post, label="Play"))
     assert hand_in(private(await club.boss.click(post, label="Play")))
     await club.wait(DAY)
     for table in ("used_attempts", "set_aside"):
@@ -194,16 +191,29 @@ async def test_being_forgotten_ends_a_race_in_ones_dm(club):
     assert (list(club.env.bot.host.seats), await club.store.database.read("SELECT id FROM matches")) == ([], [])
 
 
-async def test_results_that_discord_refuses_are_not_tried_again(club):
+async def test_results_that_discord_refuses_are_tried_again_after_an_hour(club):
     post = await offer(club, "1 1m")
     club.env.inject_error("POST", "/channels/*/messages", status=403, code=50013)
-    await club.wait(600)
-    assert (club.posts(), await club.store.challenges.running()) == ([post], [])
+    await club.wait(3000)
+    assert club.posts() == [post]
+    assert "is over" in await club.wait(700)
 
 
-async def test_one_that_was_closed_but_not_posted_is_wound_up_at_the_start(club):
+@pytest.mark.parametrize(("lost_for", "posts"), [(600, 2), (8 * DAY, 1)])
+async def test_results_wait_a_week_for_the_permission_to_post(fewer_checks, club, monkeypatch, lost_for, posts):
+    monkeypatch.setattr("bot.hosting.organiser._CHECK_SECONDS", lost_for // 10)
+    await offer(club, "1 1m")
+    with monkeypatch.context() as patch:
+        patch.setattr("bot.chat.topics.results.own_permissions", lambda *_: discord.Permissions.none())
+        assert await club.wait(lost_for) == ""
+    await club.wait(lost_for)
+    assert (len(club.posts()), await club.store.challenges.running()) == (posts, [])
+
+
+async def test_one_that_was_closed_but_not_posted_is_finished_at_the_start(club):
     await attempt(club, club.bob, await offer(club, "2"), "r")
-    await club.store.database.write("UPDATE challenges SET closed = 1")
+    (challenge,) = club.env.bot.app.challenges
+    await club.env.bot.app.challenges.close(challenge.id, [0], Closing.EARLY)
     await club.restart()
     assert "is over" in club.last.content
     assert club.results() == [("Bob", "1", "challenge")]
@@ -223,7 +233,7 @@ async def test_a_title_is_never_taken_for_a_time_or_passed_over_in_closing(club)
 
 
 async def test_whoever_played_it_where_it_was_set_again_has_begun(club):
-    await club.say(club.boss, f"!challenge 1 {club.bob.mention} {club.cy.mention}")
+    await club.say(club.boss, f'!challenge 1 "Week 1" {club.bob.mention} {club.cy.mention}')
     first = club.last
     panel = (await club.boss.click(first, label="Manage")).response.message
     await club.boss.submit_modal(await club.boss.click(panel, label="Set again"), {})

@@ -75,4 +75,4 @@ async def test_a_database_is_upgraded_only_once_the_older_bot_has_stopped(bot):
     older_bot.release()
 
     await bot.start()
-    assert bot.query("PRAGMA user_version") == [(4,)]
+    assert bot.query("PRAGMA user_version") == [(5,)]

@@ -3,24 +3,31 @@
 import logging
 import shutil
 from dataclasses import replace
+from itertools import count
+from unittest.mock import patch
 
 import pytest
 
-from bot.chat.topics import COMMANDS
 from bot.storage import open_store
 from tests.support.club import Club, new_client
 from tests.support.playing import right
+
+FIRST_PUPIL = 1456074527866880003  # of format 4
 
 
 class OldClub(Club):
     """The server of a write_format script, with a way to press the buttons that the release left there."""
 
     def __init__(self, env, store, config, release):
-        super().__init__(env, store, config)
+        # Simcord counts its ids, and the script's began after those of the release's slash commands.
+        with patch.object(env.backend, "snowflake", count(release.guild).__next__):
+            super().__init__(env, store, config)
+            roles = [self.guild.create_role("Class")] if release.format >= 3 else []
+            self.ming = self.join("小明", roles=roles)
+            self.races, self.hunts, self.maths = map(self.guild.create_text_channel, ("races", "hunts", "maths"))
+        with patch.object(env.backend, "snowflake", count(FIRST_PUPIL).__next__):
+            self.pupils = {name: self.join(name, roles=roles) for name in ("Pia", "Quin", "Ravi", "Sam")}
         self.buttons = release.offered["buttons"]
-        roles = [self.guild.create_role("Class")] if release.format >= 3 else []
-        self.ming = self.join("小明", roles=roles)
-        self.races, self.hunts = (self.guild.create_text_channel(name) for name in ("races", "hunts"))
 
     def old_post(self, button, label, channel=None):
         assert button in self.buttons
@@ -44,10 +51,8 @@ async def store(release, config):
 
 
 @pytest.fixture
-async def simcord_bot(release, config, exact_seconds, monkeypatch):
-    """A bot on an empty database, with as many commands as the release had, so that simcord gives the same ids."""
-    commands = {old["name"]: COMMANDS[old["name"]] for old in release.offered["commands"]}
-    monkeypatch.setattr("bot.chat.client.COMMANDS", commands)
+async def simcord_bot(config, exact_seconds, monkeypatch):
+    """A bot on an empty database, to make the server with."""
     monkeypatch.setattr("bot.chat.throttle.BURST", 100)
     monkeypatch.setattr("bot.chat.topics.daily._CHECK_SECONDS", 24 * 3600)
     folder = config.database.parent
@@ -60,7 +65,6 @@ async def club(release, store, simcord_env, config, caplog):
     """The server as it was, with today's bot on the released database. Afterwards it checks that no error is logged."""
     club = OldClub(simcord_env, store, config, release)
     await simcord_env.settle()
-    assert club.guild.id == release.guild
     await club.wait(release.seconds)
     await club.restart()
     yield club

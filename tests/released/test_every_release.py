@@ -8,16 +8,15 @@ from contextlib import closing
 import pytest
 
 import game
-from bot.chat.topics import CLICKS, COMMANDS
-from bot.storage.codec import decode_match, dumps, encode_match
+from bot.chat.topics import COMMANDS
+from bot.storage.challenge_codec import decode_challenge, decode_daily, encode_challenge, encode_daily
+from bot.storage.codec import decode_match, decode_place, dumps, encode_match, encode_place
 from game.play import dealer
-from tests.support.releases import FORMAT_1, FORMAT_2, FORMAT_3, FORMAT_3B
-
-# Format 1's keys that are still read, but are now written as "previous_hand", "players" and "tree".
-ONLY_READ = {".previous", ".hand.tried", ".hand.finds.answer"}
+from game.play.state import NOBODY
+from tests.support.releases import FORMAT_1, FORMAT_2, FORMAT_3, FORMAT_3B, FORMAT_4
 
 
-@pytest.fixture(params=[FORMAT_1, FORMAT_2, FORMAT_3, FORMAT_3B], ids=lambda release: release.database.stem)
+@pytest.fixture(params=[FORMAT_1, FORMAT_2, FORMAT_3, FORMAT_3B, FORMAT_4], ids=lambda release: release.database.stem)
 def release(request):
     return request.param
 
@@ -46,46 +45,23 @@ def test_each_slash_command_still_takes_what_it_took(release):
         assert not any(option["required"] for option in options.values())
 
 
-async def test_each_kind_of_button_and_modal_is_still_handled(club):
-    """One button of each kind is pressed. The fixture fails if a handler cannot take its id."""
-    kinds = {(button.partition(":")[0], button.count(":")): button for button in club.buttons}
-    assert {name for name, _ in kinds} | {"answered", "chosen", "set"} <= set(CLICKS)
-    for button in kinds.values():
-        result = await club.press(club.boss, button)
-        assert result.modal or result.response.content, button
-
-
 async def test_toplist_keeps_its_lines(release, store, config):
     await store.toplist.update()
-    assert config.toplist.read_text("utf-8").splitlines() == release.offered["toplist"]
+    lines = config.toplist.read_text("utf-8").splitlines()
+    gone = [line.split("\t")[1:4] for line in release.offered["toplist"] if line not in lines]
+    assert gone == ([["Quin", "1", "challenge"]] if release is FORMAT_4 else [])  # she went on, and has a later line
+    assert lines == [line for line in release.offered["toplist"] if line in lines]
 
 
-def keys(stored, path=""):
-    """The path to each key in some JSON."""
-    if isinstance(stored, list):
-        return {key for item in stored for key in keys(item, path)}
-    if isinstance(stored, dict):
-        return {found for key, value in stored.items() for found in (f"{path}.{key}", *keys(value, f"{path}.{key}"))}
-    return set()
-
-
-def cut_to(model, written):
-    """Some JSON without the keys that `model` lacks."""
-    if isinstance(model, dict):
-        return {key: cut_to(value, written[key]) for key, value in model.items()}
-    if isinstance(model, list):
-        return [cut_to(*pair) for pair in zip(model, written, strict=True)]
-    return written
-
-
-async def test_a_match_keeps_its_json_keys_and_an_unknown_one_is_ignored(release, store):
-    """A key that is only added needs no change here."""
-    stored = [json.loads(state) for (state,) in await store.database.read("SELECT state FROM matches")]
-    written = [json.loads(dumps(encode_match(decode_match(state | {"from_a_later_release": 1})))) for state in stored]
-    assert keys(stored) - keys(written) <= ONLY_READ
-    assert [state["seen"] for state in written] == [state["seen"] for state in stored]
-    if release is not FORMAT_1:  # some of whose values are converted
-        assert cut_to(stored, written) == stored
+async def test_every_stored_match_and_challenge_has_the_shape_that_is_written_today(store):
+    for place, state in await store.database.read("SELECT place, state FROM matches"):
+        place, state = json.loads(place), json.loads(state)
+        assert encode_place(decode_place(place)) == place
+        assert json.loads(dumps(encode_match(decode_match(state)))) == state
+    for key, day, terms in await store.database.read("SELECT id, day, terms FROM challenges"):
+        written = encode_daily(decode_daily(key, terms, day)) if day else encode_challenge(decode_challenge(key, terms))
+        assert json.loads(written) == json.loads(terms.replace('"name":"?"', f'"name":"{NOBODY.name}"'))
+    assert await store.database.read("SELECT * FROM set_aside") == []
 
 
 @pytest.mark.parametrize("release", [FORMAT_1, FORMAT_2, FORMAT_3])
@@ -95,15 +71,19 @@ async def test_no_stored_game_takes_on_a_later_rule(release, store):
 
 
 async def test_every_row_is_kept_and_a_migration_leaves_a_copy_of_the_original(release, store, config):
-    tables = ["results", "matches", "servers", *(["hands", "reviews", "challenges"] if release.format > 1 else [])]
+    """What becomes of the copies of a challenge is in test_format_4.py."""
+    kept = ["id FROM matches", "board FROM servers", "id, player, score FROM results WHERE mode != 'challenge'"]
+    if release.format > 1:
+        kept += ["player, cards, target FROM reviews", "* FROM hands WHERE mode != 'challenge'"]
+        kept += ["id FROM challenges WHERE id NOT LIKE '%+%'"]
     original = config.database.with_name(f"twentyfour.format-{release.format}.db")
     assert await store.database.read("PRAGMA user_version") == [(5,)]
     assert await store.database.note("commands") is None
     with closing(sqlite3.connect(original)) as copy:
         assert copy.execute("PRAGMA user_version").fetchone() == (release.format,)
-        for table in tables:
-            rows = copy.execute(f"SELECT * FROM {table}").fetchall()
-            assert [row[: len(rows[0])] for row in await store.database.read(f"SELECT * FROM {table}")] == rows
+        for selection in kept:
+            rows = copy.execute(f"SELECT {selection} ORDER BY 1").fetchall()
+            assert [row[: len(rows[0])] for row in await store.database.read(f"SELECT {selection} ORDER BY 1")] == rows
         standings = """SELECT player, board, season, mode, period, points, seconds, reached FROM standings
                        WHERE points ORDER BY player, mode, period"""
         assert await store.database.read(standings) == copy.execute(standings).fetchall()

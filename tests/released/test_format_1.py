@@ -1,12 +1,8 @@
 """What is particular to the database and the buttons that ac6dd87 wrote."""
 
-import json
-
 import pytest
 
-from bot.storage.codec import decode_match, dumps, encode_match
 from game.play.rules import Mode
-from game.reading.verdict import CHATTER
 from tests.support.club import private
 from tests.support.playing import hand_in
 from tests.support.releases import FORMAT_1, NEW_YEAR
@@ -31,7 +27,6 @@ async def test_settings_and_results_open_whole(store):
     assert [(standing.name, standing.points) for standing in top] == [("小明", 5), ("Ann", 3)]  # Bob scored 0
     cy = await store.boards.stats(CLUB, 1456074443980800025)
     assert (cy.games, cy.right) == (4, 4)  # with his practice
-    assert [await store.hands.is_newcomer(player) for player in (top[0].player, 1)] == [False, True]
 
 
 async def test_an_open_game_of_every_mode_opens_whole(store):
@@ -45,12 +40,9 @@ async def test_an_open_game_of_every_mode_opens_whole(store):
     }
 
 
-async def test_a_stored_hunt_does_not_depend_on_the_judge(store, monkeypatch):
+async def test_a_hunts_find_is_read_once_by_the_migration(store):
     (hunt,) = (saved.match for saved in await store.matches.load(terminal=False) if saved.match.rules.collects)
-    monkeypatch.setattr("bot.storage.codec.judge", lambda *_: CHATTER)
-    assert str(decode_match(json.loads(dumps(encode_match(hunt)))).hand.finds[0].expression) == "9+8+4+3"
-    (unread,) = (saved.match for saved in await store.matches.load(terminal=False) if saved.match.rules.collects)
-    assert (unread.score, unread.hand.finds) == (1, ())
+    assert (hunt.score, [str(find.expression) for find in hunt.hand.finds]) == (1, ["9+8+4+3"])
 
 
 async def test_its_open_games_and_their_buttons_play_on(club):

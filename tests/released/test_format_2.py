@@ -22,7 +22,7 @@ def release():
 
 async def test_settings_boards_and_careers_open_whole(store):
     settings = store.servers[CLUB]
-    assert (settings.prefix, settings.lives, settings.seconds, settings.timezone) == ("?", 4, 90, "EST")
+    assert (settings.prefix, settings.lives, settings.seconds, settings.timezone) == ("?", 4, 90, "Etc/GMT+5")
     tops = [await store.boards.top(CLUB, mode, "all", NEW_YEAR, 0) for mode in (Mode.SOLO, Mode.RACE, Mode.DAILY)]
     assert [[(row.name, row.points) for row in top] for top in tops] == [
         [("小明", 5), ("Ann", 3)],

@@ -15,7 +15,11 @@ import simcord
 from bot.chat.topics import COMMANDS
 from bot.config import Config
 from bot.storage import open_store
-from tests.chat.conftest import Club, new_client
+
+try:
+    from tests.support.club import Club, new_client
+except ImportError:  # before 8eb4489
+    from tests.chat.conftest import Club, new_client
 
 
 def write(number, play, every_hand):

@@ -13,7 +13,7 @@ from game.play.rules import Mode, rules_for
 from game.play.skill import Skill
 from game.play.state import Player, Tally
 from game.play.turns import start
-from tests.support.playing import NOON, record
+from tests.support.playing import NOON
 
 HOUR, DAY = 3600, 24 * 3600
 ANN, BOB, CY = Player(7, "Ann"), Player(8, "Bob"), Player(9, "Cy")
@@ -65,11 +65,10 @@ async def test_a_late_rival_ranks_no_race_that_is_unranked_for_another_reason(st
     assert await points(store, Mode.RACE) == []
 
 
-async def test_a_newcomer_has_finished_no_hand_and_no_game_anywhere(store):
-    await record(store, "Ann", 0, player=ANN.id, scope_id=5)
+async def test_a_newcomer_has_finished_no_hand_anywhere(store):
     match = start(rules_for(Mode.SOLO, Deck()), BOB, 1, NOON)
     await store.matches.save("open", PLACE, match, (Played(BOB, 1, (1, 2, 3, 4), 24, Result.SKIPPED, 3),), NOON)
-    assert [await store.hands.is_newcomer(player.id) for player in (ANN, BOB, CY)] == [False, False, True]
+    assert [await store.hands.is_newcomer(player.id) for player in (BOB, CY)] == [False, True]
 
 
 async def test_a_hand_that_was_answered_wrongly_is_to_be_reviewed_and_one_only_stopped_is_not(store):

@@ -7,7 +7,7 @@ from datetime import date
 
 import pytest
 
-from bot.challenges.terms import Challenge, Daily
+from bot.challenges.terms import Challenge, Daily, Deadline
 from bot.place import Place, daily_id
 from bot.storage import open_store
 from bot.storage.backups import restore
@@ -38,7 +38,7 @@ async def fill(store, guild, name):
         await store.matches.save(key, place, skipped.match, skipped.played, NOON)
     series, day = (as_puzzle((3, 8, 12, 13), 24),), date(2027, 1, 15)
     await store.challenges.add_daily(guild, Daily(daily_id(guild, day), Deck(), series, day))
-    challenge = Challenge(name, Deck(), series, place, player, NOON, NOON + 60, spoiled=(8,))
+    challenge = Challenge(name, Deck(), series, place, player, NOON, (Deadline(9, NOON + 60),), excluded=(8,))
     await store.challenges.add(challenge)
     await store.forget(8)  # which leaves a digest
     await store.scrub()
@@ -128,7 +128,7 @@ async def test_no_restore_brings_back_a_forgotten_player_even_one_with_no_result
         await store.matches.save("own", place, start(rules_for(Mode.SOLO, Deck()), gone, 1, NOON), (), NOON)
         race = start(rules_for(Mode.RACE, Deck()), gone, 1, NOON)
         await store.matches.save("race", place, replace(race, tallies=(Tally(gone, 1), Tally(stayer, 2))), (), NOON)
-        await store.challenges.add(Challenge("set", Deck(), series, place, gone, NOON, NOON + 60))
+        await store.challenges.add(Challenge("set", Deck(), series, place, gone, NOON, (Deadline(9, NOON + 60),)))
         copy = copied(config)
         await store.forget(gone.id)
     await asyncio.to_thread(restore, config, copy)

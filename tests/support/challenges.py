@@ -3,13 +3,15 @@
 import csv
 import io
 import re
+from collections import defaultdict
 
 import discord
 
-from tests.support.club import labels, private
+from tests.support.club import private
 from tests.support.playing import hand_in, right
 
 DAY = 24 * 3600
+EVERYONE = None  # stands for a reader in `sent_to_each`
 
 
 async def offer(club, options="3", member=None):
@@ -40,10 +42,7 @@ async def press(member, post, name):
 
 
 async def close(member, post):
-    """Close the copy that this post offers, which is the first if there is a choice."""
     asked = await press(member, post, "Close")
-    if "1" in labels(asked.response.message):
-        asked = await member.click(asked.response.message, label="1")
     return await member.click(asked.response.message, label="Close it now")
 
 
@@ -62,7 +61,7 @@ async def forget(club, member):
 
 
 def is_offer(request):
-    return request.method == "POST" and re.search("'(challenge|rematch):|declined your", str(request.json))
+    return request.method == "POST" and re.search("'(challenge|result|rematch):|declined your", str(request.json))
 
 
 def notified(club):
@@ -71,3 +70,35 @@ def notified(club):
     *_, body = (body.get("data", body) for body in sent)
     is_silent = body.get("flags", 0) & discord.MessageFlags.suppress_notifications.flag
     return set() if is_silent else {int(user) for user in body["allowed_mentions"].get("users", ())}
+
+
+def sent_to_each(club):
+    """All that the bot has sent or edited, as the bodies of its requests, by the id of whoever could see it.
+
+    It goes by each request's address, so it includes what a timer or someone else's press brought about.
+    """
+    interactions, sent = club.env.backend.interactions.values(), defaultdict(list)
+    ephemeral = {each.message_id for each in interactions if each.ephemeral}
+    for request in club.env.http_requests:
+        if request.method not in ("POST", "PATCH") or not request.json:
+            continue
+        body = request.json.get("data", request.json)
+        answered = next((each for each in interactions if each.token in request.path.split("/")), None)
+        if answered is None:
+            is_private = False
+        elif (
+            request.method == "PATCH"
+            or request.json.get("type") == discord.InteractionResponseType.message_update.value
+        ):
+            edited = request.path.rpartition("/")[2]
+            message = int(edited) if edited.isdigit() else answered.message_id or answered.source_message_id
+            is_private = message in ephemeral
+        else:
+            is_private = "content" not in body or body.get("flags", 0) & discord.MessageFlags.ephemeral.flag
+        sent[answered.user_id if is_private else EVERYONE].append(body)
+    return sent
+
+
+def text_of(bodies):
+    assert not any(body.get("attachments") or body.get("embeds") for body in bodies)
+    return "\n".join(body.get("content") or "" for body in bodies)

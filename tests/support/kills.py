@@ -57,6 +57,8 @@ async def play_through_kills(bot, kills, rng, progress=lambda done: None):
     await bot.start()
     for done in range(1, kills + 1):
         playing = asyncio.gather(*(player.play() for player in players))
+        while not (playing.done() or any(player.games for player in players)):  # noqa: ASYNC110
+            await asyncio.sleep(0.02)  # so that there is a result to lose, however slow the machine
         await asyncio.sleep(rng.uniform(0.02, 0.3))
         await bot.kill()
         playing.cancel()

@@ -7,8 +7,8 @@ from typing import Any
 
 import discord
 
-from bot.challenges.terms import Challenge, Plan
-from bot.chat.buttons import PLAY_CHALLENGE
+from bot.challenges.terms import Challenge, Deadline, Plan
+from bot.chat.buttons import OWN_RESULT, PLAY_CHALLENGE
 from bot.chat.call import Call, InteractionCall, MessageCall
 from bot.chat.clicks import PRIMARY, Click
 from bot.chat.commands import Command, Option, OptionType
@@ -17,6 +17,7 @@ from bot.chat.topics.access import find
 from bot.chat.topics.closing import close_meant
 from bot.chat.topics.manage import offer_panel
 from bot.chat.topics.play import DECK_OPTIONS, LENGTH
+from bot.chat.topics.results import with_solutions
 from bot.chat.wire.post import Modal, Post
 from bot.display import challenges
 from bot.storage.database import StorageError
@@ -47,14 +48,14 @@ async def _challenge(call: Call, action: str = "", people: str = "", choose: boo
 
 
 def _names_this_bot(call: Call) -> bool:
-    """A mention of this bot never reaches the options, since it may stand in for the prefix."""
+    """Return whether a typed command mentions this bot, which its options never show."""
     if not isinstance(call, MessageCall) or not call.message.content.startswith(call.settings.prefix):
         return False
     return call.app.client.user is not None and call.app.client.user.id in call.message.raw_mentions
 
 
 async def _ask_for_hands(call: Call, plan: Plan) -> None:
-    """Only an interaction can open a modal, so a typed command gets a button."""
+    """Open the modal for chosen hands. A typed command cannot, so it gets a button that does."""
     call.app.challenges.check_room(plan.kind, call.scope_id, call.player.id)
     call.app.challenges.keep_plan(call.id, plan)
     if isinstance(call, InteractionCall):
@@ -104,31 +105,56 @@ def _read_series(text: str, rules: Rules) -> tuple[Puzzle, ...]:
 
 
 async def _play(call: InteractionCall, key: str) -> None:
-    """On any post that sets these hands: start the caller's own attempt, or show its hand or its result."""
-    pressed, player, user = await find(call, key), call.player, call.interaction.user
+    """Begin the caller's attempt or go on with it, or else show their result."""
+    challenge = await find(call, key)
+    call.app.challenges.note_pressed(challenge.id)
+    deadline = await _own_deadline(call, challenge)
+    if deadline and deadline.number > 0:
+        await call.app.challenges.join(challenge.id, deadline.number, call.player.id)
+    if not (deadline and await call.app.attempts.play(challenge, call.place, call.player, call.announce)):
+        await _show_result(call, challenge, is_time_over=deadline is None)
+
+
+async def _result(call: InteractionCall, key: str) -> None:
+    """Show the caller's result or, if they can still play, offer that. It never starts their clock."""
+    challenge = await find(call, key)
+    deadline = await _own_deadline(call, challenge)
+    if deadline and not await call.app.attempts.has_finished(challenge, call.player.id):
+        text = call.say("challenge.still_open", when=challenges.relative(deadline.ends))
+        await call.reply(Post(text, [PLAY_CHALLENGE.button(call.say, challenge.id)]), ephemeral=True)
+    else:
+        await _show_result(call, challenge, is_time_over=deadline is None)
+
+
+async def _own_deadline(call: InteractionCall, challenge: Challenge) -> Deadline | None:
+    """Return the caller's deadline, or None if it has passed. Raises RefusalError if they can have no result."""
+    user = call.interaction.user
     roles = [role.id for role in user.roles] if isinstance(user, discord.Member) else []
-    attempts = call.app.attempts
-    call.app.challenges.note_pressed(key)
-    own = await attempts.own_copy(pressed, player.id, roles)
-    if own is None and pressed.admits(player.id, roles):
+    has_begun = await call.app.attempts.has_begun(challenge, user.id)
+    deadline = challenge.deadline_for(user.id, call.channel, roles, has_begun=has_begun)
+    if deadline is None:
+        raise RefusalError("not_in_duel" if challenge.is_duel else "not_invited")
+    if not deadline.closed and call.at < deadline.ends:
+        return deadline
+    if not has_begun:
         raise RefusalError("not_played")
-    if own is None:
-        raise RefusalError("not_in_duel" if pressed.kind.is_between_equals else "not_invited")
-    if pressed.closed and not await attempts.has_begun(own, player.id):  # "My result" must start no clock
-        post = Post(challenges.still_open(call.say, own), [PLAY_CHALLENGE.button(call.say, own.id)])
-        await call.reply(post, ephemeral=True)
-    elif not await attempts.play(own, call.place, player, call.announce):
-        await _show_result(call, own, pressed)
+    if call.app.host.seats.attempt(challenge.id, user.id):  # it is about to be ended
+        raise RefusalError("challenge_over")
+    return None
 
 
-async def _show_result(call: InteractionCall, own: Challenge, pressed: Challenge) -> None:
-    report = await call.app.attempts.report(own, marks_of=call.player.id)
-    if call.player.id not in report.rows:  # they have been forgotten
+async def _show_result(call: InteractionCall, challenge: Challenge, *, is_time_over: bool) -> None:
+    """Show the caller's marks and, once their time for homework is over, solutions to the hands that they finished."""
+    player = call.player.id
+    report = await call.app.attempts.report(challenge, marks_of=player)
+    if player not in report.rows:  # they have been forgotten
         raise RefusalError("had_attempt")
-    text = challenges.own_result(call.say, report, call.player.id)
-    if pressed.id != own.id and not pressed.closed:  # they may take that post for new hands
-        text = call.say("refusal.had_attempt") + "\n" + text
-    await call.reply(Post(text), ephemeral=True)
+    post = Post(challenges.own_result(call.say, report, player))
+    if challenge.is_homework and is_time_over:
+        solutions = await call.app.secrets.solutions(challenge, player)
+        finished = {number: solutions[number] for number in solutions if report.rows[player].has_done(number)}
+        post = with_solutions(call.say, post, report, finished, can_attach=True)
+    await call.reply(post, ephemeral=True)
 
 
 _OPTIONS = [
@@ -141,4 +167,4 @@ _OPTIONS = [
     Option("action", choices=["close", "report"]),
 ]
 COMMANDS = [Command("challenge", _challenge, _OPTIONS, read_challenge)]
-CLICKS = {PLAY_CHALLENGE: _play, CHOOSE: _open_modal, CHOSEN: _chosen}
+CLICKS = {PLAY_CHALLENGE: _play, OWN_RESULT: _result, CHOOSE: _open_modal, CHOSEN: _chosen}

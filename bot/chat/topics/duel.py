@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+from bot.challenges.kinds import DUEL
 from bot.challenges.terms import Plan
 from bot.chat.call import Call, InteractionCall
 from bot.chat.commands import Command, Option, OptionType
@@ -37,15 +38,15 @@ async def _duel(call: Call, opponent: str = "", length: int = _USUAL_HANDS, acti
     users, roles = read_mentions(opponent)
     if roles or len(set(users) - {call.player.id}) != 1:
         raise MistypedError("one_opponent")
-    await offers.deal_and_offer(call, offers.make_plan(call, users, hands=length, **options))
+    await offers.deal_and_offer(call, offers.make_plan(call, users, kind=DUEL, hands=length, **options))
 
 
 async def _rematch(call: InteractionCall, key: str) -> None:
-    """New hands on the same terms. If the other player has pressed it first, this leads to their duel."""
+    """Start a duel of new hands on the same terms. If the other player pressed it first, lead to their duel."""
     duel = await find(call, key)
     if not duel.is_duellist(call.player.id):
         raise RefusalError("not_your_duel")
-    if len(duel.awaited) < 2:  # the other has been forgotten
+    if len(duel.duellists) < 2:  # the other has been forgotten
         raise RefusalError("used_button")
     offers.require_can_set(call)
     # The button may be on an old post, so the pair's latest duel can be another.

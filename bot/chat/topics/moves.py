@@ -24,7 +24,7 @@ from game.working import Steps
 async def play(call: Call, table: Table, action: Action) -> Outcome:
     outcome = await call.app.host.act(table, action, call.announce)
     if outcome.phase is Phase.OVER and table.place.challenge:
-        await call.app.organiser.note_finished(table.place.challenge)
+        await call.app.organiser.close_if_done(table.place.challenge)
     return outcome
 
 

@@ -1,18 +1,18 @@
 """What every way of setting a challenge shares: who it is for, dealing its hands, and the post that offers it."""
 
-from collections.abc import Awaitable, Callable, Collection, Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from bot.challenges.kinds import kind_for
-from bot.challenges.terms import Challenge, Plan
+from bot.challenges.kinds import ChallengeKind, kind_for
+from bot.challenges.terms import Challenge, Deadline, Plan
 from bot.chat.buttons import PLAY_CHALLENGE, own_result_button
 from bot.chat.call import Call
 from bot.chat.clicks import PRIMARY, Click
 from bot.chat.topics.play import ODD_DECK_COST
 from bot.chat.wire.outbox import Outbox
-from bot.chat.wire.post import Button, Post, Receipt
+from bot.chat.wire.post import Button, Post
 from bot.display import challenges
 from bot.hosting.open_challenges import DuelOpenError
 from bot.text import one_line
@@ -39,25 +39,25 @@ def result_buttons(say: Translator, key: str) -> list[Button]:
     return [own_result_button(say, key), MANAGE.button(say, key)]
 
 
-def offer_post(say: Translator, challenge: Challenge) -> Post:
-    """The post that offers a challenge. It notifies exactly the people who are named, and never a role."""
-    key, text = challenge.id, challenges.offer(say, challenge)
-    if challenge.closed:
+def offer_post(say: Translator, challenge: Challenge, deadline: Deadline) -> Post:
+    """Write the post that offers a challenge until one deadline. It notifies the people named, and never a role."""
+    key, text = challenge.id, challenges.offer(say, challenge, deadline)
+    if deadline.closed:
         return Post(text, result_buttons(say, key))
-    decline = [DECLINE.button(say, key)] if challenge.kind.is_between_equals else []
-    named = tuple(player.id for player in challenge.invited if player != NOBODY)
+    decline = [DECLINE.button(say, key)] if challenge.is_duel else []
+    named = tuple(player.id for player in deadline.invited if player != NOBODY)
     buttons = [PLAY_CHALLENGE.button(say, key), *decline, MANAGE.button(say, key)]
     return Post(text, buttons, mentions=named, notifies=True)
 
 
-def keep_offer_true(outbox: Outbox, say: Translator, challenge: Challenge) -> None:
-    """Edit a challenge's first post to fit its present terms. An edit notifies nobody."""
-    if challenge.post:
-        outbox.edit(challenge.place.channel, challenge.post, offer_post(say, challenge))
+def refresh_offer(outbox: Outbox, say: Translator, challenge: Challenge, deadline: Deadline) -> None:
+    """Edit every post that offers a deadline to fit its present terms. An edit notifies nobody."""
+    for post in deadline.posts:
+        outbox.edit(deadline.channel, post, offer_post(say, challenge, deadline))
 
 
 def audience(call: Call, users: Iterable[int], roles: Iterable[int]) -> tuple[tuple[Player, ...], tuple[int, ...]]:
-    """The people and the roles that a challenge is for, each once. Raises RefusalError."""
+    """Return the people and the roles that a challenge is for, each once. Raises RefusalError."""
     users, roles = dict.fromkeys(users), dict.fromkeys(roles)
     if any(map(call.is_bot, users)):
         raise RefusalError("bot_invited")
@@ -75,15 +75,16 @@ def make_plan(
     title: str = "",
     *,
     choose: bool = False,
+    kind: ChallengeKind | None = None,
     **deck_options: Any,
 ) -> Plan:
-    """A command's options, checked. Raises RefusalError."""
+    """Check a command's options, and make a plan of them. Raises RefusalError."""
     title = one_line(title)
     if len(title) > _LONGEST_TITLE:
         raise MistypedError("long_title", most=_LONGEST_TITLE)
     rules = apply_options(call.settings.rules(Mode.CHALLENGE), **deck_options)
     invited, role_ids = audience(call, users, roles)
-    kind = kind_for(title, people=len(invited), roles=len(role_ids), is_dealt=not choose)
+    kind = kind or kind_for(title, people=len(invited), roles=len(role_ids), is_dealt=not choose)
     return Plan(kind, call.player, call.place, rules, 60 * read_minutes(duration), title, invited, role_ids)
 
 
@@ -109,7 +110,7 @@ async def deal_and_offer(call: Call, plan: Plan, avoiding: Collection[Ranks] = (
 
 
 async def _deal(call: Call, plan: Plan, avoiding: Collection[Ranks]) -> tuple[Puzzle, ...]:
-    """A slow deal goes through the workers' queue."""
+    """Deal a plan's hands, in the workers' queue if that is slow."""
     deal = partial(deal_series, plan.rules, call.app.host.rng, avoiding=avoiding)
     if not plan.rules.deck.usual:
         call.spend(ODD_DECK_COST)
@@ -118,7 +119,7 @@ async def _deal(call: Call, plan: Plan, avoiding: Collection[Ranks]) -> tuple[Pu
 
 
 def find_plan(call: Call, command_id: int) -> Plan:
-    """A plan as it is now: someone in it may have been forgotten since the command. Raises RefusalError."""
+    """Return a plan as it is now, since someone in it may have been forgotten. Raises RefusalError."""
     plan = call.app.challenges.plans.get(command_id)
     if plan is None:
         raise RefusalError("used_button")
@@ -132,6 +133,7 @@ async def offer(call: Call, command_id: int, series: tuple[Puzzle, ...], *, chos
     deck = plan.rules.deck
     if chosen:  # the offer names the deck's options, and they must be true of these hands
         deck = replace(deck, level=None, size=max(4, *(len(puzzle.cards) for puzzle in series)))
+    deadline = Deadline(plan.place.channel, call.at + plan.seconds, plan.invited, plan.roles)
     challenge = Challenge(
         f"{call.app.host.rng.getrandbits(64):016x}",
         deck,
@@ -139,20 +141,13 @@ async def offer(call: Call, command_id: int, series: tuple[Puzzle, ...], *, chos
         place=plan.place,
         starter=plan.starter,
         began=call.at,
-        ends=call.at + plan.seconds,
+        deadlines=(deadline,),
         title=plan.title,
-        invited=plan.invited,
-        roles=plan.roles,
-        spoiled=(plan.starter.id,) if chosen else (),
+        excluded=(plan.starter.id,) if chosen else (),
         kind=plan.kind,
     )
-    await publish(call, challenge, partial(call.reply, offer_post(call.say, challenge)))
-
-
-async def publish(call: Call, challenge: Challenge, send: Callable[[], Awaitable[Receipt]]) -> None:
-    """Store a challenge, and post it with `send`. Raises RefusalError, or UnreachableError."""
 
     async def post() -> int:
-        return (await send()).message_id
+        return (await call.reply(offer_post(call.say, challenge, deadline))).message_id
 
     await call.app.organiser.create(challenge, post)

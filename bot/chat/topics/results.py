@@ -1,48 +1,75 @@
-"""The post at the end of a challenge."""
+"""The closing post of a challenge, and fitting its solutions into a message."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
-from bot.challenges.terms import Closing
-from bot.chat.presenter import DiscordPresenter
+from bot.challenges.terms import Challenge, Closing, Deadline
+from bot.chat.app import App
 from bot.chat.topics import offers
-from bot.chat.wire.outbox import Outbox
+from bot.chat.wire.permissions import own_permissions
 from bot.chat.wire.post import MAX_TEXT, Attachment, Post, length
 from bot.display import challenges, duels
-from bot.hosting.report import Report, Solutions
+from bot.hosting.report import Report, Solutions, wins_of_pair
 from bot.words import Translator
 from game.play.state import NOBODY
 
 _NOTE_ROOM = 200  # for the lines around a list: its heading, and what was left out
 
 
-async def post_results(presenter: DiscordPresenter, outbox: Outbox, report: Report, solutions: Solutions) -> None:
-    """Post a challenge's results. If the bot dies before noting that, the nonce makes Discord drop the repeat."""
-    challenge, key = report.challenge, report.challenge.id
-    say = presenter.translator_at(challenge.place)
-    offers.keep_offer_true(outbox, say, challenge)
+async def post_results(app: App, challenge: Challenge, closed: Sequence[Deadline]) -> bool:
+    """Make the closing post for some deadlines in one channel. Return False if the bot may not post there now."""
+    say, first = app.presenter.translator_at(challenge.place), closed[0]
+    permissions = own_permissions(app.client, challenge.place.scope_id, first.channel)
+    if not permissions.send_messages:
+        app.client.errors.may_not_post(challenge.place.scope_id, first.channel)
+        return False
+    for deadline in closed:
+        offers.refresh_offer(app.client.outbox, say, challenge, deadline)
+    # It is not over for those who have all been given a later end.
+    if over := [each for each in closed if not any(later.covers(each) for later in challenge.open_deadlines)]:
+        post = await _closing_post(app, say, challenge, over, can_attach=permissions.attach_files)
+        # If the bot dies before it has noted this post, the nonce makes Discord drop the repeat.
+        nonce = f"{challenge.id[-16:]}/{first.number}" if first.number else challenge.id
+        await app.client.outbox.post(first.channel, post, nonce=nonce)
+    return True
+
+
+async def _closing_post(
+    app: App, say: Translator, challenge: Challenge, closed: Sequence[Deadline], *, can_attach: bool
+) -> Post:
+    """Write a closing post. Homework's has no solutions, since it may yet be set again."""
+    key = challenge.id
     if challenge.closing is Closing.DECLINED:
         starter = (challenge.starter.id,) if challenge.starter != NOBODY else ()
-        post = Post(duels.declined(say, challenge), mentions=starter, notifies=True)
-        await outbox.post(challenge.place.channel, post, nonce=key)
-        return
-    if challenge.kind.is_between_equals:
-        head, buttons = duels.result(say, report), [offers.REMATCH.button(say, key)]
+        return Post(duels.declined(say, challenge), mentions=starter, notifies=True)
+    report = await app.attempts.report(challenge)
+    if challenge.is_duel:
+        text = duels.result(say, report, await wins_of_pair(app.store, challenge))
+        players = tuple(player.id for player in challenge.duellists)
+        buttons = [offers.REMATCH.button(say, key)] if len(players) == 2 else []
+        post = Post(text, buttons, mentions=players, notifies=True)
     else:
-        head, buttons = challenges.results(say, report), offers.result_buttons(say, key)
+        post = Post(challenges.results(say, report, closed), offers.result_buttons(say, key), notifies=True)
+    if challenge.is_homework:
+        return replace(post, text=f"{post.text}\n{say('homework.see_result')}")
+    solutions = await app.secrets.solutions(challenge, key) if challenge.closed else {}
+    post = with_solutions(say, post, report, solutions, can_attach=can_attach)
+    if withheld := len(challenge.series) - len(solutions):
+        return replace(post, text=f"{post.text}\n{say('challenge.withheld', count=withheld)}")
+    return post
+
+
+def with_solutions(say: Translator, post: Post, report: Report, solutions: Solutions, *, can_attach: bool) -> Post:
+    """Add solutions to a post: as many as fit in its text and, if that is not all, a file."""
     hands = challenges.solution_lines(say, report, solutions)
-    shown = lines_that_fit(hands, head)
-    lines, files = [head], []
+    shown = lines_that_fit(hands, post.text)
+    lines, files = [post.text], []
     if hands:
         lines += [say("challenge.columns" if report.is_crowd else "challenge.solutions"), *shown]
     if len(shown) < len(hands):
-        attach = presenter.permissions(challenge.place).attach_files
-        lines.append(say("challenge.attached" if attach else "challenge.cut", count=len(hands)))
-        files = [hands_file(say, report, solutions, with_shares=report.is_crowd)] if attach else []
-    if withheld := len(challenge.series) - len(hands):
-        lines.append(say("challenge.withheld", count=withheld))
-    notified = tuple(challenge.awaited) if challenge.kind.is_between_equals else ()
-    post = Post("\n".join(lines), buttons, files, notified, notifies=True)
-    await outbox.post(challenge.place.channel, post, nonce=key)
+        lines.append(say("challenge.attached" if can_attach else "challenge.cut", count=len(hands)))
+        files = [hands_file(say, report, solutions, with_shares=report.is_crowd)] if can_attach else []
+    return replace(post, text="\n".join(lines), files=files)
 
 
 def hands_file(say: Translator, report: Report, solutions: Solutions, *, with_shares: bool) -> Attachment:
@@ -50,7 +77,7 @@ def hands_file(say: Translator, report: Report, solutions: Solutions, *, with_sh
 
 
 def lines_that_fit(lines: Iterable[str], beside: str) -> list[str]:
-    """As many of the lines as a message has room for, beside some other text."""
+    """Return as many of the lines as a message has room for, beside some other text."""
     room, fitting = MAX_TEXT - _NOTE_ROOM - length(beside), []
     for line in lines:
         room -= length(line) + 1

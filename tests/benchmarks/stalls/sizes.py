@@ -6,7 +6,7 @@ from dataclasses import replace
 from random import Random
 
 from bot.challenges.kinds import HOMEWORK
-from bot.challenges.terms import Challenge, Daily
+from bot.challenges.terms import Challenge, Daily, Deadline
 from bot.config import Config
 from bot.place import Place, daily_id
 from bot.storage import open_store
@@ -31,7 +31,15 @@ async def store_records(folder):
     rng, now, place = Random(24), time.time(), Place(GUILD, CLASSROOM, "School #maths", "en", True)
     series = deal_series(replace(rules_for(Mode.CHALLENGE, Deck()), hands=HANDS), rng)
     homework = Challenge(
-        HOMEWORK_ID, Deck(), series, place, Player(TEACHER, "T"), now, now + 86400, "Week 1", kind=HOMEWORK
+        HOMEWORK_ID,
+        Deck(),
+        series,
+        place,
+        Player(TEACHER, "T"),
+        now,
+        (Deadline(CLASSROOM, now + 86400),),
+        "Week 1",
+        kind=HOMEWORK,
     )
 
     async def attempt(terms, number, *, is_over):

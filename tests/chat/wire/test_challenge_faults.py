@@ -4,8 +4,6 @@ import asyncio
 from dataclasses import replace
 from unittest.mock import patch
 
-import pytest
-
 from bot.chat.topics.offers import offer_post
 from bot.hosting.table import UnreachableError
 from bot.storage.database import StorageError
@@ -155,39 +153,20 @@ async def test_when_a_closing_is_saved_late_no_later_move_or_second_counts(confi
         ]
 
 
-async def copy_whose_post_is_slow_to_fail(fake, bot):
-    """Pupil 8 is on the first hand of some homework that closes in a minute. Its copy's post fails after two."""
-
-    async def post():
+@in_virtual_time
+async def test_a_challenge_whose_button_was_pressed_stays_though_its_post_seemed_to_fail(config):
+    async def slow_to_fail():
         await asyncio.sleep(120)
         raise UnreachableError
 
-    await fake.ask(7, HERE, '!challenge 1 1m "Week 5"')
-    keypad = await reply_to(await fake.press(8, fake.posts[0], "Play"))
-    (first,) = bot.client.app.challenges
-    copy = replace(first, id=f"{first.id}+1", ends=first.ends + HOUR)
-    return copy, keypad, asyncio.create_task(bot.client.app.organiser.create(copy, post))
-
-
-@in_virtual_time
-async def test_no_attempt_moves_to_a_copy_that_is_not_posted(config):
     async with running(config) as (fake, bot):
-        copy, _, setting = await copy_whose_post_is_slow_to_fail(fake, bot)
-        await asyncio.sleep(70)
-        (over,) = closing_posts(fake)
-        assert "still open" not in over.text
-        assert "You solved 0 of 1" in (await reply_to(await fake.press(8, over, "My result"))).text
-        with pytest.raises(UnreachableError):
-            await setting
-        assert await bot.query("SELECT challenge FROM results") == [(copy.original,)]
-
-
-@in_virtual_time
-async def test_a_copy_whose_button_was_pressed_stays_though_its_post_seemed_to_fail(config):
-    async with running(config) as (fake, bot):
-        copy, keypad, setting = await copy_whose_post_is_slow_to_fail(fake, bot)
-        await bot.client.outbox.post(HERE, offer_post(Translator(), copy))
-        await fake.press(8, fake.posts[-1], "Play")
+        await fake.ask(7, HERE, '!challenge 1 1h "Week 5"')
+        (model,) = bot.client.app.challenges
+        homework = replace(model, id="slow")
+        setting = asyncio.create_task(bot.client.app.organiser.create(homework, slow_to_fail))
+        await bot.client.outbox.post(HERE, offer_post(Translator(), homework, homework.deadlines[0]))
+        post = fake.posts[-1]
+        keypad = await reply_to(await fake.press(8, post, "Play"))
         await setting
         await answer(fake, 8, keypad)
-        assert "✅" in (await reply_to(await fake.press(7, fake.posts[0], "Manage"))).text
+        assert "✅" in (await reply_to(await fake.press(7, post, "Manage"))).text

@@ -109,7 +109,9 @@ async def test_a_channel_is_not_read_over_and_over_while_a_remark_is_owed_past_t
         fake.faults.extend([503] * 12)
         remark = await ann.ask("!hint")
         assert remark.post.at > shown.deadline + 60
-        assert ("GET", f"channels/{HERE}/messages") not in fake.requests
+        assert (
+            fake.requests.count(("GET", f"channels/{HERE}/messages")) <= 2
+        )  # before a retry that its nonce no longer guards
         await asyncio.sleep(10)
         assert await bot.query("SELECT result FROM hands") == [("timeout",)]
 

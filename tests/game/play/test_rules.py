@@ -1,14 +1,7 @@
-import json
-from dataclasses import replace
-
 import pytest
 
-from bot.storage.codec import decode_match, dumps, encode_match
 from game.play.dealer import Deck
-from game.play.records import why_unranked
 from game.play.rules import SECONDS, Mode, rules_for
-from game.play.state import Player, Tally
-from game.play.turns import start
 
 SCORES = range(120)
 SOLO = rules_for(Mode.SOLO, Deck())
@@ -36,12 +29,3 @@ def test_a_game_without_lives_keeps_its_clock(mode):
     rules = rules_for(mode, Deck())
     assert {rules.seconds_at(score) for score in SCORES} == {rules.seconds}
     assert not any(map(rules.first_shortens_at, SCORES))
-
-
-def test_a_game_stored_without_shortening_keeps_its_clock_and_is_ranked():
-    ann = Player(1, "Ann")
-    stored = json.loads(dumps(encode_match(replace(start(SOLO, ann, 1, 0), tallies=(Tally(ann, 30),)))))
-    assert decode_match(stored).rules == SOLO
-    del stored["rules"]["shortening"]
-    match = decode_match(stored)
-    assert (match.rules.seconds_at(30), why_unranked(match, SOLO)) == (60, None)

@@ -75,10 +75,10 @@ def test_cards_may_be_text(cards):
     assert judge("3*8*(K-Q)", cards).kind is Kind.CORRECT
 
 
-def test_a_verdict_says_whether_it_is_correct_and_is_truthy_either_way():
+def test_a_verdict_is_true_only_when_it_is_correct():
     verdicts = [judge(text, "3 8 Q K") for text in ("3*8*(K-Q)", "3+8+Q+K", "hello")]
     assert [(verdict.correct, verdict.wrong) for verdict in verdicts] == [(True, False), (False, True), (False, False)]
-    assert all(verdicts)
+    assert list(map(bool, verdicts)) == [True, False, False]
 
 
 def test_bad_cards_are_named():
