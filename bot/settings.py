@@ -102,16 +102,16 @@ def _read_channel(text: str) -> int | None:
     return ids[0] if ids and len(ids) == 1 else None
 
 
-def _show_channels(ids: tuple[int, ...], say: Translator) -> str:
-    return " ".join(f"<#{channel}>" for channel in ids) or say("settings.everywhere")
+def _show_channels(ids: tuple[int, ...], tr: Translator) -> str:
+    return " ".join(f"<#{channel}>" for channel in ids) or tr("settings.everywhere")
 
 
-def _show_channel(channel: int | None, say: Translator) -> str:
-    return f"<#{channel}>" if channel else say("settings.off")
+def _show_channel(channel: int | None, tr: Translator) -> str:
+    return f"<#{channel}>" if channel else tr("settings.off")
 
 
-def _show_language(language: str | None, say: Translator) -> str:
-    return Translator(language)("language.name") if language else say("settings.automatic")
+def _show_language(language: str | None, tr: Translator) -> str:
+    return Translator(language)("language.name") if language else tr("settings.automatic")
 
 
 def _number(allowed: range, *suggestions: str) -> Setting:
@@ -120,7 +120,7 @@ def _number(allowed: range, *suggestions: str) -> Setting:
 
 _SWITCH = Setting(
     lambda text: switch(keyword(text)),
-    lambda on, say: say("settings.on" if on else "settings.off"),
+    lambda on, tr: tr("settings.on" if on else "settings.off"),
     lambda: ["on", "off"],
     fixed=True,
 )

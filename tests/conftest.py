@@ -44,8 +44,8 @@ async def store(config):
 @pytest.fixture
 def fewer_checks(monkeypatch):
     """For a test that waits for days, in which the bot would look at the date every minute."""
-    monkeypatch.setattr("bot.chat.topics.daily._CHECK_SECONDS", DAY)
-    monkeypatch.setattr("bot.hosting.host._LONGEST_SLEEP", DAY)
+    monkeypatch.setattr("bot.cogs.daily._CHECK_SECONDS", DAY)
+    monkeypatch.setattr("bot.engine.engine._LONGEST_SLEEP", DAY)
 
 
 @pytest.fixture
@@ -61,5 +61,5 @@ def exact_seconds(monkeypatch):
             schedule(env, record, *arguments)
 
     monkeypatch.setattr(simcord.Env, "_schedule_timer", only_if_short)
-    monkeypatch.setattr("bot.chat.wire.responder._DEFER_AFTER", DAY)
-    monkeypatch.setattr("bot.chat.call._NOTICEABLE_SECONDS", DAY)
+    monkeypatch.setattr("bot.transport.responder._DEFER_AFTER", DAY)
+    monkeypatch.setattr("bot.core.context._NOTICEABLE_SECONDS", DAY)

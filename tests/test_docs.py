@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from bot.chat.topics import COMMANDS
+from bot.cogs import COMMANDS
 from game import Kind, judge
 from game.solving.difficulty import Level
 from tests.support.playing import record

@@ -7,9 +7,9 @@ from string import Formatter
 import pytest
 
 from bot.challenges.kinds import DUEL, HOMEWORK, OPEN
-from bot.chat.throttle import SlowDownError
-from bot.chat.topics import COMMANDS
-from bot.hosting.open_challenges import DuelOpenError
+from bot.challenges.open_challenges import DuelOpenError
+from bot.cogs import COMMANDS
+from bot.core.cooldown import SlowDownError
 from bot.settings import SETTINGS
 from bot.storage.boards import BOARD_MODES, PERIODS
 from bot.storage.database import _CAUSES as SQLITE_CAUSES
@@ -73,10 +73,10 @@ def test_every_refusal_and_sentence_in_the_source_exists_and_is_given_what_it_ne
     english, checked = catalogue(ENGLISH), 0
     for call in (node for node in nodes_in_source() if isinstance(node, ast.Call)):
         name = ast.unparse(call.func).rpartition(".")[2]
-        if name in (*REFUSALS, "say") and call.args:
+        if name in (*REFUSALS, "tr") and call.args:
             given = {keyword.arg for keyword in call.keywords} | {"p"}
             for literal in literals(call.args[0]):
-                entry = english[literal if name == "say" else f"refusal.{literal}"]
+                entry = english[literal if name == "tr" else f"refusal.{literal}"]
                 needed = placeholders(entry) | ({"count"} if isinstance(entry, dict) else set())
                 assert None in given or needed <= given, literal
                 checked += 1

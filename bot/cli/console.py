@@ -62,6 +62,6 @@ def system_language() -> str:
     return language if printable(name) == name else ENGLISH
 
 
-def explain(say: Translator, error: RefusalError) -> None:
+def explain(tr: Translator, error: RefusalError) -> None:
     """Print a refusal, and any notes that were added to it, to standard error."""
-    print(say.refusal(error), *getattr(error, "__notes__", ()), sep="\n", file=sys.stderr)
+    print(tr.refusal(error), *getattr(error, "__notes__", ()), sep="\n", file=sys.stderr)

@@ -27,11 +27,11 @@ def _with_target(text: str, options: argparse.Namespace) -> str:
     return text if options.target is None else f"{text} = {options.target}"
 
 
-def solve(say: Translator, options: argparse.Namespace) -> int:
+def solve(tr: Translator, options: argparse.Namespace) -> int:
     """Solve the hand that is given, or each line that is piped in, or else a random hand."""
     is_piped = not options.words and sys.stdin and not is_terminal(sys.stdin)
     outcomes = {
-        _solve_line(say, options, number, line)
+        _solve_line(tr, options, number, line)
         for number, line in enumerate(map(one_line, sys.stdin if is_piped else ()), 1)
         if line
     }
@@ -40,7 +40,7 @@ def solve(say: Translator, options: argparse.Namespace) -> int:
     try:
         numbers, target = read_puzzle(_with_target(" ".join(options.words), options))
     except RefusalError as error:
-        error.add_note(say("terminal.example"))
+        error.add_note(tr("terminal.example"))
         raise
     dealt: tuple[Card, ...] = ()
     if not numbers:
@@ -49,23 +49,23 @@ def solve(say: Translator, options: argparse.Namespace) -> int:
         from game.play.dealer import Deck, deal
 
         dealt, _ = deal(Deck(target=target), 0, None, Random())
-    _print_solutions(say, options, numbers or ranks(dealt), target, dealt)
+    _print_solutions(tr, options, numbers or ranks(dealt), target, dealt)
     return 0
 
 
-def _solve_line(say: Translator, options: argparse.Namespace, number: int, line: str) -> bool:
+def _solve_line(tr: Translator, options: argparse.Namespace, number: int, line: str) -> bool:
     """Solve one piped line, or say what is wrong with it. Return whether it was a hand."""
     try:
-        _print_solutions(say, options, *read_puzzle(_with_target(line, options)))
+        _print_solutions(tr, options, *read_puzzle(_with_target(line, options)))
     except RefusalError as error:
-        print(say("terminal.bad_line", line=number, reason=say.refusal(error)), file=sys.stderr)
+        print(tr("terminal.bad_line", line=number, reason=tr.refusal(error)), file=sys.stderr)
         return False
     sys.stdout.flush()  # the other program may wait for this answer before it sends the next hand
     return True
 
 
 def _print_solutions(
-    say: Translator, options: argparse.Namespace, numbers: tuple[int, ...], target: int, dealt: tuple[Card, ...] = ()
+    tr: Translator, options: argparse.Namespace, numbers: tuple[int, ...], target: int, dealt: tuple[Card, ...] = ()
 ) -> None:
     found = game.solve(numbers, target)
     if options.json:
@@ -73,14 +73,14 @@ def _print_solutions(
         texts = [str(solution) for solution in found]
         print(json.dumps({"cards": numbers, "target": target, "count": len(found), "level": grade, "solutions": texts}))
     elif not found:
-        print(solutions.heading(say, numbers, target, 0), file=sys.stderr)
+        print(solutions.heading(tr, numbers, target, 0), file=sys.stderr)
     else:
         if dealt or sys.stdout.isatty():  # a person is reading. Standard output holds only solutions, for scripts
-            print(solutions.heading(say, numbers, target, len(found), dealt), file=sys.stderr)
+            print(solutions.heading(tr, numbers, target, len(found), dealt), file=sys.stderr)
         print(solutions.listing(found, target))
 
 
-def play(say: Translator, options: argparse.Namespace) -> None:
+def play(tr: Translator, options: argparse.Namespace) -> None:
     from bot import config
     from bot.cli import terminal
     from game.play.rules import Mode
@@ -88,13 +88,13 @@ def play(say: Translator, options: argparse.Namespace) -> None:
     mode = Mode.PRACTICE if options.command == "practice" else Mode.SOLO
     words = keywords(_with_target(" ".join(options.words), options))
     try:
-        _until_stopped(terminal.play(config.load(), say, options.name or _user(), mode, words))
+        _until_stopped(terminal.play(config.load(), tr, options.name or _user(), mode, words))
     except MistypedError as error:
-        error.add_note(say("terminal.play_usage"))
+        error.add_note(tr("terminal.play_usage"))
         raise
 
 
-def top(say: Translator, options: argparse.Namespace) -> None:
+def top(tr: Translator, options: argparse.Namespace) -> None:
     from bot import config
     from bot.cli import terminal
     from bot.storage.boards import read_board
@@ -102,20 +102,20 @@ def top(say: Translator, options: argparse.Namespace) -> None:
     try:
         mode, period = read_board(keywords(" ".join(options.words)))
     except RefusalError as error:
-        error.add_note(say("terminal.top_usage"))
+        error.add_note(tr("terminal.top_usage"))
         raise
-    _until_stopped(terminal.top(config.load(), say, options.name or _user(), mode, period))
+    _until_stopped(terminal.top(config.load(), tr, options.name or _user(), mode, period))
 
 
-def review_or_stats(say: Translator, options: argparse.Namespace) -> None:
+def review_or_stats(tr: Translator, options: argparse.Namespace) -> None:
     from bot import config
     from bot.cli import terminal
 
     run = terminal.review if options.command == "review" else terminal.stats
-    _until_stopped(run(config.load(), say, options.name or _user()))
+    _until_stopped(run(config.load(), tr, options.name or _user()))
 
 
-def demo(say: Translator, _: argparse.Namespace) -> None:
+def demo(tr: Translator, _: argparse.Namespace) -> None:
     from importlib import import_module
     from importlib.util import find_spec
 
@@ -125,12 +125,12 @@ def demo(say: Translator, _: argparse.Namespace) -> None:
         raise RefusalError("no_pillow", reason=error, python=sys.executable) from None
     if not all(map(find_spec, ("simcord", "linkify_it", "markdown_it", "regex"))):
         raise RefusalError("no_demo", python=sys.executable)
-    from bot.chat.demo import run_demo
+    from bot.demo import run_demo
 
-    _until_stopped(run_demo(say))
+    _until_stopped(run_demo(tr))
 
 
-def status(say: Translator, _: argparse.Namespace) -> int:
+def status(tr: Translator, _: argparse.Namespace) -> int:
     """Print what the bot is doing. The exit status is 0 only if it is running and connected."""
     from bot import config
     from bot.storage.backups import day_written
@@ -139,27 +139,27 @@ def status(say: Translator, _: argparse.Namespace) -> int:
     database = config.load().database
     found = read_status(database, time.time())
     if not found.is_running:
-        print(say("terminal.not_running", path=database.resolve()))
+        print(tr("terminal.not_running", path=database.resolve()))
     elif found.guilds is None:
-        print(say("terminal.not_connected"))
+        print(tr("terminal.not_connected"))
     else:
-        print(say("terminal.connected", servers=found.guilds))
+        print(tr("terminal.connected", servers=found.guilds))
     if found.version:
-        print(say("terminal.version", version=found.version))
-    print(say("terminal.open_games", games=found.open_games))
+        print(tr("terminal.version", version=found.version))
+    print(tr("terminal.open_games", games=found.open_games))
     if latest := found.latest:
-        shown = latest._replace(name=say.name(latest.name), place=say.name(latest.place))
-        print(say("terminal.latest_result", **shown._asdict()))
+        shown = latest._replace(name=tr.name(latest.name), place=tr.name(latest.place))
+        print(tr("terminal.latest_result", **shown._asdict()))
     else:
-        print(say("terminal.no_latest_result"))
+        print(tr("terminal.no_latest_result"))
     if copy := found.latest_copy:
-        print(say("terminal.latest_copy", date=str(day_written(copy)), path=copy))
+        print(tr("terminal.latest_copy", date=str(day_written(copy)), path=copy))
     else:
-        print(say("terminal.no_latest_copy"))
+        print(tr("terminal.no_latest_copy"))
     return 1 if found.guilds is None else 0
 
 
-def forget(say: Translator, options: argparse.Namespace) -> None:
+def forget(tr: Translator, options: argparse.Namespace) -> None:
     import asyncio
 
     from bot import config
@@ -173,15 +173,15 @@ def forget(say: Translator, options: argparse.Namespace) -> None:
         results, place = erasing.holdings(settings.database, guild_id)
     if not options.yes:  # no lock is held meanwhile, so that a question left unanswered cannot keep the bot out
         if place:
-            print(say("terminal.server_results", server=guild_id, results=results, place=say.name(place)))
+            print(tr("terminal.server_results", server=guild_id, results=results, place=tr.name(place)))
         else:
-            print(say("terminal.server_has_no_results", server=guild_id))
-        if not _agrees(say("terminal.ask_forget", server=guild_id)):
+            print(tr("terminal.server_has_no_results", server=guild_id))
+        if not _agrees(tr("terminal.ask_forget", server=guild_id)):
             raise RefusalError("not_erased")
     upgrade(settings.database)
     with erasing.bot_stopped(settings.database):
         asyncio.run(erasing.erase_guild(settings, guild_id))
-    print(say("terminal.erased", server=guild_id, database=settings.database, toplist=settings.toplist))
+    print(tr("terminal.erased", server=guild_id, database=settings.database, toplist=settings.toplist))
 
 
 def _agrees(question: str) -> bool:
@@ -192,28 +192,28 @@ def _agrees(question: str) -> bool:
         return False
 
 
-def backup(say: Translator, options: argparse.Namespace) -> None:
+def backup(tr: Translator, options: argparse.Namespace) -> None:
     from bot import config
     from bot.storage import backups
 
     if options.file.endswith(("/", "\\")) and not Path(options.file).is_dir():  # as when its disk is not plugged in
         raise RefusalError("no_folder", path=options.file)
     copy = backups.back_up_to(config.load().database, Path(options.file), datetime.now(UTC).date())
-    print(say("terminal.backed_up", path=copy))
+    print(tr("terminal.backed_up", path=copy))
 
 
-def restore(say: Translator, options: argparse.Namespace) -> None:
+def restore(tr: Translator, options: argparse.Namespace) -> None:
     from bot import config
     from bot.storage import backups
 
     settings = config.load()
     replaced = backups.restore(settings, options.file)
-    print(say("terminal.restored", path=options.file))
+    print(tr("terminal.restored", path=options.file))
     if replaced:
-        print(say("terminal.kept_aside", path=replaced))
+        print(tr("terminal.kept_aside", path=replaced))
 
 
-def run_bot(say: Translator, options: argparse.Namespace) -> None:
+def run_bot(tr: Translator, options: argparse.Namespace) -> None:
     """Run the bot. At a terminal, ask for a token until Discord accepts one."""
     from bot import config
     from bot.cli import token_prompt
@@ -222,40 +222,40 @@ def run_bot(say: Translator, options: argparse.Namespace) -> None:
     if not settings.token:
         if not is_terminal(sys.stdin):
             refusal = RefusalError("no_token")
-            for hint in token_prompt.misplaced(say):
+            for hint in token_prompt.misplaced(tr):
                 refusal.add_note(hint)
             raise refusal
-        print(say("terminal.no_token"), *token_prompt.misplaced(say), sep="\n")
+        print(tr("terminal.no_token"), *token_prompt.misplaced(tr), sep="\n")
     stored = settings.token
-    while token := stored or token_prompt.ask(say):
+    while token := stored or token_prompt.ask(tr):
         if not stored and token.lower() == "demo":
-            demo(say, options)
+            demo(tr, options)
             return
         try:
-            _connect(say, token, save=not stored)
+            _connect(tr, token, save=not stored)
             return
         except config.TokenError as error:
             if stored:
-                error.add_note(token_prompt.source(say))
+                error.add_note(token_prompt.source(tr))
             if not is_terminal(sys.stdin):
                 raise
-            explain(say, error)
+            explain(tr, error)
         stored = ""
-    play(say, argparse.Namespace(command="play", words=[], target=None, name=None))
+    play(tr, argparse.Namespace(command="play", words=[], target=None, name=None))
 
 
-def _connect(say: Translator, token: str, *, save: bool) -> None:
+def _connect(tr: Translator, token: str, *, save: bool) -> None:
     """Run the bot with this token, and with `save` write it to .env once Discord has accepted it."""
     import logging
     from dataclasses import replace
 
     from bot import config
-    from bot.chat.run import serve
     from bot.cli import token_prompt
+    from bot.run import serve
 
     def accepted() -> None:
         if save:
-            token_prompt.save(say, token)
+            token_prompt.save(tr, token)
 
     token_prompt.check_shape(token)
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")

@@ -18,9 +18,9 @@ from prompt_toolkit.patch_stdout import patch_stdout
 from bot.cli.console import is_terminal, printable
 from bot.config import Config
 from bot.display import boards, endings, hands, narration
-from bot.hosting.host import Host
-from bot.hosting.seats import Seats
-from bot.hosting.table import News, Table
+from bot.engine.active_game import ActiveGame, GameUpdate
+from bot.engine.engine import Engine
+from bot.engine.registry import GameRegistry
 from bot.place import TERMINAL, Place
 from bot.storage import Store, open_store
 from bot.storage.database import StorageError, claim
@@ -38,48 +38,48 @@ def _player(name: str) -> Player:
     return Player(-1 - zlib.crc32(name.encode(errors="replace")), name)  # below zero, so never a Discord id
 
 
-async def play(config: Config, say: Translator, name: str, mode: Mode, options: list[str]) -> None:
+async def play(config: Config, tr: Translator, name: str, mode: Mode, options: list[str]) -> None:
     async with open_store(config) as store:
         read = with_chosen_hand if mode is Mode.PRACTICE else with_options
-        await _play(store, config, say, _player(name), read(store.servers[TERMINAL].rules(mode), options))
+        await _play(store, config, tr, _player(name), read(store.servers[TERMINAL].rules(mode), options))
 
 
-async def review(config: Config, say: Translator, name: str) -> None:
+async def review(config: Config, tr: Translator, name: str) -> None:
     async with open_store(config) as store:
         series = await store.hands.to_review(_player(name).id)
         if not series:
             raise RefusalError("nothing_to_review")
-        await _play(store, config, say, _player(name), store.servers[TERMINAL].rules(Mode.PRACTICE).over(series))
+        await _play(store, config, tr, _player(name), store.servers[TERMINAL].rules(Mode.PRACTICE).over(series))
 
 
-async def _play(store: Store, config: Config, say: Translator, player: Player, rules: Rules) -> None:
+async def _play(store: Store, config: Config, tr: Translator, player: Player, rules: Rules) -> None:
     """Play a game. Ctrl-C, the end of input and closing the terminal record the score too.
 
     A game that a crash cut short goes on if it is the kind that is asked for, and otherwise is recorded as it stands.
     """
     # Each terminal takes the first free channel, so it never takes up a game that another is playing.
     channel, lock = next((n, lock) for n in count() if (lock := claim(config.database, f"terminal-{n}")))
-    screen = _Screen(say)
-    host = Host(store, Seats(), screen, time.time, SystemRandom())
+    screen = _ChannelState(tr)
+    engine = Engine(store, GameRegistry(), screen, time.time, SystemRandom())
     try:
-        await host.load(terminal=True)
-        table = host.seats.find(channel, player.id)
-        if table and _asked_for(table.match.rules) == _asked_for(rules):
-            await host.timekeeper.resume([table])
-        elif table:
-            await host.abandon([table])
-        if table is None or table.match.over:
-            table = await host.open(rules, Place(TERMINAL, channel, "terminal", say.language), player)
-        screen.typing = asyncio.create_task(_take_turns(host, table, screen, config.prefix))
+        await engine.load(terminal=True)
+        game = engine.registry.find(channel, player.id)
+        if game and _asked_for(game.match.rules) == _asked_for(rules):
+            await engine.timekeeper.resume([game])
+        elif game:
+            await engine.abandon([game])
+        if game is None or game.match.over:
+            game = await engine.open(rules, Place(TERMINAL, channel, "terminal", tr.language), player)
+        screen.typing = asyncio.create_task(_take_turns(engine, game, screen, config.prefix))
         if sys.platform != "win32":
             asyncio.get_running_loop().add_signal_handler(signal.SIGHUP, screen.typing.cancel)
         with suppress(asyncio.CancelledError, OSError):  # a closed terminal may fail a read before its signal comes
             await screen.typing
-        if not table.match.over:
-            await host.act(table, Action(Verb.STOP, player, time.time()))
-        print(say("terminal.results_kept", database=config.database.resolve(), toplist=config.toplist.resolve()))
+        if not game.match.over:
+            await engine.act(game, Action(Verb.STOP, player, time.time()))
+        print(tr("terminal.results_kept", database=config.database.resolve(), toplist=config.toplist.resolve()))
     finally:
-        await host.close()
+        await engine.close()
         lock.release()
 
 
@@ -88,73 +88,73 @@ def _asked_for(rules: Rules) -> tuple[object, ...]:
     return rules.mode, rules.options, rules.is_review or rules.series
 
 
-async def top(config: Config, say: Translator, name: str, mode: Mode, period: str) -> None:
+async def top(config: Config, tr: Translator, name: str, mode: Mode, period: str) -> None:
     if mode is not Mode.SOLO:
-        print(say("terminal.only_solo"))
+        print(tr("terminal.only_solo"))
         return
     if not config.database.exists():
-        print(boards.top(say, mode, period, []))
+        print(boards.top(tr, mode, period, []))
         return
     async with open_store(config) as store:
         asker = _player(name).id
         standings = await store.boards.top(TERMINAL, mode, period, time.time(), asker)
-        print(boards.top(say, mode, period, standings, asker=asker))
-        await _mention_discord_results(store, config, say)
+        print(boards.top(tr, mode, period, standings, asker=asker))
+        await _mention_discord_results(store, config, tr)
 
 
-async def stats(config: Config, say: Translator, name: str) -> None:
+async def stats(config: Config, tr: Translator, name: str) -> None:
     if not config.database.exists():
-        print(say("stats.none", name=say.name(name)))
+        print(tr("stats.none", name=tr.name(name)))
         return
     async with open_store(config) as store:
         player = _player(name).id
         figures = await store.boards.stats(TERMINAL, player)
-        print(boards.stats(say, name, figures))
+        print(boards.stats(tr, name, figures))
         if figures:
-            print(boards.techniques(say, await store.hands.strengths(player)))
-        await _mention_discord_results(store, config, say)
+            print(boards.techniques(tr, await store.hands.strengths(player)))
+        await _mention_discord_results(store, config, tr)
 
 
-async def _mention_discord_results(store: Store, config: Config, say: Translator) -> None:
+async def _mention_discord_results(store: Store, config: Config, tr: Translator) -> None:
     """The terminal's figures leave out Discord's results, which would otherwise look lost."""
     if await store.matches.has_discord_results():
-        print(say("terminal.only_terminal", toplist=config.toplist.resolve()))
+        print(tr("terminal.only_terminal", toplist=config.toplist.resolve()))
 
 
-class _Screen:
+class _ChannelState:
     """Prints what the host announces."""
 
-    def __init__(self, say: Translator) -> None:
-        self.say = say
-        self._greeting = say("terminal.welcome")
+    def __init__(self, tr: Translator) -> None:
+        self.tr = tr
+        self._greeting = tr("terminal.welcome")
         self.session: PromptSession[str] | None = None
         self.typing: asyncio.Task[None] | None = None
 
-    async def announce(self, news: News) -> float | None:
-        say, match, event, phase = self.say, news.match, news.outcome.event, news.outcome.phase
+    async def announce(self, update: GameUpdate) -> float | None:
+        tr, match, event, phase = self.tr, update.match, update.outcome.event, update.outcome.phase
         if isinstance(event, Rejected) and event.quiet:
             return None
-        lines, self._greeting = [self._greeting, narration.tell(say, news)], ""
+        lines, self._greeting = [self._greeting, narration.tell(tr, update)], ""
         if phase in (Phase.NEW_HAND, Phase.SHOWN_AGAIN):
             if self.session:  # clear a half-typed answer, which was meant for the last hand
                 self.session.default_buffer.reset()
             lines += ["\n" + _drawn(match.hand.cards), hands.cards(match.hand)]
-            lines += [hands.goal(say, match, hands.grade(say, match)), *hands.standing(say, match)]
+            lines += [hands.goal(tr, match, hands.grade(tr, match)), *hands.standing(tr, match)]
             for notes in (hands.faces_note, hands.lives_note, hands.notes, hands.own_working):
-                lines += notes(say, match)
-        if endings.offers_practice(news):
-            lines.append(say("end.run_practice"))
-        if news.summary.can_review:
-            lines.append(say("end.review"))
+                lines += notes(tr, match)
+        if endings.offers_practice(update):
+            lines.append(tr("end.run_practice"))
+        if update.summary.can_review:
+            lines.append(tr("end.review"))
         print(printable("\n".join(filter(None, lines))), flush=True)
         if phase is Phase.OVER and self.typing:
             self.typing.cancel()
         return time.time()
 
-    def warn(self, table: Table, seconds: int) -> None:
+    def warn(self, game: ActiveGame, seconds: int) -> None:
         """The prompt already counts down."""
 
-    async def catch_up(self, table: Table) -> bool:
+    async def catch_up(self, game: ActiveGame) -> bool:
         return True
 
 
@@ -163,32 +163,32 @@ def _drawn(cards: tuple[Card, ...]) -> str:
     return "\n".join(" ".join(row.format(label(card.rank), card.suit) for card in cards) for row in rows)
 
 
-async def _take_turns(host: Host, table: Table, screen: _Screen, prefix: str) -> None:
-    player = table.match.owner
-    async for line in _typed(table, screen) if is_terminal(sys.stdin) and is_terminal(sys.stdout) else _piped():
+async def _take_turns(engine: Engine, game: ActiveGame, screen: _ChannelState, prefix: str) -> None:
+    player = game.match.owner
+    async for line in _typed(game, screen) if is_terminal(sys.stdin) and is_terminal(sys.stdout) else _piped():
         typed = line.strip().removeprefix(prefix).lstrip("!/！")
         words = keywords(typed)
         try:
             if words in (["techniques"], ["help", "techniques"]):
-                print(screen.say("help.techniques"))
-            elif not bare_move(typed) and plea_in(typed, table.match.hand, player.id):
-                print(screen.say("terminal.welcome"))
+                print(screen.tr("help.techniques"))
+            elif not bare_move(typed) and plea_in(typed, game.match.hand, player.id):
+                print(screen.tr("terminal.welcome"))
             elif words:
-                await host.act(table, Action(bare_move(typed) or Verb.ANSWER, player, time.time(), text=line))
+                await engine.act(game, Action(bare_move(typed) or Verb.ANSWER, player, time.time(), text=line))
         except StorageError:
             raise
         except RefusalError as error:
-            print(screen.say.refusal(error))
-        if table.match.over:
+            print(screen.tr.refusal(error))
+        if game.match.over:
             return
 
 
-async def _typed(table: Table, screen: _Screen) -> AsyncIterator[str]:
+async def _typed(game: ActiveGame, screen: _ChannelState) -> AsyncIterator[str]:
     def prompt() -> str:
-        if table.clock.deadline is None or table.match.rules.clock is not Clock.DEADLINE:
+        if game.clock.deadline is None or game.match.rules.clock is not Clock.DEADLINE:
             return "> "
         return printable(
-            screen.say("terminal.clock", seconds=f"{max(ceil(table.clock.deadline - time.time()), 0):>2}") + " > "
+            screen.tr("terminal.clock", seconds=f"{max(ceil(game.clock.deadline - time.time()), 0):>2}") + " > "
         )
 
     session = screen.session = PromptSession[str](prompt, refresh_interval=0.25)

@@ -14,12 +14,12 @@ _CTRL_V = "\x16"
 _OTHER_NAMES = ("TOKEN", "BOT_TOKEN", "DISCORD_BOT_TOKEN")  # what other bots' guides call it
 
 
-def ask(say: Translator) -> str:
+def ask(tr: Translator) -> str:
     """Ask for a token, "demo", or nothing to play here."""
     try:
-        typed = getpass(say("terminal.ask_token"))
+        typed = getpass(tr("terminal.ask_token"))
         if _CTRL_V in typed:  # the classic Windows console pastes only where typing shows
-            typed = input(say("terminal.paste_again"))
+            typed = input(tr("terminal.paste_again"))
     except EOFError:  # Ctrl-D
         raise RefusalError("no_token") from None
     return read_token("DISCORD_TOKEN", typed.strip())
@@ -37,38 +37,38 @@ def check_shape(token: str) -> None:
         raise TokenError("token_is_key")
 
 
-def save(say: Translator, token: str) -> None:
+def save(tr: Translator, token: str) -> None:
     """Write the token to .env. If that fails, say so and let the bot run anyway."""
     try:
         envfile.save_token(ENV_FILE, token)
     except RefusalError as error:
-        print(say.refusal(error), say("terminal.not_saved"), file=sys.stderr)
+        print(tr.refusal(error), tr("terminal.not_saved"), file=sys.stderr)
         return
-    print(say("terminal.saved", path=ENV_FILE.resolve()))
+    print(tr("terminal.saved", path=ENV_FILE.resolve()))
     if _is_in_environment():
-        print(say("terminal.environment_wins"))
+        print(tr("terminal.environment_wins"))
 
 
-def misplaced(say: Translator) -> list[str]:
+def misplaced(tr: Translator) -> list[str]:
     """List where a missing token may have been put. It is never used from there: it may be another service's secret."""
     hints = []
     notepads = ENV_FILE.with_name(".env.txt")
     if notepads.is_file():
-        hints.append(say("terminal.env_txt", path=notepads.resolve()))
+        hints.append(tr("terminal.env_txt", path=notepads.resolve()))
     in_file = envfile.read(ENV_FILE)
     for name in _OTHER_NAMES:
         if name in in_file:
-            hints.append(say("terminal.misnamed_in_file", name=name, path=ENV_FILE.resolve()))
+            hints.append(tr("terminal.misnamed_in_file", name=name, path=ENV_FILE.resolve()))
         elif os.environ.get(name):
-            hints.append(say("terminal.misnamed_in_environment", name=name))
+            hints.append(tr("terminal.misnamed_in_environment", name=name))
     return hints
 
 
-def source(say: Translator) -> str:
+def source(tr: Translator) -> str:
     """Say where the stored token came from, which is where to mend it."""
     if _is_in_environment():
-        return say("terminal.token_in_environment")
-    return say("terminal.token_in_file", path=ENV_FILE.resolve())
+        return tr("terminal.token_in_environment")
+    return tr("terminal.token_in_file", path=ENV_FILE.resolve())
 
 
 def _is_in_environment() -> bool:

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 
 from bot.challenges.kinds import OPEN
+from bot.challenges.report import Grade, Report, Solutions
 from bot.challenges.terms import Challenge, Deadline
 from bot.display import boards
-from bot.hosting.report import Grade, Report, Solutions
 from bot.storage.boards import TOP
 from bot.storage.challenges import Entry
 from bot.text import mention
@@ -21,136 +21,136 @@ SYMBOLS = {Grade.SOLVED: "✅", Grade.HINTED: "💡", Grade.MISSED: "❌", Grade
 _FEW_MENTIONS = 5
 
 
-def heading(say: Translator, challenge: Challenge) -> str:
+def heading(tr: Translator, challenge: Challenge) -> str:
     """Name a challenge by its title, or else by its starter."""
     if challenge.title:
-        return say.name(challenge.title)
-    starter = say.name(challenge.starter.name)
+        return tr.name(challenge.title)
+    starter = tr.name(challenge.starter.name)
     if challenge.starter == NOBODY:
-        return say(f"{challenge.kind.name}.by", name=starter)
-    return say(f"{challenge.kind.name}.whose", name=starter)
+        return tr(f"{challenge.kind.name}.by", name=starter)
+    return tr(f"{challenge.kind.name}.whose", name=starter)
 
 
-def audience(say: Translator, *deadlines: Deadline, most: int | None = _FEW_MENTIONS) -> str:
+def audience(tr: Translator, *deadlines: Deadline, most: int | None = _FEW_MENTIONS) -> str:
     """List the roles and the people whom some deadlines are for, leaving out anyone who has been forgotten."""
     roles = [f"<@&{role}>" for deadline in deadlines for role in deadline.roles]
     people = [mention(each.id, each.name) for deadline in deadlines for each in deadline.invited if each != NOBODY]
     named = list(dict.fromkeys([*roles, *people]))
     shown = " ".join(named[:most])
-    return say("challenge.and_more", people=shown, count=len(named) - most) if most and len(named) > most else shown
+    return tr("challenge.and_more", people=shown, count=len(named) - most) if most and len(named) > most else shown
 
 
 def status(
-    say: Translator, challenge: Challenge, deadline: Deadline, seen_in: int, most: int | None = _FEW_MENTIONS
+    tr: Translator, challenge: Challenge, deadline: Deadline, seen_in: int, most: int | None = _FEW_MENTIONS
 ) -> str:
     """Say in one line whom a deadline is for, its channel unless the line is seen there, and when it closes."""
-    people, parts = audience(say, deadline, most=most), []
+    people, parts = audience(tr, deadline, most=most), []
     if challenge.is_duel:
-        parts += [say("duel.against", people=people)] if people else []
+        parts += [tr("duel.against", people=people)] if people else []
     elif not deadline.is_for_everyone:
-        parts.append(say("challenge.for", people=people or say("challenge.nobody")))
+        parts.append(tr("challenge.for", people=people or tr("challenge.nobody")))
     elif len(challenge.deadlines) > 1:
-        parts.append(say("challenge.for", people=say("challenge.everyone")))
+        parts.append(tr("challenge.for", people=tr("challenge.everyone")))
     if seen_in != deadline.channel:
         parts.append(f"<#{deadline.channel}>")
     when = relative(deadline.ends)
-    return " · ".join([*parts, say("challenge.has_closed") if deadline.closed else say("challenge.closes", when=when)])
+    return " · ".join([*parts, tr("challenge.has_closed") if deadline.closed else tr("challenge.closes", when=when)])
 
 
-def offer(say: Translator, challenge: Challenge, deadline: Deadline) -> str:
+def offer(tr: Translator, challenge: Challenge, deadline: Deadline) -> str:
     """Write the post that offers a challenge until one deadline, as it should read now."""
     kind = challenge.kind
-    parts = [say("challenge.title", icon=kind.icon, heading=heading(say, challenge), count=len(challenge.series))]
+    parts = [tr("challenge.title", icon=kind.icon, heading=heading(tr, challenge), count=len(challenge.series))]
     for word in challenge.rules.options:
-        parts.append(say("challenge.target", target=word[1:]) if word.startswith("=") else say(f"level.{word}"))
+        parts.append(tr("challenge.target", target=word[1:]) if word.startswith("=") else tr(f"level.{word}"))
     if challenge.title and challenge.starter != NOBODY:
-        parts.append(say("challenge.set_by", name=say.name(challenge.starter.name)))
-    lines = [" · ".join(parts), status(say, challenge, deadline, deadline.channel, most=None)]
-    return "\n".join(lines if deadline.closed else [*lines, say(f"{kind.name}.footnote")])
+        parts.append(tr("challenge.set_by", name=tr.name(challenge.starter.name)))
+    lines = [" · ".join(parts), status(tr, challenge, deadline, deadline.channel, most=None)]
+    return "\n".join(lines if deadline.closed else [*lines, tr(f"{kind.name}.footnote")])
 
 
-def own_result(say: Translator, report: Report, player: int) -> str:
+def own_result(tr: Translator, report: Report, player: int) -> str:
     """Show a player's marks, and as much of the others' as the challenge's kind lets them see."""
     challenge, grades = report.challenge, report.row_of(player).grades
     solved = grades.count(Grade.SOLVED) + grades.count(Grade.HINTED)
-    lines = [say("challenge.done", score=solved, hands=len(grades)), grid(report, player), *legend(say, grades)]
+    lines = [tr("challenge.done", score=solved, hands=len(grades)), grid(report, player), *legend(tr, grades)]
     if not challenge.competes(player):
-        lines.append(say("challenge.not_counted"))
+        lines.append(tr("challenge.not_counted"))
     elif challenge.is_homework:
-        lines.append(say("homework.private"))
+        lines.append(tr("homework.private"))
     if challenge.kind is OPEN:
-        lines += _place_among_others(say, report, player)
+        lines += _place_among_others(tr, report, player)
     elif report.shares_marks:
-        lines += [_scored(say, entry) for entry in report.entries]
+        lines += [_scored(tr, entry) for entry in report.entries]
     elif len(challenge.duellists) == 2 and not challenge.closed:
-        lines.append(say("duel.waiting", name=say.name(challenge.opponent_of(player).name)))
+        lines.append(tr("duel.waiting", name=tr.name(challenge.opponent_of(player).name)))
     return "\n".join(lines)
 
 
-def legend(say: Translator, grades: Iterable[Grade]) -> list[str]:
+def legend(tr: Translator, grades: Iterable[Grade]) -> list[str]:
     """Explain those of the symbols in use that need it, in one line or none."""
     used = {SYMBOLS[grade] for grade in grades}
-    meanings = {SYMBOLS[Grade.HINTED]: say("challenge.hinted"), SYMBOLS[Grade.NOT_REACHED]: say("challenge.not_done")}
+    meanings = {SYMBOLS[Grade.HINTED]: tr("challenge.hinted"), SYMBOLS[Grade.NOT_REACHED]: tr("challenge.not_done")}
     parts = [f"{symbol} {meaning}" for symbol, meaning in meanings.items() if symbol in used]
     return ["-# " + " · ".join(parts)] if parts else []
 
 
-def results(say: Translator, report: Report, closed: Sequence[Deadline]) -> str:
+def results(tr: Translator, report: Report, closed: Sequence[Deadline]) -> str:
     """Write the head of a closing post. It lists nobody who scored 0, and no mark of someone who was set it alone."""
     challenge = report.challenge
-    name, people = heading(say, challenge), audience(say, *closed)
+    name, people = heading(tr, challenge), audience(tr, *closed)
     if people and not any(each.is_for_everyone for each in closed):
-        lines = [say("challenge.over_for", heading=name, people=people)]
+        lines = [tr("challenge.over_for", heading=name, people=people)]
     else:
-        lines = [say("challenge.over", heading=name)]
+        lines = [tr("challenge.over", heading=name)]
     if report.is_crowd:
-        lines[0] += say("challenge.players", count=len(report.entries))
+        lines[0] += tr("challenge.players", count=len(report.entries))
     if not challenge.closed:
-        lines.append(say("challenge.others_go_on"))
+        lines.append(tr("challenge.others_go_on"))
     if report.shares_marks and any(len(each.invited) != 1 for each in closed):
-        lines += standings(say, report)
+        lines += standings(tr, report)
     return "\n".join(lines)
 
 
-def standings(say: Translator, report: Report, asker: int | None = None) -> list[str]:
+def standings(tr: Translator, report: Report, asker: int | None = None) -> list[str]:
     """List the top ten, without anyone who scored 0."""
     rows = []
     for rank, entry in enumerate(report.entries[:TOP], 1):
         if entry.score:
-            row = boards.row(say, rank, entry.player.name, entry.score, is_own=entry.player.id == asker)
-            rows.append(" · ".join([row, *totals(say, entry), *([say("challenge.playing")] if entry.playing else [])]))
+            row = boards.row(tr, rank, entry.player.name, entry.score, is_own=entry.player.id == asker)
+            rows.append(" · ".join([row, *totals(tr, entry), *([tr("challenge.playing")] if entry.playing else [])]))
     return rows
 
 
-def solution_lines(say: Translator, report: Report, solutions: Solutions) -> list[str]:
+def solution_lines(tr: Translator, report: Report, solutions: Solutions) -> list[str]:
     """List each hand's number and solution, which shows its cards, and the share of a crowd who solved it."""
     lines = []
     for number, solution in solutions.items():
         puzzle = report.challenge.series[number - 1]
         if solution is None:
-            line = say("challenge.no_solution", cards=cards(puzzle))
+            line = tr("challenge.no_solution", cards=cards(puzzle))
         else:
-            line = say.sum(solution) if puzzle.target == 24 else f"{say.sum(solution)} = {puzzle.target}"
+            line = tr.sum(solution) if puzzle.target == 24 else f"{tr.sum(solution)} = {puzzle.target}"
         share = f" · {report.solvers(number) / len(report.entries):.0%}" if report.is_crowd else ""
         lines.append(f"`{number}` {line}{share}")
     return lines
 
 
-def solution_table(say: Translator, report: Report, solutions: Solutions, *, with_shares: bool) -> bytes:
+def solution_table(tr: Translator, report: Report, solutions: Solutions, *, with_shares: bool) -> bytes:
     """Write a file of each hand's cards, perhaps the share who solved it, and its solution."""
     lines = []
     for number, solution in solutions.items():
         columns = [f"{number:>2}. {cards(report.challenge.series[number - 1]):<10}"]
         if with_shares and report.entries:
             columns.append(f"{report.solvers(number) / len(report.entries):>4.0%}")
-        lines.append(" ".join([*columns, str(solution or say("challenge.none"))]))
+        lines.append(" ".join([*columns, str(solution or tr("challenge.none"))]))
     return "\n".join([*lines, ""]).encode()
 
 
-def totals(say: Translator, entry: Entry) -> list[str]:
+def totals(tr: Translator, entry: Entry) -> list[str]:
     """List what breaks a tie: the time, and any hints."""
-    hints = [say("top.hints", count=entry.hints)] if entry.hints else []
-    return [say.seconds(entry.seconds), *hints]
+    hints = [tr("top.hints", count=entry.hints)] if entry.hints else []
+    return [tr.seconds(entry.seconds), *hints]
 
 
 def grid(report: Report, player: int) -> str:
@@ -167,14 +167,14 @@ def relative(moment: float) -> str:
     return f"<t:{moment:.0f}:R>"
 
 
-def _place_among_others(say: Translator, report: Report, player: int) -> list[str]:
-    rows = standings(say, report, player)
-    lines = [say("challenge.standings" if report.challenge.closed else "challenge.so_far"), *rows] if rows else []
+def _place_among_others(tr: Translator, report: Report, player: int) -> list[str]:
+    rows = standings(tr, report, player)
+    lines = [tr("challenge.standings" if report.challenge.closed else "challenge.so_far"), *rows] if rows else []
     for rank, entry in enumerate(report.entries, 1):
         if entry.player.id == player and rank > len(rows):
-            lines.append(say("challenge.own_rank", rank=rank, players=len(report.entries)))
+            lines.append(tr("challenge.own_rank", rank=rank, players=len(report.entries)))
     return lines
 
 
-def _scored(say: Translator, entry: Entry) -> str:
-    return " · ".join([say.name(entry.player.name), f"**{entry.score}**", *totals(say, entry)])
+def _scored(tr: Translator, entry: Entry) -> str:
+    return " · ".join([tr.name(entry.player.name), f"**{entry.score}**", *totals(tr, entry)])

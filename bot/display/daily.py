@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from datetime import date
 
+from bot.challenges.report import grade
 from bot.challenges.terms import Daily
 from bot.display import boards, solutions
 from bot.display.challenges import SYMBOLS, relative
-from bot.hosting.report import grade
-from bot.hosting.summary import DailyResult
-from bot.hosting.table import News
+from bot.engine.active_game import GameUpdate
+from bot.engine.summary import DailyResult
 from bot.storage.boards import PODIUM, DailyTime
 from bot.words import Translator
 from game.cards import label, ranks
@@ -17,48 +17,48 @@ from game.play.records import Result
 from game.solving.techniques import likeliest_first
 
 
-def offer(say: Translator, day: date, *, with_rules: bool) -> str:
-    heading = say("daily.offer", day=day)
-    return heading + "\n" + say("daily.rules") if with_rules else heading
+def offer(tr: Translator, day: date, *, with_rules: bool) -> str:
+    heading = tr("daily.offer", day=day)
+    return heading + "\n" + tr("daily.rules") if with_rules else heading
 
 
-def own_result(say: Translator, result: DailyResult) -> str:
+def own_result(tr: Translator, result: DailyResult) -> str:
     """For its player alone. The line to paste names no card."""
     mark, when = result.mark, relative(result.next_at)
     if mark is None or mark.result is not Result.SOLVED:
-        return say("daily.used", when=when)
-    seconds = say.seconds(mark.seconds)
-    lines = [say("daily.rank", seconds=seconds, rank=result.rank, players=len(result.times))] if result.rank else []
+        return tr("daily.used", when=when)
+    seconds = tr.seconds(mark.seconds)
+    lines = [tr("daily.rank", seconds=seconds, rank=result.rank, players=len(result.times))] if result.rank else []
     if result.week:
-        lines.append(boards.weekly_place(say, result.week))
-    streak = say("daily.own_streak", count=result.streak)
+        lines.append(boards.weekly_place(tr, result.week))
+    streak = tr("daily.own_streak", count=result.streak)
     lines.append(
-        say("daily.best_streak", streak=streak, best=result.best_streak)
+        tr("daily.best_streak", streak=streak, best=result.best_streak)
         if result.best_streak > result.streak
         else streak
     )
-    lines.append(say("daily.paste", day=result.day, symbol=SYMBOLS[grade(mark)], seconds=seconds, streak=result.streak))
-    return "\n".join([*lines, say("daily.tomorrow", when=when)])
+    lines.append(tr("daily.paste", day=result.day, symbol=SYMBOLS[grade(mark)], seconds=seconds, streak=result.streak))
+    return "\n".join([*lines, tr("daily.tomorrow", when=when)])
 
 
-def news(say: Translator, news: News) -> str | None:
+def announcement(tr: Translator, update: GameUpdate) -> str | None:
     """What the channel hears of a finished attempt. Nobody is named for failing."""
-    match, result = news.match, news.summary.daily
-    name, tally = say.name(match.owner.name), match.tally(match.owner)
-    if news.outcome.ending is Ending.CLOSED:
-        return say("daily.closed", name=name)
+    match, result = update.match, update.summary.daily
+    name, tally = tr.name(match.owner.name), match.tally(match.owner)
+    if update.outcome.ending is Ending.CLOSED:
+        return tr("daily.closed", name=name)
     if not tally.score:
         return None
-    solved = say("daily.hinted" if tally.hints else "daily.solved", name=name, seconds=say.seconds(tally.spent))
-    return say("daily.streak", solved=solved, count=result.streak) if result and result.streak > 1 else solved
+    solved = tr("daily.hinted" if tally.hints else "daily.solved", name=name, seconds=tr.seconds(tally.spent))
+    return tr("daily.streak", solved=solved, count=result.streak) if result and result.streak > 1 else solved
 
 
-def yesterday(say: Translator, daily: Daily, most_solutions: int | None = None) -> str:
+def yesterday(tr: Translator, daily: Daily, most_solutions: int | None = None) -> str:
     """Its hand and its solutions, the easiest to find first."""
     ((cards, target),) = daily.series
-    heading = say("daily.yesterday", cards=" ".join(label(card.rank) for card in cards))
-    return heading + "\n" + solutions.quoted(say, likeliest_first(ranks(cards), target)[:most_solutions])
+    heading = tr("daily.yesterday", cards=" ".join(label(card.rank) for card in cards))
+    return heading + "\n" + solutions.quoted(tr, likeliest_first(ranks(cards), target)[:most_solutions])
 
 
-def fastest(say: Translator, times: Sequence[DailyTime]) -> str:
-    return "\n".join(boards.time_row(say, time) for time in times[:PODIUM])
+def fastest(tr: Translator, times: Sequence[DailyTime]) -> str:
+    return "\n".join(boards.time_row(tr, time) for time in times[:PODIUM])

@@ -2,67 +2,67 @@
 
 from collections import Counter
 
+from bot.challenges.report import Report, winner
 from bot.challenges.terms import Challenge, Closing
 from bot.display.challenges import grid, heading, relative, totals
-from bot.hosting.report import Report, winner
 from bot.text import mention
 from bot.words import Translator
 from game.play.state import NOBODY
 
 
-def progress(say: Translator, report: Report) -> str:
+def progress(tr: Translator, report: Report) -> str:
     """Tell either player who has begun and who has finished, with no mark."""
     duel, entries = report.challenge, {entry.player.id: entry for entry in report.entries}
     if duel.closed:
-        return say("duel.over", heading=heading(say, duel), verdict=_verdict(say, report))
-    lines = [say("duel.progress", heading=heading(say, duel), when=relative(duel.ends))]
+        return tr("duel.over", heading=heading(tr, duel), verdict=_verdict(tr, report))
+    lines = [tr("duel.progress", heading=heading(tr, duel), when=relative(duel.ends))]
     for player in duel.duellists:
         if player.id not in entries:
-            lines.append(say("duel.not_begun", name=say.name(player.name)))
+            lines.append(tr("duel.not_begun", name=tr.name(player.name)))
         else:
             key = "duel.part_way" if entries[player.id].playing else "duel.finished"
-            lines.append(say(key, name=say.name(player.name)))
+            lines.append(tr(key, name=tr.name(player.name)))
     return "\n".join(lines)
 
 
-def result(say: Translator, report: Report, wins: Counter[int]) -> str:
+def result(tr: Translator, report: Report, wins: Counter[int]) -> str:
     """Show the winner, one player's grid above the other's, and the pair's tally of wins."""
     duel, entries = report.challenge, {entry.player.id: entry for entry in report.entries}
     mentions = {player.id: mention(player.id, player.name) for player in duel.duellists}
-    lines = [say("duel.over", heading=heading(say, duel), verdict=_verdict(say, report))]
+    lines = [tr("duel.over", heading=heading(tr, duel), verdict=_verdict(tr, report))]
     if report.shares_marks:
         for player, named in mentions.items():
             row = f"{grid(report, player)} {named}"
-            lines.append(" · ".join([row, f"**{entries[player].score}**", *totals(say, entries[player])]))
+            lines.append(" · ".join([row, f"**{entries[player].score}**", *totals(tr, entries[player])]))
     if len(mentions) < 2:  # the other has been forgotten
         lines += mentions.values()
     else:
-        lines.append(_tally(say, wins, mentions))
+        lines.append(_tally(tr, wins, mentions))
     return "\n".join(lines)
 
 
-def declined(say: Translator, duel: Challenge) -> str:
+def declined(tr: Translator, duel: Challenge) -> str:
     """Tell the challenger that their duel was declined."""
-    starter = mention(duel.starter.id, duel.starter.name) if duel.starter != NOBODY else say.name(NOBODY.name)
-    return say("duel.was_declined", starter=starter, name=say.name(duel.invited[0].name))
+    starter = mention(duel.starter.id, duel.starter.name) if duel.starter != NOBODY else tr.name(NOBODY.name)
+    return tr("duel.was_declined", starter=starter, name=tr.name(duel.invited[0].name))
 
 
-def _tally(say: Translator, wins: Counter[int], mentions: dict[int, str]) -> str:
+def _tally(tr: Translator, wins: Counter[int], mentions: dict[int, str]) -> str:
     """Give the pair's wins, the leader first. Level players keep one order, whichever started this duel."""
     first, second = sorted(mentions, key=lambda player: (-wins[player], player))
     score = f"{wins[first]} – {wins[second]}"
     is_level = wins[first] == wins[second]
-    return say("duel.level" if is_level else "duel.leads", first=mentions[first], wins=score, second=mentions[second])
+    return tr("duel.level" if is_level else "duel.leads", first=mentions[first], wins=score, second=mentions[second])
 
 
-def _verdict(say: Translator, report: Report) -> str:
+def _verdict(tr: Translator, report: Report) -> str:
     duel = report.challenge
     if best := winner(duel, report.entries):
         if duel.resigner:
-            return say("duel.resigned", loser=say.name(duel.resigner.name), name=say.name(best.name))
-        return say("duel.won", name=say.name(best.name))
+            return tr("duel.resigned", loser=tr.name(duel.resigner.name), name=tr.name(best.name))
+        return tr("duel.won", name=tr.name(best.name))
     if duel.closing is Closing.DECLINED:
-        return say("duel.declined", name=say.name(duel.invited[0].name))
+        return tr("duel.declined", name=tr.name(duel.invited[0].name))
     if duel.closing is Closing.EARLY:
-        return say("duel.closed_early")
-    return say("duel.drawn" if len(report.entries) == 2 else "duel.unplayed")
+        return tr("duel.closed_early")
+    return tr("duel.drawn" if len(report.entries) == 2 else "duel.unplayed")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from bot.display import boards, challenges, daily
-from bot.hosting.table import News
+from bot.engine.active_game import GameUpdate
 from bot.storage.boards import TOP, WeeklyPlace
 from bot.words import Translator
 from game.play.events import Ending
@@ -11,75 +11,79 @@ from game.play.records import Unranked
 from game.play.state import Match
 
 
-def ending(say: Translator, news: News) -> Iterator[str]:
+def ending(tr: Translator, update: GameUpdate) -> Iterator[str]:
     """The text that ends a match, the score first. Only its player may see that of a private match."""
-    match, summary, how = news.match, news.summary, news.outcome.ending
+    match, summary, how = update.match, update.summary, update.outcome.ending
     rules = match.rules
     if summary.report:
-        yield challenges.own_result(say, summary.report, match.owner.id)
+        yield challenges.own_result(tr, summary.report, match.owner.id)
     if rules.private:
         if how is Ending.CLOSED:
-            yield say("end.cut_short")
+            yield tr("end.cut_short")
         elif summary.daily:
-            yield daily.own_result(say, summary.daily)
+            yield daily.own_result(tr, summary.daily)
         return
     if rules.shared:
-        yield from _standings(say, match)
+        yield from _standings(tr, match)
     else:
-        yield _score(say, news)
+        yield _score(tr, update)
     if summary.week:
-        yield _place(say, match, summary.week)
+        yield _place(tr, match, summary.week)
     if rules.collects:
-        yield from _finders(say, match)
+        yield from _finders(tr, match)
     if rules.is_review:
-        yield say("end.left_to_review", count=summary.to_review) if summary.to_review else say("end.all_reviewed")
+        yield tr("end.left_to_review", count=summary.to_review) if summary.to_review else tr("end.all_reviewed")
     if how is Ending.CLOSED:
-        yield say("end.closed")
+        yield tr("end.closed")
     elif how is Ending.IDLE:
-        yield say("end.untried" if rules.shared else "end.idle")
+        yield tr("end.untried" if rules.shared else "end.idle")
     if summary.unranked not in (None, Unranked.UNTIMED) and match.score:  # nobody expects practice to be ranked
-        yield say(f"unranked.{summary.unranked}")
-    if offers_practice(news):
-        yield say("end.try_practice")
+        yield tr(f"unranked.{summary.unranked}")
+    if offers_practice(update):
+        yield tr("end.try_practice")
 
 
-def offers_practice(news: News) -> bool:
+def offers_practice(update: GameUpdate) -> bool:
     """Whether a game with lives has ended with hardly a point."""
-    return news.outcome.ending not in (None, Ending.CLOSED) and news.match.lives is not None and news.match.score <= 1
+    return (
+        update.outcome.ending not in (None, Ending.CLOSED)
+        and update.match.lives is not None
+        and update.match.score <= 1
+    )
 
 
-def _score(say: Translator, news: News) -> str:
-    match, rules = news.match, news.match.rules
-    name = say.name(match.owner.name)
+def _score(tr: Translator, update: GameUpdate) -> str:
+    match, rules = update.match, update.match.rules
+    name = tr.name(match.owner.name)
     if rules.is_review:
-        return say("end.reviewed", name=name, score=match.score, hands=rules.hands)
-    score = say(f"end.{rules.mode}", name=name, score=match.score)
-    return say("end.best", score=score) if news.summary.best_game == news.table.id else score
+        return tr("end.reviewed", name=name, score=match.score, hands=rules.hands)
+    score = tr(f"end.{rules.mode}", name=name, score=match.score)
+    return tr("end.best", score=score) if update.summary.best_game == update.game.id else score
 
 
-def _standings(say: Translator, match: Match) -> Iterator[str]:
-    yield say(f"end.{match.rules.mode}")
+def _standings(tr: Translator, match: Match) -> Iterator[str]:
+    yield tr(f"end.{match.rules.mode}")
     scorers = [tally for tally in match.results if tally.score]
     if not scorers:
-        yield say("end.nobody")
+        yield tr("end.nobody")
     for rank, tally in enumerate(scorers[:TOP], 1):
-        row = boards.row(say, rank, tally.player.name, tally.score)
-        yield say("end.winner", row=row) if rank == 1 else row
+        row = boards.row(tr, rank, tally.player.name, tally.score)
+        yield tr("end.winner", row=row) if rank == 1 else row
     if len(scorers) > TOP:
-        yield say("end.others", count=len(scorers) - TOP)
+        yield tr("end.others", count=len(scorers) - TOP)
 
 
-def _place(say: Translator, match: Match, week: WeeklyPlace) -> str:
+def _place(tr: Translator, match: Match, week: WeeklyPlace) -> str:
     """It names whose place this is, or which score holds it, unless that is the score just above."""
-    place = boards.weekly_place(say, week)
+    place = boards.weekly_place(tr, week)
     if match.rules.shared:
-        return say("week.of_winner", name=say.name(week.own.name), place=place)
-    return place if week.own.points == match.score else say("week.of_best", best=week.own.points, place=place)
+        return tr("week.of_winner", name=tr.name(week.own.name), place=place)
+    return place if week.own.points == match.score else tr("week.of_best", best=week.own.points, place=place)
 
 
-def _finders(say: Translator, match: Match) -> Iterator[str]:
+def _finders(tr: Translator, match: Match) -> Iterator[str]:
     for solution, find in match.hand.finders():
         if find:
-            yield say("end.found", answer=say.sum(solution), name=say.name(find.player.name))
+            yield tr("end.found", answer=tr.sum(solution), name=tr.name(find.player.name))
         else:
-            yield say("end.missed", answer=say.sum(solution))
+            yield tr("end.missed", answer=tr.sum(solution))

@@ -21,48 +21,48 @@ def cards(hand: Hand) -> str:
     return " ".join(map(str, hand.cards))
 
 
-def goal(say: Translator, match: Match, beside: str = "") -> str:
+def goal(tr: Translator, match: Match, beside: str = "") -> str:
     """The target, and beside it the clock or the like."""
-    return dotted(say("status.goal", target=match.hand.target), beside)
+    return dotted(tr("status.goal", target=match.hand.target), beside)
 
 
-def clock(say: Translator, match: Match, deadline: float | None, warned: int | None = None) -> str:
+def clock(tr: Translator, match: Match, deadline: float | None, warned: int | None = None) -> str:
     """Empty for a hand with no deadline. `warned` is how many seconds were left when time began to run out."""
     if match.rules.clock is not Clock.DEADLINE or deadline is None:
         return ""
-    return say("status.warning", seconds=warned) if warned else say("status.deadline", when=relative(deadline))
+    return tr("status.warning", seconds=warned) if warned else tr("status.deadline", when=relative(deadline))
 
 
-def standing(say: Translator, match: Match) -> list[str]:
+def standing(tr: Translator, match: Match) -> list[str]:
     """How the match stands: one line, and in a race its leaders too."""
     rules, hand = match.rules, match.hand
-    line = say(
+    line = tr(
         f"status.{'review' if rules.is_review else rules.mode}",
-        lives=_lives(say, match),
+        lives=_lives(tr, match),
         score=match.score,
         number=hand.number,
         hands=rules.hands,
         found=len(hand.finds),
         total=solution_count(match),
     )
-    return [line, _leaders(say, match)] if rules.mode is Mode.RACE else [line]
+    return [line, _leaders(tr, match)] if rules.mode is Mode.RACE else [line]
 
 
-def _lives(say: Translator, match: Match) -> str:
+def _lives(tr: Translator, match: Match) -> str:
     """Hearts are seen at a glance, and the words are for screen readers."""
     left, most = match.lives or 0, match.rules.lives or 0
     if left > _MOST_HEARTS:
-        return say("status.lives", hearts="❤️", count=left)
-    return say("status.lives", hearts="❤️" * left + "🖤" * (min(most, _MOST_HEARTS) - left), count=left)
+        return tr("status.lives", hearts="❤️", count=left)
+    return tr("status.lives", hearts="❤️" * left + "🖤" * (min(most, _MOST_HEARTS) - left), count=left)
 
 
-def _leaders(say: Translator, match: Match) -> str:
+def _leaders(tr: Translator, match: Match) -> str:
     rows = [
-        say("status.leader", name=say.name(tally.player.name, _LEADERS_NAME), score=tally.score)
+        tr("status.leader", name=tr.name(tally.player.name, _LEADERS_NAME), score=tally.score)
         for tally in match.tallies[:_LEADERS]
         if tally.score
     ]
-    return say("status.leaders", leaders=fitting(rows, LINE - 3)) if rows else say("status.no_leader")
+    return tr("status.leaders", leaders=fitting(rows, LINE - 3)) if rows else tr("status.no_leader")
 
 
 def solution_count(match: Match) -> int:
@@ -70,52 +70,52 @@ def solution_count(match: Match) -> int:
     return len(match.hand.solutions()) if match.rules.collects else 0
 
 
-def grade(say: Translator, match: Match) -> str:
+def grade(tr: Translator, match: Match) -> str:
     """The hand's level, or its technique. In a classic game the level would give away a hand with no solution."""
     deck, hand = match.rules.deck, match.hand
     if deck.technique:
-        return say(f"technique.{deck.technique}")
+        return tr(f"technique.{deck.technique}")
     if len(hand.cards) == 3:
-        return say("level.three")
-    return say(f"level.{'classic' if deck.classic else level(rate(hand.ranks, hand.target))}")
+        return tr("level.three")
+    return tr(f"level.{'classic' if deck.classic else level(rate(hand.ranks, hand.target))}")
 
 
-def notes(say: Translator, match: Match) -> list[str]:
+def notes(tr: Translator, match: Match) -> list[str]:
     """What a player needs to be told with a new kind of hand."""
     if match.rules.deck.classic and match.hand.number == 1:
-        return [say("game.classic")]
-    return [say("game.three_cards")] if match.hand.number == match.first_warm_up else []
+        return [tr("game.classic")]
+    return [tr("game.three_cards")] if match.hand.number == match.first_warm_up else []
 
 
-def lives_note(say: Translator, match: Match) -> list[str]:
+def lives_note(tr: Translator, match: Match) -> list[str]:
     is_first = match.hand.number == 1 and match.is_beginners and match.lives is not None
-    return [say("game.lives_note")] if is_first else []
+    return [tr("game.lives_note")] if is_first else []
 
 
 def has_faces(match: Match) -> bool:
     return any(rank in FACE_RANKS for rank in match.ranks)
 
 
-def faces_note(say: Translator, match: Match) -> list[str]:
+def faces_note(tr: Translator, match: Match) -> list[str]:
     """For a beginner, where nothing else shows the cards' values. Anyone in a race or a hunt may be one."""
     is_needed = has_faces(match) and (match.is_beginners or match.rules.shared)
-    return [say("game.faces_note", values=face_values(say, FACE_RANKS))] if is_needed else []
+    return [tr("game.faces_note", values=face_values(tr, FACE_RANKS))] if is_needed else []
 
 
-def face_values(say: Translator, faces: Iterable[int]) -> str:
-    return say.listed(say("game.face", card=label(rank), value=rank) for rank in faces)
+def face_values(tr: Translator, faces: Iterable[int]) -> str:
+    return tr.listed(tr("game.face", card=label(rank), value=rank) for rank in faces)
 
 
-def own_working(say: Translator, match: Match) -> list[str]:
+def own_working(tr: Translator, match: Match) -> list[str]:
     """Where a lone player's steps have brought them, for a hand that is shown again."""
     steps = match.hand.steps_of(match.owner.id)
     if match.rules.shared or not steps:
         return []
-    return [say("game.left", numbers=numbers(say, numbers_left(steps, match.ranks)))]
+    return [tr("game.left", numbers=numbers(tr, numbers_left(steps, match.ranks)))]
 
 
-def numbers(say: Translator, values: Iterable[Number]) -> str:
-    return say.listed(map(solutions.value, values))
+def numbers(tr: Translator, values: Iterable[Number]) -> str:
+    return tr.listed(map(solutions.value, values))
 
 
 def dotted(*parts: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from bot.display import endings, hands, solutions
 from bot.display.reasons import reason
-from bot.hosting.table import News
+from bot.engine.active_game import GameUpdate
 from bot.words import Translator
 from game.expression import Expression
 from game.play.coaching import Advice
@@ -29,112 +29,112 @@ from game.play.state import Hand, Match
 from game.reading.verdict import Cause, Verdict
 
 
-def tell(say: Translator, news: News) -> str:
+def tell(tr: Translator, update: GameUpdate) -> str:
     """Everything but the hand itself, which each presenter lays out for itself."""
-    outcome = news.outcome
+    outcome = update.outcome
     lines: list[str] = []
     if outcome.ending is Ending.STOPPED and outcome.match.rules.private:  # only the closing of its challenge does that
-        return say("end.duel_closed" if outcome.match.rules.is_duel else "end.challenge_closed")
+        return tr("end.duel_closed" if outcome.match.rules.is_duel else "end.challenge_closed")
     if outcome.event:
-        lines += _event(say, outcome.match, outcome.event)
+        lines += _event(tr, outcome.match, outcome.event)
     elif outcome.phase is Phase.SHOWN_AGAIN:
-        lines.append(say("game.again"))
+        lines.append(tr("game.again"))
     if outcome.phase is Phase.OVER:
-        lines += endings.ending(say, news)
+        lines += endings.ending(tr, update)
     return "\n".join(lines)
 
 
-def _event(say: Translator, match: Match, event: Event) -> Iterator[str]:
+def _event(tr: Translator, match: Match, event: Event) -> Iterator[str]:
     rules = match.rules
     match event:
         case Solved():
-            yield _solved(say, match, event)
+            yield _solved(tr, match, event)
             if rules.first_shortens_at(match.score):
-                yield say("game.shortens")
+                yield tr("game.shortens")
         case Missed(hand, result, verdict):
             if verdict is not None:
-                yield say("game.wrong", reason=reason(say, verdict, hand))
+                yield tr("game.wrong", reason=reason(tr, verdict, hand))
             elif result is not Result.STOPPED:  # the ending says so
-                yield say(f"game.{result}")
+                yield tr(f"game.{result}")
             if not (rules.collects or rules.private):
-                yield solutions.worked(say, hand.ranks, hand.target, teaches=rules.mode is Mode.PRACTICE)
+                yield solutions.worked(tr, hand.ranks, hand.target, teaches=rules.mode is Mode.PRACTICE)
         case Rejected(player, verdict):
-            line = _rejected(say, verdict, match.hand)
-            yield say("game.to", name=say.name(player.name), line=line) if rules.shared else line
+            line = _rejected(tr, verdict, match.hand)
+            yield tr("game.to", name=tr.name(player.name), line=line) if rules.shared else line
         case Stepped(player, left):
-            line = say("game.left", numbers=hands.numbers(say, left))
-            yield say("game.to", name=say.name(player.name), line=line) if rules.shared else line
+            line = tr("game.left", numbers=hands.numbers(tr, left))
+            yield tr("game.to", name=tr.name(player.name), line=line) if rules.shared else line
         case Undone(step, left):
-            yield say("game.undone", step=solutions.operation(step), numbers=hands.numbers(say, left))
+            yield tr("game.undone", step=solutions.operation(step), numbers=hands.numbers(tr, left))
         case Late(player):
-            yield say("game.late", name=say.name(player.name))
+            yield tr("game.late", name=tr.name(player.name))
             if event.ranks_it:
-                yield say("game.now_ranked")
+                yield tr("game.now_ranked")
         case Mistaken():
-            yield say("game.mistaken")
+            yield tr("game.mistaken")
         case Repeated(player, finder, original, likeness):
-            names = {"name": say.name(player.name), "finder": say.name(finder.name)}
-            yield say("game.repeated", answer=say.sum(original), why=say(f"same.{likeness}"), **names)
+            names = {"name": tr.name(player.name), "finder": tr.name(finder.name)}
+            yield tr("game.repeated", answer=tr.sum(original), why=tr(f"same.{likeness}"), **names)
         case Several(player, new, repeated):
-            name, found, total = say.name(player.name), len(match.hand.finds), hands.solution_count(match)
+            name, found, total = tr.name(player.name), len(match.hand.finds), hands.solution_count(match)
             if new:
-                yield say("game.found_all", name=name, answers=say.listed(map(say.sum, new)), found=found, total=total)
+                yield tr("game.found_all", name=name, answers=tr.listed(map(tr.sum, new)), found=found, total=total)
             if repeated:
-                yield say("game.repeated_all", name=name, answers=say.listed(map(say.sum, repeated)))
+                yield tr("game.repeated_all", name=name, answers=tr.listed(map(tr.sum, repeated)))
         case Hinted(advice):
-            yield from _hint(say, match, advice)
+            yield from _hint(tr, match, advice)
             if advice.take_back:
-                yield say("game.type_undo")
+                yield tr("game.type_undo")
 
 
-def _solved(say: Translator, match: Match, event: Solved) -> str:
+def _solved(tr: Translator, match: Match, event: Solved) -> str:
     key = "game.right"
     if match.rules.collects:
         key = "game.found"
     elif match.rules.shared:
         key = "game.first"
-    return say(
+    return tr(
         key,
-        name=say.name(event.player.name),
-        answer=answer(say, event.expression),
+        name=tr.name(event.player.name),
+        answer=answer(tr, event.expression),
         found=len(match.hand.finds),
         total=hands.solution_count(match),
     )
 
 
-def answer(say: Translator, expression: Expression | None) -> str:
+def answer(tr: Translator, expression: Expression | None) -> str:
     """A right answer, which may be "none"."""
-    return f"{say.sum(expression)} = {expression.value}" if expression else say("game.none")
+    return f"{tr.sum(expression)} = {expression.value}" if expression else tr("game.none")
 
 
-def _rejected(say: Translator, verdict: Verdict, hand: Hand) -> str:
+def _rejected(tr: Translator, verdict: Verdict, hand: Hand) -> str:
     if verdict.cause is None:
-        return say("game.talk")
+        return tr("game.talk")
     if verdict.cause is Cause.NOT_A_CARD and verdict.numbers == (hand.target,):
-        return say("game.backwards", target=hand.target)
-    return say("game.retry" if verdict.costs_life else "game.free", reason=reason(say, verdict, hand))
+        return tr("game.backwards", target=hand.target)
+    return tr("game.retry" if verdict.costs_life else "game.free", reason=reason(tr, verdict, hand))
 
 
-def _hint(say: Translator, match: Match, advice: Advice) -> Iterator[str]:
-    left = hands.numbers(say, advice.left)
+def _hint(tr: Translator, match: Match, advice: Advice) -> Iterator[str]:
+    left = hands.numbers(tr, advice.left)
     if advice == Advice():
-        yield say("game.hint_none")
+        yield tr("game.hint_none")
     if advice.take_back:
-        steps = say("language.then").join(solutions.operation(step) for step in advice.take_back)
-        yield say(
+        steps = tr("language.then").join(solutions.operation(step) for step in advice.take_back)
+        yield tr(
             "game.hint_dead_end" if left else "game.hint_undo", numbers=left, target=match.hand.target, steps=steps
         )
     if advice.goal:
-        yield say(
+        yield tr(
             "game.hint_goal_from" if left else "game.hint_goal", numbers=left, goal=solutions.operation(advice.goal)
         )
     if advice.goal and advice.technique:
-        yield say("game.hint_technique", technique=say(f"advice.{advice.technique}"))
+        yield tr("game.hint_technique", technique=tr(f"advice.{advice.technique}"))
     if advice.next_step:
-        yield say("game.hint_next" if left else "game.hint_first", step=solutions.equation(advice.next_step))
-    if left := hints_left(say, match):
+        yield tr("game.hint_next" if left else "game.hint_first", step=solutions.equation(advice.next_step))
+    if left := hints_left(tr, match):
         yield left
 
 
-def hints_left(say: Translator, match: Match) -> str:
-    return "" if match.hints is None else say("game.hints_left", count=match.hints)
+def hints_left(tr: Translator, match: Match) -> str:
+    return "" if match.hints is None else tr("game.hints_left", count=match.hints)

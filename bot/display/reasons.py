@@ -12,18 +12,18 @@ from game.reading.verdict import Cause, Verdict
 _LONGEST_NUMBER = 30
 
 
-def reason(say: Translator, verdict: Verdict, hand: Hand) -> str:
+def reason(tr: Translator, verdict: Verdict, hand: Hand) -> str:
     if verdict.cause in (Cause.UNUSED, Cause.OVERUSED):
         numbers = [label(int(number)) if number in hand.ranks else value(number) for number in verdict.numbers]
     else:
         numbers = [shortened(value(number), _LONGEST_NUMBER) for number in verdict.numbers] or [""]
-    return say(
+    return tr(
         f"reason.{verdict.cause}",
         value=numbers[0],
         claim=numbers[-1],
-        cards=say.listed(numbers),
+        cards=tr.listed(numbers),
         count=len(numbers),
-        step=say.sum(verdict.expression or ""),
+        step=tr.sum(verdict.expression or ""),
         target=hand.target,
         length=MAX_LENGTH,
         numbers=MAX_NUMBERS,

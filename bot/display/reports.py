@@ -5,9 +5,9 @@ import io
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
+from bot.challenges.report import Grade, Report
 from bot.challenges.terms import Challenge
 from bot.display.challenges import cards, grid, heading, standings, status
-from bot.hosting.report import Grade, Report
 from bot.storage.boards import TOP
 from bot.storage.export import as_text
 from bot.words import Translator
@@ -26,40 +26,40 @@ _IN_FILES = {
 }
 
 
-def overview(say: Translator, report: Report, seen_in: int, *, shows_cards: bool) -> str:
+def overview(tr: Translator, report: Report, seen_in: int, *, shows_cards: bool) -> str:
     """Write a report's head: whom it is open for, who has played or not begun, and the hands that most missed."""
     challenge, began = report.challenge, {entry.player.id for entry in report.entries}
     finished = sum(row.has_finished for player, row in report.rows.items() if player in began)
     still_open = challenge.open_deadlines
-    lines = [say("report.heading", heading=heading(say, challenge))]
-    lines += [status(say, challenge, each, seen_in) for each in still_open[:_FEW_DEADLINES] or challenge.deadlines[:1]]
+    lines = [tr("report.heading", heading=heading(tr, challenge))]
+    lines += [status(tr, challenge, each, seen_in) for each in still_open[:_FEW_DEADLINES] or challenge.deadlines[:1]]
     if len(still_open) > _FEW_DEADLINES:
-        lines.append(say("report.more_open", count=len(still_open) - _FEW_DEADLINES))
-    lines.append(say("report.counts", began=len(began), finished=finished))
+        lines.append(tr("report.more_open", count=len(still_open) - _FEW_DEADLINES))
+    lines.append(tr("report.counts", began=len(began), finished=finished))
     named = dict.fromkeys(player.id for player in challenge.duellists or challenge.invited)
     if absent := [player for player in named if challenge.competes(player) and player not in began]:
         most = _MOST_ABSENT if len(still_open) <= 1 else _MOST_ABSENT // 2
         people = " ".join(f"<@{player}>" for player in absent[:most])
-        lines.append(say("report.not_begun", people=people + ("…" if len(absent) > most else "")))
+        lines.append(tr("report.not_begun", people=people + ("…" if len(absent) > most else "")))
     missed = {number: report.missers(number) for number in report.numbers}
     worst = [number for number in sorted(missed, key=lambda number: -missed[number]) if missed[number]]
     if worst:
-        lines.append(say("report.most_missed"))
+        lines.append(tr("report.most_missed"))
     for number in worst[:_MOST_MISSED]:
         hand = f" `{cards(challenge.series[number - 1])}`" if shows_cards else ""
         met = missed[number] + report.solvers(number)
-        lines.append(say("report.missed", number=number, cards=hand, missed=missed[number], met=met))
+        lines.append(tr("report.missed", number=number, cards=hand, missed=missed[number], met=met))
     return "\n".join(lines)
 
 
-def grid_rows(say: Translator, report: Report) -> Iterator[str]:
-    return (f"{grid(report, entry.player.id)} {say.name(entry.player.name)}" for entry in report.entries)
+def grid_rows(tr: Translator, report: Report) -> Iterator[str]:
+    return (f"{grid(report, entry.player.id)} {tr.name(entry.player.name)}" for entry in report.entries)
 
 
-def podium(say: Translator, report: Report) -> str | None:
+def podium(tr: Translator, report: Report) -> str | None:
     """List homework's top ten, which whoever runs it may post. None if nobody has scored."""
-    rows = standings(say, report)
-    return "\n".join([say("homework.podium", heading=heading(say, report.challenge)), *rows]) if rows else None
+    rows = standings(tr, report)
+    return "\n".join([tr("homework.podium", heading=heading(tr, report.challenge)), *rows]) if rows else None
 
 
 def spreadsheet(report: Report, *, shows_cards: bool) -> bytes:
@@ -78,19 +78,19 @@ def spreadsheet(report: Report, *, shows_cards: bool) -> bytes:
     return text.getvalue().encode("utf-8-sig")
 
 
-def choice(say: Translator, number: int, challenge: Challenge, seen_in: int) -> str:
+def choice(tr: Translator, number: int, challenge: Challenge, seen_in: int) -> str:
     """Describe one of several open challenges to choose from. It names nobody from another channel."""
     here = [each for each in challenge.open_deadlines if each.channel == seen_in]
-    where = status(say, challenge, here[0], seen_in) if here else f"<#{challenge.open_deadlines[0].channel}>"
-    return f"`{number}` **{heading(say, challenge)}** · {where}"
+    where = status(tr, challenge, here[0], seen_in) if here else f"<#{challenge.open_deadlines[0].channel}>"
+    return f"`{number}` **{heading(tr, challenge)}** · {where}"
 
 
-def close_question(say: Translator, challenge: Challenge, cut_off: Sequence[Player], *, is_public: bool) -> str:
+def close_question(tr: Translator, challenge: Challenge, cut_off: Sequence[Player], *, is_public: bool) -> str:
     """Ask whether to close a challenge. In public it only counts those who would be cut off."""
-    lines = [say(f"{challenge.kind.name}.close_ask", heading=heading(say, challenge))]
+    lines = [tr(f"{challenge.kind.name}.close_ask", heading=heading(tr, challenge))]
     if cut_off and is_public:
-        lines.append(say("report.part_way_count", count=len(cut_off)))
+        lines.append(tr("report.part_way_count", count=len(cut_off)))
     elif cut_off:
-        names = say.listed(say.name(player.name) for player in cut_off[:TOP]) + ("…" if len(cut_off) > TOP else "")
-        lines.append(say("report.part_way", count=len(cut_off), names=names))
+        names = tr.listed(tr.name(player.name) for player in cut_off[:TOP]) + ("…" if len(cut_off) > TOP else "")
+        lines.append(tr("report.part_way", count=len(cut_off), names=names))
     return "\n".join(lines)

@@ -15,53 +15,53 @@ def listing(solutions: Sequence[Expression], target: int) -> str:
     return "\n".join(f"{solution} = {target}" for solution in solutions)
 
 
-def quoted(say: Translator, solutions: Sequence[Expression]) -> str:
+def quoted(tr: Translator, solutions: Sequence[Expression]) -> str:
     """A list for Discord, with the first in bold. The empty line after it ends the quote in any renderer."""
-    first, *others = map(say.sum, solutions)
+    first, *others = map(tr.sum, solutions)
     return "".join(f"> {line}\n" for line in (f"**{first}**", *others))
 
 
-def heading(say: Translator, numbers: Sequence[int], target: int, count: int, shown: Sequence[object] = ()) -> str:
+def heading(tr: Translator, numbers: Sequence[int], target: int, count: int, shown: Sequence[object] = ()) -> str:
     """The puzzle, how many solutions it has, and its level. `shown` is what to call each number."""
     hand = " ".join(map(str, shown or numbers))
     if not count:
-        return _no_solution(say, hand, len(numbers), target)
-    grade = say(f"level.{level(difficulty(numbers, target))}")
-    key = "solve.title" if say.markdown else "solve.heading"
-    return say(key, hand=hand, target=target, count=count, level=grade)
+        return _no_solution(tr, hand, len(numbers), target)
+    grade = tr(f"level.{level(difficulty(numbers, target))}")
+    key = "solve.title" if tr.markdown else "solve.heading"
+    return tr(key, hand=hand, target=target, count=count, level=grade)
 
 
-def _no_solution(say: Translator, hand: str, size: int, target: int) -> str:
+def _no_solution(tr: Translator, hand: str, size: int, target: int) -> str:
     """A hand that is not four cards may have been mistyped, so its size is pointed out."""
     match size:
         case 2:
-            return say("solve.only_two", hand=hand, target=target)
+            return tr("solve.only_two", hand=hand, target=target)
         case 3:
-            return say("solve.only_three", hand=hand, target=target)
+            return tr("solve.only_three", hand=hand, target=target)
         case 4:
-            return say("solve.none", hand=hand, target=target)
+            return tr("solve.none", hand=hand, target=target)
         case _:
-            return say("solve.over_four", hand=hand, size=size, target=target)
+            return tr("solve.over_four", hand=hand, size=size, target=target)
 
 
-def worked(say: Translator, hand: Ranks, target: int, *, teaches: bool = False) -> str:
+def worked(tr: Translator, hand: Ranks, target: int, *, teaches: bool = False) -> str:
     """The solution that a person would find. To teach it, and in the terminal, its technique and steps follow."""
     solution = likeliest(hand, target)
     if solution is None:
-        return say("game.unsolvable")
-    line = say("game.solution", answer=say.sum(solution))
-    return f"{line}\n{working(say, solution)}" if teaches or not say.markdown else line
+        return tr("game.unsolvable")
+    line = tr("game.solution", answer=tr.sum(solution))
+    return f"{line}\n{working(tr, solution)}" if teaches or not tr.markdown else line
 
 
-def working(say: Translator, solution: Expression, *, has_others: bool = False) -> str:
+def working(tr: Translator, solution: Expression, *, has_others: bool = False) -> str:
     """A solution's technique, and every step in the order printed.
 
     Even `24 × 1` is shown, because it is the step in which a beginner sees the spare cards used.
     """
-    steps, kind = say.listed(map(equation, as_printed(solution).steps())), technique(solution)
+    steps, kind = tr.listed(map(equation, as_printed(solution).steps())), technique(solution)
     if has_others:
-        return say(f"first.{kind}", steps=steps)
-    return say("solve.working", technique=say(f"technique.{kind}"), steps=steps)
+        return tr(f"first.{kind}", steps=steps)
+    return tr("solve.working", technique=tr(f"technique.{kind}"), steps=steps)
 
 
 def operation(step: Expression) -> str:

@@ -135,7 +135,7 @@ async def outage(folder):
         async with discord.outage():
             await asyncio.sleep(120)
         ended = discord.now()
-        while discord.inbox[HERE + 1].empty():  # what is said before the new session begins never arrives
+        while discord.gateway[HERE + 1].empty():  # what is said before the new session begins never arrives
             await discord.say(ANN + 1, HERE + 1, "!help")
             await asyncio.sleep(0.25)
         answers = discord.now() - ended

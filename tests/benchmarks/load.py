@@ -114,8 +114,8 @@ async def open_games(folder):
 
     async def open_for(bot, players):
         for first in range(0, len(players), len(CHANNELS)):
-            seats = zip(players[first:], CHANNELS, strict=False)
-            await asyncio.gather(*(bot.discord.ask(player, channel, "!play") for player, channel in seats))
+            registry = zip(players[first:], CHANNELS, strict=False)
+            await asyncio.gather(*(bot.discord.ask(player, channel, "!play") for player, channel in registry))
 
     async def cost(bot, turn, count=20_000):
         cpu = cpu_seconds(bot)

@@ -8,7 +8,7 @@ from random import Random
 from statistics import median
 from timeit import timeit
 
-from bot.display.pictures import draw_deck, picture
+from bot.views.pictures import draw_deck, picture
 from game import judge
 from game.play.dealer import Deck, deal
 from game.reading.judge import MAX_LENGTH

@@ -7,9 +7,9 @@ import time
 from operator import sub
 from pathlib import Path
 
-from bot.chat import throttle
-from bot.chat.client import Client
-from bot.chat.double_taps import DoubleTaps
+from bot.client import Client
+from bot.core import cooldown as throttle
+from bot.core.double_taps import DoubleTaps
 
 _TICK = 0.002
 
@@ -32,7 +32,7 @@ async def watch():
 
 async def setup_hook(client, set_up=Client.setup_hook):
     await set_up(client)
-    client.host.tasks.spawn(watch())
+    client.engine.tasks.spawn(watch())
 
 
 Client.setup_hook = setup_hook

@@ -35,7 +35,7 @@ async def test_an_ordinary_hand_is_four_lines_and_a_newcomers_first_is_six(club)
     assert re.fullmatch(r"✅ \*\*Correct!\*\* [\d +−×÷()]+ = 24", verdict)
     assert goal == "**Make 24** · ⏱️ in 58 seconds"
     assert standing == "❤️❤️❤️ 3 lives · Score **1**"
-    (table,) = club.env.bot.host.seats
+    (table,) = club.env.bot.engine.registry
     assert small_print == "-# Ann · Easy · " + ", ".join(map(str, table.match.hand.order))
     assert len(club.last.attachments) == 1
 

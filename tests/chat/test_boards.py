@@ -5,9 +5,9 @@ from dataclasses import replace
 import discord
 import pytest
 
-from bot.chat.wire.post import Button, in_rows
 from bot.place import Place
 from bot.storage.boards import BOARD_MODES, PERIODS
+from bot.transport.post import Button, in_rows
 from bot.words import LANGUAGES
 from game.play.dealer import Deck
 from game.play.rules import Mode, rules_for
@@ -79,17 +79,17 @@ async def test_stats_are_the_same_after_a_failure_in_private_as_before_it(club):
         await play_in_private(club, member, Mode.CHALLENGE, 1)
         await play_in_private(club, member, Mode.CHALLENGE, 1, over=False)
     await club.restart()
-    assert len(list(club.env.bot.host.seats)) == 2
+    assert len(list(club.env.bot.engine.registry)) == 2
     assert await sheets() == before
     assert [await club.say(member, "!stats") for member in (club.ann, club.bob)] == before
     assert "streak" not in private(await club.ann.slash(club.channel, "stats"))
 
 
 async def test_a_day_when_the_bot_was_off_breaks_no_streak_and_one_when_it_ran_does(club, monkeypatch):
-    monkeypatch.setattr("bot.chat.topics.daily._CHECK_SECONDS", DAY)
+    monkeypatch.setattr("bot.cogs.daily._CHECK_SECONDS", DAY)
     await club.restart()
     await play_in_private(club, club.ann, Mode.DAILY, 1)
-    await club.env.bot.host.close()
+    await club.env.bot.engine.close()
     await club.wait(3 * DAY)
     await club.restart()
     assert "streak: **1**" in await club.say(club.ann, "!stats")
@@ -98,7 +98,7 @@ async def test_a_day_when_the_bot_was_off_breaks_no_streak_and_one_when_it_ran_d
 
 
 async def test_every_board_shows_the_latest_known_name_until_it_is_forgotten(club, monkeypatch):
-    monkeypatch.setattr("bot.chat.throttle.BURST", 100)
+    monkeypatch.setattr("bot.core.cooldown.BURST", 100)
     scope_id, now = club.guild.id, club.env.now().timestamp()
 
     async def names():
@@ -158,7 +158,7 @@ async def test_a_press_opens_a_private_board_and_later_presses_rewrite_that(club
 
 @pytest.mark.parametrize("language", LANGUAGES)
 async def test_every_board_is_two_taps_from_top_on_buttons_that_fit_a_phone(club, language, monkeypatch):
-    monkeypatch.setattr("bot.chat.throttle.BURST", 100)
+    monkeypatch.setattr("bot.core.cooldown.BURST", 100)
     await club.store.servers.change(club.guild.id, "season", 12)
     await club.store.servers.change(club.guild.id, "language", language)
     await club.say(club.ann, "!top")

@@ -8,7 +8,7 @@ import discord
 import pytest
 
 from bot.challenges.kinds import DUEL, HOMEWORK, OPEN
-from bot.chat.wire.post import length
+from bot.transport.post import length
 from bot.words.challenges import read_minutes
 from game.play.state import Player
 from tests.support.challenges import DAY, attempt, close, offer, sheet
@@ -69,7 +69,7 @@ async def test_a_player_comes_back_days_later_across_a_restart(club):
 
 async def test_one_that_fell_due_while_the_bot_was_off_closes_once(club):
     await attempt(club, club.bob, await offer(club, "2 1h"), "r")
-    await club.env.bot.host.close()
+    await club.env.bot.engine.close()
     await club.wait(DAY)
     for _ in range(2):
         await club.restart()
@@ -197,7 +197,7 @@ async def test_five_hundred_players_and_fifty_hands_fit_discords_sizes(club):
 
 
 async def test_each_kind_has_limits_of_its_own(club):
-    organiser = club.env.bot.app.organiser
+    challenge_service = club.env.bot.app.challenge_service
     for _ in range(5):
         await offer(club, "1")
     assert "You have 5 challenges open" in (await offer(club)).content
@@ -208,7 +208,9 @@ async def test_each_kind_has_limits_of_its_own(club):
         for number in range(1, count + 1):
             deadline = replace(model.deadlines[0], invited=(Player(100 + number, "B"),))
             people = {"starter": Player(number, "A"), "deadlines": (deadline,)}
-            await organiser.create(replace(model, id=f"{kind.name}{number}", kind=kind, **people), partial(sleep, 0, 0))
+            await challenge_service.create(
+                replace(model, id=f"{kind.name}{number}", kind=kind, **people), partial(sleep, 0, 0)
+            )
 
     await fill(OPEN, 15)
     assert "This server has 20 challenges" in (await offer(club, "1", club.bob)).content

@@ -3,7 +3,7 @@ from datetime import timedelta
 
 import pytest
 
-from bot.chat.topics import daily
+from bot.cogs import daily
 from bot.words import written_in
 from game import judge
 from game.cards import label
@@ -183,7 +183,7 @@ async def test_an_attempt_that_was_never_shown_or_that_an_outage_cut_short_is_no
     assert await club.wait(400) == ""
     await club.say(club.ann, "!daily")
     assert hand_in(private(await club.ann.click(club.last, custom_id="daily")))
-    await club.env.bot.host.close()
+    await club.env.bot.engine.close()
     await club.wait(2 * 3600)
     await club.restart()
     assert "doesn't count" in club.last.content
@@ -268,7 +268,7 @@ async def test_all_that_is_said_of_a_daily_is_in_its_language(club):
     in_chinese = club.last
     told = [private(await club.ann.click(post, custom_id="daily")) for post in (in_chinese, in_english)]
     told.append(await club.say(club.ann, "hint"))
-    hand = club.env.bot.host.seats.attempts(club.guild.id, club.ann.id)[0].match.ranks
+    hand = club.env.bot.engine.registry.attempts(club.guild.id, club.ann.id)[0].match.ranks
     told.append(private(await club.ann.slash(club.channel, "answer", answer=right(hand))))
     told += [club.last.content, private(await club.ann.click(in_chinese, custom_id="daily"))]
     for text in told:

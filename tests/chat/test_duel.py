@@ -269,7 +269,7 @@ async def test_a_chinese_duel_on_an_english_server_is_chinese_throughout(club):
 
 async def test_a_forgotten_opponent_is_in_no_list_and_gets_no_rematch(club):
     post = await duel(club)
-    await club.env.bot.app.organiser.forget(club.ann.id)
+    await club.env.bot.app.challenge_service.forget(club.ann.id)
     assert private(await club.bob.click(post, label="Manage")).splitlines()[1:] == ["Bob has not begun."]
     assert "up to" not in (await attempt(club, club.bob, post, "rr"))[1]
     assert "is over" in club.last.content
@@ -278,5 +278,5 @@ async def test_a_forgotten_opponent_is_in_no_list_and_gets_no_rematch(club):
 
 async def test_a_keypad_stops_naming_an_opponent_who_has_been_forgotten(club):
     keypad = await club.keypad(club.bob, await duel(club))
-    await club.env.bot.app.organiser.forget(club.ann.id)
+    await club.env.bot.app.challenge_service.forget(club.ann.id)
     assert "against someone who has left" in await club.tap(club.bob, keypad, 0)

@@ -12,10 +12,10 @@ from tests.support.playing import right
 )
 async def test_a_short_plea_gets_the_reply_that_help_does_and_spends_nothing(club, plea):
     await club.say(club.ann, "!play" if plea.isascii() else "!玩")
-    before = club.env.bot.host.seats.find(club.channel.id, club.ann.id).match
+    before = club.env.bot.engine.registry.find(club.channel.id, club.ann.id).match
     expected = await club.say(club.ann, "help")
     assert [await club.say(club.ann, plea) for _ in range(2)] == [expected] * 2
-    assert club.env.bot.host.seats.find(club.channel.id, club.ann.id).match == before
+    assert club.env.bot.engine.registry.find(club.channel.id, club.ann.id).match == before
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.chat.topics import COMMANDS
+from bot.cogs import COMMANDS
 from bot.words import LANGUAGES, Translator, keywords
 from game import solve
 from game.solving.techniques import Technique, likeliest, technique
@@ -17,9 +17,9 @@ async def test_nothing_said_before_a_game_began_is_a_move_in_it(club, move):
     await club.say(club.bob, move)
     await club.wait(10)
     await club.say(club.bob, "!play")
-    club.env.bot.inbox._deliver(next(each for each in club.channel.history() if each.content == move))
+    club.env.bot.gateway._deliver(next(each for each in club.channel.history() if each.content == move))
     await club.wait(45)
-    bobs = club.env.bot.host.seats.find(club.channel.id, club.bob.id).match
+    bobs = club.env.bot.engine.registry.find(club.channel.id, club.bob.id).match
     assert (bobs.lives, bobs.hints, bobs.hand.number) == (3, 3, 1)
 
 
@@ -60,7 +60,7 @@ async def test_a_late_answer_does_not_bring_back_someone_forgotten(club):
     await club.say(club.ann, "!race 1")
     answer = right(club.hand())
     await club.say(club.ann, answer)
-    await club.env.bot.app.organiser.forget(club.ann.id)
+    await club.env.bot.app.challenge_service.forget(club.ann.id)
     await club.say(club.bob, answer)
     assert await club.store.database.read("SELECT name FROM results") == []
 
@@ -193,7 +193,7 @@ async def test_a_plea_in_ones_own_game_is_answered_at_no_cost(club, text, reply)
     assert await club.say(club.bob, text) == ""
     assert reply in await club.say(club.ann, text)
     assert len(labels(club.last)) == 5
-    assert club.env.bot.host.seats.find(club.channel.id, club.ann.id).match.lives == 3
+    assert club.env.bot.engine.registry.find(club.channel.id, club.ann.id).match.lives == 3
 
 
 async def test_stop_on_an_older_hand_stops_the_game(club):

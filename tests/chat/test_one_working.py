@@ -187,7 +187,7 @@ async def test_ways_mixed_at_random_agree_and_following_the_hints_solves_the_han
 
 
 def match_of(club):
-    return club.env.bot.host.seats.find(club.channel.id, club.ann.id).match
+    return club.env.bot.engine.registry.find(club.channel.id, club.ann.id).match
 
 
 def left_to(club):
@@ -277,7 +277,7 @@ async def tap_all_but_the_last_step(club, keypad, hand):
 async def test_the_rest_of_a_private_hand_typed_in_the_channel_is_pointed_out_in_its_language(club, start, told):
     await club.say(club.ann, start)
     keypad = await club.keypad(club.ann)
-    (attempt,) = club.env.bot.host.seats
+    (attempt,) = club.env.bot.engine.registry
     assert told in await club.say(club.ann, await tap_all_but_the_last_step(club, keypad, attempt.match.hand))
 
 
@@ -292,7 +292,7 @@ async def test_a_tapped_step_outlives_a_clean_stop_and_only_a_restart_is_blamed(
     keypad = await practising(club, "2 5 7 9")
     assert "restarted" not in await club.say(club.ann, "35-9=26")
     await club.tap(club.ann, keypad, 1, "*", 2)
-    await club.env.bot.host.close()
+    await club.env.bot.engine.close()
     await club.restart()
     await club.say(club.ann, "35-9-2")
     assert match_of(club).score == 1

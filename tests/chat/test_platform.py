@@ -4,8 +4,8 @@ import sqlite3
 
 import pytest
 
-from bot.chat.throttle import BURST, SlowDownError, Throttle
-from bot.chat.topics import COMMANDS
+from bot.cogs import COMMANDS
+from bot.core.cooldown import BURST, Cooldowns, SlowDownError
 from tests.support.club import private
 from tests.support.playing import hand_in, right
 
@@ -62,7 +62,7 @@ async def test_where_the_bot_cannot_speak_no_game_starts(club):
     club.env.inject_error("POST", "/channels/*/messages", status=403, code=50013, times=2)
     await club.say(club.ann, "!play")
     await club.wait(300)
-    assert (list(club.env.bot.host.seats), club.results(), club.posts()) == ([], [], [])
+    assert (list(club.env.bot.engine.registry), club.results(), club.posts()) == ([], [], [])
 
 
 @pytest.mark.parametrize("deleted", [False, True])
@@ -116,7 +116,7 @@ async def test_a_spammer_is_told_once_and_still_plays(club):
 
 
 def test_the_throttle_forgets_idle_people_and_survives_a_clock_put_back():
-    throttle = Throttle()
+    throttle = Cooldowns()
     for user in range(1000):
         throttle.spend(user, user)
     assert len(throttle._debts) < 10

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from bot.chat.wire.post import length
+from bot.transport.post import length
 from tests.support.challenges import DAY, attempt, forget, offer, set_again, sheet
 from tests.support.club import labels, private
 from tests.support.playing import hand_in
@@ -112,7 +112,7 @@ async def test_any_post_gives_a_pupil_their_own_attempt_or_result(club):
 
     led = await week.pia.click(week.first, label="My result")
     assert "You can still play" in private(led)
-    assert list(club.env.bot.host.seats) == []  # no clock starts until she presses Play
+    assert list(club.env.bot.engine.registry) == []  # no clock starts until she presses Play
     await attempt(club, week.pia, led.response.message, "rr")
     assert "You solved 2 of 2" in private(await week.pia.click(week.first, label="My result"))
 

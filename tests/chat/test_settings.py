@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from bot.chat.topics import COMMANDS
+from bot.cogs import COMMANDS
 from bot.settings import SETTINGS, Settings
 from bot.words import LANGUAGES, Translator
 from tests.support.club import labels, private
@@ -137,7 +137,7 @@ async def test_only_a_change_of_rules_unranks_open_games_and_offers_a_season(clu
 
 @pytest.mark.parametrize("language", LANGUAGES)
 async def test_each_setting_and_its_value_are_read_as_the_panel_prints_them(club, language, monkeypatch):
-    monkeypatch.setattr("bot.chat.throttle.BURST", 100)
+    monkeypatch.setattr("bot.core.cooldown.BURST", 100)
     say, defaults = Translator(language), club.store.servers[club.guild.id]
     for name, setting in SETTINGS.items():
         label, value = say(f"choice.{name}"), setting.show(getattr(defaults, name), say).strip("`")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.chat.wire.post import Button, in_rows
+from bot.transport.post import Button, in_rows
 from tests.support.club import ids, labels, private
 from tests.support.keypads import forged, numbers_on, practising
 from tests.support.playing import hand_in
@@ -22,7 +22,7 @@ async def test_a_double_tap_on_skip_takes_one_life(club, on_keypad, pause, lives
     await club.say(club.ann, "!play")
     message = await club.keypad(club.ann) if on_keypad else club.last
     await press_twice(club, message, "Skip", pause)
-    assert club.env.bot.host.seats.find(club.channel.id, club.ann.id).match.lives == lives
+    assert club.env.bot.engine.registry.find(club.channel.id, club.ann.id).match.lives == lives
 
 
 async def test_a_double_tap_on_hint_or_undo_counts_once(club):
@@ -158,7 +158,7 @@ async def test_a_double_tap_on_a_races_winning_key_does_not_start_another(club):
     await club.tap_out(club.ann, keypad)
     await club.wait(0.25)
     await club.ann.click(keypad, label="Play again", at_once=True)
-    assert list(club.env.bot.host.seats) == []
+    assert list(club.env.bot.engine.registry) == []
 
 
 async def test_a_double_tap_on_resign_does_not_answer_its_own_question(club):

@@ -183,7 +183,7 @@ async def test_a_restart_resumes_the_hand_with_a_fresh_clock_and_its_buttons(clu
 async def test_a_game_long_abandoned_is_closed_and_recorded(club):
     await club.say(club.ann, "!play")
     await club.win(club.ann)
-    await club.env.bot.host.close()
+    await club.env.bot.engine.close()
     await club.wait(2 * 3600)
     await club.restart()
     assert "Its score is kept" in club.last.content

@@ -4,7 +4,7 @@ import discord
 import pytest
 
 from bot.challenges.terms import Closing
-from bot.chat.wire.post import length
+from bot.transport.post import length
 from bot.words.challenges import read_challenge
 from tests.support.challenges import (
     DAY,
@@ -142,8 +142,8 @@ async def test_set_again_shares_a_column_keeps_the_secret_and_gives_no_second_at
 
 async def test_it_is_not_set_again_where_either_cannot_post(club):
     post, denied = await offer(club, '"Week 1"'), discord.PermissionOverwrite(send_messages=False)
-    news = club.guild.create_text_channel("news", overwrites={club.ann: denied})
-    for channel in (news, club.channel_without("send_messages")):
+    update = club.guild.create_text_channel("news", overwrites={club.ann: denied})
+    for channel in (update, club.channel_without("send_messages")):
         assert "Nothing was set" in private(await set_again(club.ann, post, channel=[channel]))
     assert [len(each.deadlines) for each in club.env.bot.app.challenges] == [1]
 
@@ -186,9 +186,9 @@ async def test_whoever_knows_the_hands_and_is_forgotten_stays_out_until_the_clos
 
 async def test_being_forgotten_ends_a_race_in_ones_dm(club):
     await club.bob.send_dm("!race")
-    assert len(list(club.env.bot.host.seats)) == 1
+    assert len(list(club.env.bot.engine.registry)) == 1
     await forget(club, club.bob)
-    assert (list(club.env.bot.host.seats), await club.store.database.read("SELECT id FROM matches")) == ([], [])
+    assert (list(club.env.bot.engine.registry), await club.store.database.read("SELECT id FROM matches")) == ([], [])
 
 
 async def test_results_that_discord_refuses_are_tried_again_after_an_hour(club):
@@ -201,12 +201,13 @@ async def test_results_that_discord_refuses_are_tried_again_after_an_hour(club):
 
 @pytest.mark.parametrize(("lost_for", "posts"), [(600, 2), (8 * DAY, 1)])
 async def test_results_wait_a_week_for_the_permission_to_post(fewer_checks, club, monkeypatch, lost_for, posts):
-    monkeypatch.setattr("bot.hosting.organiser._CHECK_SECONDS", lost_for // 10)
+    monkeypatch.setattr("bot.challenges.service._CHECK_SECONDS", lost_for // 10)
     await offer(club, "1 1m")
     with monkeypatch.context() as patch:
-        patch.setattr("bot.chat.topics.results.own_permissions", lambda *_: discord.Permissions.none())
-        assert await club.wait(lost_for) == ""
-    await club.wait(lost_for)
+        patch.setattr("bot.cogs.challenges.results.own_permissions", lambda *_: discord.Permissions.none())
+        for _ in range(10):
+            assert await club.wait(lost_for // 10) == ""
+    await club.wait(lost_for // 5)
     assert (len(club.posts()), await club.store.challenges.running()) == (posts, [])
 
 

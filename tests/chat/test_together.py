@@ -3,7 +3,7 @@ import re
 import discord
 import pytest
 
-from bot.chat.throttle import BURST
+from bot.core.cooldown import BURST
 from bot.words import Translator
 from game import solve
 from tests.support.club import labels, private, reactions

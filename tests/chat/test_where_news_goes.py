@@ -38,7 +38,7 @@ async def test_a_tap_in_a_race_is_refused_to_someone_who_has_a_game_of_their_own
     keypad = await club.keypad(club.bob)
     await club.say(club.bob, "!play")
     assert "already have a game" in await club.tap(club.bob, keypad, 0, "+", 1)
-    assert not club.env.bot.host.seats.shared(club.channel.id).match.involves(club.bob.id)
+    assert not club.env.bot.engine.registry.shared(club.channel.id).match.involves(club.bob.id)
 
 
 @pytest.fixture

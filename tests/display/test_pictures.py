@@ -2,7 +2,7 @@ import io
 
 from PIL import Image
 
-from bot.display.pictures import picture
+from bot.views.pictures import picture
 from game.cards import SUITS, Card
 
 DECK = [Card(rank, suit) for rank in range(1, 14) for suit in SUITS]

@@ -12,8 +12,8 @@ import pytest
 import simcord
 from playwright.async_api import expect
 
-from bot.chat.demo import simulator
-from bot.chat.wire.clock import time_of
+from bot.demo import simulator
+from bot.transport.clock import time_of
 from game import solve
 from tests.support.club import Club, new_client
 from tests.support.harness import ROOT, Session, command

@@ -8,9 +8,9 @@ import aiohttp
 import discord
 import pytest
 
-from bot.chat import run
-from bot.chat.client import Client
-from bot.chat.wire import base_client
+from bot import run
+from bot.client import Client
+from bot.transport import base_client
 
 DAY = 24 * 3600
 

@@ -53,8 +53,8 @@ async def store(release, config):
 @pytest.fixture
 async def simcord_bot(config, exact_seconds, monkeypatch):
     """A bot on an empty database, to make the server with."""
-    monkeypatch.setattr("bot.chat.throttle.BURST", 100)
-    monkeypatch.setattr("bot.chat.topics.daily._CHECK_SECONDS", 24 * 3600)
+    monkeypatch.setattr("bot.core.cooldown.BURST", 100)
+    monkeypatch.setattr("bot.cogs.daily._CHECK_SECONDS", 24 * 3600)
     folder = config.database.parent
     async with open_store(replace(config, database=folder / "empty.db", toplist=folder / "empty.txt")) as empty:
         yield new_client(empty)
@@ -68,5 +68,5 @@ async def club(release, store, simcord_env, config, caplog):
     await club.wait(release.seconds)
     await club.restart()
     yield club
-    await simcord_env.bot.host.close()
+    await simcord_env.bot.engine.close()
     assert [record.getMessage() for record in caplog.get_records("call") if record.levelno >= logging.ERROR] == []

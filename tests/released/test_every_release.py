@@ -8,7 +8,7 @@ from contextlib import closing
 import pytest
 
 import game
-from bot.chat.topics import COMMANDS
+from bot.cogs import COMMANDS
 from bot.storage.challenge_codec import decode_challenge, decode_daily, encode_challenge, encode_daily
 from bot.storage.codec import decode_match, decode_place, dumps, encode_match, encode_place
 from game.play import dealer

@@ -30,7 +30,7 @@ async def test_an_open_game_of_every_mode_opens_whole(store):
 
 
 async def test_a_long_game_keeps_its_step_its_hints_and_its_shortened_clock(club):
-    match = club.env.bot.host.seats.get("412e584b4e5de266").match
+    match = club.env.bot.engine.registry.get("412e584b4e5de266").match
     assert match.hints == 2
     assert match.rules.seconds_at(match.score) == 84
     await club.say(club.ann, "14/7*12")  # she had sent 9+5=14

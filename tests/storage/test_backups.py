@@ -9,7 +9,7 @@ from pathlib import PurePosixPath, PureWindowsPath
 
 import pytest
 
-from bot.chat import run
+from bot import run
 from bot.storage import backups, database
 from bot.storage.backups import back_up_to, keep_daily_copies, restore
 from bot.storage.database import MIGRATIONS, StorageError, claim, open_database, uri

@@ -5,7 +5,7 @@ from random import Random
 import discord
 from simcord.results import to_discord_message
 
-from bot.chat.client import Client
+from bot.client import Client
 from game import solve
 from tests.support.playing import hand_in, keys_for, right
 
@@ -103,7 +103,7 @@ class Club:
         await member.click(asked.response.message, label="Yes, stop")
 
     async def restart(self, **options):
-        await self.env.restart_bot(new_client(self.store, seed=self.env.bot.host.rng.random(), **options))
+        await self.env.restart_bot(new_client(self.store, seed=self.env.bot.engine.rng.random(), **options))
 
     def results(self):
         """The player, score and mode of each line in TopList.txt."""

@@ -1,6 +1,6 @@
 """Playing a chosen hand on a keypad."""
 
-from bot.chat.wire.post import Button, Post
+from bot.transport.post import Button, OutgoingMessage
 
 
 async def practising(club, hand):
@@ -9,7 +9,7 @@ async def practising(club, hand):
 
 
 async def forged(club, member, custom_id):
-    await club.env.bot.outbox.post(club.channel.id, Post("An old message", [Button("Old", custom_id)]))
+    await club.env.bot.outbox.post(club.channel.id, OutgoingMessage("An old message", [Button("Old", custom_id)]))
     return await member.click(club.last, label="Old")
 
 

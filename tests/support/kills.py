@@ -34,8 +34,8 @@ class Player:
 
     def catch_up(self, recorded):
         """After a kill: read what was posted, and allow for a last verdict that was stored but never sent."""
-        while not self.discord.inbox[self.channel].empty():
-            self.read(self.discord.inbox[self.channel].get_nowait())
+        while not self.discord.gateway[self.channel].empty():
+            self.read(self.discord.gateway[self.channel].get_nowait())
         if recorded == self.games + 1 and self.lives == 1:
             self.finish()
         assert recorded == self.games, f"{self.games} games were played and {recorded} recorded"
@@ -44,7 +44,7 @@ class Player:
         text = "!play"  # which shows the hand, if there is one
         while True:
             await self.discord.say(self.user, self.channel, text)
-            self.read(post := await self.discord.inbox[self.channel].get())
+            self.read(post := await self.discord.gateway[self.channel].get())
             if "slow down" in post:
                 return
             answer = right if self.score < self.goal(self.games) else wrong

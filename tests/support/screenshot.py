@@ -19,8 +19,8 @@ import simcord
 from PIL import Image
 from playwright.async_api import async_playwright
 
-from bot.chat.demo.simulator import channel_page
 from bot.config import Config
+from bot.demo.simulator import channel_page
 from bot.storage import open_store
 from game.solving.techniques import likeliest
 from tests.support.club import Club, new_client

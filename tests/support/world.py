@@ -6,8 +6,8 @@ from random import Random
 from types import SimpleNamespace
 from unittest.mock import AsyncMock, Mock
 
-from bot.hosting.host import Host
-from bot.hosting.seats import Seats
+from bot.engine.engine import Engine
+from bot.engine.registry import GameRegistry
 from bot.place import Place
 from bot.storage.database import StorageError
 from game.play.dealer import Deck
@@ -34,13 +34,13 @@ class World:
         store = SimpleNamespace(
             matches=SimpleNamespace(save=self.save), toplist=Mock(), hands=AsyncMock(**{"skill.return_value": None})
         )
-        self.host = Host(store, Seats(), self, self.now, Random(24))
+        self.engine = Engine(store, GameRegistry(), self, self.now, Random(24))
 
     def now(self):
         return asyncio.get_running_loop().time() + self.slept
 
     async def open(self, mode, seconds=60):
-        return await self.host.open(rules_for(mode, Deck(), seconds=seconds), Place(1, 9, "Club", "en", True), ANN)
+        return await self.engine.open(rules_for(mode, Deck(), seconds=seconds), Place(1, 9, "Club", "en", True), ANN)
 
     def warn(self, _table, seconds):
         self.warnings.append((self.now(), seconds))
@@ -67,10 +67,10 @@ class World:
     async def move(self, table, verb, text="", late_by=0):
         await asyncio.sleep(late_by)
         with suppress(RefusalError, BugError):
-            await self.host.act(table, Action(verb, ANN, self.now(), text=text))
+            await self.engine.act(table, Action(verb, ANN, self.now(), text=text))
 
     def happen(self, table, event):
-        keeper, spawn = self.host.timekeeper, self.host.tasks.spawn
+        keeper, spawn = self.engine.timekeeper, self.engine.tasks.spawn
         match event:
             case "answer":
                 spawn(self.move(table, Verb.ANSWER, right(table.match.ranks)))
@@ -86,6 +86,6 @@ class World:
             case "reconnect":
                 spawn(keeper.resume([table]))
             case "doubt":
-                table.clock.doubt()
+                table.clock.suspend()
             case fault:
                 self.faults ^= {fault}

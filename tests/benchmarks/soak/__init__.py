@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from bot.chat.topics import CLICKS, COMMANDS
+from bot.cogs import CLICKS, COMMANDS
 from bot.words import LANGUAGES
 from tests.benchmarks.soak.walk import walk
 

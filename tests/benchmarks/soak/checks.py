@@ -2,8 +2,8 @@
 
 import re
 
-from bot.chat.wire.post import MAX_TEXT, length
-from bot.hosting.timekeeper import ABANDONED_SECONDS
+from bot.engine.timekeeper import ABANDONED_SECONDS
+from bot.transport.post import MAX_TEXT, length
 from tests.benchmarks.soak.reading import owner_of, says
 from tests.benchmarks.soak.world import CAREFUL, Harm, Problem
 from tests.support.playing import parts_of

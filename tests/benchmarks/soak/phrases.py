@@ -1,6 +1,6 @@
 """What people put in commands and forms. Commands and their options are found in the bot's own definitions."""
 
-from bot.chat.commands import OptionType
+from bot.core.cog import OptionType
 from bot.words import catalogue
 from tests.benchmarks.soak.world import MENTIONS, STRANGER
 from tests.support.loopback.fake_channels import User

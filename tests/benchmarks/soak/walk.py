@@ -9,10 +9,10 @@ from random import Random
 from typing import NamedTuple
 from unittest.mock import patch
 
-from bot.chat.wire.base_client import quieten_library
 from bot.config import Config
-from bot.hosting.timekeeper import ABANDONED_SECONDS
+from bot.engine.timekeeper import ABANDONED_SECONDS
 from bot.storage.boards import BOARD_MODES
+from bot.transport.base_client import quieten_library
 from tests.benchmarks.soak import audit, checks
 from tests.benchmarks.soak.careful import Careful
 from tests.benchmarks.soak.faults import Faults

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 
-from bot.chat.topics import COMMANDS
+from bot.cogs import COMMANDS
 from bot.words import LANGUAGES
 from tests.benchmarks.soak.person import Person, opened_form
 from tests.benchmarks.soak.phrases import Phrases

@@ -4,9 +4,9 @@ import sys
 from contextlib import asynccontextmanager
 from dataclasses import replace
 
-from bot.chat.buttons import MOVES
-from bot.chat.commands import OptionType
-from bot.chat.topics import CLICKS, COMMANDS
+from bot.cogs import CLICKS, COMMANDS
+from bot.core.cog import OptionType
+from bot.views.buttons import MOVES
 from tests.benchmarks.load import running
 from tests.benchmarks.records import REGULAR
 from tests.benchmarks.stalls.sizes import (

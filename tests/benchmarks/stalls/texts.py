@@ -1,6 +1,6 @@
 """What is tried wherever text can be given."""
 
-from bot.chat.routing import LONGEST_TEXT
+from bot.routing import LONGEST_TEXT
 from bot.words import normal
 from game.reading.judge import MAX_LENGTH
 

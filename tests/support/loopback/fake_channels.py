@@ -67,7 +67,7 @@ class FakeChannels(FakeGateway):
     def __init__(self, channels, servers, shards):
         super().__init__(channels, servers, shards)
         self.upload_limit = 10 << 20
-        self.inbox = defaultdict(asyncio.Queue)  # by channel: the text of the bot's posts that nobody has read yet
+        self.gateway = defaultdict(asyncio.Queue)  # by channel: the text of the bot's posts that nobody has read yet
         self.posts = []  # every message of the bot's, replies to interactions too
         self.edits = []  # the bot's
         self.versions = {}  # by id: each message of the bot's, as it now stands
@@ -96,7 +96,7 @@ class FakeChannels(FakeGateway):
         await self._dispatch("MESSAGE_UPDATE", message | {"pinned": True}, self.server_of(int(message["channel_id"])))
 
     async def heard(self, channel, seconds=15):
-        return await asyncio.wait_for(self.inbox[channel].get(), seconds)
+        return await asyncio.wait_for(self.gateway[channel].get(), seconds)
 
     async def ask(self, user, channel, text):
         await self.say(user, channel, text)
@@ -191,7 +191,7 @@ class FakeChannels(FakeGateway):
         self.posts.append(sent)
         self.versions[sent.id] = sent
         if not sent.private:
-            self.inbox[channel].put_nowait(sent.text)
+            self.gateway[channel].put_nowait(sent.text)
             for read in self.readers[channel]:
                 read(sent)
             await self._dispatch("MESSAGE_CREATE", message, self.server_of(channel))

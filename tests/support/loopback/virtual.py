@@ -11,9 +11,9 @@ from unittest.mock import patch
 import discord
 import yarl
 
-from bot.chat.wire.base_client import BaseClient, Logins
-from bot.chat.wire.post import Post
-from bot.chat.wire.responder import Responder
+from bot.transport.base_client import BaseClient, Logins
+from bot.transport.post import OutgoingMessage
+from bot.transport.responder import Responder
 from tests.support.loopback.fake_discord import TOKEN, FakeDiscord
 
 HERE, THERE = 100, 101
@@ -22,7 +22,7 @@ NO_HEARTBEAT = 10**7  # a timeout. Heartbeats come from a thread, in real time, 
 
 def deadline(at):
     """A draft that shows the time which it was written for."""
-    return Post(str(at))
+    return OutgoingMessage(str(at))
 
 
 class _Skipping(selectors.DefaultSelector):

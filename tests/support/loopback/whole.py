@@ -6,7 +6,7 @@ from dataclasses import replace
 from random import Random
 from unittest.mock import patch
 
-from bot.chat.client import Client
+from bot.client import Client
 from bot.storage import open_store
 from tests.support.loopback.virtual import NO_HEARTBEAT, logged_in, loopback
 

@@ -1,1 +1,0 @@
-"""The game on Discord. Nothing outside this package imports discord.py."""

@@ -1,0 +1,1 @@
+"""Challenges, homework and duels: their commands, buttons and text."""

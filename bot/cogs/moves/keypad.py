@@ -1,0 +1,138 @@
+"""What each of a keypad's buttons does. A tap only redraws its message, unless it finishes the answer or is a move."""
+
+from contextlib import suppress
+
+import discord
+
+from bot.cogs.moves.actions import (
+    act,
+    find_game,
+    open_modal,
+    play,
+    question_before,
+    submit_modal,
+    why_over,
+)
+from bot.core.context import InteractionContext
+from bot.core.services import App
+from bot.engine.active_game import ActiveGame
+from bot.transport.post import OutgoingMessage
+from bot.views.button_spec import Press
+from bot.views.buttons import KEY, MINE, MOVES, OPEN_KEYPAD, TYPED_ON_KEYPAD
+from bot.views.keypad import OpenKeypad, until_shown
+from bot.views.keypad_layout import NO_SOLUTION, SURE, TYPE
+from game.expression import Expression
+from game.play.events import Action, Tapped, Verb
+from game.play.keypad import keypad_after
+from game.refusal import RefusalError
+
+
+class KeypadContext(InteractionContext):
+    is_on_keypad = True
+
+    def __init__(self, app: App, interaction: discord.Interaction, press: Press) -> None:
+        super().__init__(app, interaction)
+        self.is_key = press.spec in (KEY, TYPED_ON_KEYPAD)
+        self.keypad_game: ActiveGame | None = None  # whose hand the keys are for, unless it ended some time ago
+        if self.is_key:
+            with suppress(RefusalError):
+                self.keypad_game = find_game(self, press.arguments["game_id"])
+
+    def keypad_at(self, game: ActiveGame, *, in_place: bool = True) -> OpenKeypad:
+        return self.app.presenter.keypads.use(game, self.player.id, self.responder, in_place=in_place)
+
+    async def redraw(self, game: ActiveGame, notice: str = "", confirming: Verb | None = None) -> None:
+        await until_shown(game)
+        await self.keypad_at(game).redraw(notice, confirming)
+
+    async def explain(self, text: str) -> None:
+        """On a keypad the text is a notice above the keys or, if its game is gone, takes their place."""
+        if self.keypad_game:
+            await self.redraw(self.keypad_game, text)
+        elif self.is_key:
+            await self.responder.show_privately(OutgoingMessage(text), in_place=True)
+        else:
+            await super().explain(text)
+
+
+async def _open(ctx: KeypadContext, game_id: str, _hand: int = 0) -> None:
+    """Show the open hand of the presser's game. A keypad can scroll away, so any hand's button brings it back."""
+    pressed = ctx.app.engine.registry.get(game_id)
+    game = pressed if pressed and pressed.match.rules.shared else ctx.game or find_game(ctx, game_id)
+    if game is None or game.match.over:
+        raise RefusalError("no_game" if game_id == MINE else "game_over")
+    ctx.app.engine.registry.require_free_to_join(game, ctx.player.id)
+    await until_shown(game)
+    await ctx.keypad_at(game, in_place=False).redraw()
+
+
+async def _key(ctx: KeypadContext, game_id: str, hand: int, taps: str, key: str) -> None:
+    game = await _game(ctx, game_id)
+    answer = await _tap(ctx, game, hand, taps, key)
+    is_open = _is_open(game, hand)
+    move = key.removesuffix(SURE)
+    if move == Verb.STOP and not game.match.over:  # it is for the game, whichever hand the keypad shows
+        await _move(ctx, game, Verb.STOP, hand, is_sure=key.endswith(SURE))
+    elif not is_open:
+        await _join_late(ctx, game, hand, taps + key)
+    elif answer or key == NO_SOLUTION:
+        await play(ctx, game, Action(Verb.ANSWER, ctx.player, ctx.at, hand, answer.text if answer else "none"))
+    elif key == TYPE:
+        await open_modal(ctx, game, TYPED_ON_KEYPAD)
+    elif move in MOVES:
+        await _move(ctx, game, Verb(move), hand, is_sure=key.endswith(SURE))
+    if not ctx.responder.has_replied:
+        await ctx.redraw(game)
+
+
+def _is_open(game: ActiveGame, hand: int) -> bool:
+    return hand == game.match.hand.number and not game.match.over
+
+
+async def _tap(ctx: KeypadContext, game: ActiveGame, hand: int, taps: str, key: str) -> Expression | None:
+    """Give the host a key, and give back the right answer that it finishes, if any."""
+    try:
+        outcome = await ctx.app.engine.act(game, Action(Verb.TAP, ctx.player, ctx.at, hand, key, drawn=taps))
+    except RefusalError:
+        if _is_open(game, hand):
+            raise
+        return None
+    whole_sum = outcome.event.whole_sum if isinstance(outcome.event, Tapped) else None
+    if whole_sum and whole_sum.value == outcome.match.hand.target:
+        return whole_sum
+    if whole_sum:
+        ctx.keypad_at(game).note_miss(whole_sum)
+    return None
+
+
+async def _move(ctx: KeypadContext, game: ActiveGame, verb: Verb, hand: int, *, is_sure: bool) -> None:
+    if not is_sure and (question := question_before(ctx, game, verb)):
+        await ctx.redraw(game, question, confirming=verb)
+    else:
+        await act(ctx, game, verb, hand)
+
+
+async def _join_late(ctx: KeypadContext, game: ActiveGame, hand: int, taps: str) -> None:
+    """An answer to a race's last hand comes too late to score, but still shows that its player took part."""
+    previous = game.match.previous
+    if game.match.rules.shared and previous and previous.number == hand:
+        answer = keypad_after(previous.order, taps).result
+        if answer and answer.value == previous.target:
+            await play(ctx, game, Action(Verb.ANSWER, ctx.player, ctx.at, hand, answer.text))
+
+
+async def _typed(ctx: KeypadContext, game_id: str, hand: int, text: str) -> None:
+    game = await _game(ctx, game_id)
+    if game.match.rules.shared or not game.match.over:
+        await submit_modal(ctx, game, hand, text)
+    if not ctx.responder.has_replied:
+        await ctx.redraw(game)
+
+
+async def _game(ctx: KeypadContext, game_id: str) -> ActiveGame:
+    if ctx.keypad_game is None:
+        raise RefusalError(await why_over(ctx, game_id))
+    return ctx.keypad_game
+
+
+CLICKS = {OPEN_KEYPAD: _open, KEY: _key, TYPED_ON_KEYPAD: _typed}

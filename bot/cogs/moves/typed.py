@@ -1,0 +1,226 @@
+"""Moves that name no game: messages, and the commands `answer`, `hint`, `skip` and `stop`.
+
+Each goes to the game that its player meant. Where that is in doubt and the move cannot be undone, they are asked.
+"""
+
+from functools import partial
+
+import discord
+
+from bot.cogs.moves.actions import act, advice, play, way_back
+from bot.core.cog import Command, Option
+from bot.core.context import Context, MessageContext
+from bot.display import hands
+from bot.engine.active_game import ActiveGame
+from bot.transport.clock import time_of
+from bot.transport.post import OutgoingMessage
+from bot.views.buttons import MOVES, hand_buttons, offered_moves
+from bot.words.moves import Plea, bare_move, plea_in
+from game.play.events import Action, Verb, scores
+from game.play.rules import PRIVATE_SECONDS
+from game.play.state import Hand
+from game.reading.judge import numbers_in, says_none
+from game.reading.verdict import Cause
+from game.refusal import MistypedError, RefusalError
+
+
+async def handle_plain_message(ctx: MessageContext, text: str, *, asks_bot: bool) -> bool | None:
+    """Take a message that is no command as a move, and say whether it took effect. None if it is no move."""
+    game, to_others = ctx.game, _is_to_others(ctx)
+    if attempt := _answered_attempt(ctx, text):
+        await _point_to_attempt(ctx, attempt, spoils=bool(numbers_in(text)) or says_none(text))
+        return False
+    game = _just_ended(ctx, text) or game
+    if game is None or (asks_bot and _is_question(text)):
+        return None
+    if _is_too_old(ctx, game):
+        return False
+    ctx.set_language(game.place.language)
+    is_own = not (game.match.rules.shared or to_others)
+    verb = bare_move(text)
+    undoes_a_step = verb is Verb.UNDO and not to_others and game.match.hand.standing_steps(ctx.player.id)
+    if verb and (is_own or undoes_a_step):
+        await act(ctx, game, verb)
+        return True
+    if is_own and (plea := plea_in(text, game.match.hand, ctx.player.id)):
+        await _advise(ctx, game, plea)
+        return True
+    return await _answer(ctx, game, text, to_others=to_others)
+
+
+def is_right(ctx: Context, text: str) -> bool:
+    """Whether the text is a right answer to a hand that the caller has before them, or has just had."""
+    for game in filter(None, [ctx.game, *ctx.ended]):
+        match = game.match
+        if match.rules.deck.classic and says_none(text):
+            return True
+        for hand in filter(None, (match.hand, match.previous)):
+            if hand.read(text, ctx.player.id).correct:
+                return True
+    return False
+
+
+def _fits(ctx: Context, game: ActiveGame | None, text: str) -> bool:
+    """Whether the caller's text is made of the cards of a game's hand, with whatever steps they have made on it."""
+    return game is not None and game.match.hand.read(text, ctx.player.id).fits
+
+
+def _just_ended(ctx: Context, text: str) -> ActiveGame | None:
+    """The game whose last hand this answers, a little too late."""
+    ended = next((game for game in ctx.ended if _fits(ctx, game, text)), None)
+    return None if ended and _fits(ctx, ctx.game, text) else ended
+
+
+def _is_question(text: str) -> bool:
+    """Whether a message to the bot holds no answer and no move. It may still name the game."""
+    return set(numbers_in(text)) <= {24} and not (says_none(text) or bare_move(text))
+
+
+def _is_too_old(ctx: Context, game: ActiveGame) -> bool:
+    """Whether this was said before the game began, or is an edit of a message that was sent to an earlier hand."""
+    sent_at = time_of(ctx.id)
+    if sent_at < game.match.asked_at:
+        return True
+    if not (isinstance(ctx, MessageContext) and ctx.message.edited_at):
+        return False
+    # After a restart only the hand's time is known, and not the post that first showed it.
+    return ctx.app.channel_states[game].is_before(game.match.hand, ctx.id) and sent_at <= game.match.hand.began
+
+
+def _is_to_others(ctx: MessageContext) -> bool:
+    """Whether the message replies to someone else, or mentions them."""
+    message, bot = ctx.message, ctx.app.client.user
+    addressees = [*message.mentions]
+    replied = message.reference.resolved if message.reference else None
+    if isinstance(replied, discord.Message):
+        addressees.append(replied.author)
+    return any(user not in (bot, message.author) for user in addressees)
+
+
+async def _advise(ctx: Context, game: ActiveGame, plea: Plea) -> None:
+    """Answer a plea for help. It costs no hint and no life."""
+    ctx.charge_cooldown()
+    tr, match = ctx.translator_for(game), game.match
+    await ctx.reply(OutgoingMessage(advice(tr, match, plea), hand_buttons(tr, match.rules, game.id, match.hand.number)))
+
+
+def _answered_attempt(ctx: Context, text: str) -> ActiveGame | None:
+    """The attempt whose private hand a typed message answers: the open one, or the one just played."""
+    game, player = ctx.game, ctx.player.id
+    for attempt in (*ctx.attempts, *ctx.finished_attempts):
+        match = attempt.match
+        verdict = match.hand.read(text, player)
+        if verdict.fits or (match.previous and match.previous.read(text, player).fits):
+            return None if _fits(ctx, game, text) else attempt
+        if game is None and attempt.place.channel == ctx.channel and not match.over:
+            is_step = verdict.left or verdict.cause is Cause.LOST_STEP
+            if is_step or bare_move(text) or (match.rules.deck.classic and says_none(text)):
+                return attempt
+    return None
+
+
+async def _point_to_attempt(ctx: Context, attempt: ActiveGame, *, spoils: bool = False) -> None:
+    """`spoils` says that the caller's message gives away something of the private hand."""
+    ctx.set_language(attempt.place.language)
+    ctx.charge_cooldown()
+    tr = ctx.tr
+    text = tr("game.delete_it" if spoils and ctx.guild_id else "game.use_keypad", name=tr.name(ctx.player.name))
+    await ctx.reply(OutgoingMessage(text, [way_back(tr, attempt)]), ephemeral=True)
+
+
+async def _answer_command(ctx: Context, answer: str = "") -> bool:
+    """It goes to the hand whose cards it uses, or else to the game that the caller last played."""
+    games = _candidates(ctx)
+    fitting = (each for each in (*games, *ctx.ended, *ctx.finished_attempts) if _fits(ctx, each, answer))
+    game = next(fitting, next(iter(games), None))
+    if game is None:
+        raise RefusalError("no_game")
+    ctx.set_language(game.place.language)
+    if not answer:
+        raise MistypedError("no_answer")
+    if ctx.is_typed and game.match.rules.private:
+        await _point_to_attempt(ctx, game, spoils=True)
+        return False
+    return not _is_too_old(ctx, game) and await _answer(ctx, game, answer)
+
+
+async def _move_command(verb: Verb, ctx: Context) -> bool:
+    games = _candidates(ctx)
+    if ctx.game and (ctx.is_typed or verb is Verb.STOP):  # neither can be meant for a private attempt
+        games = [ctx.game]
+    if not games or (ctx.is_typed and ctx.game is None and not ctx.is_in_game_channel()):
+        raise RefusalError("no_game")
+    game = games[0]
+    ctx.set_language(game.place.language)
+    if _is_too_old(ctx, game):
+        return False
+    if game.match.rules.private and (ctx.is_typed or verb is Verb.STOP):
+        await _point_to_attempt(ctx, game)
+    elif _is_plainly_meant(ctx, games):
+        await act(ctx, game, verb)
+    else:
+        await _offer_choice(ctx, verb, games)
+    return True
+
+
+def _candidates(ctx: Context) -> list[ActiveGame]:
+    """The games that a command may be for, the likeliest first."""
+    game, games = ctx.game, ctx.attempts
+    if game and games and not game.match.includes(ctx.player.id):
+        games.append(game)
+    elif game:
+        is_latest = not games or ctx.is_typed or game.touched >= games[0].touched
+        games.insert(0 if is_latest else 1, game)
+    return games
+
+
+def _is_plainly_meant(ctx: Context, games: list[ActiveGame]) -> bool:
+    """Whether a hint or a skip is surely for the first of these games.
+
+    For a private attempt, it must be the one thing that the caller has been playing in the last few minutes.
+    """
+    first = games[0]
+    if not first.match.rules.private:
+        return len(games) == 1 or not first.match.rules.shared
+    recent = [game for game in games if ctx.at - game.touched < PRIVATE_SECONDS]
+    return recent == [first] and ctx.game is None and not ctx.ended
+
+
+async def _offer_choice(ctx: Context, verb: Verb, games: list[ActiveGame]) -> None:
+    tr, buttons = ctx.tr, []
+    for game in games[:5]:
+        match, rules = game.match, game.match.rules
+        if verb in offered_moves(rules):
+            which = tr(f"which.{rules.name}" if rules.private else "which.here", number=match.hand.number)
+            label = tr("which.button", move=tr(MOVES[verb].label), game=which, cards=hands.cards(match.hand))
+            buttons.append(MOVES[verb].button(tr, game.id, match.hand.number, label=label))
+    if not buttons:
+        raise RefusalError("no_skips" if verb is Verb.SKIP else "no_hints")
+    await ctx.reply(OutgoingMessage(tr("which.ask"), buttons), ephemeral=True)
+
+
+async def _answer(ctx: Context, game: ActiveGame, text: str, *, to_others: bool = False) -> bool:
+    """Take an answer to a game, unless it is plainly meant for the channel's race. True if it scored."""
+    registry, rules = ctx.app.engine.registry, game.match.rules
+    neighbours: list[Hand] = []
+    if not (rules.shared or rules.private):
+        shared = registry.shared(ctx.channel)
+        if not to_others and _fits(ctx, shared, text) and not _fits(ctx, game, text):
+            raise RefusalError("busy_own")
+        neighbours += filter(None, [ctx.app.channel_states[game].hand])
+        for other in registry.in_channel(ctx.channel):
+            if other is not game:
+                neighbours += filter(None, (other.match.hand, other.match.previous))
+    action = Action(Verb.ANSWER, ctx.player, ctx.at, text=text, to_others=to_others, neighbours=tuple(neighbours))
+    scored = scores((await play(ctx, game, action)).event)
+    if ctx.is_typed and not scored:
+        ctx.app.channel_states[game].remember_editable_answer(game.match.hand, ctx.id)
+    return scored
+
+
+COMMANDS = [
+    Command("answer", _answer_command, [Option("answer", required=True)], cost=0),
+    Command("hint", partial(_move_command, Verb.HINT), cost=0),
+    Command("skip", partial(_move_command, Verb.SKIP), cost=0),
+    Command("stop", partial(_move_command, Verb.STOP), read=lambda _: {}, cost=0),  # as in "stop the game"
+]

@@ -1,0 +1,77 @@
+"""Listing a hand's solutions."""
+
+from functools import partial
+
+from bot.core.cog import Command, Option, OptionType
+from bot.core.context import Context
+from bot.display import solutions
+from bot.transport.post import Attachment, OutgoingMessage
+from bot.words import Translator
+from game.cards import TARGETS, Ranks, label, may_end_in_target, plain, ranks, read_puzzle
+from game.play.dealer import Deck, deal
+from game.refusal import RefusalError
+from game.solving.techniques import likeliest_first
+
+_SHOWN = 15
+_SIX_CARD_COST = 3  # extra commands that a slow puzzle counts as in the player's rate limit
+
+
+async def _solve(ctx: Context, cards: str = "", target: int | None = None) -> None:
+    app = ctx.app
+    ctx.require_game_channel()
+    numbers, named_target = read_puzzle(cards)
+    in_doubt = target is None and may_end_in_target(cards)
+    target = target or named_target
+    if not numbers:
+        deck = Deck(target=target, highest=ctx.settings.highest)
+        if not deck.usual:
+            ctx.charge_cooldown(_SIX_CARD_COST)
+        dealt, _ = await app.engine.workers.deal(ctx.player.id, deck, partial(deal, deck, 0, None, app.engine.rng))
+        numbers = ranks(dealt)
+        cards = " ".join(map(label, numbers))
+    await require_not_in_play(ctx, tuple(sorted(numbers)))
+    attach = ctx.own_permissions.attach_files
+    write = partial(_post, ctx.tr, numbers, target, _as_asked(numbers, cards), attach=attach, in_doubt=in_doubt)
+    if len(numbers) == 6:
+        ctx.charge_cooldown(_SIX_CARD_COST)
+    await ctx.reply(write() if len(numbers) <= 4 else await ctx.work(write))
+
+
+async def require_not_in_play(ctx: Context, hand: Ranks) -> None:
+    """Decline a hand that the caller is playing anywhere, that this channel can see, or that is still secret."""
+    app, player = ctx.app, ctx.player.id
+    if hand in await app.dailies.seen_by(ctx.scope_id, player):
+        raise RefusalError("daily_tomorrow")
+    visible = app.engine.registry.in_channel(ctx.channel)
+    own = (game for game in app.engine.registry if game.match.includes(player))
+    if any(game.match.ranks == hand for game in (*visible, *own)):
+        raise RefusalError("in_play")
+    if hand in await app.secrets.in_challenges(ctx.scope_id, player):
+        raise RefusalError("in_challenge")
+
+
+def _as_asked(numbers: tuple[int, ...], asked: str) -> list[str]:
+    """A face card is a letter if the asker wrote it so."""
+    letters = set(plain(asked).upper().replace("TARGET", ""))
+    return [label(number) if label(number) in letters else str(number) for number in numbers]
+
+
+def _post(
+    tr: Translator, numbers: tuple[int, ...], target: int, shown: list[str], *, attach: bool, in_doubt: bool
+) -> OutgoingMessage:
+    """The reply. `in_doubt` means that the last number may have been meant as the target."""
+    found = likeliest_first(tuple(sorted(numbers)), target)
+    lines = [solutions.heading(tr, numbers, target, len(found), shown)]
+    if in_doubt:
+        lines.append(tr("solve.last_as_target", cards=" ".join(shown[:-1]), last=numbers[-1]))
+    if found:
+        lines.append(solutions.quoted(tr, found[:_SHOWN]))
+        lines.append(solutions.working(tr, found[0], has_others=len(found) > 1))
+    if len(found) <= _SHOWN:
+        return OutgoingMessage("\n".join(lines))
+    lines.append(tr("solve.attached" if attach else "solve.cut", shown=_SHOWN, count=len(found)))
+    file = Attachment("solutions.txt", (solutions.listing(found, target) + "\n").encode())
+    return OutgoingMessage("\n".join(lines), files=[file] if attach else [])
+
+
+COMMANDS = [Command("solve", _solve, [Option("cards"), Option("target", OptionType.integer, limits=TARGETS)])]

@@ -1,0 +1,39 @@
+"""A double tap is one tap.
+
+Its second half lands on whatever the first has put under the finger: the same button, or any button of a new message.
+So a press is ignored if it follows another too soon, unless its `ButtonSpec` says that it needs no guard.
+"""
+
+from collections import OrderedDict
+from typing import NamedTuple
+
+from bot.views.button_spec import Guard, Press
+
+_REMEMBERED_SECONDS = 60  # since one server's events may arrive well after another's
+
+
+class _Tap(NamedTuple):
+    press: Press
+    at: float
+
+    def seconds_guarded(self, second: Press) -> float:
+        """A keypad's keys stay where they are, so a double tap on a number can land on any button but another key."""
+        if second.guard is Guard.NONE:
+            return 0
+        return self.press.guard if second.spec is self.press.spec else Guard.FULL
+
+
+class DoubleTaps:
+    def __init__(self) -> None:
+        self._latest: OrderedDict[int, _Tap] = OrderedDict()  # by player, the oldest first
+
+    def is_second_half(self, player: int, press: Press, at: float) -> bool:
+        """Note a press, and say whether to ignore it."""
+        first = self._latest.get(player)
+        if first and abs(at - first.at) < first.seconds_guarded(press):
+            return True
+        self._latest.pop(player, None)
+        while self._latest and next(iter(self._latest.values())).at < at - _REMEMBERED_SECONDS:
+            self._latest.popitem(last=False)
+        self._latest[player] = _Tap(press, at)
+        return False

@@ -1,0 +1,62 @@
+"""What is remembered of a game on Discord, beside its match. It goes when its game does, and is never stored."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+from bot.engine.active_game import ActiveGame
+from bot.transport.post import Receipt
+from bot.views.post_layout import Layout
+from game.play.state import Hand
+from game.working import Steps
+
+
+class FailedAnswer(NamedTuple):
+    """What was typed in the answer modal and was not right, and where its player then stood."""
+
+    text: str
+    hand: int
+    steps: Steps
+
+
+class HandPost(NamedTuple):
+    message_id: int
+    layout: Layout
+
+
+@dataclass(slots=True)
+class ChannelState:
+    hand: Hand | None = None  # the latest that the channel has seen; later ones may have been only on a keypad
+    post: Receipt | None = None  # in which that hand first appeared
+    latest_try: int = 0  # a message to that hand, which an edit may mend
+    hand_post: HandPost | None = None  # the newest post that shows a hand, if it can be edited
+    failed_answers: dict[int, FailedAnswer] = field(default_factory=dict)  # by player
+
+    def shows(self, hand: Hand) -> bool:
+        return self.hand is not None and self.hand.number == hand.number
+
+    def note_posted(self, layout: Layout, post: Receipt) -> None:
+        """A merged post is never edited, since it holds other people's hands too."""
+        hand, can_edit = layout.match.hand, post.message_id and not post.is_merged
+        self.hand_post = HandPost(post.message_id, layout) if can_edit else None
+        if not self.shows(hand):
+            self.hand, self.post, self.latest_try = hand, post, 0
+
+    def is_before(self, hand: Hand, message_id: int) -> bool:
+        """Whether a message was sent before this hand appeared in the channel."""
+        return self.post is None or not self.shows(hand) or message_id < self.post.message_id
+
+    def remember_editable_answer(self, hand: Hand, message_id: int) -> None:
+        """A message has not scored, and its author may yet edit it."""
+        if not self.is_before(hand, message_id):
+            self.latest_try = message_id
+
+
+class ChannelStates:
+    def __init__(self) -> None:
+        self._channel_states: WeakKeyDictionary[ActiveGame, ChannelState] = WeakKeyDictionary()
+
+    def __getitem__(self, game: ActiveGame) -> ChannelState:
+        if game not in self._channel_states:
+            self._channel_states[game] = ChannelState()
+        return self._channel_states[game]
