@@ -16,7 +16,7 @@ from game.play.dealer import Deck
 from game.play.options import is_whole
 from game.play.rules import LIVES, SECONDS, Mode, Rules, rules_for
 
-_MOST_CHANNELS = 25
+MOST_CHANNELS = 25
 # Someone who types EST means New York's clocks, which follow summer time. The zone named EST does not.
 _ABBREVIATIONS = {
     "America/New_York": "et est edt eastern",
@@ -94,7 +94,7 @@ def _read_number(allowed: range, text: str) -> int | None:
 
 def _read_channels(text: str) -> tuple[int, ...] | None:
     ids = tuple(sorted({int(number) for number in re.findall(r"\d{1,20}", text)}))
-    return ids if 0 < len(ids) <= _MOST_CHANNELS else None
+    return ids if 0 < len(ids) <= MOST_CHANNELS else None
 
 
 def _read_channel(text: str) -> int | None:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from unicodedata import bidirectional, east_asian_width
+from unicodedata import bidirectional, east_asian_width, normalize
 
 LINE, SMALL_LINE = 33, 42  # how many letters fit across a phone, in ordinary and in small print
 
@@ -15,6 +15,11 @@ _RIGHT_TO_LEFT = {"R", "AL", "AN"}  # Unicode's bidirectional classes that can r
 
 def one_line(text: str) -> str:
     return _UNSAFE.sub(" ", text).strip()
+
+
+def name_key(name: str) -> str:
+    """Spell a name so that it matches whatever its case, width or kind of apostrophe."""
+    return normalize("NFKC", re.sub("[’‘ʼ´`＇]", "'", name)).casefold()
 
 
 def shortened(text: str, most: int) -> str:

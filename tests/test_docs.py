@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from bot.cogs import COMMANDS
 from game import Kind, judge
 from game.solving.difficulty import Level
+from tests.support.commands import COMMANDS
 from tests.support.playing import record
 
 ROOT = Path(__file__).parents[1]

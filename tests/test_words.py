@@ -8,7 +8,6 @@ import pytest
 
 from bot.challenges.kinds import DUEL, HOMEWORK, OPEN
 from bot.challenges.open_challenges import DuelOpenError
-from bot.cogs import COMMANDS
 from bot.core.cooldown import SlowDownError
 from bot.settings import SETTINGS
 from bot.storage.boards import BOARD_MODES, PERIODS
@@ -22,6 +21,7 @@ from game.reading.verdict import Cause
 from game.solving.difficulty import Level
 from game.solving.sameness import Likeness
 from game.solving.techniques import Technique
+from tests.support.commands import COMMANDS, options_of
 
 ROOT = Path(__file__).parents[1]
 REFUSALS = ("RefusalError", "MistypedError", "PuzzleError", "StorageError", "TokenError")
@@ -83,8 +83,13 @@ def test_every_refusal_and_sentence_in_the_source_exists_and_is_given_what_it_ne
     assert checked > 200
 
 
-OPTIONS = [option for command in COMMANDS.values() for option in command.options]
-CHOICES = {f"{option.labels}.{choice}" for option in OPTIONS for choice in option.choices}
+OPTIONS = [option for command in COMMANDS.values() for option in options_of(command)]
+CHOICES = {
+    f"{section}.{choice.value}"
+    for option in OPTIONS
+    for choice in option.choices
+    for section in [option.name if option.name in ("level", "technique", "topic") else "choice"]
+}
 KINDS = [kind.name for kind in (OPEN, HOMEWORK, DUEL)]
 
 # Each key that the source puts together, and every value that it can put there.
@@ -110,7 +115,7 @@ BUILT = {
     "allowed.{}": SETTINGS,
     "command.{}": COMMANDS,
     "option.{}": [option.name for option in OPTIONS],
-    "usage.{}": ["plain", *(name for name, command in COMMANDS.items() if command.options)],
+    "usage.{}": ["plain", *(name for name, command in COMMANDS.items() if options_of(command))],
     "about.{}": {*COMMANDS, "options"} - {*MOVES, "help"} | {"undo"},
 }
 
@@ -168,7 +173,6 @@ def test_the_terminal_loses_the_markup_but_not_the_sum():
 def test_a_sentence_that_a_catalogue_lacks_is_said_in_english(monkeypatch):
     monkeypatch.delitem(catalogue("zh-CN"), "command.play")
     assert Translator("zh-CN")("command.play") == Translator()("command.play")
-    assert COMMANDS["play"].payload()["description_localizations"]["zh-CN"] == Translator()("command.play")
 
 
 @pytest.mark.parametrize(

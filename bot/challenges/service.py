@@ -26,18 +26,16 @@ PostResults = Callable[[Challenge, Sequence[Deadline]], Awaitable[bool]]
 
 
 class ChallengeService:
-    def __init__(
-        self, store: Store, engine: Engine, challenges: OpenChallenges, attempts: Attempts, post_results: PostResults
-    ) -> None:
+    def __init__(self, store: Store, engine: Engine, challenges: OpenChallenges, attempts: Attempts) -> None:
         self._store = store
         self._engine = engine
         self._challenges = challenges
         self._attempts = attempts
-        self._post_results = post_results
         self._watched: set[str] = set()  # the ids of the challenges that have a timer
 
-    async def load(self) -> None:
+    async def load(self, post_results: PostResults) -> None:
         """Start a timer for each open challenge, and finish any closing that a stop interrupted."""
+        self._post_results = post_results
         for challenge in await self._challenges.load():
             self._finish(challenge.id, [each for each in challenge.deadlines if each.closed and not each.announced])
             self.watch(challenge.id)

@@ -1,17 +1,33 @@
-"""The commands and buttons. Each module here is a topic, and its `COMMANDS` and `CLICKS` are found by themselves."""
+"""A cog, or a folder of them, for each feature: its commands, its buttons and its own text."""
 
-from collections.abc import Awaitable, Callable
-from importlib import import_module
-from pkgutil import walk_packages
+from bot.cogs.boards import Boards
+from bot.cogs.challenges.challenge import Challenges
+from bot.cogs.challenges.closing import CloseChallenge
+from bot.cogs.challenges.duel import Duels
+from bot.cogs.challenges.manage import ManageChallenge
+from bot.cogs.daily import DailyPuzzle
+from bot.cogs.help import Help
+from bot.cogs.moves.buttons import PostMoves
+from bot.cogs.moves.keypad import KeypadMoves
+from bot.cogs.moves.typed import TypedMoves
+from bot.cogs.play import Play
+from bot.cogs.records import Records
+from bot.cogs.settings import ServerSettings
+from bot.cogs.solve import Solve
 
-from bot.core.cog import Command
-from bot.views.button_spec import ButtonSpec
-
-_TOPICS = [import_module(module.name) for module in walk_packages(__path__, f"{__name__}.")]
-
-COMMANDS: dict[str, Command] = {each.name: each for topic in _TOPICS for each in getattr(topic, "COMMANDS", ())}
-HANDLERS: dict[ButtonSpec, Callable[..., Awaitable[None]]] = {
-    spec: handler for topic in _TOPICS for spec, handler in getattr(topic, "CLICKS", {}).items()
-}
-CLICKS = {spec.name: spec for spec in HANDLERS}
-NAMES = COMMANDS | {alias: command for command in COMMANDS.values() for alias in command.aliases}
+COGS = (
+    Boards,
+    Challenges,
+    CloseChallenge,
+    Duels,
+    ManageChallenge,
+    DailyPuzzle,
+    Help,
+    PostMoves,
+    KeypadMoves,
+    TypedMoves,
+    Play,
+    Records,
+    ServerSettings,
+    Solve,
+)

@@ -2,15 +2,16 @@
 
 import re
 from contextlib import suppress
+from typing import Literal
 
-from bot.core.cog import Command, Option, OptionType
-from bot.core.context import Context, InteractionContext
+from bot.core.cog import Cog, Mention, hybrid_command, on_press
+from bot.core.context import Context
 from bot.display import boards
-from bot.storage.boards import BOARD_MODES, PERIODS, read_board
+from bot.storage.boards import BOARD_MODES, Period, read_board
 from bot.storage.database import StorageError
+from bot.text import name_key
 from bot.transport.post import Button, OutgoingMessage
-from bot.views.button_spec import PRIMARY, ButtonSpec
-from bot.views.buttons import START
+from bot.views.buttons import PRIMARY, START, ButtonSpec
 from bot.words import Translator, keywords
 from game.play.rules import Mode
 from game.play.state import Match, Player
@@ -20,6 +21,7 @@ from game.refusal import MistypedError, RefusalError
 BOARD = ButtonSpec("top", {"mode": Mode, "period": str, "row": int})
 TECHNIQUES = ButtonSpec("techniques", {}, "button.techniques")
 
+_BoardMode = Literal["solo", "race", "hunt", "daily"]
 _PERIOD_ROWS = (("week", "month", "all"), ("last_week", "last_month", "last_season"), ("today",))
 
 
@@ -28,17 +30,42 @@ def _read_top(text: str) -> dict[str, str]:
     return {"mode": mode, "period": period}
 
 
-async def _top(ctx: Context, **options: str) -> None:
-    await ctx.reply(await _board(ctx, *read_board(options.values())))
+class Boards(Cog):
+    @hybrid_command(extras={"read": _read_top, "anywhere": True})
+    async def top(self, ctx: Context, mode: _BoardMode | None = None, period: Period = "all") -> None:
+        await ctx.send(await _board(ctx, *read_board([mode, period] if mode else [period])))
 
+    @hybrid_command(extras={"anywhere": True})
+    async def stats(self, ctx: Context, player: Mention = "") -> None:
+        """A player's techniques show their weaknesses, so those appear only where nobody else can see them."""
+        store, tr = ctx.bot.store, ctx.tr
+        await _note_name(ctx, ctx.player)
+        whose = await _whose_stats(ctx, player) if player else ctx.player
+        has_techniques = whose.id == ctx.player.id and not await store.hands.is_newcomer(whose.id)
+        is_private = has_techniques and not (ctx.is_typed and ctx.guild_id)
+        today = await store.challenges.today(ctx.scope_id, ctx.at)
+        streak = await store.boards.streak(ctx.scope_id, whose.id, today, public=not is_private)
+        sheet = boards.stats(
+            tr, whose.name, await store.boards.stats(ctx.scope_id, whose.id, _open_matches(ctx)), streak
+        )
+        if is_private:
+            text, buttons = await _techniques(ctx)
+            await ctx.send(f"{sheet}\n\n{text}", buttons, ephemeral=True)
+        else:
+            await ctx.send(sheet, [TECHNIQUES.button(tr)] if has_techniques else [])
 
-async def _browse(ctx: InteractionContext, mode: Mode, period: str, _row: int) -> None:
-    """Others may be reading a public board, so a press on one opens a private copy, which later presses rewrite."""
-    await ctx.responder.show_privately(await _board(ctx, mode, period), in_place=True)
+    @on_press(BOARD)
+    async def browse(self, ctx: Context, mode: Mode, period: str, _row: int) -> None:
+        """Others may be reading a public board, so a press on one opens a private copy, which later presses rewrite."""
+        await ctx.responder.show_privately(await _board(ctx, mode, period), in_place=True)
+
+    @on_press(TECHNIQUES)
+    async def show_techniques(self, ctx: Context) -> None:
+        await ctx.send(*await _techniques(ctx), ephemeral=True)
 
 
 async def _board(ctx: Context, mode: Mode, period: str) -> OutgoingMessage:
-    store, tr, asker, season = ctx.app.store, ctx.tr, ctx.player.id, ctx.settings.season
+    store, tr, asker, season = ctx.bot.store, ctx.tr, ctx.player.id, ctx.settings.season
     await _note_name(ctx, ctx.player)
     if period == "today":
         times = await store.boards.daily_times(ctx.scope_id, await store.challenges.today(ctx.scope_id, ctx.at))
@@ -70,28 +97,11 @@ def _board_buttons(tr: Translator, mode: Mode, period: str, season: int) -> list
 
 async def _note_name(ctx: Context, player: Player) -> None:
     with suppress(StorageError):  # a full disk must not keep anyone from reading a leaderboard
-        await ctx.app.store.boards.note_name(ctx.scope_id, player, ctx.at)
-
-
-async def _stats(ctx: Context, player: str = "") -> None:
-    """A player's techniques show their weaknesses, so those appear only where nobody else can see them."""
-    store, tr = ctx.app.store, ctx.tr
-    await _note_name(ctx, ctx.player)
-    whose = await _whose_stats(ctx, player) if player else ctx.player
-    has_techniques = whose.id == ctx.player.id and not await store.hands.is_newcomer(whose.id)
-    is_private = has_techniques and not (ctx.is_typed and ctx.guild_id)
-    today = await store.challenges.today(ctx.scope_id, ctx.at)
-    streak = await store.boards.streak(ctx.scope_id, whose.id, today, public=not is_private)
-    sheet = boards.stats(tr, whose.name, await store.boards.stats(ctx.scope_id, whose.id, _open_matches(ctx)), streak)
-    if is_private:
-        text, buttons = await _techniques(ctx)
-        await ctx.reply(OutgoingMessage(f"{sheet}\n\n{text}", buttons), ephemeral=True)
-    else:
-        await ctx.reply(OutgoingMessage(sheet, [TECHNIQUES.button(tr)] if has_techniques else []))
+        await ctx.bot.store.boards.note_name(ctx.scope_id, player, ctx.at)
 
 
 def _open_matches(ctx: Context) -> list[Match]:
-    return [game.match for game in ctx.app.engine.registry if game.place.scope_id == ctx.scope_id]
+    return [game.match for game in ctx.bot.registry if game.place.scope_id == ctx.scope_id]
 
 
 async def _whose_stats(ctx: Context, who: str) -> Player:
@@ -115,10 +125,10 @@ async def find_player(ctx: Context, who: str, *, ranked: bool = True) -> Player:
         who = named.name if named else f"id{key}"
     elif re.search(r"<[@#][!&]?\d+>", who):
         raise MistypedError("one_person")
-    found = await ctx.app.store.boards.find(ctx.scope_id, key, ranked=ranked)
+    found = await ctx.bot.store.boards.find(ctx.scope_id, key, ranked=ranked)
     if not (found or ranked):
         playing = {tally.player.id: tally.player for match in _open_matches(ctx) for tally in match.results}
-        found = [player for player in playing.values() if key.lower() in (str(player.id), player.name.lower())]
+        found = [player for player in playing.values() if name_key(key) in (str(player.id), name_key(player.name))]
     if len(found) > 1:
         raise RefusalError("same_name", text=who, ids=ctx.tr.listed(f"`id{player.id}`" for player in found[:10]))
     if found:
@@ -130,18 +140,9 @@ async def find_player(ctx: Context, who: str, *, ranked: bool = True) -> Player:
 
 async def _techniques(ctx: Context) -> tuple[str, list[Button]]:
     """The caller's techniques, and a button that starts practice of the weakest."""
-    tr, strengths = ctx.tr, await ctx.app.store.hands.strengths(ctx.player.id)
+    tr, strengths = ctx.tr, await ctx.bot.store.hands.strengths(ctx.player.id)
     buttons = []
     if weakest := boards.weakest(strengths):
         label = tr("button.practise_weakest", technique=tr(f"technique.{weakest}"))
-        buttons.append(START.button(tr, Mode.PRACTICE, 0, weakest, label=label))
+        buttons.append(START.button(tr, Mode.PRACTICE, "", weakest, label=label))
     return boards.techniques(tr, strengths), buttons
-
-
-async def _show_techniques(ctx: InteractionContext) -> None:
-    await ctx.reply(OutgoingMessage(*await _techniques(ctx)), ephemeral=True)
-
-
-_OPTIONS = [Option("mode", choices=[mode.value for mode in BOARD_MODES]), Option("period", choices=PERIODS)]
-COMMANDS = [Command("top", _top, _OPTIONS, _read_top), Command("stats", _stats, [Option("player", OptionType.user)])]
-CLICKS = {BOARD: _browse, TECHNIQUES: _show_techniques}

@@ -1,42 +1,75 @@
 """Finding the way in: help, a pointer, and the welcome to a new guild."""
 
 import logging
+from typing import Literal, get_args
 
 import discord
+from discord.ext import commands
 
-from bot.core.cog import Command, Option
-from bot.core.context import Context, InteractionContext, guild_language
-from bot.core.services import App
+from bot.core.cog import Cog, hybrid_command, on_press
+from bot.core.context import Context, guild_language
 from bot.engine.active_game import UnreachableError
 from bot.settings import Settings
 from bot.storage.database import StorageError
 from bot.transport.errors import reason
 from bot.transport.outbox import Priority
 from bot.transport.permissions import own_permissions
-from bot.transport.post import OutgoingMessage
-from bot.views.button_spec import ButtonSpec
-from bot.views.buttons import start_button
+from bot.transport.post import Button, OutgoingMessage
+from bot.views.buttons import ButtonSpec, start_button
 from bot.words import ENGLISH, Translator, catalogue, keyword, written_in
 from game.play.rules import Mode
 from game.refusal import MistypedError
 
 log = logging.getLogger(__name__)
 
-_TOPICS = ("answer", "practice", "techniques", "daily", "duel", "challenge", "race", "hunt", "options", "settings")
 
-MORE = ButtonSpec("help", {"topic": str}, "button.more")
+_Topic = Literal[
+    "answer", "practice", "techniques", "daily", "duel", "challenge", "race", "hunt", "options", "settings"
+]
+
+MORE = ButtonSpec("help", {}, "button.more")
+TOPIC = ButtonSpec("topic", {"topic": str})
 
 
-async def _help(ctx: Context, topic: str = "") -> None:
-    tr = ctx.tr
-    if topic:
-        await ctx.reply(OutgoingMessage(_about(ctx, topic)), ephemeral=True)
-        return
-    play = start_button(tr, ctx.settings.rules(Mode.SOLO))
-    text = tr("help.text")
-    if ctx.lacks_message_content:
-        text += "\n" + tr("game.use_button")
-    await ctx.reply(OutgoingMessage(text, [play, MORE.button(tr)]), ephemeral=True)
+class Help(Cog):
+    @hybrid_command(extras={"anywhere": True})
+    async def help(self, ctx: Context, topic: _Topic | None = None) -> None:
+        tr = ctx.tr
+        if topic:
+            await ctx.send(_about(ctx, topic), ephemeral=True)
+            return
+        play = start_button(tr, ctx.settings.rules(Mode.SOLO))
+        text = tr("help.text")
+        if ctx.lacks_message_content:
+            text += "\n" + tr("game.use_button")
+        await ctx.send(text, [play, MORE.button(tr)], ephemeral=True)
+
+    @commands.Cog.listener()
+    async def on_guild_join(self, guild: discord.Guild) -> None:
+        """Post once in a guild, in its system channel or else the first where the bot may speak."""
+        bot = self.bot
+        database, settings, note = bot.store.database, bot.store.servers[guild.id], f"welcomed {guild.id}"
+        channels = filter(None, [guild.system_channel, *guild.text_channels])
+        channel = next((each for each in channels if own_permissions(bot, guild.id, each.id).send_messages), None)
+        tr = bot.presenter.translator(guild.id, guild_language(guild), in_guild=True)
+        try:
+            if channel and not await database.note(note):
+                await database.set_note(note, "yes")
+                await bot.outbox.post(channel.id, _invitation(tr, settings, "help.welcome"), Priority.BACKGROUND)
+        except (UnreachableError, StorageError) as error:
+            log.warning("Server %s was not welcomed (%s).", guild.id, reason(error))
+
+    @on_press(MORE)
+    async def more(self, ctx: Context) -> None:
+        await ctx.send(ctx.tr("help.more"), _topic_buttons(ctx.tr), ephemeral=True)
+
+    @on_press(TOPIC)
+    async def topic(self, ctx: Context, topic: str) -> None:
+        await ctx.responder.replace(OutgoingMessage(_about(ctx, topic), _topic_buttons(ctx.tr)))
+
+
+def _topic_buttons(tr: Translator) -> list[Button]:
+    return [TOPIC.button(tr, topic, label=tr(f"topic.{topic}")) for topic in get_args(_Topic)]
 
 
 def _about(ctx: Context, topic: str) -> str:
@@ -55,40 +88,12 @@ def _about(ctx: Context, topic: str) -> str:
     return f"{text}\n-# {tr(f'usage.{name}')}" if f"usage.{name}" in known else text
 
 
-async def _more(ctx: InteractionContext, topic: str = "") -> None:
-    """One ephemeral message, which each topic's button rewrites."""
-    tr = ctx.tr
-    buttons = [MORE.button(tr, each, label=tr(f"topic.{each}")) for each in _TOPICS]
-    if topic:
-        await ctx.responder.replace(OutgoingMessage(_about(ctx, topic), buttons))
-    else:
-        await ctx.reply(OutgoingMessage(tr("help.more"), buttons), ephemeral=True)
-
-
 async def explain_how_to_start(ctx: Context, text: str) -> None:
     """Tell someone who speaks to the bot, and is not playing, how to start."""
     ctx.charge_cooldown()
     ctx.set_language(written_in(text))
-    await ctx.reply(_invitation(ctx.tr, ctx.settings, "help.pointer"))
-
-
-async def welcome(app: App, guild: discord.Guild) -> None:
-    """Post once in a guild, in its system channel or else the first where the bot may speak."""
-    database, settings, note = app.store.database, app.store.servers[guild.id], f"welcomed {guild.id}"
-    channels = filter(None, [guild.system_channel, *guild.text_channels])
-    channel = next((each for each in channels if own_permissions(app.client, guild.id, each.id).send_messages), None)
-    tr = app.presenter.translator(guild.id, guild_language(guild), in_guild=True)
-    try:
-        if channel and not await database.note(note):
-            await database.set_note(note, "yes")
-            await app.client.outbox.post(channel.id, _invitation(tr, settings, "help.welcome"), Priority.BACKGROUND)
-    except (UnreachableError, StorageError) as error:
-        log.warning("Server %s was not welcomed (%s).", guild.id, reason(error))
+    await ctx.send(_invitation(ctx.tr, ctx.settings, "help.pointer"))
 
 
 def _invitation(tr: Translator, settings: Settings, key: str) -> OutgoingMessage:
     return OutgoingMessage(tr(key), [start_button(tr, settings.rules(Mode.SOLO))])
-
-
-COMMANDS = [Command("help", _help, [Option("topic", choices=_TOPICS, labels="topic")])]
-CLICKS = {MORE: _more}

@@ -4,31 +4,26 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from bot.cogs.solve import require_not_in_play
-from bot.core.cog import Command, Option, OptionType
-from bot.core.context import Context, InteractionContext
+from discord import app_commands
+
+from bot.cogs.solve import Target, require_not_in_play
+from bot.core.cog import Cog, hybrid_command, on_press
+from bot.core.context import Context
 from bot.engine.engine import BusyError
-from bot.transport.post import OutgoingMessage
 from bot.views.buttons import REVIEW, START
 from bot.words import LANGUAGES, Translator, keywords, normal
-from game.cards import TARGETS, ranks, read_puzzle
+from game.cards import ranks, read_puzzle
 from game.play.events import Action, Verb
 from game.play.options import apply_options, read_options, read_practice_options
-from game.play.rules import HANDS, Mode, Rules
+from game.play.rules import HANDS, USUAL_HANDS, Mode, Rules
 from game.refusal import MistypedError, RefusalError
 from game.solving.difficulty import Level
 from game.solving.techniques import Technique
 
 ODD_DECK_COST = 2  # in commands, on top of its own: finding a hand for one can take a while
 
-LENGTH = Option("hands", OptionType.integer, limits=HANDS)
-DECK_OPTIONS = [
-    Option("level", choices=[level.value for level in Level]),
-    Option("classic", OptionType.boolean),
-    Option("five", OptionType.boolean),
-    Option("target", OptionType.integer, limits=TARGETS),
-]
-_TECHNIQUE = Option("technique", choices=[technique.value for technique in Technique], labels="technique")
+
+Length = app_commands.Range[int, HANDS[0], HANDS[-1]]
 
 
 def _read(mode: Mode, text: str) -> dict[str, Any]:
@@ -44,6 +39,68 @@ def _read(mode: Mode, text: str) -> dict[str, Any]:
         if _names_a_hand(text) or any(word in tuple(Technique) for word in words):
             raise RefusalError("try_practice", text=text) from None
         raise
+
+
+class Play(Cog):
+    @hybrid_command(aliases=["24"], extras={"read": partial(_read, Mode.SOLO)})
+    async def play(
+        self, ctx: Context, level: Level | None = None, classic: bool = False, five: bool = False, target: Target = 24
+    ) -> None:
+        await _start(Mode.SOLO, ctx, level=level, classic=classic, five=five, target=target)
+
+    @hybrid_command(extras={"read": partial(_read, Mode.PRACTICE)})
+    async def practice(
+        self,
+        ctx: Context,
+        level: Level | None = None,
+        classic: bool = False,
+        five: bool = False,
+        hand: str = "",
+        target: Target = 24,
+        technique: Technique | None = None,
+    ) -> None:
+        await _start(
+            Mode.PRACTICE, ctx, level=level, classic=classic, five=five, target=target, hand=hand, technique=technique
+        )
+
+    @hybrid_command(extras={"read": partial(_read, Mode.RACE)})
+    async def race(
+        self,
+        ctx: Context,
+        hands: Length = USUAL_HANDS,
+        level: Level | None = None,
+        classic: bool = False,
+        five: bool = False,
+        target: Target = 24,
+    ) -> None:
+        await _start(Mode.RACE, ctx, hands=hands, level=level, classic=classic, five=five, target=target)
+
+    @hybrid_command()
+    async def hunt(self, ctx: Context) -> None:
+        await _start(Mode.HUNT, ctx)
+
+    @hybrid_command()
+    async def review(self, ctx: Context) -> None:
+        ctx.require_game_channel()
+        bot, player = ctx.bot, ctx.player.id
+        series = await bot.store.hands.to_review(player, await bot.secrets.for_player(ctx.scope_id, player))
+        if not series:  # the refusal may be public, so it does not say whether any hand is being held back
+            raise RefusalError("review_later")
+        discreet = not (await bot.store.hands.missed_in_private(player)).isdisjoint(
+            ranks(each.cards) for each in series
+        )
+        if discreet and ctx.is_typed:  # only an interaction can be answered in private
+            await ctx.send(ctx.tr("keypad.review_offer"), [REVIEW.button(ctx.tr, "")])
+        else:
+            await _open(ctx, replace(ctx.settings.rules(Mode.PRACTICE).over(series), discreet=discreet))
+
+    @on_press(START)
+    async def start(self, ctx: Context, mode: Mode, _source: str, options: str) -> None:
+        await _start(mode, ctx, **_read(mode, options))
+
+    @on_press(REVIEW)
+    async def start_review(self, ctx: Context, _source: str) -> None:
+        await self.review(ctx)
 
 
 def _technique_called(text: str) -> str:
@@ -69,26 +126,13 @@ async def _start(mode: Mode, ctx: Context, **options: Any) -> None:
     await _open(ctx, rules)
 
 
-async def _review(ctx: Context, _source: str = "") -> None:
-    ctx.require_game_channel()
-    app, player = ctx.app, ctx.player.id
-    series = await app.store.hands.to_review(player, await app.secrets.for_player(ctx.scope_id, player))
-    if not series:  # the refusal may be public, so it does not say whether any hand is being held back
-        raise RefusalError("review_later")
-    discreet = not (await app.store.hands.missed_in_private(player)).isdisjoint(ranks(each.cards) for each in series)
-    if discreet and ctx.is_typed:  # only an interaction can be answered in private
-        await ctx.reply(OutgoingMessage(ctx.tr("keypad.review_offer"), [REVIEW.button(ctx.tr)]))
-    else:
-        await _open(ctx, replace(ctx.settings.rules(Mode.PRACTICE).over(series), discreet=discreet))
-
-
 async def _open(ctx: Context, rules: Rules) -> None:
     """Asking again for the kind of game that one is in shows its hand, with the clock left as it is."""
     ctx.require_presence()
     if not rules.deck.usual:
         ctx.charge_cooldown(ODD_DECK_COST)
     try:
-        await ctx.app.engine.open(rules, ctx.place, ctx.player, ctx.announce, ctx.at)
+        await ctx.bot.engine.open(rules, ctx.place, ctx.player, ctx.announce, ctx.at)
     except BusyError as busy:
         other = busy.game.match.rules
         ctx.set_language(busy.game.place.language)
@@ -96,7 +140,7 @@ async def _open(ctx: Context, rules: Rules) -> None:
             raise RefusalError("busy_channel") from None
         if not (other.shared or _is_same_kind(rules, other)):
             raise RefusalError("busy_own") from None
-        await ctx.app.engine.act(busy.game, Action(Verb.SHOW, ctx.player, ctx.at), ctx.announce)
+        await ctx.bot.engine.act(busy.game, Action(Verb.SHOW, ctx.player, ctx.at), ctx.announce)
 
 
 def _is_same_kind(asked: Rules, playing: Rules) -> bool:
@@ -105,22 +149,3 @@ def _is_same_kind(asked: Rules, playing: Rules) -> bool:
     if asked.is_review:
         return playing.is_review
     return not asked.series
-
-
-async def _again(ctx: InteractionContext, mode: Mode, _source: str, options: str) -> None:
-    await _start(mode, ctx, **_read(mode, options))
-
-
-COMMANDS = [
-    Command("play", partial(_start, Mode.SOLO), DECK_OPTIONS, partial(_read, Mode.SOLO), aliases=["24"]),
-    Command(
-        "practice",
-        partial(_start, Mode.PRACTICE),
-        [*DECK_OPTIONS[:3], Option("hand"), DECK_OPTIONS[3], _TECHNIQUE],
-        partial(_read, Mode.PRACTICE),
-    ),
-    Command("review", _review),
-    Command("race", partial(_start, Mode.RACE), [LENGTH, *DECK_OPTIONS], partial(_read, Mode.RACE)),
-    Command("hunt", partial(_start, Mode.HUNT)),
-]
-CLICKS = {START: _again, REVIEW: _review}

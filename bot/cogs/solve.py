@@ -2,7 +2,9 @@
 
 from functools import partial
 
-from bot.core.cog import Command, Option, OptionType
+from discord import app_commands
+
+from bot.core.cog import Cog, hybrid_command
 from bot.core.context import Context
 from bot.display import solutions
 from bot.transport.post import Attachment, OutgoingMessage
@@ -12,41 +14,45 @@ from game.play.dealer import Deck, deal
 from game.refusal import RefusalError
 from game.solving.techniques import likeliest_first
 
+Target = app_commands.Range[int, TARGETS[0], TARGETS[-1]]
+
 _SHOWN = 15
 _SIX_CARD_COST = 3  # extra commands that a slow puzzle counts as in the player's rate limit
 
 
-async def _solve(ctx: Context, cards: str = "", target: int | None = None) -> None:
-    app = ctx.app
-    ctx.require_game_channel()
-    numbers, named_target = read_puzzle(cards)
-    in_doubt = target is None and may_end_in_target(cards)
-    target = target or named_target
-    if not numbers:
-        deck = Deck(target=target, highest=ctx.settings.highest)
-        if not deck.usual:
+class Solve(Cog):
+    @hybrid_command()
+    async def solve(self, ctx: Context, cards: str = "", target: Target | None = None) -> None:
+        bot = ctx.bot
+        ctx.require_game_channel()
+        numbers, named_target = read_puzzle(cards)
+        in_doubt = target is None and may_end_in_target(cards)
+        target = target or named_target
+        if not numbers:
+            deck = Deck(target=target, highest=ctx.settings.highest)
+            if not deck.usual:
+                ctx.charge_cooldown(_SIX_CARD_COST)
+            dealt, _ = await bot.engine.workers.deal(ctx.player.id, deck, partial(deal, deck, 0, None, bot.engine.rng))
+            numbers = ranks(dealt)
+            cards = " ".join(map(label, numbers))
+        await require_not_in_play(ctx, tuple(sorted(numbers)))
+        attach = ctx.own_permissions.attach_files
+        write = partial(_post, ctx.tr, numbers, target, _as_asked(numbers, cards), attach=attach, in_doubt=in_doubt)
+        if len(numbers) == 6:
             ctx.charge_cooldown(_SIX_CARD_COST)
-        dealt, _ = await app.engine.workers.deal(ctx.player.id, deck, partial(deal, deck, 0, None, app.engine.rng))
-        numbers = ranks(dealt)
-        cards = " ".join(map(label, numbers))
-    await require_not_in_play(ctx, tuple(sorted(numbers)))
-    attach = ctx.own_permissions.attach_files
-    write = partial(_post, ctx.tr, numbers, target, _as_asked(numbers, cards), attach=attach, in_doubt=in_doubt)
-    if len(numbers) == 6:
-        ctx.charge_cooldown(_SIX_CARD_COST)
-    await ctx.reply(write() if len(numbers) <= 4 else await ctx.work(write))
+        await ctx.send(write() if len(numbers) <= 4 else await ctx.work(write))
 
 
 async def require_not_in_play(ctx: Context, hand: Ranks) -> None:
     """Decline a hand that the caller is playing anywhere, that this channel can see, or that is still secret."""
-    app, player = ctx.app, ctx.player.id
-    if hand in await app.dailies.seen_by(ctx.scope_id, player):
+    bot, player = ctx.bot, ctx.player.id
+    if hand in await bot.dailies.seen_by(ctx.scope_id, player):
         raise RefusalError("daily_tomorrow")
-    visible = app.engine.registry.in_channel(ctx.channel)
-    own = (game for game in app.engine.registry if game.match.includes(player))
+    visible = bot.registry.in_channel(ctx.channel.id)
+    own = (game for game in bot.registry if game.match.includes(player))
     if any(game.match.ranks == hand for game in (*visible, *own)):
         raise RefusalError("in_play")
-    if hand in await app.secrets.in_challenges(ctx.scope_id, player):
+    if hand in await bot.secrets.in_challenges(ctx.scope_id, player):
         raise RefusalError("in_challenge")
 
 
@@ -72,6 +78,3 @@ def _post(
     lines.append(tr("solve.attached" if attach else "solve.cut", shown=_SHOWN, count=len(found)))
     file = Attachment("solutions.txt", (solutions.listing(found, target) + "\n").encode())
     return OutgoingMessage("\n".join(lines), files=[file] if attach else [])
-
-
-COMMANDS = [Command("solve", _solve, [Option("cards"), Option("target", OptionType.integer, limits=TARGETS)])]

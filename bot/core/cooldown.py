@@ -20,10 +20,8 @@ class Cooldowns:
         # For each person: when their commands will have been paid off, and when they were last told to wait.
         self._debts: OrderedDict[int, tuple[float, float]] = OrderedDict()
 
-    def charge_cooldown(self, user: int, now: float, cost: int = 1) -> None:
+    def charge(self, user: int, now: float, cost: int = 1) -> None:
         """Raises SlowDownError, and charges nothing, if they have to wait."""
-        if not cost:
-            return
         while self._debts and next(iter(self._debts.values()))[0] < now:
             self._debts.popitem(last=False)
         allowance = BURST * SECONDS_EACH

@@ -7,7 +7,7 @@ So a press is ignored if it follows another too soon, unless its `ButtonSpec` sa
 from collections import OrderedDict
 from typing import NamedTuple
 
-from bot.views.button_spec import Guard, Press
+from bot.views.buttons import Guard, Press
 
 _REMEMBERED_SECONDS = 60  # since one server's events may arrive well after another's
 

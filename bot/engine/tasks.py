@@ -15,8 +15,9 @@ class Tasks:
         else:
             self.adopt(asyncio.create_task(work))
 
-    def adopt(self, task: asyncio.Task[object]) -> None:
+    def adopt(self, task: asyncio.Task[object] | None) -> None:
         """Have a task cancelled on closing, so that it cannot touch a match afterwards."""
+        assert task
         self._running.add(task)
         task.add_done_callback(self._running.discard)
 

@@ -25,6 +25,7 @@ def erasure_digest(kind: str, key: int) -> bytes:
 
 class Store:
     def __init__(self, database: Database, config: Config) -> None:
+        self.config = config
         self.database = database
         self.servers = Servers(database, config)
         self.matches = Matches(database, self.servers)

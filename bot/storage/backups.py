@@ -34,7 +34,7 @@ from bot.words import Translator
 log = logging.getLogger(__name__)
 
 _LOOK_SECONDS = 3600
-_DAYS_KEPT = 5  # the privacy notice promises this
+DAYS_KEPT = 5  # the privacy notice promises this
 _COMPANIONS = ("-wal", "-shm", "-journal")  # SQLite's side files, which must move with their database
 _DAILY = r"daily-\d{4}-\d\d-\d\d"
 
@@ -77,7 +77,7 @@ def _delete_expired(config: Config, today: date) -> None:
         *_copies(config.toplist, "kept-[0-9a-f]{8}"),
         *real.parent.glob(f"{glob.escape(real.name)}-restoring-*"),
     ]
-    for paths, days in ((_copies(config.database, _DAILY), config.daily_backups or _DAYS_KEPT), (others, _DAYS_KEPT)):
+    for paths, days in ((_copies(config.database, _DAILY), config.daily_backups or DAYS_KEPT), (others, DAYS_KEPT)):
         for path in paths:
             try:
                 if abs((today - day_written(path)).days) >= days:  # a wrong clock may have dated it in the future

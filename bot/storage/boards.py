@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from datetime import date, timedelta
 from itertools import pairwise
 from statistics import median
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
 from bot.place import daily_id
 from bot.settings import Settings
@@ -20,7 +20,8 @@ from game.play.state import Match, Player
 from game.refusal import MistypedError
 
 BOARD_MODES = (Mode.SOLO, Mode.RACE, Mode.HUNT, Mode.DAILY)
-PERIODS = ("all", "week", "month", "today", "last_week", "last_month", "last_season")  # "all" is this season
+Period = Literal["all", "week", "month", "today", "last_week", "last_month", "last_season"]  # "all" is this season
+PERIODS = get_args(Period)
 TOP = 10  # how many players a leaderboard, or the end of a game, names
 PODIUM = 3
 _TYPICAL_GAMES = 100  # the typical time is the median over this many of the latest games
@@ -236,10 +237,10 @@ class Boards:
             await connection.executemany(sql, [(scope_id, str(day)) for day in days])
 
     async def find(self, scope_id: int, who: str, *, ranked: bool = True) -> list[Player]:
-        """The players with this id or latest name: of those on a server's leaderboards, or of all who have played."""
+        """Find the players with this id or latest name, among those on a leaderboard or all who have played here."""
         rows = await self._database.read(
             """SELECT player, name FROM careers AS own
-               WHERE board = ?1 AND (CAST(player AS TEXT) = ?2 OR name = ?2 COLLATE NOCASE)
+               WHERE board = ?1 AND (CAST(player AS TEXT) = ?2 OR name_key(name) = name_key(?2))
                AND (NOT ?3 OR EXISTS (SELECT 1 FROM standings WHERE player = own.player AND board = own.board))
                ORDER BY player""",
             *(scope_id, who, ranked),

@@ -23,6 +23,7 @@ import aiosqlite
 from filelock import FileLock, Timeout
 
 from bot.storage.migrations import PYTHON_STEPS
+from bot.text import name_key
 from game.refusal import RefusalError
 
 log = logging.getLogger(__name__)
@@ -202,6 +203,7 @@ async def open_database(path: Path) -> AsyncIterator[Database]:
                 for level in ("IMMEDIATE", None)
             ]
             await writer.executescript("PRAGMA synchronous = FULL; PRAGMA secure_delete = ON")
+            await reader.create_function("name_key", 1, name_key, deterministic=True)
         database = Database(path, writer, reader)
         stack.callback(database.stop_scrubbing)
         yield database

@@ -10,7 +10,7 @@ import math
 import aiohttp
 import discord
 
-from bot.engine.active_game import OutageError, UnreachableError
+from bot.engine.active_game import OutageError
 from bot.engine.log import DeduplicatingLog
 from bot.text import one_line
 from bot.transport.permissions import own_permissions
@@ -82,12 +82,10 @@ class ErrorLog(DeduplicatingLog):
         level, advice = _level_and_advice(error, age)
         self.once(level, "Cannot %s in channel %s (%s). %s", action, channel_id, one_line(reason(error)), advice)
 
-    def commands_not_updated(self, error: UnreachableError) -> None:
-        line = "Cannot update the slash commands (%s), so the next start will try again. %s"
-        level, advice = _level_and_advice(
-            error.__cause__ if isinstance(error.__cause__, discord.HTTPException) else error
-        )
-        log.log(level, line, one_line(reason(error)), advice)
+    def commands_not_updated(self, error: Exception) -> None:
+        level, advice = _level_and_advice(OutageError("") if is_transient(error) else error)
+        why = f"HTTP {error.status}" if isinstance(error, discord.DiscordServerError) else one_line(reason(error))
+        self.once(level, "Cannot update the slash commands (%s). %s", why, advice)
 
     def duplicate_bot(self) -> None:
         self.once(

@@ -8,7 +8,7 @@ import asyncio
 from collections import OrderedDict, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 from weakref import WeakSet
 
 import discord
@@ -16,7 +16,7 @@ import discord
 from bot.engine.active_game import ActiveGame, OutageError, UnreachableError
 from bot.transport.base_client import BaseClient
 from bot.transport.clock import loop_time, snowflake_at, time_of
-from bot.views.channel_state import ChannelStates
+from bot.transport.post import Receipt
 
 _NOTICEABLE_LAG = 0.5
 _SUDDEN_LAG = 5  # waited for in a silent guild, when a move may be on its way that reading the channel cannot find
@@ -52,17 +52,25 @@ class _HistoryRead(NamedTuple):
     done: asyncio.Task[None]
 
 
+class _ChannelState(Protocol):
+    post: Receipt | None  # in which a game's open hand first appeared
+    latest_try: int  # an answer to it, which its author may yet edit
+
+
 class GatewayTracker:
     """Says whether a timeout is fair, after fetching any moves that the gateway is holding back."""
 
     def __init__(
-        self, client: BaseClient, channel_states: ChannelStates, deliver: Callable[[discord.Message], None]
+        self,
+        client: BaseClient,
+        state_of: Callable[[ActiveGame], _ChannelState],
+        deliver: Callable[[discord.Message], None],
     ) -> None:
         """`deliver` takes a message that was found by reading a channel."""
         self.out_of_view: WeakSet[ActiveGame] = WeakSet()  # tables in whose channel the bot has lost View Channel
         self._client = client
         self._clock = client.clock
-        self._channel_states = channel_states
+        self._state_of = state_of
         self._deliver = deliver
         self._shards: defaultdict[int, _Shard] = defaultdict(_Shard)
         self._streams: OrderedDict[int, _Stream] = OrderedDict()  # by guild or DM, the least recently used first
@@ -123,7 +131,7 @@ class GatewayTracker:
         anyone may have pressed a button.
         """
         place, guild_id, deadline = game.place, game.guild_id, game.clock.cutoff
-        stream, state = self._stream(guild_id or place.channel), self._channel_states[game]
+        stream, state = self._stream(guild_id or place.channel), self._state_of(game)
         can_read = can_read and game not in self._not_in_history
         if deadline:
             await self._wait_out_lag(stream, deadline, least=0 if can_read else _SUDDEN_LAG)
@@ -179,7 +187,7 @@ class GatewayTracker:
 
     def _heard_up_to(self, game: ActiveGame, stream: _Stream) -> int:
         """The snowflake after which a table's channel may hold moves that have not been heard."""
-        state = self._channel_states[game]
+        state = self._state_of(game)
         if not (state.post and state.post.message_id):
             return snowflake_at(self._clock.now())
         # While the clock is stopped there may have been a new session, which skips what the old one missed.

@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 import discord
 
@@ -126,12 +126,6 @@ class Outbox:
                 break
             after = page[-1].id
         return messages
-
-    async def sync_commands(self, payload: list[dict[str, Any]]) -> None:
-        """Replace the slash commands. Raises UnreachableError or OutageError."""
-        http: Any = self._client.http
-        upload = partial(http.bulk_upsert_global_commands, self._client.application_id, payload)
-        await self._request_once(Priority.REPLY, upload)
 
     def check_for_duplicate_bot(self, message: discord.Message) -> None:
         """Log an error if the bot's own post has a nonce from another process, which would deal every hand twice."""

@@ -17,7 +17,9 @@ _MOST_ROWS = _MOST_IN_A_ROW = 5
 MAX_BUTTONS = _MOST_ROWS * _MOST_IN_A_ROW
 # In pixels. A screen of 390 leaves this width beside the avatar.
 _PHONE_WIDTH, _NARROWEST, _PADDING, _LETTER, _GAP = 310, 60, 32, 7, 8
-_TEXT_CHANNELS = [discord.ChannelType[name] for name in ("text", "news", "public_thread", "private_thread")]
+_TEXT_CHANNELS = [
+    discord.ChannelType[name] for name in ("text", "news", "voice", "forum", "public_thread", "private_thread")
+]
 _MENUS: dict[str, Callable[..., discord.ui.Item[discord.ui.Modal]]] = {
     "user": discord.ui.UserSelect,
     "role": discord.ui.RoleSelect,
@@ -80,13 +82,13 @@ class Select(NamedTuple):
 
 
 class Modal(NamedTuple):
-    """A modal with one text field, called "text". What is typed comes back under the modal's id."""
+    """A modal: a text field called "text", if it has a label, and then any menus."""
 
     id: str
     title: str
-    label: str
-    example: str
-    length: int
+    label: str = ""
+    example: str = ""
+    length: int = 0
     required: bool = False
     paragraph: bool = False
     text: str = ""  # what the field holds when it opens
@@ -177,16 +179,17 @@ def _view(buttons: Sequence[Button]) -> discord.ui.View:
 
 def discord_modal(wanted: Modal, nonce: int) -> discord.ui.Modal:
     """Build a modal, with a nonce in its id. A phone may show the text of the last modal that had the same id."""
-    field: discord.ui.TextInput[discord.ui.Modal] = discord.ui.TextInput(
-        custom_id="text",
-        style=discord.TextStyle.paragraph if wanted.paragraph else discord.TextStyle.short,
-        placeholder=wanted.example,
-        max_length=wanted.length,
-        required=wanted.required,
-        default=wanted.text or None,
-    )
     modal = discord.ui.Modal(title=wanted.title, custom_id=f"{wanted.id}#{nonce:x}")
-    modal.add_item(discord.ui.Label(text=wanted.label, component=field))
+    if wanted.label:
+        field: discord.ui.TextInput[discord.ui.Modal] = discord.ui.TextInput(
+            custom_id="text",
+            style=discord.TextStyle.paragraph if wanted.paragraph else discord.TextStyle.short,
+            placeholder=wanted.example,
+            max_length=wanted.length,
+            required=wanted.required,
+            default=wanted.text or None,
+        )
+        modal.add_item(discord.ui.Label(text=wanted.label, component=field))
     for kind, label, most in wanted.selects:
         menu = _MENUS[kind](custom_id=kind, min_values=0, max_values=most, required=False)
         modal.add_item(discord.ui.Label(text=label, component=menu))

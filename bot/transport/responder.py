@@ -36,7 +36,6 @@ _PAUSES = (0.3, 0.6)  # seconds before each retry
 # The longest Retry-After that is worth waiting for.
 _FIRST_RESPONSE_SECONDS = 2
 _FOLLOW_UP_SECONDS = 60
-_MOST_SUGGESTIONS = 25
 _FAILED = "failed"  # a key of Interaction.extras
 
 
@@ -147,12 +146,6 @@ class Responder:
             if self._responded:
                 raise self._give_up(UnreachableError("it is too late to open a form"))
             await self._respond_first(partial(self._requests.make, show))
-
-    async def suggest(self, values: list[str]) -> None:
-        """Answer an autocomplete. One that has expired is no loss: the next keystroke brings another."""
-        choices = [discord.app_commands.Choice(name=value, value=value) for value in values[:_MOST_SUGGESTIONS]]
-        self._timer.cancel()
-        await self._try_quietly(partial(self._interaction.response.autocomplete, choices))
 
     async def acknowledge(self) -> None:
         """Tell Discord that this has been received, unless a response already has."""

@@ -12,8 +12,7 @@ from bot.display import hands, narration, solutions
 from bot.engine.active_game import ActiveGame
 from bot.transport.post import Button, OutgoingMessage
 from bot.views import keypad_text as keypads
-from bot.views.button_spec import DANGER, PRIMARY, SECONDARY
-from bot.views.buttons import KEY, MOVES, offered_moves
+from bot.views.buttons import DANGER, KEY, MOVES, PRIMARY, SECONDARY, offered_moves
 from bot.views.keypad_text import Note
 from bot.words import Translator
 from game.play.coaching import advice_in_force

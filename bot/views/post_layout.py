@@ -7,8 +7,7 @@ from bot.display import endings, hands
 from bot.display.challenges import relative
 from bot.engine.active_game import GameUpdate
 from bot.transport.post import Attachment, Button, OutgoingMessage
-from bot.views.button_spec import KEYPAD
-from bot.views.buttons import MINE, REVIEW, answer_buttons, hand_buttons, own_result_button, start_button
+from bot.views.buttons import KEYPAD, OWN_RESULT, REVIEW, answer_buttons, hand_buttons, start_button
 from bot.words import Translator
 from game.play.dealer import Deck
 from game.play.events import Phase, Rejected, Stepped, Undone, scores
@@ -65,7 +64,7 @@ class Layout:
         try_again = isinstance(event, Rejected | Stepped | Undone) and ephemeral
         if try_again or (match.rules.shared and not match.over):
             buttons = answer_buttons(tr, self.game_id, match.hand.number)
-            return OutgoingMessage(text, buttons, brief=lambda: OutgoingMessage(text, answer_buttons(tr, MINE)))
+            return OutgoingMessage(text, buttons, brief=lambda: OutgoingMessage(text, answer_buttons(tr)))
         return self._addressed(OutgoingMessage(text))
 
     def _text(self, clock: str) -> str:
@@ -90,7 +89,7 @@ class Layout:
         hand = hands.dotted(cards, hands.goal(tr, match, clock), *hands.standing(tr, match))
         text = _lines(self.preface, self.told, hand, *self._notes())
         footnotes = [*hands.faces_note(tr, match), *hands.lives_note(tr, match)]
-        return OutgoingMessage(text, hand_buttons(tr, match.rules, MINE), footnotes=footnotes)
+        return OutgoingMessage(text, hand_buttons(tr, match.rules), footnotes=footnotes)
 
     def _notes(self) -> list[str]:
         tr, match = self.tr, self.match
@@ -114,7 +113,7 @@ def ending_buttons(tr: Translator, update: GameUpdate, *, on_keypad: bool = Fals
     """A game that is started from a keypad is played on it."""
     rules = update.match.rules
     if rules.mode is Mode.CHALLENGE and not update.summary.report:  # it was closed part-way
-        return [own_result_button(tr, update.game.place.challenge or "")]
+        return [OWN_RESULT.button(tr, update.game.place.challenge or "")]
     if rules.private:
         return []
     label = tr("button.practise" if rules.is_review else "button.again")
@@ -122,7 +121,7 @@ def ending_buttons(tr: Translator, update: GameUpdate, *, on_keypad: bool = Fals
     if endings.offers_practice(update):
         buttons.append(start_button(tr, rules_for(Mode.PRACTICE, Deck()), tr("button.practise"), on_keypad=on_keypad))
     if update.summary.can_review:
-        buttons.append(REVIEW.button(tr, KEYPAD) if on_keypad else REVIEW.button(tr))
+        buttons.append(REVIEW.button(tr, KEYPAD if on_keypad else ""))
     return buttons
 
 

@@ -44,13 +44,13 @@ class Asker(Protocol):
     """Whoever caused the news, and the way back to them."""
 
     is_on_keypad: bool
+    is_typed: bool
     player: Player
+    responder: Responder  # only an interaction has one. Its reply can be ephemeral, and costs the channel nothing.
 
-    @property
-    def responder(self) -> Responder | None:
-        """None for a typed message. An interaction's reply can be ephemeral, and costs the channel nothing."""
-
-    async def reply(self, draft: Draft, *, ephemeral: bool = False, priority: Priority = Priority.REPLY) -> Receipt: ...
+    async def send(
+        self, content: Draft, *, ephemeral: bool = False, priority: Priority = Priority.REPLY
+    ) -> Receipt: ...
 
     def react(self, emoji: str) -> bool: ...
 
@@ -98,7 +98,7 @@ class DiscordPresenter:
         rules = update.match.rules
         if rules.private or rules.discreet:
             return await self._tell_privately(update, asker, preface)
-        if asker and asker.responder and asker.is_on_keypad:
+        if asker and not asker.is_typed and asker.is_on_keypad:
             keypad = self.keypads.use(update.game, asker.player.id, asker.responder, in_place=True)
             return await (self._tell_everyone if rules.shared else self._tell_keypad)(keypad, update, preface)
         shown_at = await self._tell_channel(update, asker, preface)
@@ -126,11 +126,11 @@ class DiscordPresenter:
         """If no interaction asked for it and the keypad is out of reach, nobody can be told."""
         game = update.game
         try:
-            if asker and asker.responder:
+            if asker and not asker.is_typed:
                 keypad = self.keypads.use(game, asker.player.id, asker.responder, in_place=asker.is_on_keypad)
                 return await keypad.tell(update, preface)
             if asker and (not is_remark(update) or remark_on(update, quiet=False).or_words):
-                await _if_reachable(asker.reply(self._pointer_to_keypad(game, "keypad.discreet")))
+                await _if_reachable(asker.send(self._pointer_to_keypad(game, "keypad.discreet")))
             keypads = self.keypads.at(game)
             return await _if_reachable(keypads[0].tell(update)) if keypads else None
         finally:
@@ -179,7 +179,7 @@ class DiscordPresenter:
             return await self._post(update, asker, preface, Priority.GAME)
         if asker is None:
             return None
-        if asker.responder:
+        if not asker.is_typed:
             return await self._reply_privately(update, asker, preface)
         quiet = self._is_quiet(update.game)
         remark = remark_on(update, quiet=quiet)
@@ -194,7 +194,7 @@ class DiscordPresenter:
         layout = self._layout(update, preface)
         is_asked_for = update.outcome.phase is Phase.SHOWN_AGAIN
         draft = partial(layout.hand, update) if is_asked_for else partial(layout.remark, update, ephemeral=True)
-        return (await asker.reply(draft, ephemeral=True)).shown_at
+        return (await asker.send(draft, ephemeral=True)).shown_at
 
     async def _post(self, update: GameUpdate, asker: Asker | None, preface: str, priority: Priority) -> float:
         """A remark on a hand that has been only on a keypad brings that hand with it."""
@@ -212,7 +212,7 @@ class DiscordPresenter:
 
     async def _send(self, game: ActiveGame, asker: Asker | None, draft: Draft, priority: Priority) -> Receipt:
         if asker:
-            return await asker.reply(draft, priority=priority)
+            return await asker.send(draft, priority=priority)
         return await self._outbox.post(game.place.channel, draft, priority)
 
     def _retire_hand_post(self, game: ActiveGame) -> None:
@@ -225,7 +225,7 @@ class DiscordPresenter:
 
     def _pointer_to_keypad(self, game: ActiveGame, key: str) -> OutgoingMessage:
         tr, match = self.translator_at(game.place), game.match
-        buttons = [] if match.over else [OPEN_KEYPAD.button(tr, game.id, match.hand.number)]
+        buttons = [] if match.over else [OPEN_KEYPAD.button(tr, game.id)]
         return OutgoingMessage(tr(key, name=tr.name(match.owner.name)), buttons)
 
     async def _post_score(self, update: GameUpdate) -> None:

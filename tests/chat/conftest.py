@@ -6,7 +6,13 @@ import re
 import discord
 import pytest
 
+from game.refusal import RefusalError
 from tests.support.club import Club, new_client
+
+
+def cause_of(error):
+    """What a slash command raised. simcord fails a test for any such error unless it is read, even a refusal."""
+    return cause_of(error.original) if hasattr(error, "original") else error
 
 
 @pytest.fixture
@@ -21,6 +27,7 @@ async def club(simcord_env, store, config, caplog):
     club = Club(simcord_env, store, config)
     await simcord_env.settle()
     yield club
+    assert all(isinstance(cause_of(error), RefusalError) for error in simcord_env.errors)
     sent = [request.json for request in simcord_env.http_requests if request.method == "POST" and request.json]
     for body in (body.get("data", body) for body in sent):
         if "content" in body:

@@ -23,7 +23,7 @@ async def play_in_private(club, member, mode, score, days_ago=0, over=True):
     """Store an attempt at a daily puzzle or a challenge, with three misses."""
     scope_id, now = club.guild.id, club.env.now().timestamp() - days_ago * DAY
     day = club.store.servers[scope_id].day(now)
-    key = (await club.env.bot.app.dailies.of_day(scope_id, day)).id if mode is Mode.DAILY else f"homework {over}"
+    key = (await club.env.bot.dailies.of_day(scope_id, day)).id if mode is Mode.DAILY else f"homework {over}"
     player = Player(member.id, member.name)
     tally = Tally(player, score, 3, (250,) * score, 250 if score else None, spent=250)
     match = replace(start(rules_for(mode, Deck()), player, 1, now), tallies=(tally,), over=over)
@@ -211,3 +211,14 @@ async def test_a_season_ends_with_its_podium_and_the_next_is_not_called_all_time
     assert "Solo · Season 1\n" + podium in private(await club.bob.click(club.last, label="Season 1"))
     assert "New best" not in await club.game(club.ann, 2)
     assert "New best" in await club.game(club.ann, 3)
+
+
+@pytest.mark.parametrize(
+    ("name", "typed"), [("Émile", "émile"), ("O’Brien", "o'brien"), ("Ｍｅｉ", "MEI"), ("Иван", "иВАН")]
+)
+async def test_a_name_matches_whatever_its_case_width_or_apostrophe(club, name, typed):
+    await club.say(player := club.join(name), "!play")
+    await club.win(player)
+    assert "1 game" in await club.say(club.ann, f"!stats {typed}")
+    await club.say(player, "!stop")
+    assert "Best solo score: **1**" in await club.say(club.ann, f"!stats {typed}")

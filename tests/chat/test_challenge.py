@@ -178,7 +178,7 @@ async def test_the_report(club):
 
 async def test_five_hundred_players_and_fifty_hands_fit_discords_sizes(club):
     post = await offer(club, "50")
-    app = club.env.bot.app
+    app = club.env.bot
     (challenge,) = app.challenges.in_guild(club.guild.id)
     rows = [(f"m{n}", challenge.id, 1000 + n, "*" * 32) for n in range(500)]
     async with club.store.database.transaction() as connection:
@@ -197,12 +197,12 @@ async def test_five_hundred_players_and_fifty_hands_fit_discords_sizes(club):
 
 
 async def test_each_kind_has_limits_of_its_own(club):
-    challenge_service = club.env.bot.app.challenge_service
+    challenge_service = club.env.bot.challenge_service
     for _ in range(5):
         await offer(club, "1")
     assert "You have 5 challenges open" in (await offer(club)).content
     assert "You have 5 challenges open" in (await offer(club, "choose")).content
-    model = club.env.bot.app.challenges.in_guild(club.guild.id)[0]
+    model = club.env.bot.challenges.in_guild(club.guild.id)[0]
 
     async def fill(kind, count):
         for number in range(1, count + 1):
@@ -242,7 +242,7 @@ async def test_each_kind_has_limits_of_its_own(club):
 async def test_bad_options_start_nothing(club, options, cause):
     assert cause in (await offer(club, options)).content
     assert "Usage: `!challenge" in club.last.content
-    assert club.env.bot.app.challenges.in_guild(club.guild.id) == []
+    assert club.env.bot.challenges.in_guild(club.guild.id) == []
 
 
 async def test_in_chinese(club):

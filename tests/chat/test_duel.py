@@ -152,7 +152,7 @@ async def test_a_pair_has_one_duel_open_and_only_they_can_ask_for_a_rematch(club
     assert private(await club.ann.click(result, label="Rematch")) == Translator(prefix="!", markdown=True)(
         "refusal.used_button"
     )
-    assert club.env.bot.app.challenges.in_guild(club.guild.id) == []
+    assert club.env.bot.challenges.in_guild(club.guild.id) == []
 
 
 async def test_homework_for_the_same_two_is_no_duel_of_theirs(club):
@@ -210,7 +210,7 @@ async def test_a_duel_needs_one_other_person(club):
     ):
         assert cause in await club.say(club.ann, f"!{typed}")
     assert "A bot can't" in private(await club.ann.slash(club.channel, "duel", opponent=robot))
-    assert club.env.bot.app.challenges.in_guild(club.guild.id) == []
+    assert club.env.bot.challenges.in_guild(club.guild.id) == []
 
 
 async def test_a_hand_that_a_resignation_cut_short_is_no_miss(club):
@@ -237,7 +237,7 @@ async def test_duel_close_closes_the_callers_duel_and_nothing_else(club):
     assert "Bob has not begun" in private(await club.ann.click(club.last, label="Report"))
     assert "Ann's duel is over" in await club.say(club.ann, "!duel close")
     assert "for other people" in await club.say(club.ann, "!duel close")
-    assert len(club.env.bot.app.challenges.in_guild(club.guild.id)) == 2
+    assert len(club.env.bot.challenges.in_guild(club.guild.id)) == 2
 
 
 async def test_a_rematch_deals_no_hand_of_the_duel_before_it(club):
@@ -245,7 +245,7 @@ async def test_a_rematch_deals_no_hand_of_the_duel_before_it(club):
     await duel(club, "50 1m")
     dealt = []
     for _ in range(3):
-        (latest,) = club.env.bot.app.challenges
+        (latest,) = club.env.bot.challenges
         dealt.append(latest.hands)
         await club.wait(61)
         first_result = next(post for post in club.posts() if "Rematch" in labels(post))
@@ -269,7 +269,7 @@ async def test_a_chinese_duel_on_an_english_server_is_chinese_throughout(club):
 
 async def test_a_forgotten_opponent_is_in_no_list_and_gets_no_rematch(club):
     post = await duel(club)
-    await club.env.bot.app.challenge_service.forget(club.ann.id)
+    await club.env.bot.challenge_service.forget(club.ann.id)
     assert private(await club.bob.click(post, label="Manage")).splitlines()[1:] == ["Bob has not begun."]
     assert "up to" not in (await attempt(club, club.bob, post, "rr"))[1]
     assert "is over" in club.last.content
@@ -278,5 +278,5 @@ async def test_a_forgotten_opponent_is_in_no_list_and_gets_no_rematch(club):
 
 async def test_a_keypad_stops_naming_an_opponent_who_has_been_forgotten(club):
     keypad = await club.keypad(club.bob, await duel(club))
-    await club.env.bot.app.challenge_service.forget(club.ann.id)
+    await club.env.bot.challenge_service.forget(club.ann.id)
     assert "against someone who has left" in await club.tap(club.bob, keypad, 0)

@@ -26,7 +26,6 @@ async def test_through_a_term_a_pupil_is_sent_no_mark_but_their_own(club):
             for label in labels(club.now(post)):
                 await pupil.click(post, label=label)
             await pupil.slash(club.channel, "challenge", action="report")
-            await pupil.slash(club.channel, "export")
             await pupil.slash(club.channel, "top")
         await club.wait(60)  # for their allowance of commands
 
@@ -183,7 +182,7 @@ async def test_a_title_makes_homework_even_for_one_pupil_but_not_of_a_duel(club)
 
 async def test_the_report_command_finds_homework_behind_any_number_of_challenges(club):
     await offer(club, '1 "Week 1"', club.boss)
-    (homework,) = club.env.bot.app.challenges
+    (homework,) = club.env.bot.challenges
     for number in range(30):
         await club.store.challenges.add(replace(homework, id=str(number), starter=Player(5, "Eve"), title="Other"))
     assert "Week 1" in private(await club.boss.slash(club.channel, "challenge", action="report"))
@@ -198,5 +197,5 @@ async def test_forgetme_warns_of_open_homework_and_says_what_it_cannot_remove(cl
     for member, count in ((club.bob, ["2"]), (club.cy, ["1"]), (club.boss, ["1"]), (dee, [])):
         question = await club.say(member, "!forgetme")
         assert re.findall(r"in (\d) pieces? of open homework", question) == count
-        assert "messages already posted" in question
+        assert "Messages already posted" in question
         assert "Week" not in question

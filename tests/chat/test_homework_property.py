@@ -29,7 +29,7 @@ class Term:
 
     @property
     def is_open(self):
-        return any(self.club.env.bot.app.challenges)
+        return any(self.club.env.bot.challenges)
 
     async def play(self):
         """A pupil presses the first button of any post, and makes one move if that leads to a hand."""

@@ -114,7 +114,7 @@ async def test_stats_show_weaknesses_only_to_their_player_with_a_way_to_practise
     assert own in whole
     assert len(whole.splitlines()) <= 17
     assert [(each.label, each.custom_id) for each in shown.response.message.components[0].children] == [
-        ("Practise: Fractions", "again:practice:0:fractions")
+        ("Practise: Fractions", "again:practice::fractions")
     ]
 
 

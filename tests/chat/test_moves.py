@@ -2,11 +2,11 @@
 
 import pytest
 
-from bot.cogs import COMMANDS
 from bot.words import LANGUAGES, Translator, keywords
 from game import solve
 from game.solving.techniques import Technique, likeliest, technique
 from tests.support.club import labels, private, reactions
+from tests.support.commands import COMMANDS
 from tests.support.playing import hand_in, right, wrong
 
 
@@ -60,7 +60,7 @@ async def test_a_late_answer_does_not_bring_back_someone_forgotten(club):
     await club.say(club.ann, "!race 1")
     answer = right(club.hand())
     await club.say(club.ann, answer)
-    await club.env.bot.app.challenge_service.forget(club.ann.id)
+    await club.env.bot.challenge_service.forget(club.ann.id)
     await club.say(club.bob, answer)
     assert await club.store.database.read("SELECT name FROM results") == []
 

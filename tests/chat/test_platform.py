@@ -4,18 +4,22 @@ import sqlite3
 
 import pytest
 
-from bot.cogs import COMMANDS
 from bot.core.cooldown import BURST, Cooldowns, SlowDownError
 from tests.support.club import private
+from tests.support.commands import COMMANDS
 from tests.support.playing import hand_in, right
+
+FOR_MANAGERS = {"export", "season", "unrank"}
 
 
 async def test_every_command_is_a_slash_command_synced_at_each_start(club):
     assert set(club.boss.available_commands(club.channel)) == set(COMMANDS)
+    assert set(club.ann.available_commands(club.channel)) == set(COMMANDS) - FOR_MANAGERS
     (sync,) = (request for request in club.env.http_requests if request.method == "PUT")
     for described in (item for command in sync.json for item in (command, *command["options"])):
         assert 0 < len(described["description"]) <= 100
         assert 0 < len(described["description_localizations"]["zh-CN"]) <= 100
+        assert described["description_localizations"]["zh-TW"] == described["description_localizations"]["zh-CN"]
     await club.restart()
     assert sum(request.method == "PUT" for request in club.env.http_requests) == 2
 
@@ -23,7 +27,8 @@ async def test_every_command_is_a_slash_command_synced_at_each_start(club):
 @pytest.mark.parametrize("name", [name for name in COMMANDS if name not in ("answer", "duel")])
 async def test_every_slash_command_answers_in_a_server_and_in_a_dm(club, name):
     assert (await club.boss.slash(club.channel, name)).response.content
-    assert (await club.boss.user.slash(name)).response.content
+    if name not in FOR_MANAGERS:
+        assert (await club.boss.user.slash(name)).response.content
 
 
 async def test_slash_options_help_and_errors(club):
@@ -118,11 +123,11 @@ async def test_a_spammer_is_told_once_and_still_plays(club):
 def test_the_throttle_forgets_idle_people_and_survives_a_clock_put_back():
     throttle = Cooldowns()
     for user in range(1000):
-        throttle.spend(user, user)
+        throttle.charge(user, user)
     assert len(throttle._debts) < 10
     with pytest.raises(SlowDownError) as slowed:
-        throttle.spend(999, -3600)
-    throttle.spend(999, -3600 + slowed.value.details["seconds"])
+        throttle.charge(999, -3600)
+    throttle.charge(999, -3600 + slowed.value.details["seconds"])
 
 
 async def test_an_unrelated_message_reads_nothing(club, monkeypatch):

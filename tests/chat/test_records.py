@@ -2,7 +2,7 @@ import discord
 import pytest
 
 from game import solve
-from tests.support.club import private
+from tests.support.club import labels, private
 from tests.support.exports import exported, rows_of
 from tests.support.playing import record, right, wrong
 
@@ -76,12 +76,16 @@ async def test_export_works_in_a_time_zone_with_minutes(club):
     assert "marks.csv" in [file.filename for file in exported.attachments]
 
 
-async def test_a_typed_export_is_posted_where_everyone_cannot_read(club):
+async def test_a_typed_export_is_a_button_even_where_no_role_can_read(club):
     seen = discord.PermissionOverwrite(view_channel=True)
     hidden = {club.guild.default_role: discord.PermissionOverwrite(view_channel=False)}
-    staff = club.guild.create_text_channel("staff", overwrites=hidden | {club.boss: seen, club.env.bot.user: seen})
+    staff = club.guild.create_text_channel(
+        "staff", overwrites=hidden | {club.ann: seen, club.boss: seen, club.env.bot.user: seen}
+    )
     await club.say(club.boss, "!export", staff)
-    assert [file.filename for file in club.posts(staff)[-1].attachments] == ["results.csv", "hands.csv"]
+    (offer,) = club.posts(staff)
+    assert (offer.attachments, labels(offer)) == ([], ["Get the files"])
+    assert "Manage Server" in private(await club.ann.click(offer, label="Get the files"))
 
 
 async def test_a_season_clears_the_boards_after_a_confirmation_and_deletes_nothing(club):
@@ -191,3 +195,14 @@ async def test_someone_who_has_left_can_be_taken_off_the_boards(club):
         await club.boss.click(question, label="Take off the boards")
     assert "No results yet" in await club.say(club.ann, "!top month")
     assert await club.store.database.read("SELECT ranked FROM results") == [(0,), (1,), (0,), (0,)]
+
+
+async def test_being_forgotten_says_so_if_toplist_could_not_be_written(club):
+    await club.game(club.ann, 1)
+    await club.store.toplist.update()
+    club.config.toplist.unlink()
+    club.config.toplist.mkdir()
+    await club.say(club.ann, "!forgetme")
+    reply = (await club.ann.click(club.last, label="Forget me")).response.content
+    assert "could not write `TopList.txt`" in reply
+    assert "a title that someone else typed" in reply

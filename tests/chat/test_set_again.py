@@ -98,7 +98,7 @@ async def test_a_typed_close_asks_first_names_no_pupil_and_closes_every_deadline
     assert f"is over** for {week.everyone}." in club.last.content
     assert f"is over** for {week.pia.mention}." in club.posts(support)[-1].content
     assert not any(week.pia.mention in post.content for post in club.posts())
-    assert list(club.env.bot.app.challenges) == []
+    assert list(club.env.bot.challenges) == []
 
 
 async def test_any_post_gives_a_pupil_their_own_attempt_or_result(club):

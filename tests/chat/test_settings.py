@@ -2,10 +2,11 @@ from datetime import UTC, datetime
 
 import pytest
 
-from bot.cogs import COMMANDS
+from bot.routing import typed_arguments
 from bot.settings import SETTINGS, Settings
 from bot.words import LANGUAGES, Translator
 from tests.support.club import labels, private
+from tests.support.commands import COMMANDS
 
 
 @pytest.mark.parametrize(
@@ -142,8 +143,8 @@ async def test_each_setting_and_its_value_are_read_as_the_panel_prints_them(club
     for name, setting in SETTINGS.items():
         label, value = say(f"choice.{name}"), setting.show(getattr(defaults, name), say).strip("`")
         for text in (f"{label} {value}", f"{label}: {value}" if label.isascii() else f"{label}：{value}"):
-            assert COMMANDS["settings"].typed_options(text) == {"setting": name, "value": value}
-        assert COMMANDS["settings"].typed_options(f"reset {label}") == {"setting": name, "value": "reset"}
+            assert typed_arguments(COMMANDS["settings"], text) == {"setting": name, "value": value}
+        assert typed_arguments(COMMANDS["settings"], f"reset {label}") == {"setting": name, "value": "reset"}
         assert (await club.say(club.boss, f"!settings {text}")).startswith("⚙️")
     assert club.store.servers[club.guild.id] == defaults
 

@@ -147,7 +147,7 @@ async def test_a_double_tap_on_manage_does_not_show_the_cards(club):
     panel = (await club.ann.click(club.last, label="Manage")).response.message
     await club.wait(0.25)
     await club.ann.click(panel, label="Show the cards", at_once=True)
-    (challenge,) = club.env.bot.app.challenges.in_guild(club.guild.id)
+    (challenge,) = club.env.bot.challenges.in_guild(club.guild.id)
     assert challenge.excluded == ()
 
 

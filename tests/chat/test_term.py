@@ -142,10 +142,10 @@ async def test_set_again_shares_a_column_keeps_the_secret_and_gives_no_second_at
 
 async def test_it_is_not_set_again_where_either_cannot_post(club):
     post, denied = await offer(club, '"Week 1"'), discord.PermissionOverwrite(send_messages=False)
-    update = club.guild.create_text_channel("news", overwrites={club.ann: denied})
-    for channel in (update, club.channel_without("send_messages")):
+    news = club.guild.create_text_channel("news", overwrites={club.ann: denied})
+    for channel in (news, club.channel_without("send_messages")):
         assert "Nothing was set" in private(await set_again(club.ann, post, channel=[channel]))
-    assert [len(each.deadlines) for each in club.env.bot.app.challenges] == [1]
+    assert [len(each.deadlines) for each in club.env.bot.challenges] == [1]
 
 
 @pytest.mark.parametrize("named", [1, 3])
@@ -213,8 +213,8 @@ async def test_results_wait_a_week_for_the_permission_to_post(fewer_checks, club
 
 async def test_one_that_was_closed_but_not_posted_is_finished_at_the_start(club):
     await attempt(club, club.bob, await offer(club, "2"), "r")
-    (challenge,) = club.env.bot.app.challenges
-    await club.env.bot.app.challenges.close(challenge.id, [0], Closing.EARLY)
+    (challenge,) = club.env.bot.challenges
+    await club.env.bot.challenges.close(challenge.id, [0], Closing.EARLY)
     await club.restart()
     assert "is over" in club.last.content
     assert club.results() == [("Bob", "1", "challenge")]

@@ -10,7 +10,8 @@ async def test_a_new_server_is_welcomed_once_where_the_bot_may_speak(club):
     rules, lobby = guild.create_text_channel("rules", overwrites=denied), guild.create_text_channel("lobby")
     await club.env.settle()
     for _ in range(2):
-        await club.env.bot.on_guild_join(club.env.bot.get_guild(guild.id))
+        club.env.bot.dispatch("guild_join", club.env.bot.get_guild(guild.id))
+        await club.env.settle()
         await club.restart()
     (post,) = club.posts(lobby)
     assert club.posts(rules) == []

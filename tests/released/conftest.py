@@ -27,10 +27,8 @@ class OldClub(Club):
             self.races, self.hunts, self.maths = map(self.guild.create_text_channel, ("races", "hunts", "maths"))
         with patch.object(env.backend, "snowflake", count(FIRST_PUPIL).__next__):
             self.pupils = {name: self.join(name, roles=roles) for name in ("Pia", "Quin", "Ravi", "Sam")}
-        self.buttons = release.offered["buttons"]
 
     def old_post(self, button, label, channel=None):
-        assert button in self.buttons
         row = {"type": 1, "components": [{"type": 2, "style": 2, "label": label, "custom_id": button}]}
         self.env.backend.create_message((channel or self.channel).id, self.env.bot.user.id, "Old", components=[row])
         return self.posts(channel)[-1]

@@ -8,7 +8,6 @@ from contextlib import closing
 import pytest
 
 import game
-from bot.cogs import COMMANDS
 from bot.storage.challenge_codec import decode_challenge, decode_daily, encode_challenge, encode_daily
 from bot.storage.codec import decode_match, decode_place, dumps, encode_match, encode_place
 from game.play import dealer
@@ -31,11 +30,13 @@ def test_the_hands_behind_the_seen_bits_keep_their_order(release):
         assert hashlib.sha256(repr(hands).encode()).hexdigest() == digest, deck
 
 
-def test_each_slash_command_still_takes_what_it_took(release):
+async def test_each_slash_command_still_takes_what_it_took(release, club):
+    synced = next(request.json for request in club.env.http_requests if request.method == "PUT")
     for released in release.offered["commands"]:
-        payload = COMMANDS[released["name"]].payload()
-        for key in ("contexts", "integration_types"):
-            assert payload[key] == released[key]
+        payload = next(command for command in synced if command["name"] == released["name"])
+        assert payload["integration_types"] == released["integration_types"]
+        is_for_managers = payload["default_member_permissions"]  # in a DM these could only refuse
+        assert payload["contexts"] == ([0] if is_for_managers else released["contexts"])
         options = {option["name"]: option for option in payload["options"]}
         for old in released["options"]:
             new = options.pop(old["name"])

@@ -161,9 +161,9 @@ async def test_a_challenge_whose_button_was_pressed_stays_though_its_post_seemed
 
     async with running(config) as (fake, bot):
         await fake.ask(7, HERE, '!challenge 1 1h "Week 5"')
-        (model,) = bot.client.app.challenges
+        (model,) = bot.client.challenges
         homework = replace(model, id="slow")
-        setting = asyncio.create_task(bot.client.app.challenge_service.create(homework, slow_to_fail))
+        setting = asyncio.create_task(bot.client.challenge_service.create(homework, slow_to_fail))
         await bot.client.outbox.post(HERE, offer_post(Translator(), homework, homework.deadlines[0]))
         post = fake.posts[-1]
         keypad = await reply_to(await fake.press(8, post, "Play"))

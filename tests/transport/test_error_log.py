@@ -90,8 +90,27 @@ async def test_an_activity_that_blocks_the_slash_commands_is_named(config, logge
         usual, fake._route = fake._route, route
         await bot.stop()
         await bot.start()
+        await asyncio.sleep(600)
     (line,) = logged(logging.WARNING)
     assert "has an Activity" in line
+
+
+@in_virtual_time
+async def test_a_failed_upload_of_the_slash_commands_is_tried_again_until_it_works(config, logged):
+    uploads = []
+
+    async def route(request, path, body):
+        uploads.extend([fake.now()] * (path[-1] == "commands"))
+        is_down = path[-1] == "commands" and fake.now() < uploads[0] + 100
+        return refuse(503, 0, "down") if is_down else await usual(request, path, body)
+
+    async with running(config) as (fake, bot):
+        usual, fake._route = fake._route, route
+        await bot.stop()
+        await bot.start()
+        await asyncio.sleep(600)
+    assert [round(at - uploads[0], -1) for at in uploads] == [0, 60, 120]
+    assert len(logged(logging.WARNING)) == 1
 
 
 @pytest.mark.parametrize(

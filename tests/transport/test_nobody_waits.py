@@ -7,15 +7,15 @@ from contextlib import closing
 from itertools import count
 
 import pytest
+from discord import AppCommandOptionType as OptionType
 
-from bot.cogs import COMMANDS
-from bot.core.cog import OptionType
+from bot.core.cog import LONGEST_TEXT
 from bot.engine.workers import Workers
-from bot.routing import LONGEST_TEXT
 from game.play.dealer import Deck
 from game.play.records import Played, Result
 from game.play.state import Player
 from game.solving.techniques import Technique
+from tests.support.commands import COMMANDS, options_of
 from tests.support.loopback.games import ANN, ELSEWHERE, SERVERS, begin, results
 from tests.support.loopback.virtual import HERE, in_virtual_time
 from tests.support.loopback.whole import reply_to, running
@@ -48,7 +48,7 @@ async def test_rewriting_the_toplist_without_someone_holds_up_no_race_and_no_cha
         await fake.ask(BOB, ELSEWHERE, "!challenge")
         hand = hand_in(await fake.ask(ANN, HERE, "!race"))
         monkeypatch.setattr(bot.store.toplist, "update", lambda: asyncio.create_task(asyncio.sleep(30)))
-        forgetting = asyncio.create_task(bot.client.app.challenge_service.forget(ANN))
+        forgetting = asyncio.create_task(bot.client.challenge_service.forget(ANN))
         await asyncio.sleep(1)
         await fake.ask(BOB, HERE, right(hand))
         assert "is over" in await fake.ask(BOB, ELSEWHERE, "!challenge close")
@@ -64,8 +64,10 @@ async def test_every_command_and_option_has_the_one_limit(config, text):
     async with running(config) as (fake, _):
         for name, command in COMMANDS.items():
             assert TOO_LONG in await fake.ask(next(people), HERE, f"!{name} {text}"), name
-            for option in (each.name for each in command.options if each.type is OptionType.string):
-                sent = await fake.slash(next(people), HERE, name, locale="en-US", **{option: text})
+            for option in (
+                each.name for each in options_of(command) if each.type is OptionType.string and not each.choices
+            ):
+                sent = await fake.slash(next(people), HERE, name, locale="en-US", **needed, **{option: text})
                 assert TOO_LONG in (await reply_to(sent)).text, (name, option)
 
 
@@ -118,7 +120,7 @@ async def test_an_answer_that_waits_behind_a_slow_post_does_not_bring_back_a_for
         await fake.say(BOB, HERE, answer)
         await fake.say(ANN, HERE, answer)
         await asyncio.sleep(1)
-        await bot.client.app.challenge_service.forget(ANN)
+        await bot.client.challenge_service.forget(ANN)
         await asyncio.sleep(20)
         (table,) = bot.client.engine.registry
         assert not table.match.involves(ANN)

@@ -138,7 +138,7 @@ async def test_it_speaks_again_after_a_global_429_though_its_callers_were_cancel
 async def test_a_channels_429_is_waited_out_and_holds_up_no_other():
     async with connected() as (fake, client):
         for _ in range(5):
-            fake.limits.charge_cooldown("messages", str(HERE))
+            fake.limits.spend("messages", str(HERE))
         began, refused = fake.now(), start(client, OutgoingMessage("late"))
         await asyncio.sleep(1)
         assert (await client.outbox.post(THERE, OutgoingMessage("prompt"))).shown_at - began < 1.1

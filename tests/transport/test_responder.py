@@ -61,8 +61,6 @@ async def test_a_deadline_written_by_a_wrong_clock_is_corrected(offset):
 async def test_an_expired_interaction_logs_no_fault_and_is_answered_only_in_public(caplog):
     async with connected() as (fake, client):
         fake.gateway_lag = 4
-        _, responder = await slash(fake, client, zone="Eur", focused="zone")
-        await responder.suggest(["Europe/Paris"])
         _, responder = await slash(fake, client)
         with pytest.raises(UnreachableError):
             await responder.reply(OutgoingMessage("secret"), ephemeral=True)
@@ -72,11 +70,8 @@ async def test_an_expired_interaction_logs_no_fault_and_is_answered_only_in_publ
 
 
 @in_virtual_time
-async def test_suggestions_a_form_and_a_replacement():
+async def test_a_form_and_a_replacement():
     async with connected() as (fake, client):
-        typing, responder = await slash(fake, client, zone="", focused="zone")
-        await responder.suggest([str(number) for number in range(30)])
-        assert len(typing.response["data"]["choices"]) == 25
         await client.outbox.post(HERE, OutgoingMessage("Sure?", [Button("Yes", "yes")]))
         opened = await fake.press(ANN, fake.posts[0], "Yes")
         await (await client.responders.get()).ask(FORM)

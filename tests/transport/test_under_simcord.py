@@ -21,7 +21,9 @@ class Scripted(BaseClient):
         self.script, self.results, self.seen = None, [], []
 
     async def setup_hook(self):
-        await self.outbox.sync_commands([{"name": "go", "description": "Go", "type": 1}])
+        await self.http.bulk_upsert_global_commands(
+            self.application_id, [{"name": "go", "description": "Go", "type": 1}]
+        )
 
     def wants(self, message):
         self.seen.append(message.content)

@@ -29,7 +29,7 @@ async def test_pinning_an_edited_command_does_not_run_it_again(config, forgotten
         else:
             await asyncio.sleep(3600)
             await fake.say(9, THERE, "anyone for lunch?")
-            object.__setattr__(bot.client.app, "handled", Handled())
+            object.__setattr__(bot.client, "handled", Handled())
         await fake.pin(command)
         await asyncio.sleep(5)
         assert bot.store.servers[GUILD].lives == 2

@@ -18,12 +18,12 @@ def may_manage(ctx: Context, challenge: Challenge) -> bool:
 
 def may_close(ctx: Context, challenge: Challenge) -> bool:
     """Return whether the caller may close it. Manage Messages counts only in the challenge's own channel."""
-    return may_manage(ctx, challenge) or (ctx.is_moderator and ctx.channel == challenge.place.channel)
+    return may_manage(ctx, challenge) or (ctx.is_moderator and ctx.channel.id == challenge.place.channel)
 
 
 async def find(ctx: Context, key: str) -> Challenge:
     """Return a button's challenge, and answer the caller in its language from here on."""
-    stored = ctx.app.store.challenges
+    stored = ctx.bot.store.challenges
     # Up to format 4, the post of a later deadline had an id of its own: the challenge's, "+" and a suffix.
     challenge = await stored.get(key) or await stored.get(key.partition("+")[0])
     if challenge is None:

@@ -10,13 +10,13 @@ from bot.challenges.terms import Challenge, Deadline
 from bot.cogs.challenges import closing, offers
 from bot.cogs.challenges.access import find, find_managed, find_run, may_close, may_manage, runs
 from bot.cogs.challenges.results import hands_file, lines_that_fit
-from bot.core.context import Context, InteractionContext
+from bot.core.cog import Cog, on_press
+from bot.core.context import Context
 from bot.display import challenges, duels, reports
 from bot.engine.active_game import UnreachableError
 from bot.transport.permissions import own_permissions
 from bot.transport.post import Attachment, Button, Modal, OutgoingMessage, Select
-from bot.views.button_spec import PRIMARY, ButtonSpec
-from bot.views.buttons import CANCEL, PLAY_CHALLENGE
+from bot.views.buttons import CANCEL, PLAY_CHALLENGE, PRIMARY, ButtonSpec
 from bot.words import Translator
 from bot.words.challenges import MOST_MINUTES, read_minutes
 from game.refusal import RefusalError
@@ -34,25 +34,117 @@ PODIUM = ButtonSpec("podium", {"key": str}, "button.podium")
 POST_PODIUM = ButtonSpec("post_podium", {"key": str}, "button.post", PRIMARY)
 
 
+class ManageChallenge(Cog):
+    @on_press(offers.MANAGE)
+    async def manage(self, ctx: Context, key: str) -> None:
+        await open_panel(ctx, key)
+
+    @on_press(SHOW_CARDS)
+    async def show_cards(self, ctx: Context, key: str) -> None:
+        challenge = await find_run(ctx, key)
+        if await ctx.bot.secrets.could_help(challenge, ctx.player.id):
+            await ctx.bot.challenges.exclude(challenge.id, ctx.player.id)
+        await _panel(ctx, await find(ctx, key))
+
+    @on_press(PODIUM)
+    async def ask_podium(self, ctx: Context, key: str) -> None:
+        """Show the standings that would be posted, since a post cannot be taken back."""
+        challenge = await find_run(ctx, key)
+        tr = ctx.tr
+        question = tr("homework.podium_ask", channel=f"<#{challenge.place.channel}>")
+        buttons = [POST_PODIUM.button(tr, key), CANCEL.button(tr, ctx.player.id)]
+        await ctx.send(f"{question}\n\n{await _podium(ctx, challenge)}", buttons, ephemeral=True)
+
+    @on_press(POST_PODIUM)
+    async def post_podium(self, ctx: Context, key: str) -> None:
+        challenge, question = await find_run(ctx, key), ctx.message
+        channel = challenge.place.channel
+        # In a slow channel the button can be pressed again meanwhile. The nonce makes Discord drop the repeat.
+        nonce = str(question.id) if question else None
+        try:
+            await ctx.bot.outbox.post(channel, OutgoingMessage(await _podium(ctx, challenge)), nonce=nonce)
+        except UnreachableError:
+            raise RefusalError("cannot_post", channel=f"<#{channel}>") from None
+        await ctx.responder.replace(OutgoingMessage(ctx.tr("homework.podium_done", channel=f"<#{channel}>")))
+
+    @on_press(MORE_TIME)
+    async def ask_more_time(self, ctx: Context, key: str) -> None:
+        await _find_extendable(ctx, key)
+        texts = ctx.tr("button.more_time"), ctx.tr("form.more_time"), ctx.tr("form.duration_example")
+        await ctx.responder.ask(Modal(EXTEND.id(key), *texts, _LONGEST_DURATION, required=True))
+
+    @on_press(EXTEND)
+    async def extend(self, ctx: Context, key: str, duration: str) -> None:
+        """Move the end for all who still have time. Their posts may have scrolled away, so each gets a new one too."""
+        challenge, seconds = await _find_extendable(ctx, key), 60 * read_minutes(duration)
+        if challenge.ends + seconds > ctx.at + 60 * MOST_MINUTES:
+            raise RefusalError("too_long")
+        tr, now = ctx.tr, ctx.bot.engine.now()
+        challenge = await ctx.bot.challenges.extend(challenge.id, seconds, now)
+        heading, unposted = challenges.heading(tr, challenge), []
+        for deadline in (each for each in challenge.open_deadlines if now < each.ends):
+            offers.refresh_offer(ctx.bot.outbox, tr, challenge, deadline)
+            lines = (
+                tr("challenge.extended", heading=heading),
+                challenges.status(tr, challenge, deadline, deadline.channel),
+            )
+            post = OutgoingMessage("\n".join(lines), [PLAY_CHALLENGE.button(tr, challenge.id)])
+            unposted += await _post_deadline(ctx, challenge, deadline, post)
+        await ctx.send(
+            OutgoingMessage("\n".join([tr("challenge.extended_done", heading=heading), *unposted[:1]])), ephemeral=True
+        )
+
+    @on_press(SET_AGAIN)
+    async def ask_set_again(self, ctx: Context, key: str) -> None:
+        await _find_homework(ctx, key)
+        tr = ctx.tr
+        selects = [
+            Select("user", tr("form.people"), _MOST_SELECTED),
+            Select("role", tr("form.roles"), _MOST_SELECTED),
+            Select("channel", tr("form.channel")),
+        ]
+        texts = tr("button.set_again"), tr("form.duration"), tr("form.duration_example")
+        await ctx.responder.ask(Modal(REPEAT.id(key), *texts, _LONGEST_DURATION, selects=selects))
+
+    @on_press(REPEAT)
+    async def set_again(self, ctx: Context, key: str, duration: str, users: str, roles: str, channel: str) -> None:
+        """Give some people or roles a later end of their own, and post it."""
+        challenge, channel_id = await _find_homework(ctx, key), int(channel or ctx.channel.id)
+        _require_can_post(ctx, channel_id)
+        ends, first = ctx.at + 60 * read_minutes(duration or offers.USUAL_DURATION), challenge.deadlines[0]
+        if not first.closed and ends < first.ends:
+            if duration:
+                raise RefusalError("too_soon", when=challenges.relative(first.ends))
+            ends = first.ends
+        deadline = Deadline(channel_id, ends, *offers.audience(ctx, map(int, users.split()), map(int, roles.split())))
+        challenge = await ctx.bot.challenges.add_deadline(challenge.id, deadline, ctx.player.id)
+        tr, deadline = ctx.tr, challenge.deadlines[-1]
+        ctx.bot.challenge_service.watch(challenge.id)
+        unposted = await _post_deadline(ctx, challenge, deadline, offers.offer_post(tr, challenge, deadline))
+        done = tr("challenge.set_again", heading=challenges.heading(tr, challenge))
+        lines = [done, challenges.status(tr, challenge, deadline, ctx.channel.id), *unposted]
+        await ctx.send("\n".join(lines), ephemeral=True)
+
+
 async def offer_panel(ctx: Context, *, only_duels: bool = False) -> None:
     """Open the panel of the caller's latest challenge. A typed command has no ephemeral reply, so it gets a button."""
     player = ctx.player.id
-    lately = await ctx.app.store.challenges.latest(ctx.scope_id, player, only_duels=only_duels)
+    lately = await ctx.bot.store.challenges.latest(ctx.scope_id, player, only_duels=only_duels)
     known = [each for each in lately if may_manage(ctx, each)]
     if not known:
         raise RefusalError("no_duel" if only_duels else "no_report")
     own = [each for each in known if each.starter.id == player or each.is_duellist(player)]
-    latest = min(own or known, key=lambda each: (each.is_duel, each.place.channel != ctx.channel))
-    if isinstance(ctx, InteractionContext):
-        await _manage(ctx, latest.id)
+    latest = min(own or known, key=lambda each: (each.is_duel, each.place.channel != ctx.channel.id))
+    if ctx.interaction:
+        await open_panel(ctx, latest.id)
     else:
-        tr = ctx.app.presenter.translator_at(latest.place)
-        await ctx.reply(
+        tr = ctx.bot.presenter.translator_at(latest.place)
+        await ctx.send(
             OutgoingMessage(tr("report.offer"), [offers.MANAGE.button(tr, latest.id, label=tr("button.report"))])
         )
 
 
-async def _manage(ctx: InteractionContext, key: str) -> None:
+async def open_panel(ctx: Context, key: str) -> None:
     """Open the caller's panel. A moderator may close a challenge, but not read its marks."""
     challenge = await find(ctx, key)
     if runs(ctx, challenge):
@@ -65,29 +157,22 @@ async def _manage(ctx: InteractionContext, key: str) -> None:
         raise RefusalError("not_in_duel" if challenge.is_duel else "not_your_panel")
 
 
-async def _duel_panel(ctx: InteractionContext, duel: Challenge) -> None:
+async def _duel_panel(ctx: Context, duel: Challenge) -> None:
     tr, buttons = ctx.tr, []
     if not duel.closed:
         if not await _is_waited_for(ctx, duel):
             buttons.append(MORE_TIME.button(tr, duel.id))
         buttons.append(await closing.way_out(ctx, duel))
-    report = await ctx.app.attempts.report(duel, marks_of=ctx.player.id)
-    await ctx.reply(OutgoingMessage(duels.progress(tr, report), buttons), ephemeral=True)
+    report = await ctx.bot.attempts.report(duel, marks_of=ctx.player.id)
+    await ctx.send(duels.progress(tr, report), buttons, ephemeral=True)
 
 
-async def _show_cards(ctx: InteractionContext, key: str) -> None:
-    challenge = await find_run(ctx, key)
-    if await ctx.app.secrets.could_help(challenge, ctx.player.id):
-        await ctx.app.challenges.exclude(challenge.id, ctx.player.id)
-    await _panel(ctx, await find(ctx, key))
-
-
-async def _panel(ctx: InteractionContext, challenge: Challenge) -> None:
+async def _panel(ctx: Context, challenge: Challenge) -> None:
     """Reply with the report, its files, and the buttons that change the challenge."""
-    tr, secrets = ctx.tr, ctx.app.secrets
+    tr, secrets = ctx.tr, ctx.bot.secrets
     shows_cards = not await secrets.could_help(challenge, ctx.player.id)
     offers_cards = not (shows_cards or challenge.is_duel)  # an open duel's are for its two players alone
-    report = await ctx.app.attempts.report(challenge)
+    report = await ctx.bot.attempts.report(challenge)
     notes = challenges.legend(tr, (grade for _, grade in report.counts))
     if offers_cards:
         notes.append(tr("report.hidden"))
@@ -95,12 +180,12 @@ async def _panel(ctx: InteractionContext, challenge: Challenge) -> None:
     shows_solutions = shows_cards and (challenge.closed or challenge.is_homework)
     if shows_solutions and (solutions := await secrets.solutions(challenge, ctx.player.id)):
         files.append(hands_file(tr, report, solutions, with_shares=True))
-    head = reports.overview(tr, report, ctx.channel, shows_cards=shows_cards)
+    head = reports.overview(tr, report, ctx.channel.id, shows_cards=shows_cards)
     rows = lines_that_fit(reports.grid_rows(tr, report), "\n".join([head, *notes]))
     if left_out := len(report.entries) - len(rows):
         rows.append(tr("report.others", count=left_out))
     buttons = _panel_buttons(tr, challenge, offers_cards=offers_cards)
-    await ctx.reply(OutgoingMessage("\n".join([head, *rows, *notes]), buttons, files), ephemeral=True)
+    await ctx.send("\n".join([head, *rows, *notes]), buttons, files, ephemeral=True)
 
 
 async def _marks_file(ctx: Context, report: Report, *, shows_cards: bool) -> Attachment:
@@ -122,38 +207,17 @@ def _panel_buttons(tr: Translator, challenge: Challenge, *, offers_cards: bool) 
 
 
 async def _podium(ctx: Context, challenge: Challenge) -> str:
-    text = reports.podium(ctx.tr, await ctx.app.attempts.report(challenge))
+    text = reports.podium(ctx.tr, await ctx.bot.attempts.report(challenge))
     if text is None:
         raise RefusalError("no_podium")
     return text
-
-
-async def _ask_podium(ctx: InteractionContext, key: str) -> None:
-    """Show the standings that would be posted, since a post cannot be taken back."""
-    challenge = await find_run(ctx, key)
-    tr = ctx.tr
-    question = tr("homework.podium_ask", channel=f"<#{challenge.place.channel}>")
-    buttons = [POST_PODIUM.button(tr, key), CANCEL.button(tr, ctx.player.id)]
-    await ctx.reply(OutgoingMessage(f"{question}\n\n{await _podium(ctx, challenge)}", buttons), ephemeral=True)
-
-
-async def _post_podium(ctx: InteractionContext, key: str) -> None:
-    challenge, question = await find_run(ctx, key), ctx.interaction.message
-    channel = challenge.place.channel
-    # In a slow channel the button can be pressed again while the post waits. The nonce makes Discord drop the repeat.
-    nonce = str(question.id) if question else None
-    try:
-        await ctx.app.client.outbox.post(channel, OutgoingMessage(await _podium(ctx, challenge)), nonce=nonce)
-    except UnreachableError:
-        raise RefusalError("cannot_post", channel=f"<#{channel}>") from None
-    await ctx.responder.replace(OutgoingMessage(ctx.tr("homework.podium_done", channel=f"<#{channel}>")))
 
 
 async def _is_waited_for(ctx: Context, challenge: Challenge) -> bool:
     """Return whether the caller's opponent has finished. By adding time, the caller could put off losing."""
     if not challenge.is_duellist(ctx.player.id):
         return False
-    return await ctx.app.attempts.has_finished(challenge, challenge.opponent_of(ctx.player.id).id)
+    return await ctx.bot.attempts.has_finished(challenge, challenge.opponent_of(ctx.player.id).id)
 
 
 async def _find_extendable(ctx: Context, key: str) -> Challenge:
@@ -165,40 +229,13 @@ async def _find_extendable(ctx: Context, key: str) -> Challenge:
     return challenge
 
 
-async def _ask_more_time(ctx: InteractionContext, key: str) -> None:
-    await _find_extendable(ctx, key)
-    texts = ctx.tr("button.more_time"), ctx.tr("form.more_time"), ctx.tr("form.duration_example")
-    await ctx.responder.ask(Modal(EXTEND.id(key), *texts, _LONGEST_DURATION, required=True))
-
-
-async def _extend(ctx: InteractionContext, key: str, duration: str) -> None:
-    """Move the end for all who still have time. Their posts may have scrolled away, so each gets a new one too."""
-    challenge, seconds = await _find_extendable(ctx, key), 60 * read_minutes(duration)
-    if challenge.ends + seconds > ctx.at + 60 * MOST_MINUTES:
-        raise RefusalError("too_long")
-    tr, now = ctx.tr, ctx.app.engine.now()
-    challenge = await ctx.app.challenges.extend(challenge.id, seconds, now)
-    heading, unposted = challenges.heading(tr, challenge), []
-    for deadline in (each for each in challenge.open_deadlines if now < each.ends):
-        offers.refresh_offer(ctx.app.client.outbox, tr, challenge, deadline)
-        lines = (
-            tr("challenge.extended", heading=heading),
-            challenges.status(tr, challenge, deadline, deadline.channel),
-        )
-        post = OutgoingMessage("\n".join(lines), [PLAY_CHALLENGE.button(tr, challenge.id)])
-        unposted += await _post_deadline(ctx, challenge, deadline, post)
-    await ctx.reply(
-        OutgoingMessage("\n".join([tr("challenge.extended_done", heading=heading), *unposted[:1]])), ephemeral=True
-    )
-
-
 async def _post_deadline(ctx: Context, challenge: Challenge, deadline: Deadline, post: OutgoingMessage) -> list[str]:
     """Post about a deadline in its channel. Return a line for the caller if that failed, and otherwise none."""
     try:
-        receipt = await ctx.app.client.outbox.post(deadline.channel, post)
+        receipt = await ctx.bot.outbox.post(deadline.channel, post)
     except UnreachableError:
         return [ctx.tr("challenge.not_told", channel=f"<#{deadline.channel}>")]
-    await ctx.app.challenges.note_post(challenge.id, deadline.number, receipt.message_id)
+    await ctx.bot.challenges.note_post(challenge.id, deadline.number, receipt.message_id)
     return []
 
 
@@ -209,58 +246,15 @@ async def _find_homework(ctx: Context, key: str) -> Challenge:
     return challenge
 
 
-async def _ask_set_again(ctx: InteractionContext, key: str) -> None:
-    await _find_homework(ctx, key)
-    tr = ctx.tr
-    selects = [
-        Select("user", tr("form.people"), _MOST_SELECTED),
-        Select("role", tr("form.roles"), _MOST_SELECTED),
-        Select("channel", tr("form.channel")),
-    ]
-    texts = tr("button.set_again"), tr("form.duration"), tr("form.duration_example")
-    await ctx.responder.ask(Modal(REPEAT.id(key), *texts, _LONGEST_DURATION, selects=selects))
-
-
-async def _set_again(ctx: InteractionContext, key: str, duration: str, users: str, roles: str, channel: str) -> None:
-    """Give some people or roles a later end of their own, and post it."""
-    challenge, channel_id = await _find_homework(ctx, key), int(channel or ctx.channel)
-    _require_can_post(ctx, channel_id)
-    ends, first = ctx.at + 60 * read_minutes(duration or offers.USUAL_DURATION), challenge.deadlines[0]
-    if not first.closed and ends < first.ends:
-        if duration:
-            raise RefusalError("too_soon", when=challenges.relative(first.ends))
-        ends = first.ends
-    deadline = Deadline(channel_id, ends, *offers.audience(ctx, map(int, users.split()), map(int, roles.split())))
-    challenge = await ctx.app.challenges.add_deadline(challenge.id, deadline, ctx.player.id)
-    tr, deadline = ctx.tr, challenge.deadlines[-1]
-    ctx.app.challenge_service.watch(challenge.id)
-    unposted = await _post_deadline(ctx, challenge, deadline, offers.offer_post(tr, challenge, deadline))
-    done = tr("challenge.set_again", heading=challenges.heading(tr, challenge))
-    lines = [done, challenges.status(tr, challenge, deadline, ctx.channel), *unposted]
-    await ctx.reply(OutgoingMessage("\n".join(lines)), ephemeral=True)
-
-
-def _require_can_post(ctx: InteractionContext, channel_id: int) -> None:
+def _require_can_post(ctx: Context, channel_id: int) -> None:
     """Refuse any channel but a game channel in which both the caller and the bot may post."""
-    guild, member, allowed = ctx.app.client.get_guild(ctx.scope_id), ctx.interaction.user, ctx.settings.channels
+    guild, member, allowed = ctx.bot.get_guild(ctx.scope_id), ctx.author, ctx.settings.channels
     channel = guild.get_channel_or_thread(channel_id) if guild else None
-    if channel is None or not isinstance(member, discord.Member):
+    if not isinstance(channel, discord.abc.Messageable) or not isinstance(member, discord.Member):
         raise RefusalError("cannot_set_there", channel=f"<#{channel_id}>")
     if not ctx.allows_games_in(channel_id, getattr(channel, "parent_id", channel_id)):
         raise RefusalError("wrong_channel", channels=" ".join(f"<#{each}>" for each in allowed))
     theirs = channel.permissions_for(member)
     may_post = theirs.send_messages_in_threads if isinstance(channel, discord.Thread) else theirs.send_messages
-    if not may_post or not own_permissions(ctx.app.client, ctx.scope_id, channel_id).send_messages:
+    if not may_post or not own_permissions(ctx.bot, ctx.scope_id, channel_id).send_messages:
         raise RefusalError("cannot_set_there", channel=f"<#{channel_id}>")
-
-
-CLICKS = {
-    offers.MANAGE: _manage,
-    SHOW_CARDS: _show_cards,
-    MORE_TIME: _ask_more_time,
-    EXTEND: _extend,
-    SET_AGAIN: _ask_set_again,
-    REPEAT: _set_again,
-    PODIUM: _ask_podium,
-    POST_PODIUM: _post_podium,
-}

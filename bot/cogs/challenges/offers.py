@@ -3,9 +3,8 @@
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
-from bot.challenges.kinds import ChallengeKind, kind_for
+from bot.challenges.kinds import kind_for
 from bot.challenges.open_challenges import DuelOpenError
 from bot.challenges.terms import Challenge, Deadline, Plan
 from bot.cogs.play import ODD_DECK_COST
@@ -14,13 +13,11 @@ from bot.display import challenges
 from bot.text import one_line
 from bot.transport.outbox import Outbox
 from bot.transport.post import Button, OutgoingMessage
-from bot.views.button_spec import PRIMARY, ButtonSpec
-from bot.views.buttons import PLAY_CHALLENGE, own_result_button
+from bot.views.buttons import OWN_RESULT, PLAY_CHALLENGE, PRIMARY, ButtonSpec
 from bot.words import Translator
 from bot.words.challenges import read_minutes
 from game.cards import Ranks
-from game.play.options import apply_options
-from game.play.rules import USUAL_HANDS, Mode, Puzzle
+from game.play.rules import USUAL_HANDS, Puzzle, Rules
 from game.play.state import NOBODY, Player
 from game.play.turns import deal_series
 from game.refusal import MistypedError, RefusalError
@@ -36,7 +33,7 @@ REMATCH = ButtonSpec("rematch", {"key": str}, "button.rematch", PRIMARY)
 
 
 def result_buttons(tr: Translator, key: str) -> list[Button]:
-    return [own_result_button(tr, key), MANAGE.button(tr, key)]
+    return [OWN_RESULT.button(tr, key), MANAGE.button(tr, key)]
 
 
 def offer_post(tr: Translator, challenge: Challenge, deadline: Deadline) -> OutgoingMessage:
@@ -68,23 +65,14 @@ def audience(ctx: Context, users: Iterable[int], roles: Iterable[int]) -> tuple[
 
 
 def make_plan(
-    ctx: Context,
-    users: Iterable[int],
-    roles: Iterable[int] = (),
-    duration: str = USUAL_DURATION,
-    title: str = "",
-    *,
-    choose: bool = False,
-    kind: ChallengeKind | None = None,
-    **deck_options: Any,
+    ctx: Context, rules: Rules, users: Iterable[int], roles: Iterable[int], duration: str, title: str, *, choose: bool
 ) -> Plan:
     """Check a command's options, and make a plan of them. Raises RefusalError."""
     title = one_line(title)
     if len(title) > _LONGEST_TITLE:
         raise MistypedError("long_title", most=_LONGEST_TITLE)
-    rules = apply_options(ctx.settings.rules(Mode.CHALLENGE), **deck_options)
     invited, role_ids = audience(ctx, users, roles)
-    kind = kind or kind_for(title, people=len(invited), roles=len(role_ids), is_dealt=not choose)
+    kind = kind_for(title, people=len(invited), roles=len(role_ids), is_dealt=not choose)
     return Plan(kind, ctx.player, ctx.place, rules, 60 * read_minutes(duration), title, invited, role_ids)
 
 
@@ -97,21 +85,21 @@ def require_can_set(ctx: Context) -> None:
 
 async def deal_and_offer(ctx: Context, plan: Plan, avoiding: Collection[Ranks] = ()) -> None:
     """Deal a plan's hands and post the challenge. A pair who have a duel open are led to that instead."""
-    ctx.app.challenges.keep_plan(ctx.id, plan)
+    ctx.bot.challenges.keep_plan(ctx.id, plan)
     try:
-        ctx.app.challenges.check_room(plan.kind, ctx.scope_id, ctx.player.id, plan.invited)
+        ctx.bot.challenges.check_room(plan.kind, ctx.scope_id, ctx.player.id, plan.invited)
         await offer(ctx, ctx.id, await _deal(ctx, plan, avoiding), chosen=False)
     except DuelOpenError as error:
         ctx.set_language(error.duel.place.language)
         button = PLAY_CHALLENGE.button(ctx.tr, error.duel.id)
-        await ctx.reply(OutgoingMessage(ctx.tr.refusal(error), [button]), ephemeral=True)
+        await ctx.send(ctx.tr.refusal(error), [button], ephemeral=True)
     finally:
-        ctx.app.challenges.plans.pop(ctx.id, None)
+        ctx.bot.challenges.plans.pop(ctx.id, None)
 
 
 async def _deal(ctx: Context, plan: Plan, avoiding: Collection[Ranks]) -> tuple[Puzzle, ...]:
     """Deal a plan's hands, in the workers' queue if that is slow."""
-    deal = partial(deal_series, plan.rules, ctx.app.engine.rng, avoiding=avoiding)
+    deal = partial(deal_series, plan.rules, ctx.bot.engine.rng, avoiding=avoiding)
     if not plan.rules.deck.usual:
         ctx.charge_cooldown(ODD_DECK_COST)
     is_quick = plan.rules.deck.usual and (plan.rules.hands or 0) <= USUAL_HANDS
@@ -120,7 +108,7 @@ async def _deal(ctx: Context, plan: Plan, avoiding: Collection[Ranks]) -> tuple[
 
 def find_plan(ctx: Context, command_id: int) -> Plan:
     """Return a plan as it is now, since someone in it may have been forgotten. Raises RefusalError."""
-    plan = ctx.app.challenges.plans.get(command_id)
+    plan = ctx.bot.challenges.plans.get(command_id)
     if plan is None:
         raise RefusalError("used_button")
     ctx.set_language(plan.place.language)
@@ -135,7 +123,7 @@ async def offer(ctx: Context, command_id: int, series: tuple[Puzzle, ...], *, ch
         deck = replace(deck, level=None, size=max(4, *(len(puzzle.cards) for puzzle in series)))
     deadline = Deadline(plan.place.channel, ctx.at + plan.seconds, plan.invited, plan.roles)
     challenge = Challenge(
-        f"{ctx.app.engine.rng.getrandbits(64):016x}",
+        f"{ctx.bot.engine.rng.getrandbits(64):016x}",
         deck,
         series,
         place=plan.place,
@@ -148,6 +136,6 @@ async def offer(ctx: Context, command_id: int, series: tuple[Puzzle, ...], *, ch
     )
 
     async def post() -> int:
-        return (await ctx.reply(offer_post(ctx.tr, challenge, deadline))).message_id
+        return (await ctx.send(offer_post(ctx.tr, challenge, deadline))).message_id
 
-    await ctx.app.challenge_service.create(challenge, post)
+    await ctx.bot.challenge_service.create(challenge, post)

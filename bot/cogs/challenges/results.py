@@ -6,7 +6,7 @@ from dataclasses import replace
 from bot.challenges.report import Report, Solutions, wins_of_pair
 from bot.challenges.terms import Challenge, Closing, Deadline
 from bot.cogs.challenges import offers
-from bot.core.services import App
+from bot.core.bot import GameBot
 from bot.display import challenges, duels
 from bot.transport.permissions import own_permissions
 from bot.transport.post import MAX_TEXT, Attachment, OutgoingMessage, length
@@ -16,35 +16,35 @@ from game.play.state import NOBODY
 _NOTE_ROOM = 200  # for the lines around a list: its heading, and what was left out
 
 
-async def post_results(app: App, challenge: Challenge, closed: Sequence[Deadline]) -> bool:
+async def post_results(bot: GameBot, challenge: Challenge, closed: Sequence[Deadline]) -> bool:
     """Make the closing post for some deadlines in one channel. Return False if the bot may not post there now."""
-    tr, first = app.presenter.translator_at(challenge.place), closed[0]
-    permissions = own_permissions(app.client, challenge.place.scope_id, first.channel)
+    tr, first = bot.presenter.translator_at(challenge.place), closed[0]
+    permissions = own_permissions(bot, challenge.place.scope_id, first.channel)
     if not permissions.send_messages:
-        app.client.errors.may_not_post(challenge.place.scope_id, first.channel)
+        bot.errors.may_not_post(challenge.place.scope_id, first.channel)
         return False
     for deadline in closed:
-        offers.refresh_offer(app.client.outbox, tr, challenge, deadline)
+        offers.refresh_offer(bot.outbox, tr, challenge, deadline)
     # It is not over for those who have all been given a later end.
     if over := [each for each in closed if not any(later.covers(each) for later in challenge.open_deadlines)]:
-        post = await _closing_post(app, tr, challenge, over, can_attach=permissions.attach_files)
+        post = await _closing_post(bot, tr, challenge, over, can_attach=permissions.attach_files)
         # If the bot dies before it has noted this post, the nonce makes Discord drop the repeat.
         nonce = f"{challenge.id[-16:]}/{first.number}" if first.number else challenge.id
-        await app.client.outbox.post(first.channel, post, nonce=nonce)
+        await bot.outbox.post(first.channel, post, nonce=nonce)
     return True
 
 
 async def _closing_post(
-    app: App, tr: Translator, challenge: Challenge, closed: Sequence[Deadline], *, can_attach: bool
+    bot: GameBot, tr: Translator, challenge: Challenge, closed: Sequence[Deadline], *, can_attach: bool
 ) -> OutgoingMessage:
     """Write a closing post. Homework's has no solutions, since it may yet be set again."""
     key = challenge.id
     if challenge.closing is Closing.DECLINED:
         starter = (challenge.starter.id,) if challenge.starter != NOBODY else ()
         return OutgoingMessage(duels.declined(tr, challenge), mentions=starter, notifies=True)
-    report = await app.attempts.report(challenge)
+    report = await bot.attempts.report(challenge)
     if challenge.is_duel:
-        text = duels.result(tr, report, await wins_of_pair(app.store, challenge))
+        text = duels.result(tr, report, await wins_of_pair(bot.store, challenge))
         players = tuple(player.id for player in challenge.duellists)
         buttons = [offers.REMATCH.button(tr, key)] if len(players) == 2 else []
         post = OutgoingMessage(text, buttons, mentions=players, notifies=True)
@@ -52,7 +52,7 @@ async def _closing_post(
         post = OutgoingMessage(challenges.results(tr, report, closed), offers.result_buttons(tr, key), notifies=True)
     if challenge.is_homework:
         return replace(post, text=f"{post.text}\n{tr('homework.see_result')}")
-    solutions = await app.secrets.solutions(challenge, key) if challenge.closed else {}
+    solutions = await bot.secrets.solutions(challenge, key) if challenge.closed else {}
     post = with_solutions(tr, post, report, solutions, can_attach=can_attach)
     if withheld := len(challenge.series) - len(solutions):
         return replace(post, text=f"{post.text}\n{tr('challenge.withheld', count=withheld)}")

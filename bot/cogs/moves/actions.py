@@ -1,15 +1,11 @@
-"""Making a move by a button or a modal, and what every way of making one shares."""
+"""What every way of making a move shares."""
 
-from functools import partial
-
-from bot.core.context import Context, InteractionContext
+from bot.core.context import Context
 from bot.display import hands
 from bot.display.solutions import equation
 from bot.engine.active_game import ActiveGame
-from bot.transport.clock import time_of
-from bot.transport.post import Button, Modal, OutgoingMessage
-from bot.views.button_spec import ButtonSpec
-from bot.views.buttons import KEEP_PLAYING, MINE, MOVES, OPEN_KEYPAD, PLAY_CHALLENGE, PLAY_DAILY, SURE_STOP, TYPE, TYPED
+from bot.transport.post import Button, Modal
+from bot.views.buttons import MINE, OPEN_KEYPAD, PLAY_CHALLENGE, SHOW_DAILY, ButtonSpec
 from bot.views.channel_state import FailedAnswer
 from bot.words import Translator
 from bot.words.moves import Plea, closing_move, plea_in
@@ -22,9 +18,9 @@ from game.working import Steps
 
 
 async def play(ctx: Context, game: ActiveGame, action: Action) -> Outcome:
-    outcome = await ctx.app.engine.act(game, action, ctx.announce)
+    outcome = await ctx.bot.engine.act(game, action, ctx.announce)
     if outcome.phase is Phase.OVER and game.place.challenge:
-        await ctx.app.challenge_service.close_if_done(game.place.challenge)
+        await ctx.bot.challenge_service.close_if_done(game.place.challenge)
     return outcome
 
 
@@ -64,7 +60,7 @@ def find_game(ctx: Context, game_id: str) -> ActiveGame | None:
     The buttons of a message that several games share have the id MINE, and are each presser's own.
     From here on the caller is answered in the game's language.
     """
-    game = ctx.game if game_id == MINE else ctx.app.engine.registry.get(game_id)
+    game = ctx.game if game_id == MINE else ctx.bot.registry.get(game_id)
     if game is None:
         game = next((each for each in (*ctx.ended, *ctx.finished_attempts) if each.id == game_id), None)
     if game is None:
@@ -77,17 +73,17 @@ def find_game(ctx: Context, game_id: str) -> ActiveGame | None:
 
 async def why_over(ctx: Context, game_id: str) -> str:
     """The refusal for a game that has ended."""
-    challenge = await ctx.app.store.challenges.played_in(game_id, ctx.player.id)
+    challenge = await ctx.bot.store.challenges.played_in(game_id, ctx.player.id)
     if challenge and challenge.day:
         return "daily_over"
     return "challenge_over" if challenge and challenge.closed else "game_over"
 
 
-async def open_modal(ctx: InteractionContext, game: ActiveGame, modal: ButtonSpec) -> None:
+async def open_modal(ctx: Context, game: ActiveGame, modal: ButtonSpec) -> None:
     """It opens with the caller's working or, if that has not changed since, with their last try that was not right."""
     tr, hand = ctx.translator_for(game), game.match.hand
     title = tr("form.title", target=hand.target, cards=hands.cards(hand))
-    steps, failed = hand.standing_steps(ctx.player.id), ctx.app.channel_states[game].failed_answers.get(ctx.player.id)
+    steps, failed = hand.standing_steps(ctx.player.id), ctx.bot.channel_states[game].failed_answers.get(ctx.player.id)
     begun = _written_out(steps)
     if failed and (failed.hand, failed.steps) == (hand.number, steps):
         begun = failed.text
@@ -100,7 +96,7 @@ def _written_out(steps: Steps) -> str:
     return "".join(f"{equation(step)}, " for step in steps)
 
 
-async def submit_modal(ctx: InteractionContext, game: ActiveGame, hand: int, text: str) -> None:
+async def submit_modal(ctx: Context, game: ActiveGame, hand: int, text: str) -> None:
     """What the modal holds is the caller's working. A move, a plea or "none" may follow it."""
     match, player = game.match, ctx.player.id
     working, verb = closing_move(text)
@@ -113,7 +109,7 @@ async def submit_modal(ctx: InteractionContext, game: ActiveGame, hand: int, tex
         return
     ctx.submitted = text = added.strip() if match.rules.deck.classic and says_none(added) else working
     outcome = await play(ctx, game, Action(Verb.ANSWER, ctx.player, ctx.at, hand, text, in_modal=True))
-    failed = ctx.app.channel_states[game].failed_answers
+    failed = ctx.bot.channel_states[game].failed_answers
     if isinstance(outcome.event, Rejected):
         failed[player] = FailedAnswer(text, hand, outcome.match.hand.standing_steps(player))
     else:
@@ -130,79 +126,17 @@ def advice(tr: Translator, match: Match, plea: Plea) -> str:
     return tr("game.stuck_free" if match.lives is None else "game.stuck")
 
 
-async def open_game(ctx: InteractionContext, game_id: str) -> ActiveGame:
+async def open_game(ctx: Context, game_id: str) -> ActiveGame:
     game = find_game(ctx, game_id)
     if game is None or game.match.over:
         raise RefusalError("no_game" if game_id == MINE else await why_over(ctx, game_id))
     return game
 
 
-def _is_on_an_old_post(ctx: InteractionContext, game: ActiveGame, hand: int | None, verb: Verb) -> bool:
-    """Whether a button is for a hand that is over. One that names no hand is as old as its message."""
-    message, open_hand = ctx.interaction.message, game.match.hand
-    if hand is not None or message is None:
-        return hand not in (None, open_hand.number)
-    if verb is Verb.SKIP:  # it costs a life, so the hand must surely have been seen
-        return ctx.app.channel_states[game].is_before(open_hand, message.id)
-    return time_of(message.id) < open_hand.dealt_at
-
-
-async def _offer_open_hand(ctx: InteractionContext, game: ActiveGame) -> None:
-    await ctx.reply(OutgoingMessage(ctx.tr("game.old_post"), [way_back(ctx.tr, game)]), ephemeral=True)
-
-
 def way_back(tr: Translator, game: ActiveGame) -> Button:
     """The button that shows a game's open hand on a keypad."""
     if not game.match.rules.private:
-        return OPEN_KEYPAD.button(tr, game.id, game.match.hand.number)
+        return OPEN_KEYPAD.button(tr, game.id)
     if game.match.rules.mode is Mode.DAILY:
-        return PLAY_DAILY.button(tr, "show", label=tr("button.show"))
+        return SHOW_DAILY.button(tr)
     return PLAY_CHALLENGE.button(tr, game.place.challenge, label=tr("button.show"))
-
-
-async def _pressed(verb: Verb, ctx: InteractionContext, game_id: str, hand: int | None = None) -> None:
-    """A private hand's Skip is on its keypad. Here it is the answer to "Which game?", and so has been asked."""
-    game = await open_game(ctx, game_id)
-    if verb is not Verb.STOP and _is_on_an_old_post(ctx, game, hand, verb):  # Stop is for the whole game
-        await _offer_open_hand(ctx, game)
-    elif verb is Verb.STOP and (question := question_before(ctx, game, verb)):
-        tr = ctx.translator_for(game)
-        await ctx.reply(
-            OutgoingMessage(question, [KEEP_PLAYING.button(tr), SURE_STOP.button(tr, game.id)]), ephemeral=True
-        )
-    else:
-        await act(ctx, game, verb, hand)
-
-
-async def _sure(ctx: InteractionContext, game_id: str) -> None:
-    """Stop, now that the presser has been asked."""
-    await ctx.responder.dismiss()
-    await act(ctx, await open_game(ctx, game_id), Verb.STOP)
-
-
-async def _dismiss(ctx: InteractionContext) -> None:
-    await ctx.responder.dismiss()
-
-
-async def _pressed_answer(ctx: InteractionContext, game_id: str, hand: int | None = None) -> None:
-    game = await open_game(ctx, game_id)
-    if _is_on_an_old_post(ctx, game, hand, Verb.ANSWER):
-        await _offer_open_hand(ctx, game)
-    else:
-        await open_modal(ctx, game, TYPED)
-
-
-async def _answered(ctx: InteractionContext, game_id: str, hand: int, text: str) -> None:
-    game = find_game(ctx, game_id)
-    if game is None:
-        raise RefusalError(await why_over(ctx, game_id))
-    await submit_modal(ctx, game, hand, text)
-
-
-CLICKS = {
-    TYPE: _pressed_answer,
-    TYPED: _answered,
-    **{spec: partial(_pressed, verb) for verb, spec in MOVES.items()},
-    SURE_STOP: _sure,
-    KEEP_PLAYING: _dismiss,
-}

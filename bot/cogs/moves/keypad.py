@@ -2,8 +2,6 @@
 
 from contextlib import suppress
 
-import discord
-
 from bot.cogs.moves.actions import (
     act,
     find_game,
@@ -13,11 +11,10 @@ from bot.cogs.moves.actions import (
     submit_modal,
     why_over,
 )
-from bot.core.context import InteractionContext
-from bot.core.services import App
+from bot.core.cog import Cog, on_press
+from bot.core.context import Context
 from bot.engine.active_game import ActiveGame
 from bot.transport.post import OutgoingMessage
-from bot.views.button_spec import Press
 from bot.views.buttons import KEY, MINE, MOVES, OPEN_KEYPAD, TYPED_ON_KEYPAD
 from bot.views.keypad import OpenKeypad, until_shown
 from bot.views.keypad_layout import NO_SOLUTION, SURE, TYPE
@@ -27,19 +24,24 @@ from game.play.keypad import keypad_after
 from game.refusal import RefusalError
 
 
-class KeypadContext(InteractionContext):
-    is_on_keypad = True
+class KeypadContext(Context):
+    """The Context of a button that is on a keypad, or opens one."""
 
-    def __init__(self, app: App, interaction: discord.Interaction, press: Press) -> None:
-        super().__init__(app, interaction)
-        self.is_key = press.spec in (KEY, TYPED_ON_KEYPAD)
-        self.keypad_game: ActiveGame | None = None  # whose hand the keys are for, unless it ended some time ago
-        if self.is_key:
-            with suppress(RefusalError):
-                self.keypad_game = find_game(self, press.arguments["game_id"])
+    is_on_keypad = True
+    is_key = False
+    keypad_game: ActiveGame | None = None  # whose hand the keys are for, unless it ended some time ago
+
+    async def find_keypad_game(self, game_id: str) -> ActiveGame:
+        """The game that a key belongs to. From here on a refusal is shown on its keypad. Raises RefusalError."""
+        self.is_key = True
+        with suppress(RefusalError):
+            self.keypad_game = find_game(self, game_id)
+        if self.keypad_game is None:
+            raise RefusalError(await why_over(self, game_id))
+        return self.keypad_game
 
     def keypad_at(self, game: ActiveGame, *, in_place: bool = True) -> OpenKeypad:
-        return self.app.presenter.keypads.use(game, self.player.id, self.responder, in_place=in_place)
+        return self.bot.presenter.keypads.use(game, self.player.id, self.responder, in_place=in_place)
 
     async def redraw(self, game: ActiveGame, notice: str = "", confirming: Verb | None = None) -> None:
         await until_shown(game)
@@ -55,34 +57,44 @@ class KeypadContext(InteractionContext):
             await super().explain(text)
 
 
-async def _open(ctx: KeypadContext, game_id: str, _hand: int = 0) -> None:
-    """Show the open hand of the presser's game. A keypad can scroll away, so any hand's button brings it back."""
-    pressed = ctx.app.engine.registry.get(game_id)
-    game = pressed if pressed and pressed.match.rules.shared else ctx.game or find_game(ctx, game_id)
-    if game is None or game.match.over:
-        raise RefusalError("no_game" if game_id == MINE else "game_over")
-    ctx.app.engine.registry.require_free_to_join(game, ctx.player.id)
-    await until_shown(game)
-    await ctx.keypad_at(game, in_place=False).redraw()
+class KeypadMoves(Cog):
+    @on_press(OPEN_KEYPAD)
+    async def open(self, ctx: KeypadContext, game_id: str) -> None:
+        """Show the open hand of the presser's game. A keypad can scroll away, so any hand's button brings it back."""
+        pressed = ctx.bot.registry.get(game_id)
+        game = pressed if pressed and pressed.match.rules.shared else ctx.game or find_game(ctx, game_id)
+        if game is None or game.match.over:
+            raise RefusalError("no_game" if game_id == MINE else "game_over")
+        ctx.bot.registry.require_free_to_join(game, ctx.player.id)
+        await until_shown(game)
+        await ctx.keypad_at(game, in_place=False).redraw()
 
+    @on_press(KEY)
+    async def key(self, ctx: KeypadContext, game_id: str, hand: int, taps: str, key: str) -> None:
+        game = await ctx.find_keypad_game(game_id)
+        answer = await _tap(ctx, game, hand, taps, key)
+        is_open = _is_open(game, hand)
+        move = key.removesuffix(SURE)
+        if move == Verb.STOP and not game.match.over:  # it is for the game, whichever hand the keypad shows
+            await _move(ctx, game, Verb.STOP, hand, is_sure=key.endswith(SURE))
+        elif not is_open:
+            await _join_late(ctx, game, hand, taps + key)
+        elif answer or key == NO_SOLUTION:
+            await play(ctx, game, Action(Verb.ANSWER, ctx.player, ctx.at, hand, answer.text if answer else "none"))
+        elif key == TYPE:
+            await open_modal(ctx, game, TYPED_ON_KEYPAD)
+        elif move in MOVES:
+            await _move(ctx, game, Verb(move), hand, is_sure=key.endswith(SURE))
+        if not ctx.responder.has_replied:
+            await ctx.redraw(game)
 
-async def _key(ctx: KeypadContext, game_id: str, hand: int, taps: str, key: str) -> None:
-    game = await _game(ctx, game_id)
-    answer = await _tap(ctx, game, hand, taps, key)
-    is_open = _is_open(game, hand)
-    move = key.removesuffix(SURE)
-    if move == Verb.STOP and not game.match.over:  # it is for the game, whichever hand the keypad shows
-        await _move(ctx, game, Verb.STOP, hand, is_sure=key.endswith(SURE))
-    elif not is_open:
-        await _join_late(ctx, game, hand, taps + key)
-    elif answer or key == NO_SOLUTION:
-        await play(ctx, game, Action(Verb.ANSWER, ctx.player, ctx.at, hand, answer.text if answer else "none"))
-    elif key == TYPE:
-        await open_modal(ctx, game, TYPED_ON_KEYPAD)
-    elif move in MOVES:
-        await _move(ctx, game, Verb(move), hand, is_sure=key.endswith(SURE))
-    if not ctx.responder.has_replied:
-        await ctx.redraw(game)
+    @on_press(TYPED_ON_KEYPAD)
+    async def typed(self, ctx: KeypadContext, game_id: str, hand: int, text: str) -> None:
+        game = await ctx.find_keypad_game(game_id)
+        if game.match.rules.shared or not game.match.over:
+            await submit_modal(ctx, game, hand, text)
+        if not ctx.responder.has_replied:
+            await ctx.redraw(game)
 
 
 def _is_open(game: ActiveGame, hand: int) -> bool:
@@ -92,7 +104,7 @@ def _is_open(game: ActiveGame, hand: int) -> bool:
 async def _tap(ctx: KeypadContext, game: ActiveGame, hand: int, taps: str, key: str) -> Expression | None:
     """Give the host a key, and give back the right answer that it finishes, if any."""
     try:
-        outcome = await ctx.app.engine.act(game, Action(Verb.TAP, ctx.player, ctx.at, hand, key, drawn=taps))
+        outcome = await ctx.bot.engine.act(game, Action(Verb.TAP, ctx.player, ctx.at, hand, key, drawn=taps))
     except RefusalError:
         if _is_open(game, hand):
             raise
@@ -119,20 +131,3 @@ async def _join_late(ctx: KeypadContext, game: ActiveGame, hand: int, taps: str)
         answer = keypad_after(previous.order, taps).result
         if answer and answer.value == previous.target:
             await play(ctx, game, Action(Verb.ANSWER, ctx.player, ctx.at, hand, answer.text))
-
-
-async def _typed(ctx: KeypadContext, game_id: str, hand: int, text: str) -> None:
-    game = await _game(ctx, game_id)
-    if game.match.rules.shared or not game.match.over:
-        await submit_modal(ctx, game, hand, text)
-    if not ctx.responder.has_replied:
-        await ctx.redraw(game)
-
-
-async def _game(ctx: KeypadContext, game_id: str) -> ActiveGame:
-    if ctx.keypad_game is None:
-        raise RefusalError(await why_over(ctx, game_id))
-    return ctx.keypad_game
-
-
-CLICKS = {OPEN_KEYPAD: _open, KEY: _key, TYPED_ON_KEYPAD: _typed}

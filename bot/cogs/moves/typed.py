@@ -3,17 +3,14 @@
 Each goes to the game that its player meant. Where that is in doubt and the move cannot be undone, they are asked.
 """
 
-from functools import partial
-
 import discord
 
 from bot.cogs.moves.actions import act, advice, play, way_back
-from bot.core.cog import Command, Option
-from bot.core.context import Context, MessageContext
+from bot.core.cog import Cog, hybrid_command
+from bot.core.context import Context
 from bot.display import hands
 from bot.engine.active_game import ActiveGame
 from bot.transport.clock import time_of
-from bot.transport.post import OutgoingMessage
 from bot.views.buttons import MOVES, hand_buttons, offered_moves
 from bot.words.moves import Plea, bare_move, plea_in
 from game.play.events import Action, Verb, scores
@@ -24,7 +21,37 @@ from game.reading.verdict import Cause
 from game.refusal import MistypedError, RefusalError
 
 
-async def handle_plain_message(ctx: MessageContext, text: str, *, asks_bot: bool) -> bool | None:
+class TypedMoves(Cog):
+    @hybrid_command(extras={"is_move": True})
+    async def answer(self, ctx: Context, answer: str) -> bool:
+        """It goes to the hand whose cards it uses, or else to the game that the caller last played."""
+        games = _candidates(ctx)
+        fitting = (each for each in (*games, *ctx.ended, *ctx.finished_attempts) if _fits(ctx, each, answer))
+        game = next(fitting, next(iter(games), None))
+        if game is None:
+            raise RefusalError("no_game")
+        ctx.set_language(game.place.language)
+        if not answer:
+            raise MistypedError("no_answer")
+        if ctx.is_typed and game.match.rules.private:
+            await _point_to_attempt(ctx, game, spoils=True)
+            return False
+        return not _is_too_old(ctx, game) and await _answer(ctx, game, answer)
+
+    @hybrid_command(extras={"is_move": True})
+    async def hint(self, ctx: Context) -> bool:
+        return await _move_command(Verb.HINT, ctx)
+
+    @hybrid_command(extras={"is_move": True})
+    async def skip(self, ctx: Context) -> bool:
+        return await _move_command(Verb.SKIP, ctx)
+
+    @hybrid_command(extras={"is_move": True, "read": lambda _: {}})  # as in "stop the game"
+    async def stop(self, ctx: Context) -> bool:
+        return await _move_command(Verb.STOP, ctx)
+
+
+async def handle_plain_message(ctx: Context, text: str, *, asks_bot: bool) -> bool | None:
     """Take a message that is no command as a move, and say whether it took effect. None if it is no move."""
     game, to_others = ctx.game, _is_to_others(ctx)
     if attempt := _answered_attempt(ctx, text):
@@ -81,15 +108,15 @@ def _is_too_old(ctx: Context, game: ActiveGame) -> bool:
     sent_at = time_of(ctx.id)
     if sent_at < game.match.asked_at:
         return True
-    if not (isinstance(ctx, MessageContext) and ctx.message.edited_at):
+    if not (ctx.is_typed and ctx.message.edited_at):
         return False
     # After a restart only the hand's time is known, and not the post that first showed it.
-    return ctx.app.channel_states[game].is_before(game.match.hand, ctx.id) and sent_at <= game.match.hand.began
+    return ctx.bot.channel_states[game].is_before(game.match.hand, ctx.id) and sent_at <= game.match.hand.began
 
 
-def _is_to_others(ctx: MessageContext) -> bool:
+def _is_to_others(ctx: Context) -> bool:
     """Whether the message replies to someone else, or mentions them."""
-    message, bot = ctx.message, ctx.app.client.user
+    message, bot = ctx.message, ctx.bot.user
     addressees = [*message.mentions]
     replied = message.reference.resolved if message.reference else None
     if isinstance(replied, discord.Message):
@@ -101,7 +128,7 @@ async def _advise(ctx: Context, game: ActiveGame, plea: Plea) -> None:
     """Answer a plea for help. It costs no hint and no life."""
     ctx.charge_cooldown()
     tr, match = ctx.translator_for(game), game.match
-    await ctx.reply(OutgoingMessage(advice(tr, match, plea), hand_buttons(tr, match.rules, game.id, match.hand.number)))
+    await ctx.send(advice(tr, match, plea), hand_buttons(tr, match.rules, game.id, match.hand.number))
 
 
 def _answered_attempt(ctx: Context, text: str) -> ActiveGame | None:
@@ -112,7 +139,7 @@ def _answered_attempt(ctx: Context, text: str) -> ActiveGame | None:
         verdict = match.hand.read(text, player)
         if verdict.fits or (match.previous and match.previous.read(text, player).fits):
             return None if _fits(ctx, game, text) else attempt
-        if game is None and attempt.place.channel == ctx.channel and not match.over:
+        if game is None and attempt.place.channel == ctx.channel.id and not match.over:
             is_step = verdict.left or verdict.cause is Cause.LOST_STEP
             if is_step or bare_move(text) or (match.rules.deck.classic and says_none(text)):
                 return attempt
@@ -125,23 +152,7 @@ async def _point_to_attempt(ctx: Context, attempt: ActiveGame, *, spoils: bool =
     ctx.charge_cooldown()
     tr = ctx.tr
     text = tr("game.delete_it" if spoils and ctx.guild_id else "game.use_keypad", name=tr.name(ctx.player.name))
-    await ctx.reply(OutgoingMessage(text, [way_back(tr, attempt)]), ephemeral=True)
-
-
-async def _answer_command(ctx: Context, answer: str = "") -> bool:
-    """It goes to the hand whose cards it uses, or else to the game that the caller last played."""
-    games = _candidates(ctx)
-    fitting = (each for each in (*games, *ctx.ended, *ctx.finished_attempts) if _fits(ctx, each, answer))
-    game = next(fitting, next(iter(games), None))
-    if game is None:
-        raise RefusalError("no_game")
-    ctx.set_language(game.place.language)
-    if not answer:
-        raise MistypedError("no_answer")
-    if ctx.is_typed and game.match.rules.private:
-        await _point_to_attempt(ctx, game, spoils=True)
-        return False
-    return not _is_too_old(ctx, game) and await _answer(ctx, game, answer)
+    await ctx.send(text, [way_back(tr, attempt)], ephemeral=True)
 
 
 async def _move_command(verb: Verb, ctx: Context) -> bool:
@@ -196,31 +207,23 @@ async def _offer_choice(ctx: Context, verb: Verb, games: list[ActiveGame]) -> No
             buttons.append(MOVES[verb].button(tr, game.id, match.hand.number, label=label))
     if not buttons:
         raise RefusalError("no_skips" if verb is Verb.SKIP else "no_hints")
-    await ctx.reply(OutgoingMessage(tr("which.ask"), buttons), ephemeral=True)
+    await ctx.send(tr("which.ask"), buttons, ephemeral=True)
 
 
 async def _answer(ctx: Context, game: ActiveGame, text: str, *, to_others: bool = False) -> bool:
     """Take an answer to a game, unless it is plainly meant for the channel's race. True if it scored."""
-    registry, rules = ctx.app.engine.registry, game.match.rules
+    registry, rules = ctx.bot.registry, game.match.rules
     neighbours: list[Hand] = []
     if not (rules.shared or rules.private):
-        shared = registry.shared(ctx.channel)
+        shared = registry.shared(ctx.channel.id)
         if not to_others and _fits(ctx, shared, text) and not _fits(ctx, game, text):
             raise RefusalError("busy_own")
-        neighbours += filter(None, [ctx.app.channel_states[game].hand])
-        for other in registry.in_channel(ctx.channel):
+        neighbours += filter(None, [ctx.bot.channel_states[game].hand])
+        for other in registry.in_channel(ctx.channel.id):
             if other is not game:
                 neighbours += filter(None, (other.match.hand, other.match.previous))
     action = Action(Verb.ANSWER, ctx.player, ctx.at, text=text, to_others=to_others, neighbours=tuple(neighbours))
     scored = scores((await play(ctx, game, action)).event)
     if ctx.is_typed and not scored:
-        ctx.app.channel_states[game].remember_editable_answer(game.match.hand, ctx.id)
+        ctx.bot.channel_states[game].remember_editable_answer(game.match.hand, ctx.id)
     return scored
-
-
-COMMANDS = [
-    Command("answer", _answer_command, [Option("answer", required=True)], cost=0),
-    Command("hint", partial(_move_command, Verb.HINT), cost=0),
-    Command("skip", partial(_move_command, Verb.SKIP), cost=0),
-    Command("stop", partial(_move_command, Verb.STOP), read=lambda _: {}, cost=0),  # as in "stop the game"
-]

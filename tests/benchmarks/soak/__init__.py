@@ -10,9 +10,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from bot.cogs import CLICKS, COMMANDS
 from bot.words import LANGUAGES
 from tests.benchmarks.soak.walk import walk
+from tests.support.commands import BUTTONS, COMMANDS
 
 SEEDS = range(1, 101)
 _KEYS = ("0", "1", "2", "3", "4", "+", "-", "*", "/", "u", "hint", "skip", "none", "type", "stop")
@@ -50,7 +50,7 @@ def untried(counts):
     forms = [
         f"{name} {style} {language}" for name in COMMANDS for style in ("typed", "slash") for language in LANGUAGES
     ]
-    everything = {"command": forms, "button": CLICKS, "key": _KEYS}
+    everything = {"command": forms, "button": BUTTONS, "key": _KEYS}
     return [f"{kind} {name}" for kind, names in everything.items() for name in names if not counts[kind, name]]
 
 

@@ -1,8 +1,10 @@
 """What people put in commands and forms. Commands and their options are found in the bot's own definitions."""
 
-from bot.core.cog import OptionType
+from discord import AppCommandOptionType as OptionType
+
 from bot.words import catalogue
 from tests.benchmarks.soak.world import MENTIONS, STRANGER
+from tests.support.commands import options_of
 from tests.support.loopback.fake_channels import User
 from tests.support.playing import wrong
 
@@ -29,9 +31,9 @@ class Phrases:
 
     def options(self, command, channel):
         """Some of a command's options, by name, with values of the types that Discord would send."""
-        chance = min(0.75, 1.3 / max(len(command.options), 1))
+        chance = min(0.75, 1.3 / max(len(options_of(command)), 1))
         values = {}
-        for option in command.options:
+        for option in options_of(command):
             if option.required or self._rng.random() < (0.05 if option.name == "five" else chance):  # five is slow
                 values[option.name] = self._value(option, values, channel)
         return values
@@ -39,7 +41,7 @@ class Phrases:
     def _value(self, option, earlier, channel):
         rng = self._rng
         if option.choices:
-            return rng.choice(option.choices)
+            return rng.choice(option.choices).value
         if option.type is OptionType.boolean:
             return rng.random() < 0.8
         if option.type is OptionType.integer:

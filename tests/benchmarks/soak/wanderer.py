@@ -3,12 +3,12 @@
 import re
 from collections import defaultdict
 
-from bot.cogs import COMMANDS
 from bot.words import LANGUAGES
 from tests.benchmarks.soak.person import Person, opened_form
 from tests.benchmarks.soak.phrases import Phrases
 from tests.benchmarks.soak.reading import buttons, hand_shown, kind_of, named_in, parts_for
 from tests.benchmarks.soak.world import SERVERS, dm_of
+from tests.support.commands import COMMANDS, options_of
 from tests.support.loopback.fake_gateway import BOT, MANAGERS
 
 _OFTEN = {"play": 3, "race": 2, "challenge": 5, "duel": 2, "daily": 2, "settings": 3, "practice": 2, "unrank": 3}
@@ -60,8 +60,8 @@ class Wanderer(Person):
         if style == "typed":
             await self._type(self._prefix() + self._phrases.typed(command, values, self.language))
             return
-        for option in command.options:
-            if option.suggest and option.name in values:
+        for option in options_of(command):
+            if option.autocomplete and option.name in values:
                 await self.slash(command.name, focused=option.name, **values)
         await self._follow_up(await self.slash(command.name, **values))
 

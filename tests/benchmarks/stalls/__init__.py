@@ -4,8 +4,8 @@ import sys
 from contextlib import asynccontextmanager
 from dataclasses import replace
 
-from bot.cogs import CLICKS, COMMANDS
-from bot.core.cog import OptionType
+from discord import AppCommandOptionType as OptionType
+
 from bot.views.buttons import MOVES
 from tests.benchmarks.load import running
 from tests.benchmarks.records import REGULAR
@@ -21,6 +21,7 @@ from tests.benchmarks.stalls.sizes import (
 )
 from tests.benchmarks.stalls.texts import LONGEST_MESSAGE, LONGEST_OPTION, worst_texts
 from tests.benchmarks.stalls.visitor import Visitor
+from tests.support.commands import BUTTONS, COMMANDS, options_of
 from tests.support.loopback.fake_discord import User
 from tests.support.playing import hand_in, right, wrong
 
@@ -49,7 +50,7 @@ async def stalls(folder):
     print(f"  {visitor.actions:,} actions of {len(ranked)} kinds, {over} of them over the aim. The longest:")
     for name, (seconds, given) in ranked[: max(over, _SHOWN)]:
         print(f"  {seconds * 1000:4.0f} ms  {name}, given {given}")
-    untried = [name for name in CLICKS if f"button {name}" not in visitor.stalls]
+    untried = [name for name in BUTTONS if f"button {name}" not in visitor.stalls]
     if untried or errors:
         sys.exit(f"  The figure is incomplete. Errors logged: {errors}. Buttons never pressed: {untried}")
 
@@ -72,13 +73,13 @@ async def try_command(visitor, command):
     for text in ["", *worst_texts(LONGEST_MESSAGE - len(f"!{command.name} "))]:
         async with _in_passing(visitor, pressed):
             await visitor.say(f"!{command.name}", f"!{command.name} {text}".strip())
-    required = {option.name: _values(option)[-1] for option in command.options if option.required}
-    each = [{option.name: value} for option in command.options for value in _values(option)]
-    costliest = {option.name: _values(option)[-1] for option in command.options if option.name in _COSTLY_OPTIONS}
+    required = {option.name: _values(option)[-1] for option in options_of(command) if option.required}
+    each = [{option.name: value} for option in options_of(command) for value in _values(option)]
+    costliest = {option.name: _values(option)[-1] for option in options_of(command) if option.name in _COSTLY_OPTIONS}
     for options in [*each, costliest]:
         async with _in_passing(visitor, pressed):
             await visitor.slash(command.name, **required | options)
-    for option in (option for option in command.options if option.suggest):
+    for option in (option for option in options_of(command) if option.autocomplete):
         for options in each:
             await visitor.slash(command.name, focused=option.name, **{option.name: ""} | options)
 
@@ -88,9 +89,9 @@ def _values(option):
         return [True]
     if option.type is OptionType.user:
         return [User(_OPPONENT)]
-    if option.limits:
-        return [option.limits[0], option.limits[-1]]
-    return option.choices or worst_texts(LONGEST_OPTION)
+    if option.max_value:
+        return [option.min_value, option.max_value]
+    return [choice.value for choice in option.choices] or worst_texts(LONGEST_OPTION)
 
 
 @asynccontextmanager

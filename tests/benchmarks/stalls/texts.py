@@ -1,6 +1,6 @@
 """What is tried wherever text can be given."""
 
-from bot.routing import LONGEST_TEXT
+from bot.core.cog import LONGEST_TEXT
 from bot.words import normal
 from game.reading.judge import MAX_LENGTH
 

@@ -48,6 +48,7 @@ async def running(config, *, pictures=False, **options):
             await store.database.write("PRAGMA synchronous = OFF")
             bot = Bot(store)
             await bot.start()
+            await asyncio.sleep(fake.latency)  # for the slash commands' upload
             fake.requests.clear()
             try:
                 yield fake, bot

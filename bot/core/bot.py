@@ -1,0 +1,156 @@
+"""The bot's services, and what the connection's events mean for open games."""
+
+from collections.abc import Callable
+from functools import partial
+from random import Random, SystemRandom
+from typing import Any
+
+import discord
+from discord.ext import commands
+
+from bot.challenges.attempts import Attempts
+from bot.challenges.dailies import Dailies
+from bot.challenges.open_challenges import OpenChallenges
+from bot.challenges.secret_hands import SecretHands
+from bot.challenges.service import ChallengeService
+from bot.core.cooldown import Cooldowns
+from bot.core.double_taps import DoubleTaps
+from bot.engine.active_game import ActiveGame
+from bot.engine.engine import Engine
+from bot.engine.registry import GameRegistry
+from bot.engine.uptime import UptimeLog
+from bot.place import Place
+from bot.storage import Store
+from bot.transport.base_client import BaseClient
+from bot.transport.errors import log_joined, log_left, log_ready
+from bot.transport.gateway import GatewayTracker
+from bot.transport.handled import Handled
+from bot.views.buttons import Handlers
+from bot.views.channel_state import ChannelStates
+from bot.views.presenter import DiscordPresenter
+
+_BLINK_SECONDS = 3  # Discord often asks for a reconnection, and one this short leaves the clocks running
+
+
+class GameBot(BaseClient, commands.AutoShardedBot):
+    """What a cog reaches through `ctx.bot`. `Client` adds the cogs, which import this."""
+
+    def __init__(self, store: Store, rng: Random | None, **options: Any) -> None:
+        super().__init__(**options)
+        self.store = store
+        self.buttons: Handlers = {}
+        self.cooldowns = Cooldowns()
+        self.double_taps = DoubleTaps()
+        self.handled = Handled()
+        self.registry = GameRegistry()
+        self.channel_states = ChannelStates()
+        self.challenges = OpenChallenges(store)
+        self.gateway = GatewayTracker(self, self.channel_states.__getitem__, partial(self.dispatch, "missed_message"))
+        self.presenter = DiscordPresenter(
+            self, store.servers, self.registry, self.challenges, self.channel_states, self.gateway
+        )
+        rng = rng or SystemRandom()
+        self.engine = Engine(store, self.registry, self.presenter, self.clock.now, rng, self.challenges.check_move)
+        self.uptime = UptimeLog(store, self.engine, self.gateway.is_connected_everywhere)
+        self.attempts = Attempts(store, self.engine, self.challenges)
+        self.dailies = Dailies(store, self.engine)
+        self.secrets = SecretHands(self.challenges, self.attempts, self.dailies, self.engine.workers)
+        self.challenge_service = ChallengeService(store, self.engine, self.challenges, self.attempts)
+
+    async def setup_hook(self) -> None:
+        await self.engine.load()
+        self.engine.tasks.spawn(self.uptime.keep_noting())
+
+    async def close(self) -> None:
+        if not self.engine.tasks.closed:
+            await self.engine.close()
+            await self.uptime.note()
+        await super().close()
+
+    def wants(self, message: discord.Message) -> bool:
+        self.gateway.note_event(message.guild.id if message.guild else None, message.channel.id, message.id)
+        self.outbox.check_for_duplicate_bot(message)
+        return True
+
+    async def on_shard_disconnect(self, shard: int) -> None:
+        self.gateway.note_dropped(shard)
+
+    async def on_shard_unreachable(self, shard: int, error: Exception) -> None:
+        self.errors.cannot_connect(shard, error)
+
+    async def on_shard_resumed(self, shard: int) -> None:
+        away_since = self.gateway.away_since(shard)
+        if self.clock.now() - away_since > _BLINK_SECONDS:
+            self.engine.timekeeper.pause(self._on_shard(shard), away_since)
+        await self.on_shard_ready(shard)
+
+    async def on_shard_connect(self, shard: int) -> None:
+        """Stop the shard's clocks, since a new session never brings what was said after the last one ended."""
+        self.gateway.note_session(shard)
+        self.engine.timekeeper.pause(self._on_shard(shard), self.gateway.away_since(shard))
+
+    async def on_shard_ready(self, shard: int) -> None:
+        self.gateway.note_back(shard)
+        self.errors.connected(shard)
+        self.engine.tasks.spawn(self.engine.timekeeper.resume(self._on_shard(shard)))
+        self.engine.tasks.spawn(self.uptime.note())
+        self.uptime.note_often(self._on_shard(shard))
+
+    async def on_ready(self) -> None:
+        log_ready(self)
+
+    async def on_guild_join(self, guild: discord.Guild) -> None:
+        log_joined(self, guild)
+
+    async def on_guild_unavailable(self, guild: discord.Guild) -> None:
+        for game in self._in_guild(guild):
+            self.engine.timekeeper.note_unheard(game)
+
+    async def on_guild_available(self, guild: discord.Guild) -> None:
+        if self.is_ready():  # before then, this only says that the guild has been loaded
+            for game in self._in_guild(guild):
+                self.engine.timekeeper.note_heard_again(game)
+
+    async def on_guild_channel_update(self, _: discord.abc.GuildChannel, channel: discord.abc.GuildChannel) -> None:
+        self._check_view_channel(channel.guild)
+
+    async def on_guild_role_update(self, _: discord.Role, role: discord.Role) -> None:
+        self._check_view_channel(role.guild)
+
+    async def on_guild_role_delete(self, role: discord.Role) -> None:
+        self._check_view_channel(role.guild)
+
+    async def on_member_update(self, _: discord.Member, member: discord.Member) -> None:
+        self._check_view_channel(member.guild)
+
+    def _check_view_channel(self, guild: discord.Guild) -> None:
+        """Without View Channel nothing typed is heard. A game waits for it as long as a hand lasts, and then closes."""
+        for game in self._in_guild(guild):
+            if game.match.rules.private:
+                continue
+            if not self.presenter.permissions(game.place).view_channel:
+                self.gateway.out_of_view.add(game)
+                self.engine.timekeeper.note_unheard(game, look_again_in=game.match.rules.seconds)
+            elif game in self.gateway.out_of_view:
+                self.gateway.out_of_view.remove(game)
+                self.engine.timekeeper.note_heard_again(game)
+
+    async def on_guild_remove(self, guild: discord.Guild) -> None:
+        log_left(guild)
+        await self._abandon(lambda place: place.scope_id == guild.id)
+
+    async def on_guild_channel_delete(self, channel: discord.abc.GuildChannel) -> None:
+        await self._abandon(lambda place: place.channel == channel.id)
+
+    async def on_raw_thread_delete(self, deleted: discord.RawThreadDeleteEvent) -> None:
+        await self._abandon(lambda place: place.channel == deleted.thread_id)
+
+    async def _abandon(self, gone: Callable[[Place], bool]) -> None:
+        """Close the games in places that are gone. An attempt at a challenge goes on, since it needs no channel."""
+        await self.engine.abandon(game for game in self.registry if gone(game.place) and not game.place.challenge)
+
+    def _in_guild(self, guild: discord.Guild) -> list[ActiveGame]:
+        return [game for game in self.registry if game.guild_id == guild.id]
+
+    def _on_shard(self, shard: int) -> list[ActiveGame]:
+        return [game for game in self.registry if self.gateway.shard_of(game.guild_id) == shard]
