@@ -25,7 +25,7 @@ from bot.storage.database import StorageError
 from bot.transport.clock import time_of
 from bot.transport.errors import NETWORK_ERRORS, is_transient
 from bot.transport.responder import response_failed
-from bot.views.buttons import MINE, PLAY_CHALLENGE, PLAY_DAILY, SHOW_DAILY, Press, read_press
+from bot.views.buttons import MINE, OPEN_KEYPAD, PLAY_CHALLENGE, PLAY_DAILY, SHOW_DAILY, Press, read_press
 from game.refusal import MistypedError, RefusalError
 
 log = logging.getLogger(__name__)
@@ -137,6 +137,7 @@ class Client(GameBot):
 
     async def _handle_press(self, interaction: discord.Interaction["Client"], press: Press | None) -> None:
         ctx = (KeypadContext if press and press.is_on_keypad else Context).from_component(interaction)
+        ctx.is_key = ctx.is_on_keypad and not (press and press.spec is OPEN_KEYPAD)
         try:
             await routing.handle_press(ctx, press)
         except Exception as error:

@@ -11,14 +11,14 @@ import discord
 from discord.ext import commands
 
 from bot.cogs.help import explain_how_to_start
-from bot.cogs.moves.typed import handle_plain_message, is_right
+from bot.cogs.moves.typed import handle_plain_message, is_right, make_typed_move
 from bot.core.bot import GameBot
 from bot.core.cog import check_command, check_length
 from bot.core.context import Context
 from bot.transport.clock import time_of
 from bot.views.buttons import Press
 from bot.words import alias_language, as_typed, first_word, keyword, normal, written_in
-from bot.words.moves import bare_move
+from bot.words.moves import bare_move, move_in_game
 from game.reading.judge import numbers_in, says_none
 from game.refusal import MistypedError, RefusalError
 
@@ -63,6 +63,9 @@ async def handle_message(ctx: Context) -> bool:
         is_fresh = ctx.at - time_of(ctx.id) < _EDITABLE_SECONDS
         return is_fresh and await _invoke(ctx, typed, has_prefix=bool(prefix), mentions_bot=bool(mention))
 
+    if prefix and not right and ctx.game and (verb := move_in_game(unprefixed)):
+        return await make_typed_move(ctx, ctx.game, verb)
+
     move = right or _possible_move(text, prefix)
     if move and (took_effect := await handle_plain_message(ctx, move, asks_bot=bool(mention))) is not None:
         return took_effect
@@ -74,7 +77,7 @@ async def handle_message(ctx: Context) -> bool:
 async def _invoke(ctx: Context, typed: _TypedCommand, *, has_prefix: bool, mentions_bot: bool) -> bool:
     """Run a typed command, and say whether it took effect. A command returns False if it did not."""
     ctx.command = command = typed.command
-    ctx.set_language(typed.language)
+    ctx.bot.languages.note_command(ctx.player.id, typed.language)
     try:
         check_command(ctx, typed.text)
         return await ctx.invoke(command, **typed_arguments(command, typed.text)) is not False

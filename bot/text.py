@@ -59,6 +59,11 @@ def mention(user: int, name: str) -> str:
     return _isolated(f"<@{user}>", name)
 
 
+def relative(moment: float) -> str:
+    """Return Discord's markup for a time such as "in 2 hours"."""
+    return f"<t:{moment:.0f}:R>"
+
+
 def _isolated(markup: str, shown: str) -> str:
     """Put right-to-left text in a Unicode isolate, or a number after it would be drawn before it."""
     return markup if _RIGHT_TO_LEFT.isdisjoint(map(bidirectional, shown)) else f"\u2068{markup}\u2069"

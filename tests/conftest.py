@@ -44,7 +44,7 @@ async def store(config):
 @pytest.fixture
 def fewer_checks(monkeypatch):
     """For a test that waits for days, in which the bot would look at the date every minute."""
-    monkeypatch.setattr("bot.cogs.daily._CHECK_SECONDS", DAY)
+    monkeypatch.setattr("bot.cogs.daily.posts._CHECK_SECONDS", DAY)
     monkeypatch.setattr("bot.engine.engine._LONGEST_SLEEP", DAY)
 
 

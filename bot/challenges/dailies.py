@@ -1,6 +1,6 @@
 """Drawing each server's daily puzzle, and who has seen it."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from functools import partial
 
@@ -8,15 +8,32 @@ from bot.challenges.terms import Daily
 from bot.engine.engine import Engine
 from bot.place import daily_id
 from bot.storage import Store
+from bot.storage.boards import DailyTime, WeeklyPlace
+from bot.storage.challenges import Mark
 from game.cards import Card, Ranks
 from game.play.dealer import Deck, as_seen, count_hands, deal
 from game.play.rules import Mode, Puzzle
 from game.solving.difficulty import Level
 
 
+@dataclass(frozen=True, slots=True)
+class DailyResult:
+    """Where one player stands once their attempt at a daily puzzle is over."""
+
+    day: date
+    mark: Mark | None  # None if they have been forgotten since
+    rank: int | None  # among those who solved it
+    times: list[DailyTime]  # of everyone who solved it
+    streak: int
+    best_streak: int
+    week: WeeklyPlace | None
+    next_at: float  # when the next puzzle comes
+
+
 class Dailies:
     def __init__(self, store: Store, engine: Engine) -> None:
         self._servers = store.servers
+        self._boards = store.boards
         self._stored = store.challenges
         self._engine = engine
 
@@ -49,3 +66,17 @@ class Dailies:
             if daily and await self._stored.has_played(daily.id, player):
                 hands |= daily.hands
         return hands
+
+    async def result(self, scope_id: int, day: date, player: int) -> DailyResult:
+        times, settings = await self._boards.daily_times(scope_id, day), self._servers[scope_id]
+        marks = await self._stored.marks(daily_id(scope_id, day), [player])
+        return DailyResult(
+            day,
+            mark=marks.get(player, {}).get(1),
+            rank=next((time.rank for time in times if time.player == player), None),
+            times=times,
+            streak=await self._boards.streak(scope_id, player, day),
+            best_streak=await self._boards.best_streak(scope_id, player),
+            week=await self._boards.weekly_place(scope_id, Mode.DAILY, self._engine.now(), player),
+            next_at=settings.midnight(day + timedelta(1)),
+        )

@@ -5,7 +5,7 @@ from bot.cogs.challenges.challenge import Challenges
 from bot.cogs.challenges.closing import CloseChallenge
 from bot.cogs.challenges.duel import Duels
 from bot.cogs.challenges.manage import ManageChallenge
-from bot.cogs.daily import DailyPuzzle
+from bot.cogs.daily.puzzle import DailyPuzzle
 from bot.cogs.help import Help
 from bot.cogs.moves.buttons import PostMoves
 from bot.cogs.moves.keypad import KeypadMoves

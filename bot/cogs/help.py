@@ -6,16 +6,16 @@ from typing import Literal, get_args
 import discord
 from discord.ext import commands
 
+from bot.cogs.settings import SET
 from bot.core.cog import Cog, hybrid_command, on_press
 from bot.core.context import Context, guild_language
 from bot.engine.active_game import UnreachableError
-from bot.settings import Settings
 from bot.storage.database import StorageError
 from bot.transport.errors import reason
 from bot.transport.outbox import Priority
 from bot.transport.permissions import own_permissions
 from bot.transport.post import Button, OutgoingMessage
-from bot.views.buttons import ButtonSpec, start_button
+from bot.views.buttons import PLAY_DAILY, ButtonSpec, start_button
 from bot.words import ENGLISH, Translator, catalogue, keyword, written_in
 from game.play.rules import Mode
 from game.refusal import MistypedError
@@ -55,7 +55,9 @@ class Help(Cog):
         try:
             if channel and not await database.note(note):
                 await database.set_note(note, "yes")
-                await bot.outbox.post(channel.id, _invitation(tr, settings, "help.welcome"), Priority.BACKGROUND)
+                turn_on = SET.button(tr, "daily", channel.id, label=tr("button.post_daily"))
+                buttons = [start_button(tr, settings.rules(Mode.SOLO)), PLAY_DAILY.button(tr), turn_on]
+                await bot.outbox.post(channel.id, OutgoingMessage(tr("help.welcome"), buttons), Priority.BACKGROUND)
         except (UnreachableError, StorageError) as error:
             log.warning("Server %s was not welcomed (%s).", guild.id, reason(error))
 
@@ -91,9 +93,5 @@ def _about(ctx: Context, topic: str) -> str:
 async def explain_how_to_start(ctx: Context, text: str) -> None:
     """Tell someone who speaks to the bot, and is not playing, how to start."""
     ctx.charge_cooldown()
-    ctx.set_language(written_in(text))
-    await ctx.send(_invitation(ctx.tr, ctx.settings, "help.pointer"))
-
-
-def _invitation(tr: Translator, settings: Settings, key: str) -> OutgoingMessage:
-    return OutgoingMessage(tr(key), [start_button(tr, settings.rules(Mode.SOLO))])
+    ctx.bot.languages.note_command(ctx.player.id, written_in(text))
+    await ctx.send(ctx.tr("help.pointer"), [start_button(ctx.tr, ctx.settings.rules(Mode.SOLO))])

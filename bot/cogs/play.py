@@ -6,6 +6,7 @@ from typing import Any
 
 from discord import app_commands
 
+from bot.cogs.moves import actions
 from bot.cogs.solve import Target, require_not_in_play
 from bot.core.cog import Cog, hybrid_command, on_press
 from bot.core.context import Context
@@ -86,13 +87,15 @@ class Play(Cog):
         series = await bot.store.hands.to_review(player, await bot.secrets.for_player(ctx.scope_id, player))
         if not series:  # the refusal may be public, so it does not say whether any hand is being held back
             raise RefusalError("review_later")
-        discreet = not (await bot.store.hands.missed_in_private(player)).isdisjoint(
+        is_private_review = not (await bot.store.hands.missed_in_private(player)).isdisjoint(
             ranks(each.cards) for each in series
         )
-        if discreet and ctx.is_typed:  # only an interaction can be answered in private
+        if is_private_review and ctx.is_typed:  # only an interaction can be answered in private
             await ctx.send(ctx.tr("keypad.review_offer"), [REVIEW.button(ctx.tr, "")])
         else:
-            await _open(ctx, replace(ctx.settings.rules(Mode.PRACTICE).over(series), discreet=discreet))
+            await _open(
+                ctx, replace(ctx.settings.rules(Mode.PRACTICE).over(series), is_private_review=is_private_review)
+            )
 
     @on_press(START)
     async def start(self, ctx: Context, mode: Mode, _source: str, options: str) -> None:
@@ -132,15 +135,14 @@ async def _open(ctx: Context, rules: Rules) -> None:
     if not rules.deck.usual:
         ctx.charge_cooldown(ODD_DECK_COST)
     try:
-        await ctx.bot.engine.open(rules, ctx.place, ctx.player, ctx.announce, ctx.at)
+        await ctx.bot.engine.open(rules, ctx.place, ctx.player, ctx.announce, ctx.at, on_keypad=ctx.is_on_keypad)
     except BusyError as busy:
         other = busy.game.match.rules
-        ctx.set_language(busy.game.place.language)
         if other.shared and not ctx.is_on_keypad:  # after a race, whoever presses Play again second joins the first
             raise RefusalError("busy_channel") from None
         if not (other.shared or _is_same_kind(rules, other)):
             raise RefusalError("busy_own") from None
-        await ctx.bot.engine.act(busy.game, Action(Verb.SHOW, ctx.player, ctx.at), ctx.announce)
+        await actions.play(ctx, busy.game, Action(Verb.SHOW, ctx.player, ctx.at))
 
 
 def _is_same_kind(asked: Rules, playing: Rules) -> bool:

@@ -50,7 +50,7 @@ async def require_not_in_play(ctx: Context, hand: Ranks) -> None:
         raise RefusalError("daily_tomorrow")
     visible = bot.registry.in_channel(ctx.channel.id)
     own = (game for game in bot.registry if game.match.includes(player))
-    if any(game.match.ranks == hand for game in (*visible, *own)):
+    if any(game.match.ranks == hand and not game.match.is_waiting for game in (*visible, *own)):
         raise RefusalError("in_play")
     if hand in await bot.secrets.in_challenges(ctx.scope_id, player):
         raise RefusalError("in_challenge")

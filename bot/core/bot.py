@@ -15,6 +15,7 @@ from bot.challenges.secret_hands import SecretHands
 from bot.challenges.service import ChallengeService
 from bot.core.cooldown import Cooldowns
 from bot.core.double_taps import DoubleTaps
+from bot.core.languages import Languages
 from bot.engine.active_game import ActiveGame
 from bot.engine.engine import Engine
 from bot.engine.registry import GameRegistry
@@ -42,12 +43,13 @@ class GameBot(BaseClient, commands.AutoShardedBot):
         self.cooldowns = Cooldowns()
         self.double_taps = DoubleTaps()
         self.handled = Handled()
+        self.languages = Languages()
         self.registry = GameRegistry()
         self.channel_states = ChannelStates()
         self.challenges = OpenChallenges(store)
         self.gateway = GatewayTracker(self, self.channel_states.__getitem__, partial(self.dispatch, "missed_message"))
         self.presenter = DiscordPresenter(
-            self, store.servers, self.registry, self.challenges, self.channel_states, self.gateway
+            self, store, self.registry, self.challenges, self.channel_states, self.gateway
         )
         rng = rng or SystemRandom()
         self.engine = Engine(store, self.registry, self.presenter, self.clock.now, rng, self.challenges.check_move)
@@ -59,6 +61,8 @@ class GameBot(BaseClient, commands.AutoShardedBot):
 
     async def setup_hook(self) -> None:
         await self.engine.load()
+        for game in self.registry:
+            self.languages.note_command(game.match.owner.id, game.place.language)
         self.engine.tasks.spawn(self.uptime.keep_noting())
 
     async def close(self) -> None:

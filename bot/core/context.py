@@ -13,22 +13,18 @@ from bot.core.bot import GameBot
 from bot.engine.active_game import ActiveGame, GameUpdate, UnreachableError
 from bot.place import Place, place_label
 from bot.settings import Settings
-from bot.storage.database import StorageError
-from bot.text import quotable
 from bot.transport.clock import time_of
 from bot.transport.outbox import Priority
 from bot.transport.permissions import own_permissions
 from bot.transport.post import Attachment, Button, Draft, OutgoingMessage, Receipt, without_nonce
 from bot.transport.responder import Responder
-from bot.words import ENGLISH, Translator, language_for, written_in
-from game.play.events import Missed, Phase, Rejected
+from bot.words import ENGLISH, Translator, language_for
 from game.play.state import Player
 from game.refusal import RefusalError
 
 T = TypeVar("T")
 
 _NOTICEABLE_SECONDS = 0.5
-_LONGEST_QUOTE = 200
 
 
 def guild_language(guild: discord.Guild | None) -> str:
@@ -41,22 +37,13 @@ def custom_id_of(interaction: discord.Interaction) -> str:
     return without_nonce(data.get("custom_id", ""))
 
 
-def _pressed_label(interaction: discord.Interaction) -> str:
-    """The label of the button that was pressed. Empty for a slash command or a modal."""
-    rows = interaction.message.components if interaction.message else []
-    items = (item for row in rows if isinstance(row, discord.ActionRow) for item in row.children)
-    buttons = (item for item in items if isinstance(item, discord.Button))
-    pressed = custom_id_of(interaction)
-    return next((button.label or "" for button in buttons if button.custom_id == pressed), "")
-
-
 class Context(commands.Context[GameBot]):
     """discord.py's `Context`, with the author's games and language, and a `send` that keeps to the rate limits."""
 
     responder: Responder  # only an interaction has one
-    is_on_keypad = False  # what it brings about is shown to the author alone, at no cost to the channel
+    is_on_keypad = False  # its button is on a keypad, or opens one, so it is answered there
+    is_key = False  # its button is on the very keypad that is to be rewritten
     submitted = ""  # the answer that was typed in a modal, which the channel does not show
-    _language: str | None = None
 
     def __init__(self, **attributes: Any) -> None:
         super().__init__(**attributes)
@@ -68,6 +55,7 @@ class Context(commands.Context[GameBot]):
             self.author, self.guild = self.interaction.user, self.interaction.guild
             self.guild_id = self.interaction.guild_id
             self.responder = Responder(self.bot.outbox, self.interaction)
+            self.bot.languages.note_locale(self.author.id, language_for(self.interaction.locale.value))
         else:
             self.guild_id = self.guild.id if self.guild else None
             if self.message.edited_at:  # an edit is read as a new message
@@ -87,23 +75,10 @@ class Context(commands.Context[GameBot]):
         return self.bot.store.servers[self.scope_id]
 
     @property
-    def language(self) -> str:
-        language = self._language
-        if self.interaction and not language:
-            language = written_in(_pressed_label(self.interaction)) or language_for(self.interaction.locale.value)
-        return language or guild_language(self.guild)
-
-    def set_language(self, language: str | None) -> None:
-        """Reply in this language from now on, refusals included, unless the guild has set one. None changes nothing."""
-        self._language = language or self._language
-
-    @property
     def tr(self) -> Translator:
-        return self.bot.presenter.translator(self.scope_id, self.language, in_guild=bool(self.guild_id))
-
-    def translator_for(self, game: ActiveGame) -> Translator:
-        """A translator for the language that a game was started in."""
-        return self.bot.presenter.translator_at(game.place)
+        """The translator for the author's own language, unless the guild has set one."""
+        language = self.bot.languages.of(self.author.id) or guild_language(self.guild)
+        return self.bot.presenter.translator(self.scope_id, language, in_guild=bool(self.guild_id))
 
     @property
     def place(self) -> Place:
@@ -258,16 +233,4 @@ class Context(commands.Context[GameBot]):
 
     async def announce(self, update: GameUpdate) -> float | None:
         """Show an update that the author has caused, and give the moment at which it appeared."""
-        return await self.bot.presenter.announce(update, self, await self._preface(update))
-
-    async def _preface(self, update: GameUpdate) -> str:
-        """The line before an update: a newcomer's rules, or a wrong answer that nobody could otherwise see again."""
-        outcome, tr = update.outcome, self.translator_for(update.game)
-        if self.submitted and isinstance(outcome.event, Rejected | Missed):
-            return tr("game.quoted", text=quotable(self.submitted, _LONGEST_QUOTE))
-        if outcome.phase is Phase.NEW_HAND and outcome.event is None:
-            with suppress(StorageError):  # the game is open, and must be shown even so
-                if await self.bot.store.hands.is_newcomer(self.player.id):
-                    can_type = not (self.is_on_keypad or update.match.rules.private or self.lacks_message_content)
-                    return tr("game.rules" if can_type else "game.rules_only")
-        return ""
+        return await self.bot.presenter.announce(update, self)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from bot.display import boards, challenges, daily
+from bot.display import boards
 from bot.engine.active_game import GameUpdate
 from bot.storage.boards import TOP, WeeklyPlace
 from bot.words import Translator
@@ -12,16 +12,12 @@ from game.play.state import Match
 
 
 def ending(tr: Translator, update: GameUpdate) -> Iterator[str]:
-    """The text that ends a match, the score first. Only its player may see that of a private match."""
+    """Yield the lines that end a match, the score first. A private match's result comes from its cog."""
     match, summary, how = update.match, update.summary, update.outcome.ending
     rules = match.rules
-    if summary.report:
-        yield challenges.own_result(tr, summary.report, match.owner.id)
     if rules.private:
         if how is Ending.CLOSED:
             yield tr("end.cut_short")
-        elif summary.daily:
-            yield daily.own_result(tr, summary.daily)
         return
     if rules.shared:
         yield from _standings(tr, match)

@@ -3,8 +3,7 @@
 from collections.abc import Iterable
 
 from bot.display import solutions
-from bot.display.challenges import relative
-from bot.text import LINE, fitting
+from bot.text import LINE, fitting, relative
 from bot.words import Translator
 from game.cards import FACE_RANKS, label
 from game.expression import Number

@@ -8,7 +8,7 @@ from typing import Protocol
 from bot.engine.clock import HandClock
 from bot.engine.summary import Summary
 from bot.place import Place
-from game.play.events import Outcome
+from game.play.events import Outcome, Phase
 from game.play.rules import Clock
 from game.play.state import Match
 
@@ -22,7 +22,6 @@ class ActiveGame:
     match: Match
     touched: float  # when it was last played
     clock: HandClock
-    has_unsaved_taps: bool = False
     turn: asyncio.Lock = field(default_factory=asyncio.Lock)  # held by a move until the hand that it deals is shown
     saving: asyncio.Lock = field(default_factory=asyncio.Lock)  # held to change `match`, and never across a post
 
@@ -45,6 +44,12 @@ class GameUpdate:
     @property
     def match(self) -> Match:
         return self.outcome.match
+
+    @property
+    def is_remark(self) -> bool:
+        """Whether it leaves the hand, and its running clock, as they are."""
+        phase = self.outcome.phase
+        return phase is Phase.SAME_HAND or (phase is Phase.SHOWN_AGAIN and self.due is not None)
 
     def deadline(self, shown_at: float) -> float:
         """The hand's deadline if this appears at that moment. A lone player's clock stops while they wait for it."""

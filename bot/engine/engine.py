@@ -68,11 +68,17 @@ class Engine:
         for saved in await self._store.matches.load(terminal=terminal):
             # When a hand appeared is stored only with the next change, so it may not be known.
             match = saved.match.shown(saved.match.hand.dealt_at).interrupted()
-            match = match if terminal else match.restored()
             self.registry.add(self._new_game(saved._replace(match=match), max(saved.touched, last_running)))
 
     async def open(
-        self, rules: Rules, place: Place, player: Player, announce: Announce | None = None, asked_at: float = 0
+        self,
+        rules: Rules,
+        place: Place,
+        player: Player,
+        announce: Announce | None = None,
+        asked_at: float = 0,
+        *,
+        on_keypad: bool = False,
     ) -> ActiveGame:
         """Start a match and show its first hand. No move from before `asked_at` counts in it.
 
@@ -83,7 +89,8 @@ class Engine:
         now = self.now()
         begin = partial(start, rules, player, self.rng.getrandbits(64), now, skill)
         match = begin() if rules.series else await self.workers.deal(player.id, rules.deck, begin)
-        return await self.register(replace(match, asked_at=asked_at, is_beginners=is_beginner), place, announce)
+        match = replace(match, asked_at=asked_at, is_beginners=is_beginner, on_keypad=on_keypad and not rules.shared)
+        return await self.register(match, place, announce)
 
     async def register(self, match: Match, place: Place, announce: Announce | None) -> ActiveGame:
         """Open a game for a match, and show its hand. Raises BusyError, or StorageError."""
@@ -122,7 +129,7 @@ class Engine:
             async with game.turn:
                 outcome = await self._apply(game, action)
                 stopped = game.clock.deadline is None
-                if outcome.phase is Phase.NEW_HAND or (outcome.phase is Phase.SHOWN_AGAIN and stopped):
+                if outcome.phase in (Phase.NEW_HAND, Phase.WAITING) or (outcome.phase is Phase.SHOWN_AGAIN and stopped):
                     # The next action waits for this, since its verdict depends on when the hand appeared.
                     await self._show(GameUpdate(game, outcome, action.at), announce)
                     return outcome
@@ -183,8 +190,6 @@ class Engine:
     async def close(self) -> None:
         """Stop every clock. The matches stay stored, to be resumed."""
         await self.tasks.close()
-        with suppress(StorageError):  # a keypad's next tap brings its steps back too
-            await asyncio.gather(*(self._save(game) for game in self.registry if game.has_unsaved_taps))
         for game in self.registry:
             game.clock.end()
         self.workers.close()
@@ -206,12 +211,14 @@ class Engine:
         self._unregister(game)
 
     async def _tap(self, game: ActiveGame, action: Action) -> Outcome:
-        """A tap's step is stored with the next commit, or when the host closes."""
-        async with game.saving:  # or a move that is being committed would overwrite the step
+        """Apply a tap, and commit it if it makes or undoes a step. A selection is not stored."""
+        async with game.saving:
             if self._is_forgotten(game, action):
                 return Outcome(game.match)
             outcome = step(game.match, action)
-            game.match, game.has_unsaved_taps = outcome.match, True
+            if outcome.match != game.match:
+                await self._commit(game, outcome.match, (), self.now())
+            game.match = outcome.match
         return outcome
 
     async def _apply(self, game: ActiveGame, action: Action) -> Outcome:
@@ -233,12 +240,8 @@ class Engine:
         """Whether a move was sent before its player was forgotten, and would bring them back into a shared match."""
         return game.match.rules.shared and action.at <= self._forgotten_at.get(action.player.id, -inf)
 
-    async def _save(self, game: ActiveGame) -> None:
-        await self._store.matches.save(game.id, game.place, game.match, (), game.touched)
-
     async def _commit(self, game: ActiveGame, match: Match, played: tuple[Played, ...], touched: float) -> None:
         began = self.now()
-        game.has_unsaved_taps = False  # even if this is cancelled it may be stored, and must not be overwritten
         try:
             await self._store.matches.save(game.id, game.place, match, played, touched)
         except Exception:
@@ -260,8 +263,11 @@ class Engine:
             game.clock.suspend(since=update.at)
             raise
         if shown_at is not None:
-            game.match = game.match.shown(shown_at)
-        if rules.clock is Clock.CAP:
+            async with game.saving:  # or a tap that is being committed would overwrite it
+                game.match = game.match.shown(shown_at)
+        if update.match.is_waiting:
+            self.timekeeper.wait_to_be_asked(game)
+        elif rules.clock is Clock.CAP:
             game.clock.start(None)
         elif shown_at is None and rules.private and update.outcome.phase is Phase.SHOWN_AGAIN:
             self.timekeeper.wait_for_player(game)
@@ -283,10 +289,9 @@ class Engine:
                 clock.extend(deadline)
 
     async def _conclude(self, update: GameUpdate, announce: Announce | None) -> None:
-        place = update.game.place
-        rivals = [game.match for game in self.registry.attempts_at(place.challenge)] if place.challenge else []
-        with suppress(StorageError):  # the result is safe, and must be announced even so
-            update = replace(update, summary=await summarise(self._store, place, update.match, self.now(), rivals))
+        if not update.match.rules.private:
+            with suppress(StorageError):  # the result is safe, and must be announced even so
+                update.summary = await summarise(self._store, update.game.place, update.match, self.now())
         await (announce or self._presenter.announce)(update)
 
     async def _unasked(self, game: ActiveGame, verb: Verb) -> None:

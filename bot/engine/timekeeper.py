@@ -19,6 +19,7 @@ log = logging.getLogger(__name__)
 
 ABANDONED_SECONDS = 3600  # past its deadline, after which a stopped match is closed instead of resumed
 _OVERSLEPT_SECONDS = 30  # a timeout that comes later than this shows that the host was asleep
+_ASK_SECONDS, _LEAST_ASK_SECONDS = 600, 60
 _WARNING_SECONDS = 15  # or a quarter of a shorter clock
 _SHORTEST_WARNED_CLOCK = 20
 
@@ -71,6 +72,10 @@ class Timekeeper:
                 await asyncio.sleep(ARRIVAL_SECONDS)
             else:
                 await self.on_due(game, clock.state)
+
+    def wait_to_be_asked(self, game: ActiveGame) -> None:
+        """Give a player ten minutes from their timeout to ask for the next hand, and a minute at least from now."""
+        game.clock.start(max(game.touched + _ASK_SECONDS, self._now() + _LEAST_ASK_SECONDS))
 
     def wait_for_player(self, game: ActiveGame) -> None:
         """Only a response to its player can show a private hand, so it waits for them, or until it is abandoned."""

@@ -61,6 +61,9 @@ def encode_match(match: Match) -> Json:
         "asked_at": match.asked_at,
         "first_warm_up": match.first_warm_up,
         "beginner": match.is_beginners,
+        "on_keypad": match.on_keypad,
+        "waiting": match.is_waiting,
+        "forgotten": match.forgotten,
     }
 
 
@@ -83,6 +86,9 @@ def decode_match(stored: Json) -> Match:
         asked_at=float(stored["asked_at"]),
         first_warm_up=int(stored["first_warm_up"]),
         is_beginners=stored["beginner"],
+        on_keypad=stored["on_keypad"],
+        is_waiting=stored["waiting"],
+        forgotten=int(stored["forgotten"]),
     )
 
 
@@ -150,7 +156,7 @@ def _encode_rules(rules: Rules) -> Json:
         "skips": rules.skips,
         "shared": rules.shared,
         "private": rules.private,
-        "discreet": rules.discreet,
+        "discreet": rules.is_private_review,
         "series": encode_series(rules.series),
         "openers": rules.openers,
         "duel": rules.is_duel,
@@ -170,7 +176,7 @@ def _decode_rules(stored: Json) -> Rules:
         skips=stored["skips"],
         shared=stored["shared"],
         private=stored["private"],
-        discreet=stored["discreet"],
+        is_private_review=stored["discreet"],
         series=decode_series(stored["series"]),
         openers=stored["openers"],
         is_duel=stored["duel"],

@@ -179,7 +179,7 @@ class Requests:
                 raise OutageError(reason(error)) from error
             raise
 
-    def spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+    def spawn(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
         """Start a background task, which `close` cancels."""
         return self._start(self._background, work)
 
@@ -194,7 +194,7 @@ class Requests:
             request.cancel()  # this is safe now, since the client will not be used again
         await asyncio.gather(*self._background, *self._in_flight, return_exceptions=True)
 
-    def _start(self, tasks: set[asyncio.Task[None]], work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+    def _start(self, tasks: set[asyncio.Task[Any]], work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
         task = asyncio.create_task(work)
         if self._closed:
             task.cancel()

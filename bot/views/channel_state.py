@@ -5,7 +5,8 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from bot.engine.active_game import ActiveGame
-from bot.transport.post import Receipt
+from bot.transport.post import OutgoingMessage, Receipt
+from bot.transport.responder import Responder
 from bot.views.post_layout import Layout
 from game.play.state import Hand
 from game.working import Steps
@@ -24,12 +25,21 @@ class HandPost(NamedTuple):
     layout: Layout
 
 
+class Remark(NamedTuple):
+    """A message about the open hand that came after its post."""
+
+    message: OutgoingMessage
+    message_id: int
+    responder: Responder | None  # through which it is rewritten, if it is ephemeral
+
+
 @dataclass(slots=True)
 class ChannelState:
     hand: Hand | None = None  # the latest that the channel has seen; later ones may have been only on a keypad
     post: Receipt | None = None  # in which that hand first appeared
     latest_try: int = 0  # a message to that hand, which an edit may mend
     hand_post: HandPost | None = None  # the newest post that shows a hand, if it can be edited
+    remark: Remark | None = None  # the newest since then, if it can be edited
     failed_answers: dict[int, FailedAnswer] = field(default_factory=dict)  # by player
 
     def shows(self, hand: Hand) -> bool:
@@ -38,9 +48,13 @@ class ChannelState:
     def note_posted(self, layout: Layout, post: Receipt) -> None:
         """A merged post is never edited, since it holds other people's hands too."""
         hand, can_edit = layout.match.hand, post.message_id and not post.is_merged
-        self.hand_post = HandPost(post.message_id, layout) if can_edit else None
+        self.hand_post, self.remark = HandPost(post.message_id, layout) if can_edit else None, None
         if not self.shows(hand):
             self.hand, self.post, self.latest_try = hand, post, 0
+
+    def note_remark(self, message: OutgoingMessage, post: Receipt, responder: Responder | None = None) -> None:
+        if not post.is_merged:
+            self.remark = Remark(message, post.message_id, responder)
 
     def is_before(self, hand: Hand, message_id: int) -> bool:
         """Whether a message was sent before this hand appeared in the channel."""

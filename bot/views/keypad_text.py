@@ -8,14 +8,16 @@ from bot.display.reasons import reason
 from bot.engine.active_game import GameUpdate
 from bot.text import SMALL_LINE, fitting, shortened, width, without_markdown
 from bot.words import Translator
-from game.expression import Expression
+from game.expression import Expression, as_printed
 from game.play.coaching import Advice
-from game.play.events import Rejected, Solved
+from game.play.events import Rejected, Solved, Verb
 from game.play.keypad import Keypad
 from game.play.state import Match
+from game.solving.techniques import likeliest
 from game.working import Steps
 
 _LONGEST_TITLE = 14
+_HEADING_LINE = 24  # how many characters of a sum fit across a phone in a heading
 
 
 class Note(NamedTuple):
@@ -51,6 +53,29 @@ def of_advice(tr: Translator, match: Match, advice: Advice) -> Note:
     if goal:
         return Note(tr("game.hint_goal", goal=goal), tr(f"technique.{advice.technique}") if advice.technique else "")
     return Note(tr("game.hint_none"))
+
+
+def solution(tr: Translator, match: Match) -> tuple[str, str, str]:
+    """Write the three lines that give the solution of a hand whose time is up."""
+    found = likeliest(match.ranks, match.hand.target)
+    if found is None:
+        return (
+            tr("keypad.unsolvable"),
+            small_print(tr("keypad.no_steps")),
+            tr("keypad.solution", answer=tr("game.none")),
+        )
+    answer, steps = tr.sum(found), steps_so_far(tr, tuple(as_printed(found).steps()))
+    answer = answer if width(answer) <= _HEADING_LINE else answer.replace(" ", "")
+    return tr("keypad.next"), small_print(steps), tr("keypad.solution", answer=answer)
+
+
+def question(tr: Translator, match: Match, player: int, verb: Verb) -> str:
+    """Write what a button asks before a move that ends something for good. Empty for any other move."""
+    if verb is Verb.STOP and any(tally.player.id != player for tally in match.tallies):
+        return tr("confirm.stop_everyone")
+    if verb is Verb.STOP and match.score:
+        return tr("confirm.stop", score=match.score)
+    return tr("confirm.skip") if verb is Verb.SKIP and match.rules.private and match.rules.skips else ""
 
 
 def title(tr: Translator, challenge: Challenge, player: int) -> str:

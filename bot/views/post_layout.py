@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from bot.display import endings, hands
-from bot.display.challenges import relative
 from bot.engine.active_game import GameUpdate
+from bot.text import relative
 from bot.transport.post import Attachment, Button, OutgoingMessage
-from bot.views.buttons import KEYPAD, OWN_RESULT, REVIEW, answer_buttons, hand_buttons, start_button
+from bot.views.buttons import KEYPAD, OPEN_KEYPAD, REVIEW, answer_buttons, hand_buttons, start_button
 from bot.words import Translator
 from game.play.dealer import Deck
 from game.play.events import Phase, Rejected, Stepped, Undone, scores
@@ -48,6 +48,11 @@ class Layout:
     def warning(self, deadline: float, seconds: int) -> OutgoingMessage:
         """The text of the hand's post, once its time is running out."""
         return self._addressed(OutgoingMessage(self._text(hands.clock(self.tr, self.match, deadline, seconds))))
+
+    def waiting(self) -> OutgoingMessage:
+        """Write the post that says that time is up, for a keypad that can no longer be reached."""
+        button = OPEN_KEYPAD.button(self.tr, self.game_id, label=self.tr("button.next"))
+        return self._addressed(OutgoingMessage(_lines(self.told, *hands.standing(self.tr, self.match)), [button]))
 
     def ending(self, update: GameUpdate) -> OutgoingMessage:
         alone = OutgoingMessage(_lines(self.preface, self.told), ending_buttons(self.tr, update))
@@ -112,10 +117,6 @@ class Layout:
 def ending_buttons(tr: Translator, update: GameUpdate, *, on_keypad: bool = False) -> list[Button]:
     """A game that is started from a keypad is played on it."""
     rules = update.match.rules
-    if rules.mode is Mode.CHALLENGE and not update.summary.report:  # it was closed part-way
-        return [OWN_RESULT.button(tr, update.game.place.challenge or "")]
-    if rules.private:
-        return []
     label = tr("button.practise" if rules.is_review else "button.again")
     buttons = [start_button(tr, rules, label, on_keypad=on_keypad)]
     if endings.offers_practice(update):

@@ -1,56 +1,59 @@
-"""Where a game's news goes.
+"""Decides where each update of a game is shown: in its channel, or on a keypad.
 
-News goes where the move was made, and news that nobody asked for goes to the channel. The other view follows, or is
-retired. A private game stays on its keypad, and a race or a hunt is played in the channel, with keypads following.
+An update goes where its move was made, and one that nobody asked for goes where the last move was. The other view
+follows, or is retired. A private game stays on its keypad, and a race or a hunt is played in the channel.
 """
 
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 import discord
 
 from bot.challenges.open_challenges import OpenChallenges
-from bot.display import daily, narration
+from bot.display import hands, narration
 from bot.engine.active_game import ActiveGame, GameUpdate, UnreachableError
 from bot.engine.registry import GameRegistry
 from bot.place import Place
-from bot.storage.servers import Servers
+from bot.storage import Store
+from bot.storage.database import StorageError
+from bot.text import quotable
 from bot.transport.base_client import BaseClient
 from bot.transport.gateway import GatewayTracker
 from bot.transport.outbox import Priority
 from bot.transport.permissions import own_permissions
-from bot.transport.post import Draft, OutgoingMessage, Receipt
+from bot.transport.post import Draft, OutgoingMessage, Receipt, written
 from bot.transport.responder import Responder
-from bot.views.buttons import OPEN_KEYPAD, PLAY_DAILY
+from bot.views.buttons import OPEN_KEYPAD
 from bot.views.channel_state import ChannelStates
-from bot.views.keypad import Keypads, OpenKeypad
-from bot.views.post_layout import Layout
-from bot.views.remarks import is_remark, remark_on
+from bot.views.keypad import Keypads, OpenKeypad, Redraw
+from bot.views.post_layout import Layout, ending_buttons
 from bot.words import Translator
-from game.play.events import Hinted, Late, Phase, Repeated, Several, scores
+from game.play.events import Event, Hinted, Late, Missed, Phase, Rejected, Stepped, Undone, scores
 from game.play.rules import Mode
 from game.play.state import Player
 
-T = TypeVar("T")
-
 _QUIET_GAMES = 3  # with more than this in a channel, even a spare post is in someone's way
 _WARNING_SECONDS = 5  # a warning that cannot leave this soon is too late to be of use
+_LONGEST_QUOTE = 200
 
 
 class Asker(Protocol):
-    """Whoever caused the news, and the way back to them."""
+    """The `Context` of whoever caused an update."""
 
     is_on_keypad: bool
+    is_key: bool
     is_typed: bool
     player: Player
-    responder: Responder  # only an interaction has one. Its reply can be ephemeral, and costs the channel nothing.
+    responder: Responder  # only an interaction has one
+    submitted: str
 
-    async def send(
-        self, content: Draft, *, ephemeral: bool = False, priority: Priority = Priority.REPLY
-    ) -> Receipt: ...
+    @property
+    def tr(self) -> Translator: ...
+
+    async def send(self, content: Draft, *, ephemeral: bool = ..., priority: Priority = ...) -> Receipt: ...
 
     def react(self, emoji: str) -> bool: ...
 
@@ -61,7 +64,7 @@ class DiscordPresenter:
     def __init__(
         self,
         client: BaseClient,
-        servers: Servers,
+        store: Store,
         registry: GameRegistry,
         challenges: OpenChallenges,
         channel_states: ChannelStates,
@@ -69,11 +72,14 @@ class DiscordPresenter:
     ) -> None:
         self._client = client
         self._outbox = client.outbox
-        self._servers = servers
+        self._servers = store.servers
+        self._hands = store.hands
         self._registry = registry
         self._channel_states = channel_states
         self._gateway = gateway
-        self.keypads = Keypads(client.outbox.requests.spawn, self.translator_at, challenges)
+        self._keypads = Keypads(client.outbox.requests, challenges)
+        # What writes the result of a daily or a challenge. Their cogs add these.
+        self.private_results: dict[Mode, Callable[[Translator, GameUpdate], Awaitable[OutgoingMessage]]] = {}
 
     def lacks_message_content(self, *, in_guild: bool) -> bool:
         """Whether ordinary messages are hidden from the bot, which they never are in a DM."""
@@ -93,26 +99,44 @@ class DiscordPresenter:
     def permissions(self, place: Place) -> discord.Permissions:
         return own_permissions(self._client, place.scope_id, place.channel)
 
-    async def announce(self, update: GameUpdate, asker: Asker | None = None, preface: str = "") -> float | None:
-        """Tell the news, and give the moment at which it appeared. Raises UnreachableError."""
-        rules = update.match.rules
-        if rules.private or rules.discreet:
-            return await self._tell_privately(update, asker, preface)
-        if asker and not asker.is_typed and asker.is_on_keypad:
-            keypad = self.keypads.use(update.game, asker.player.id, asker.responder, in_place=True)
-            return await (self._tell_everyone if rules.shared else self._tell_keypad)(keypad, update, preface)
-        shown_at = await self._tell_channel(update, asker, preface)
-        self._let_keypads_follow(update)
+    def keypad_of(self, game: ActiveGame, asker: Asker) -> OpenKeypad:
+        """Return the asker's keypad, reached through their interaction. Unless that is a key, it is a new message."""
+        return self._keypads.use(game, asker.player.id, asker.tr, asker.responder, in_place=asker.is_key)
+
+    async def announce(self, update: GameUpdate, asker: Asker | None = None) -> float | None:
+        """Show an update, and return the moment at which it appeared. Raises UnreachableError."""
+        match, keypads = update.match, self._keypads.at(update.game)
+        if match.rules.private or match.rules.is_private_review:
+            return await self._tell_privately(update, asker)
+        keypad = keypads[0] if asker is None and match.on_keypad and keypads else None
+        wants_keypad = match.on_keypad or update.outcome.phase is Phase.SHOWN_AGAIN
+        if asker and not asker.is_typed and (asker.is_on_keypad or wants_keypad):
+            keypad = self.keypad_of(update.game, asker)
+        if keypad and not match.rules.shared:
+            return await self._tell_own_keypad(keypad, update, asker)
+        # No keypad shows a race's next hand sooner than the channel does, and no redraw holds the race up.
+        shown_at = await self._tell_channel(update, None if keypad else asker)
+        if keypad:
+            self._tell_keypad(keypad, update, await self._preface(keypad.tr, update, asker, can_type=False))
+        self._let_keypads_follow(update, besides=keypad)
         return shown_at
 
     def warn(self, game: ActiveGame, seconds: int) -> None:
-        """Edit the hand's post and its keypads, since Discord's countdown may stand still on a phone."""
-        for keypad in self.keypads.at(game):
-            self._in_background(keypad.refresh)
-        latest, deadline = self._channel_states[game].hand_post, game.clock.deadline
-        if latest and deadline and self._is_quiet(game):
-            warning = latest.layout.warning(deadline, seconds)
-            self._outbox.edit(game.place.channel, latest.message_id, warning, within=_WARNING_SECONDS, text_only=True)
+        """Put a warning on a game's keypads and its newest message, as Discord's countdown may stand still."""
+        for keypad in self._keypads.at(game):
+            keypad.redraw()
+        state, deadline = self._channel_states[game], game.clock.deadline
+        edit = partial(self._outbox.edit, game.place.channel, within=_WARNING_SECONDS, text_only=True)
+        if state.remark and not game.match.on_keypad:  # a longer message under a keypad would move its keys
+            message, message_id, responder = state.remark
+            line = hands.clock(self.translator_at(game.place), game.match, deadline, seconds)
+            warning = replace(message, text=f"{message.text}\n{line}")
+            if responder:
+                self._outbox.requests.spawn(_try_to_rewrite(responder, warning))
+            elif self._is_quiet(game):
+                edit(message_id, warning)
+        elif state.hand_post and deadline and self._is_quiet(game):
+            edit(state.hand_post.message_id, state.hand_post.layout.warning(deadline, seconds))
 
     async def catch_up(self, game: ActiveGame) -> bool:
         if game.match.rules.private:  # its moves are interactions, which no channel shows
@@ -122,92 +146,125 @@ class DiscordPresenter:
             raise UnreachableError("the bot may no longer post there")
         return await self._gateway.catch_up(game, can_read=may.read_message_history)
 
-    async def _tell_privately(self, update: GameUpdate, asker: Asker | None, preface: str) -> float | None:
-        """If no interaction asked for it and the keypad is out of reach, nobody can be told."""
-        game = update.game
-        try:
-            if asker and not asker.is_typed:
-                keypad = self.keypads.use(game, asker.player.id, asker.responder, in_place=asker.is_on_keypad)
-                return await keypad.tell(update, preface)
-            if asker and (not is_remark(update) or remark_on(update, quiet=False).or_words):
-                await _if_reachable(asker.send(self._pointer_to_keypad(game, "keypad.discreet")))
-            keypads = self.keypads.at(game)
-            return await _if_reachable(keypads[0].tell(update)) if keypads else None
-        finally:
-            if update.outcome.phase is Phase.OVER and update.match.rules.mode is Mode.DAILY:
-                await self._tell_channel_of_daily(update)
+    async def _tell_privately(self, update: GameUpdate, asker: Asker | None) -> float | None:
+        """Show an update on its player's keypad, and nowhere if that is out of reach."""
+        game, event = update.game, update.outcome.event
+        is_pressed = asker is not None and not asker.is_typed
+        keypad = self.keypad_of(game, asker) if asker and is_pressed else next(iter(self._keypads.at(game)), None)
+        tr, result = keypad.tr if keypad else self.translator_at(game.place), None
+        if update.outcome.phase is Phase.OVER and update.match.rules.private:
+            result = OutgoingMessage("")
+            with suppress(StorageError):  # the result is safe, and its ending must be shown even so
+                result = await self.private_results[update.match.rules.mode](tr, update)
+        if asker and asker.is_typed and not (isinstance(event, Rejected) and event.verdict.cause is None):
+            with suppress(UnreachableError):
+                await asker.send(self._pointer_to_keypad(game, "keypad.private_review"))
+        if keypad is None:
+            return None
+        preface = await self._preface(tr, update, asker, can_type=False)
+        shown_at = await self._tell_keypad(keypad, update, preface, result)
+        if shown_at is None and is_pressed:
+            raise UnreachableError("the keypad could not be drawn")
+        return shown_at
 
-    async def _tell_keypad(self, keypad: OpenKeypad, update: GameUpdate, preface: str) -> float | None:
-        """The channel hears only the score of a player's own game, unless the keypad is out of reach."""
-        shown_at = await _if_reachable(keypad.tell(update, preface))
+    async def _tell_own_keypad(self, keypad: OpenKeypad, update: GameUpdate, asker: Asker | None) -> float | None:
+        """Show an update of a lone player's game. The channel gets only its score, unless the keypad is unreachable."""
+        game, match, phase = update.game, update.match, update.outcome.phase
+        preface = await self._preface(keypad.tr, update, asker, can_type=False)
+        shown_at = await self._tell_keypad(keypad, update, preface)
         if shown_at is None:
-            return await self._tell_channel(update, None, "")
-        if update.outcome.phase in (Phase.NEW_HAND, Phase.OVER):
-            self._retire_hand_post(update.game)
+            return await self._tell_channel(update, None)
+        state = self._channel_states[game]
+        if state.hand_post and phase in (Phase.NEW_HAND, Phase.WAITING, Phase.OVER):
+            retired = self._pointer_to_keypad(game, "keypad.retired")
+            self._outbox.edit(game.place.channel, state.hand_post.message_id, retired)
+            state.hand_post = None
+        if phase is Phase.OVER:
+            tr, key = self.translator_at(game.place), "keypad.practised" if match.lives is None else "keypad.scored"
+            score = OutgoingMessage(tr(key, name=tr.name(match.owner.name), count=match.score))
+            with suppress(UnreachableError):
+                await self._outbox.post(game.place.channel, score, Priority.BACKGROUND)
+        return shown_at
+
+    def _tell_keypad(
+        self, keypad: OpenKeypad, update: GameUpdate, preface: str = "", result: OutgoingMessage | None = None
+    ) -> Redraw:
+        """Give a keypad an update or, if the game is over, its ending. `result` is that of a private game."""
+        if not update.match.over:
+            return keypad.tell(update, preface)
+        text = "\n".join(filter(None, [preface, narration.tell(keypad.tr, update), result.text if result else ""]))
         if update.outcome.phase is Phase.OVER:
-            await self._post_score(update)
-        return shown_at
+            buttons = result.buttons if result else ending_buttons(keypad.tr, update, on_keypad=True)
+            return keypad.end(OutgoingMessage(text, buttons))
+        return keypad.add_to_ending(text) if update.outcome.played else keypad.redraw()  # a late answer
 
-    async def _tell_everyone(self, own: OpenKeypad, update: GameUpdate, preface: str) -> float | None:
-        """No keypad shows a race's next hand sooner than the channel does, not even the winner's own."""
-        shows_a_hand = update.outcome.phase is Phase.NEW_HAND
-        if not shows_a_hand:
-            await _if_reachable(own.tell(update, preface))
-        shown_at = await self._tell_channel(update, None, "")
-        self._let_keypads_follow(update, besides=own)
-        if shows_a_hand:
-            await _if_reachable(own.tell(update, preface))
-        return shown_at
-
-    def _let_keypads_follow(self, update: GameUpdate, besides: OpenKeypad | None = None) -> None:
-        """A remark redraws only the keypads that it changes: with a hunt's find, or their player's steps or hint."""
-        event = update.outcome.event
-        for keypad in self.keypads.at(update.game):
+    def _let_keypads_follow(self, update: GameUpdate, besides: OpenKeypad | None) -> None:
+        """Redraw the keypads that an update changes. A remark changes only its player's, unless it is a hunt's find."""
+        for keypad in self._keypads.at(update.game):
             if keypad is besides:
                 continue
             if update.outcome.phase is Phase.OVER and not update.match.rules.shared:
-                self._in_background(partial(keypad.end, update, keypad.tr("keypad.ended")))
-            elif not is_remark(update):
-                self._in_background(partial(keypad.tell, update))
-            elif scores(event) or (keypad.is_behind and not update.match.over):
-                self._in_background(keypad.refresh)
+                keypad.end(
+                    OutgoingMessage(keypad.tr("keypad.ended"), ending_buttons(keypad.tr, update, on_keypad=True))
+                )
+            elif not update.is_remark:
+                self._tell_keypad(keypad, update)
+            elif scores(update.outcome.event) or (keypad.is_behind and not update.match.over):
+                keypad.redraw()
 
-    async def _tell_channel(self, update: GameUpdate, asker: Asker | None, preface: str) -> float | None:
-        """One message at most. A remark is for its asker alone where that is possible, unless it changes a result."""
-        event = update.outcome.event
-        if not is_remark(update) or scores(event) or (isinstance(event, Late) and event.ranks_it):
-            return await self._post(update, asker, preface, Priority.GAME)
+    async def _tell_channel(self, update: GameUpdate, asker: Asker | None) -> float | None:
+        """Send one message at most. A remark gets words for someone who plays alone, and a reaction in company."""
+        event, rules = update.outcome.event, update.match.rules
+        if update.outcome.phase is Phase.WAITING and event is None:  # it was waiting before an interruption too
+            return None
+        if not update.is_remark or scores(event) or (isinstance(event, Late) and event.ranks_it):
+            return await self._post(update, asker, Priority.GAME)
         if asker is None:
             return None
         if not asker.is_typed:
-            return await self._reply_privately(update, asker, preface)
-        quiet = self._is_quiet(update.game)
-        remark = remark_on(update, quiet=quiet)
-        if (remark.reaction and asker.react(remark.reaction)) or not remark.or_words:
-            return None
-        # Answers are never slowed down, but remarks on them must not crowd out others' games.
-        if event and not isinstance(event, Hinted) and (isinstance(event, Repeated | Several) or not quiet):
-            asker.charge_cooldown()
-        return await self._post(update, asker, preface, Priority.REPLY if update.match.rules.shared else Priority.GAME)
+            layout = await self._layout(asker.tr, update, asker)
+            return await self._remark(update, asker, partial(layout.remark, update, ephemeral=True), Priority.REPLY)
+        has_been_told = isinstance(event, Rejected | Late) and event.quiet
+        if rules.shared or has_been_told or not self._is_quiet(update.game):
+            reaction = _reaction_to(event)
+            if reaction == "" or (reaction and asker.react(reaction)) or has_been_told or isinstance(event, Stepped):
+                return None
+            if event and not isinstance(event, Hinted):
+                asker.charge_cooldown()  # answers are never slowed down, but remarks must not crowd out others' games
+        return await self._post(update, asker, Priority.REPLY if rules.shared else Priority.GAME)
 
-    async def _reply_privately(self, update: GameUpdate, asker: Asker, preface: str) -> float:
-        layout = self._layout(update, preface)
-        is_asked_for = update.outcome.phase is Phase.SHOWN_AGAIN
-        draft = partial(layout.hand, update) if is_asked_for else partial(layout.remark, update, ephemeral=True)
-        return (await asker.send(draft, ephemeral=True)).shown_at
-
-    async def _post(self, update: GameUpdate, asker: Asker | None, preface: str, priority: Priority) -> float:
-        """A remark on a hand that has been only on a keypad brings that hand with it."""
-        game, state, layout = update.game, self._channel_states[update.game], self._layout(update, preface)
-        phase = update.outcome.phase
+    async def _post(self, update: GameUpdate, asker: Asker | None, priority: Priority) -> float:
+        """Post an update in the channel. A remark on a hand that has been only on a keypad brings that hand too."""
+        game, state, phase = update.game, self._channel_states[update.game], update.outcome.phase
+        layout = await self._layout(self.translator_at(game.place), update, asker)
         if phase is Phase.SAME_HAND and (update.match.over or state.shows(update.match.hand)):
-            return (await self._send(game, asker, partial(layout.remark, update), priority)).shown_at
-        if state.hand_post and not is_remark(update):  # its warning, if that is still waiting, is no longer true
-            self._outbox.cancel_edit(game.place.channel, state.hand_post.message_id)
-        if phase is Phase.OVER:
-            return (await self._send(game, asker, layout.ending(update), priority)).shown_at
+            return await self._remark(update, asker, partial(layout.remark, update), priority)
+        if not update.is_remark:  # a warning that is still waiting is no longer true
+            for earlier in (state.hand_post, state.remark):
+                self._outbox.cancel_edit(game.place.channel, earlier.message_id if earlier else 0)
+        if phase in (Phase.OVER, Phase.WAITING):
+            message = layout.ending(update) if phase is Phase.OVER else layout.waiting()
+            return (await self._send(game, asker, message, priority)).shown_at
         receipt = await self._send(game, asker, partial(layout.hand, update), priority)
         state.note_posted(layout, receipt)
+        return receipt.shown_at
+
+    async def _remark(self, update: GameUpdate, asker: Asker | None, draft: Draft, priority: Priority) -> float:
+        """Send a remark, to its asker alone if it changes no result, and keep it for the time warning."""
+        drafts: list[OutgoingMessage] = []
+
+        def write(at: float) -> OutgoingMessage:
+            drafts.append(written(draft, at))
+            return drafts[-1]
+
+        state, event = self._channel_states[update.game], update.outcome.event
+        if asker and not asker.is_typed and not (scores(event) or (isinstance(event, Late) and event.ranks_it)):
+            receipt = await asker.send(write, ephemeral=True)
+            if not update.match.rules.shared:
+                state.note_remark(drafts[-1], receipt, asker.responder)
+        else:
+            receipt = await self._send(update.game, asker, write, priority)
+            state.note_remark(drafts[-1], receipt)
         return receipt.shown_at
 
     async def _send(self, game: ActiveGame, asker: Asker | None, draft: Draft, priority: Priority) -> Receipt:
@@ -215,59 +272,55 @@ class DiscordPresenter:
             return await asker.send(draft, priority=priority)
         return await self._outbox.post(game.place.channel, draft, priority)
 
-    def _retire_hand_post(self, game: ActiveGame) -> None:
-        """Take a finished hand out of the post above a keypad."""
-        state = self._channel_states[game]
-        if state.hand_post:
-            retired = self._pointer_to_keypad(game, "keypad.retired")
-            self._outbox.edit(game.place.channel, state.hand_post.message_id, retired)
-            state.hand_post = None
-
     def _pointer_to_keypad(self, game: ActiveGame, key: str) -> OutgoingMessage:
         tr, match = self.translator_at(game.place), game.match
         buttons = [] if match.over else [OPEN_KEYPAD.button(tr, game.id)]
         return OutgoingMessage(tr(key, name=tr.name(match.owner.name)), buttons)
 
-    async def _post_score(self, update: GameUpdate) -> None:
-        tr, match = self.translator_at(update.game.place), update.match
-        key = "keypad.practised" if match.lives is None else "keypad.scored"
-        text = tr(key, name=tr.name(match.owner.name), count=match.score)
-        await _if_reachable(self._outbox.post(update.game.place.channel, OutgoingMessage(text), Priority.BACKGROUND))
-
-    async def _tell_channel_of_daily(self, update: GameUpdate) -> None:
-        place = update.game.place
-        tr = self.translator_at(place)
-        if text := daily.announcement(tr, update):
-            post = OutgoingMessage(text, [PLAY_DAILY.button(tr)])
-            await _if_reachable(
-                self._outbox.post(place.channel, replace(post, brief=lambda: post), Priority.BACKGROUND)
-            )
-
     def _is_quiet(self, game: ActiveGame) -> bool:
         channel = game.place.channel
         return self._outbox.is_quiet(channel) and len(self._registry.in_channel(channel)) <= _QUIET_GAMES
 
-    def _layout(self, update: GameUpdate, preface: str) -> Layout:
-        place, tr = update.game.place, self.translator_at(update.game.place)
+    async def _layout(self, tr: Translator, update: GameUpdate, asker: Asker | None) -> Layout:
+        place = update.game.place
+        lacks_message_content = self.lacks_message_content(in_guild=place.in_guild)
         return Layout(
             tr,
             update.game.id,
             update.match,
             narration.tell(tr, update),
-            preface,
+            await self._preface(tr, update, asker, can_type=not lacks_message_content),
             crowded=any(game is not update.game for game in self._registry.in_channel(place.channel)),
             pictures=self._servers[place.scope_id].pictures and self.permissions(place).attach_files,
-            lacks_message_content=self.lacks_message_content(in_guild=place.in_guild),
+            lacks_message_content=lacks_message_content,
         )
 
-    def _in_background(self, rewrite: Callable[[], Awaitable[object]]) -> None:
-        async def follow() -> None:
-            await _if_reachable(rewrite())
+    async def _preface(self, tr: Translator, update: GameUpdate, asker: Asker | None, *, can_type: bool) -> str:
+        """Write the line before an update: a newcomer's rules, or a modal's wrong answer, which nobody else shows."""
+        outcome = update.outcome
+        if asker and asker.submitted and isinstance(outcome.event, Rejected | Missed):
+            return tr("game.quoted", text=quotable(asker.submitted, _LONGEST_QUOTE))
+        if asker and outcome.phase is Phase.NEW_HAND and outcome.event is None:
+            with suppress(StorageError):  # the game is open, and must be shown even so
+                if await self._hands.is_newcomer(asker.player.id):
+                    return tr("game.rules" if can_type else "game.rules_only")
+        return ""
 
-        self._outbox.requests.spawn(follow())
 
-
-async def _if_reachable(request: Awaitable[T]) -> T | None:
-    with suppress(UnreachableError):
-        return await request
+def _reaction_to(event: Event | None) -> str | None:
+    """Return the reaction that can stand for a remark. It is empty for talk, and None if only words will do."""
+    match event:
+        case Rejected(verdict=verdict):
+            return "❌" if verdict.costs_life else "🤔" if verdict.cause else ""
+        case Stepped():
+            return "👍"
+        case Undone():
+            return "↩️"
+        case Late():
+            return "⌛"
     return None
+
+
+async def _try_to_rewrite(responder: Responder, message: OutgoingMessage) -> None:
+    with suppress(UnreachableError):
+        await responder.show_privately(message, in_place=False)

@@ -13,7 +13,7 @@ MOVES = (Verb.HINT, Verb.UNDO, Verb.SKIP, Verb.STOP)
 _MOST_WORDS = 8  # in a plea, where a Chinese character counts as one
 _WORD = re.compile(r"[a-z']+|\d+|[^\W\d]")
 _PUNCTUATION = "!.?,;。、 \t\n"
-_WORKING = re.compile(r"(?is).*(?:[\d)）]|[-−+*×x/÷=] ?[ajqk]\b)")  # up to the end of the last sum
+_END_OF_A_SUM = re.compile(r"(?i)[\d)）一二两三四五六七八九十]+|[-−+*×x/÷=] ?[ajqk]\b")
 
 
 class Plea(NamedTuple):
@@ -27,12 +27,19 @@ def bare_move(text: str) -> Verb | None:
     return Verb(word) if word in MOVES else None
 
 
+def move_in_game(text: str) -> Verb | None:
+    """Return the move that a prefixed word such as `!pass` stands for, while its author is playing."""
+    word = as_in_catalogues(text)
+    return next((verb for verb in (Verb.STOP, Verb.SKIP, Verb.SHOW) if word in _entries(f"in_game.{verb}")), None)
+
+
 def closing_move(text: str) -> tuple[str, Verb | None]:
-    """The working in a text such as `9-5=4, hint please`, and the move after it. With no move, it is all working."""
-    working = _WORKING.match(text)
-    end = working.end() if working else 0
-    verb = bare_move(text[end:])
-    return (text[:end] if verb else text), verb
+    """Split a text such as `9-5=4, hint please` into its working and its move. With no move, it is all working."""
+    # A move's own words can hold a number, as 给我一个提示一下 does.
+    for end in [0, *(found.end() for found in _END_OF_A_SUM.finditer(text))][-3:]:
+        if end < len(text) and (verb := bare_move(text[end:])):
+            return text[:end], verb
+    return text, None
 
 
 def plea_in(text: str, hand: Hand, player: int) -> Plea | None:

@@ -34,6 +34,7 @@ class Action:
     to_others: bool = False  # it was addressed to someone else, so it can cost nothing
     neighbours: tuple[Hand, ...] = ()  # other hands that the player can see, such as other people's
     in_modal: bool = False  # `text` is then all of the player's working, and takes the place of their steps so far
+    on_keypad: bool = False  # it was made on a keypad, or opens one
     drawn: str = ""  # for a tap, the taps that lead to the keypad as its player saw it
 
 
@@ -128,6 +129,7 @@ class Phase(Enum):
     SAME_HAND = auto()
     NEW_HAND = auto()
     SHOWN_AGAIN = auto()
+    WAITING = auto()  # for its player to ask for the next hand
     OVER = auto()
 
 

@@ -153,9 +153,8 @@ def keypad_of(hand: Hand, player: int) -> Keypad:
 def after_tap(hand: Hand, player: int, drawn_taps: str, key: str) -> Keypad:
     """A player's keypad after a key of the drawing that `drawn_taps` lead to. Raises RefusalError."""
     drawn, keypad = keypad_after(hand.order, drawn_taps), keypad_of(hand, player)
-    if player not in hand.taps:  # as after a restart, when the drawing may know of steps that the hand does not
-        knows_them = keypad.steps[: len(drawn.steps)] == drawn.steps
-        keypad = drawn.showing(keypad.steps) if knows_them else drawn
+    if player not in hand.taps:  # as after a restart, when only the drawing knows what was selected
+        keypad = drawn.showing(keypad.steps) if hand.has_working(player) else drawn
     try:
         keypad = keypad.tap_as_drawn(drawn, key)
     except ZeroDivisionError:

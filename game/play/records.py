@@ -104,6 +104,6 @@ def why_unranked(match: Match, usual: Rules) -> Unranked | None:
         return Unranked.SETTINGS
     if not match.score:
         return Unranked.NO_SCORE
-    if rules.shared and not rules.collects and len(match.results) < 2:
+    if rules.shared and not rules.collects and match.rivals < 2:
         return Unranked.ALONE
     return None

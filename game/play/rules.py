@@ -54,7 +54,7 @@ class Rules:
     skips: bool = False
     shared: bool = False  # anyone in the channel may answer
     private: bool = False  # others are to play the same hands, so no card or solution may get out
-    discreet: bool = False  # a review of hands that were missed in private, which only its player is shown
+    is_private_review: bool = False  # a review of hands that were missed in private, which only its player is shown
     series: tuple[Puzzle, ...] = ()  # played in order, before any is dealt
     openers: bool = False  # until the first point, deal the hands that someone new is likeliest to solve
     shortening: int = 0  # the percentage of `seconds` that each point takes off the clock, late in a game

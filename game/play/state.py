@@ -1,19 +1,17 @@
 """A match, as plain data."""
 
-from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from game.cards import Card, Ranks, ranks
-from game.expression import Expression, Number
+from game.expression import Expression
 from game.play.rules import Rules
 from game.play.skill import Skill
-from game.reading.cleaning import is_bare_sum
-from game.reading.judge import MAX_LENGTH, answers_in, judge, numbers_in
-from game.reading.verdict import CHATTER, Cause, Kind, Verdict, fault
+from game.reading.judge import answers_in, judge
+from game.reading.verdict import Verdict
 from game.solving.sameness import Shapes
 from game.solving.solver import solve
-from game.working import MAX_KEPT, Steps, numbers_left, standing
+from game.working import MAX_KEPT, Steps, standing
 
 WORKING_PLAYERS = 50  # whose steps are remembered on one hand: the latest to make any
 
@@ -74,7 +72,6 @@ class Hand:
     finds: tuple[Find, ...] = ()
     working: tuple[Working, ...] = ()
     taps: Mapping[int, str] = field(default_factory=dict, compare=False)  # by player, to their keypad. Never stored.
-    is_restored: bool = field(default=False, compare=False)  # after a restart, so tapped steps may be lost. Not stored.
 
     @property
     def ranks(self) -> Ranks:
@@ -98,21 +95,7 @@ class Hand:
 
         It may go on from their working, except in the modal, which holds all of their working.
         """
-        if in_modal:
-            return judge(text, self.ranks, self.target)
-        verdict = judge(text, self.ranks, self.target, earlier=self.steps_of(player))
-        may_have_lost_steps = self.is_restored and player not in self.taps  # a tap brings back its keypad's steps
-        return self._blaming_a_lost_step(verdict, text, player) if may_have_lost_steps else verdict
-
-    def _blaming_a_lost_step(self, verdict: Verdict, text: str, player: int) -> Verdict:
-        """The verdict, with a cause of its own if the text goes on from a number that the player does not have."""
-        if verdict.cause in (Cause.NOT_A_CARD, Cause.OVERUSED) and not verdict.costs_life:
-            return replace(verdict, kind=Kind.WRONG_CARDS, cause=Cause.LOST_STEP)
-        if verdict == CHATTER and len(text) <= MAX_LENGTH and is_bare_sum(text):  # `26-2` is taken for a score
-            missing = Counter[Number](numbers_in(text)) - Counter(numbers_left(self.steps_of(player), self.ranks))
-            if missing.total() == 1:
-                return fault(Cause.LOST_STEP, *missing)
-        return verdict
+        return judge(text, self.ranks, self.target, earlier=() if in_modal else self.steps_of(player))
 
     def read_all(self, text: str, player: int) -> list[Expression]:
         """Every right answer in a player's text, for a hand that takes more than one."""
@@ -167,6 +150,9 @@ class Match:
     asked_at: float = 0  # when the command that started it was sent
     first_warm_up: int = 0  # the number of the first three-card hand that was dealt to fit the skill
     is_beginners: bool = False  # its owner has played few hands, and is told what the cards and the lives mean
+    on_keypad: bool = False  # a lone player's latest move was made there
+    is_waiting: bool = False  # `hand` has timed out, and the next is not dealt until its player asks
+    forgotten: int = 0  # how many who had tried an answer have since been forgotten
 
     @property
     def ranks(self) -> Ranks:
@@ -180,6 +166,11 @@ class Match:
     def results(self) -> list[Tally]:
         """The tallies that are recorded when it ends."""
         return [tally for tally in self.tallies if tally.tried]
+
+    @property
+    def rivals(self) -> int:
+        """How many have tried an answer, counting any who have since been forgotten."""
+        return len(self.results) + self.forgotten
 
     def includes(self, player: int) -> bool:
         """Whether the player started this match or has tried an answer in it."""
@@ -220,10 +211,6 @@ class Match:
             return self
         return replace(self, hand=replace(self.hand, shown_at=moment, unheard=0))
 
-    def restored(self) -> "Match":
-        """The match as it was loaded after a restart, which may have lost steps that were only tapped."""
-        return replace(self, hand=replace(self.hand, is_restored=True))
-
     def interrupted(self, seconds: float = 0) -> "Match":
         """The players may have been unable to see the hand, or to be heard. Those seconds do not count."""
         return replace(self, hand=replace(self.hand, timed=False, unheard=self.hand.unheard + seconds))
@@ -232,6 +219,7 @@ class Match:
         """A shared match with no trace of one player."""
         return replace(
             self,
+            forgotten=self.forgotten + any(tally.player.id == player for tally in self.results),
             owner=NOBODY if self.owner.id == player else self.owner,
             tallies=tuple(tally for tally in self.tallies if tally.player.id != player),
             hand=self.hand.without(player),

@@ -37,7 +37,7 @@ from game.play.keypad import after_tap, with_keypad
 from game.play.records import Result, played, scored
 from game.play.rules import Clock
 from game.play.state import Find, Hand, Match, Player
-from game.play.turns import end, move_on, records, stop
+from game.play.turns import deal_awaited, end, move_on, records, stop
 from game.reading.judge import numbers_in, says_none
 from game.reading.verdict import Cause, Kind, Verdict, fault
 from game.refusal import RefusalError
@@ -45,6 +45,7 @@ from game.solving.sameness import Shapes, likeness
 from game.working import Steps, numbers_left
 
 _LATE_NONE_SECONDS = 10  # "none" names no cards, so only its time can show that it was for the hand before
+_LATE_MOVE_SECONDS = 2  # a hint or a skip this soon after a timeout was meant for the hand before
 _REMARKS = 3  # unasked remarks on one hand, one at most to each player
 _NEIGHBOURS_JUDGED = 3
 _HINTS = 2  # the most that count on one hand
@@ -54,14 +55,46 @@ def step(match: Match, action: Action) -> Outcome:
     """The next match, and what happened. Raises RefusalError for a move that the rules do not allow."""
     if match.over or action.hand not in (None, match.hand.number):
         return _stale(match, action)
-    if action.in_modal:
-        match = _before_modal_move(match, action)
+    outcome = _while_waiting(match, action) if match.is_waiting else _on_open_hand(match, action)
+    if action.on_keypad == match.on_keypad or match.rules.shared or not _is_move(action, outcome):
+        return outcome
+    return replace(outcome, match=replace(outcome.match, on_keypad=action.on_keypad))
+
+
+def _is_move(action: Action, outcome: Outcome) -> bool:
+    """Return whether an action was a player's move, and not talk or something that happened to them."""
+    if action.verb is not Verb.ANSWER:
+        return action.verb not in (Verb.TIMEOUT, Verb.RESUME, Verb.CLOSE)
+    is_talk = outcome.event is None or (isinstance(outcome.event, Rejected) and outcome.event.verdict.cause is None)
+    return outcome.phase is Phase.NEW_HAND or not is_talk
+
+
+def _while_waiting(match: Match, action: Action) -> Outcome:
+    """End the match, or deal its next hand if that is asked for. A key that was meant for the old hand does neither."""
+    endings = {Verb.STOP: Ending.STOPPED, Verb.TIMEOUT: Ending.IDLE, Verb.CLOSE: Ending.CLOSED}
+    if action.verb in endings:
+        return end(match, endings[action.verb])
+    if action.verb is Verb.RESUME:
+        return Outcome(match, phase=Phase.WAITING)
+    if action.to_others or (action.on_keypad and action.verb is not Verb.SHOW):
+        return Outcome(match)
+    if action.verb is not Verb.ANSWER:
+        return deal_awaited(match, None, action.at)
+    verdict = _verdict(match, match.hand, action)
+    if verdict.kind is Kind.CHATTER and not verdict.left:
+        return Outcome(match)
+    return deal_awaited(match, Late(action.player), action.at)
+
+
+def _on_open_hand(match: Match, action: Action) -> Outcome:
+    if action.in_modal or (action.text and action.verb not in (Verb.ANSWER, Verb.TAP)):
+        match = _with_working(match, action)
     match action.verb:
         case Verb.ANSWER:
             return _answer(match, action)
         case Verb.TAP:
             return _tap(match, action)
-        case Verb.HINT | Verb.SKIP if match.hand.is_early(action.at):
+        case Verb.HINT | Verb.SKIP if match.hand.is_early(action.at - _LATE_MOVE_SECONDS * match.timed_out):
             raise RefusalError("stale")
         case Verb.HINT:
             return _hint(match, action.player)
@@ -85,10 +118,12 @@ def step(match: Match, action: Action) -> Outcome:
             return _close(match, action.at)
 
 
-def _before_modal_move(match: Match, action: Action) -> Match:
-    """An answer in the modal begins from the cards. Any other move is made after the steps that the modal holds."""
+def _with_working(match: Match, action: Action) -> Match:
+    """Make the steps that were written before a move's name. A modal holds all of its player's steps."""
     player = action.player.id
     steps = () if action.verb is Verb.ANSWER else _verdict(match, match.hand, action).kept
+    if not action.in_modal:
+        return _remember(match, action.player, steps)
     return match if steps == match.hand.steps_of(player) else match.with_steps(player, steps)
 
 
@@ -166,12 +201,12 @@ def _late(match: Match, action: Action) -> Outcome:
     if player.id in previous.players or verdict.kind not in (Kind.CORRECT, Kind.WRONG_VALUE):
         return Outcome(match, Late(player, quiet))
     # They did take part in that hand, and this is the first that is known of it.
-    ranks_it = match.over and match.score > 0 and len(match.results) == 1 and not match.rules.collects
+    ranks_it = match.over and match.score > 0 and match.rivals == 1 and not match.rules.collects
     match = replace(match, previous=replace(previous, players=(*previous.players, player.id)), untried=0)
     match = match.with_tally(replace(match.tally(player), tried=True))
     result = Result.TIMEOUT if match.timed_out else Result.BEATEN
     answer = verdict.expression if verdict.kind is Kind.CORRECT else None
-    late = Late(player, quiet, ranks_it and len(match.results) == 2 and not match.rules.options)
+    late = Late(player, quiet, ranks_it and match.rivals == 2 and not match.rules.options)
     return Outcome(match, late, played=(played(match.rules, previous, player, result, action.at, answer),))
 
 

@@ -70,8 +70,15 @@ def move_on(
         return end(match, Ending.FINISHED, event, finished)
     if untried == IDLE_HANDS:
         return end(match, Ending.IDLE, event, finished)
+    if timed_out and match.on_keypad:
+        return Outcome(replace(match, is_waiting=True), event, Phase.WAITING, finished)
     match = _dealt(replace(match, untried=untried), now)
     return Outcome(match, event, Phase.NEW_HAND, finished)
+
+
+def deal_awaited(match: Match, event: Event | None, now: float) -> Outcome:
+    """Deal the hand that a match has been waiting to be asked for."""
+    return Outcome(_dealt(replace(match, is_waiting=False, timed_out=False), now), event, Phase.NEW_HAND)
 
 
 def stop(match: Match, how: Ending, now: float, event: Event | None = None) -> Outcome:

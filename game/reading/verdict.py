@@ -24,7 +24,6 @@ class Cause(StrEnum):
     SOLVABLE = "solvable"  # "none", for a hand that has a solution
     NOT_A_CARD = "not_a_card"
     OVERUSED = "overused"
-    LOST_STEP = "lost_step"  # a number that may have been made by a step which a crash lost. Only a `Hand` knows this.
     UNUSED = "unused"
     NOT_JOINED = "not_joined"
     ROUNDED = "rounded"
@@ -39,7 +38,7 @@ class Cause(StrEnum):
     def kind(self) -> Kind:
         if self in (Cause.MISSES, Cause.FALSE_STEP, Cause.ZERO_DIVISION, Cause.NEEDS_BRACKETS, Cause.SOLVABLE):
             return Kind.WRONG_VALUE
-        if self in (Cause.NOT_A_CARD, Cause.OVERUSED, Cause.LOST_STEP, Cause.UNUSED, Cause.NOT_JOINED):
+        if self in (Cause.NOT_A_CARD, Cause.OVERUSED, Cause.UNUSED, Cause.NOT_JOINED):
             return Kind.WRONG_CARDS
         return Kind.UNREADABLE
 

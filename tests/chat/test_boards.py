@@ -86,7 +86,7 @@ async def test_stats_are_the_same_after_a_failure_in_private_as_before_it(club):
 
 
 async def test_a_day_when_the_bot_was_off_breaks_no_streak_and_one_when_it_ran_does(club, monkeypatch):
-    monkeypatch.setattr("bot.cogs.daily._CHECK_SECONDS", DAY)
+    monkeypatch.setattr("bot.cogs.daily.posts._CHECK_SECONDS", DAY)
     await club.restart()
     await play_in_private(club, club.ann, Mode.DAILY, 1)
     await club.env.bot.engine.close()

@@ -3,7 +3,7 @@ from datetime import timedelta
 
 import pytest
 
-from bot.cogs import daily
+from bot.cogs.daily import posts as daily
 from bot.words import written_in
 from game import judge
 from game.cards import label
@@ -81,7 +81,9 @@ async def test_streaks_and_the_board(club):
     for ending in ("**.", "2 days in a row!"):
         await solve_daily(club, club.ann, 30)
         await solve_daily(club, club.bob, 10)
-        assert club.last.content.endswith(ending)
+        await club.wait(1)
+        *_, solvers = (post.content for post in club.posts() if "solved the daily" in post.content)
+        assert [line.endswith(ending) for line in solvers.splitlines()] == [True, True]
         await club.wait(DAY)
     assert "🥇 **2** · Bob\n🥈 **2 · Ann** (you)\n-# A tie goes to fewer hints" in await club.say(
         club.ann, "!top daily"
@@ -274,3 +276,14 @@ async def test_all_that_is_said_of_a_daily_is_in_its_language(club):
     for text in told:
         assert written_in(text) == "zh-CN"
         assert re.findall(r"[a-z]{3,}", text.replace("Ann", "")) == []
+
+
+async def test_solvers_within_an_hour_share_a_post_until_it_is_full(club):
+    for number in range(30):
+        await solve_daily(club, club.join(f"{number:_>30}"))
+    await club.wait(5)
+    lines = [post.content.count("solved the daily") for post in club.posts() if "solved the daily" in post.content]
+    assert (len(lines), sum(lines)) == (2, 30)
+    await club.wait(3600)
+    await solve_daily(club, club.ann)
+    assert club.last.content.count("solved the daily") == 1

@@ -254,17 +254,22 @@ async def test_a_rematch_deals_no_hand_of_the_duel_before_it(club):
     assert dealt[1] & dealt[2] == set()
 
 
-async def test_a_chinese_duel_on_an_english_server_is_chinese_throughout(club):
+async def test_a_duel_is_in_its_own_language_in_public_and_in_each_players_in_private(club):
     await club.say(club.ann, f"！对战 {club.bob.mention}")
     post = club.last
-    told = [private(await member.click(post, label=label)) for member in (club.cy, club.ann) for label in labels(post)]
-    told.append(await club.say(club.bob, f"!duel {club.ann.mention}"))
-    told.append(await club.say(club.ann, "!duel report"))
-    told.append(await club.say(club.ann, "!duel close"))
-    told.append((await club.bob.click(club.last, label="再战一场")).response.content)
-    for text in told:
-        assert re.search("[一-鿿]", text)
-        assert set(re.findall("[A-Za-z]{3,}", text)) <= {"Ann", "Bob"}
+    own, friends = [await club.keypad(member, post) for member in (club.ann, club.bob)]
+    assert ("算出 24" in own.content, "Make 24" in friends.content) == (True, True)
+    await club.bob.submit_modal(await press_in(club.bob, post, "管理", "More time"), {"text": "1h"})
+    await club.say(club.bob, "!duel close")
+    assert "Resign" in labels(club.last)
+    await club.bob.click(club.last, label="Resign")
+    first, extended, _question, result = club.posts()
+    for each in (first, extended, result):
+        assert set(re.findall("[A-Za-z]{3,}", each.content)) <= {"Ann", "Bob"}
+
+
+async def press_in(member, post, panel, button):
+    return await member.click((await member.click(post, label=panel)).response.message, label=button)
 
 
 async def test_a_forgotten_opponent_is_in_no_list_and_gets_no_rematch(club):

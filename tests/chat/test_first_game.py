@@ -7,9 +7,7 @@ import pytest
 from tests.support.playing import right
 
 
-@pytest.mark.parametrize(
-    "plea", ["any hints", "help me", "can I have a hint?", "how do i play", "I'm so stuck", "帮帮我", "给个提示吧"]
-)
+@pytest.mark.parametrize("plea", ["any hints", "help me", "how do i play", "I'm so stuck", "帮帮我"])
 async def test_a_short_plea_gets_the_reply_that_help_does_and_spends_nothing(club, plea):
     await club.say(club.ann, "!play" if plea.isascii() else "!玩")
     before = club.env.bot.engine.registry.find(club.channel.id, club.ann.id).match

@@ -28,7 +28,7 @@ async def test_an_answer_to_the_hand_before_is_always_free(club):
     late = right(club.hand())
     await club.wait(62)
     await club.wait(50)
-    assert reactions(club, await club.ann.send(club.channel, late)) == ["⌛"]
+    assert "already over" in await club.say(club.ann, late)
     assert "2 lives · Score **1**" in await club.win(club.ann)
 
 

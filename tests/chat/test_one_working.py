@@ -80,7 +80,7 @@ async def test_a_hunts_keypads_show_every_find_and_keep_their_steps(club):
 
 async def test_every_post_of_a_race_offers_the_keypad_back(club):
     await club.say(club.ann, "!race")
-    await club.say(club.cy, "(" + right(club.hand()))
+    await club.say(club.cy, "!score")
     assert len(club.posts()) == 2
     assert {labels(post)[0] for post in club.posts()} == {"Keypad"}
 
@@ -122,12 +122,12 @@ async def test_a_released_undo_key_on_a_finished_sum_takes_back_one_step(club):
     assert numbers_on(shown) == ["33", "3"]
 
 
-async def test_a_button_on_a_chinese_post_answers_in_chinese(club):
+async def test_a_button_on_a_chinese_post_answers_in_its_pressers_language(club):
     await club.say(club.ann, "!帮助")
     post = club.last
-    assert "练习" in private(await club.bob.click(post, label="更多"))
-    assert "条命" in (await club.bob.click(post, label="开始")).response.content
-    assert "别人" in private(await club.cy.click(club.last, label="提示"))
+    assert "Learn" in private(await club.bob.click(post, label="更多"))
+    assert "3 lives" in (await club.bob.click(post, label="开始")).response.content
+    assert "别人" in private(await club.ann.click(club.last, label="Hint"))
 
 
 async def test_each_form_has_an_id_of_its_own(club):
@@ -281,11 +281,12 @@ async def test_the_rest_of_a_private_hand_typed_in_the_channel_is_pointed_out_in
     assert told in await club.say(club.ann, await tap_all_but_the_last_step(club, keypad, attempt.match.hand))
 
 
-@pytest.mark.parametrize("rest", ["35-9=26", "35-9-2", "35-9=26, 26-2=24"])
-async def test_a_tapped_step_that_a_crash_lost_is_said_to_be_lost(club, rest):
-    await club.tap(club.ann, await practising(club, "2 5 7 9"), 1, "*", 2)
-    await club.restart()  # which does not close the host
-    assert "I lost it when I restarted" in await club.say(club.ann, rest)
+async def test_a_tapped_step_and_a_tapped_undo_outlive_a_crash(club):
+    await club.tap(club.ann, await practising(club, "2 5 7 9"), 1, "*", 2, "+", 0, "u")
+    (saved,) = await club.store.matches.load(terminal=False)
+    assert list(map(str, saved.match.hand.standing_steps(club.ann.id))) == ["5*7"]
+    await club.restart()
+    assert "Correct!" in await club.say(club.ann, "35-9-2")
 
 
 async def test_a_tapped_step_outlives_a_clean_stop_and_only_a_restart_is_blamed(club):

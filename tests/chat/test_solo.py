@@ -30,6 +30,8 @@ async def test_a_whole_game(club):
     assert await club.wait(59) == ""
     assert re.search(r"Time's up.*1 life · Score \*\*1", await club.wait(3), re.DOTALL)
 
+    assert "That hand is over" in await club.say(ann, "!skip")  # it came too soon to be for the new hand
+    await club.wait(2)
     end = await club.say(ann, "!skip")
     assert "# Score 1" in end
     assert "New best!\n**#1** this week" in end

@@ -17,10 +17,9 @@ def fixed_hand(monkeypatch):
     monkeypatch.setattr(turns, "deal_opener", lambda deck, seen, rng: deal(deck, seen, rng) if seen else first)
 
 
-async def test_steps_get_a_reaction_outlive_a_restart_and_score(club, fixed_hand):
+async def test_steps_get_a_reply_outlive_a_restart_and_score(club, fixed_hand):
     await club.say(club.ann, "!play")
-    assert reactions(club, await club.ann.send(club.channel, "13-12=1")) == ["👍"]
-    assert len(club.posts()) == 1
+    assert "Left to use: 1, 3, 8" in await club.say(club.ann, "13-12=1")
     assert "There is no 2 to use. That cost nothing" in await club.say(club.ann, "2+2")
     await club.restart()
     assert "Left to use: 1, 24" in await club.say(club.ann, "3*8=24")

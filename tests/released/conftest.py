@@ -52,7 +52,7 @@ async def store(release, config):
 async def simcord_bot(config, exact_seconds, monkeypatch):
     """A bot on an empty database, to make the server with."""
     monkeypatch.setattr("bot.core.cooldown.BURST", 100)
-    monkeypatch.setattr("bot.cogs.daily._CHECK_SECONDS", 24 * 3600)
+    monkeypatch.setattr("bot.cogs.daily.posts._CHECK_SECONDS", 24 * 3600)
     folder = config.database.parent
     async with open_store(replace(config, database=folder / "empty.db", toplist=folder / "empty.txt")) as empty:
         yield new_client(empty)

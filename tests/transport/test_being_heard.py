@@ -293,6 +293,9 @@ async def test_a_refused_history_read_neither_ends_the_game_nor_stops_its_timeou
         fake.unreadable.add(HERE)
         game = await begin(fake, way)
         await asyncio.sleep(140 if way == "typed" else 70)  # a refusal that comes as a surprise earns one fresh clock
+        if way == "keypad":
+            await game.tap("next")
+            await asyncio.sleep(1)
         await (await game.prepare())()
         await asyncio.sleep(1)
         assert await results(bot) == ["timeout", "solved"]

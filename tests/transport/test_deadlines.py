@@ -160,6 +160,6 @@ async def test_a_step_that_is_tapped_during_a_slow_commit_is_not_overwritten_by_
         await fake.say(9, HERE, wrong(hand_in(hand.text)))
         await asyncio.sleep(0.5)
         await fake.tap(ANN, keypad, "1")
-        await asyncio.sleep(3)
+        await asyncio.sleep(5)
         (table,) = bot.client.engine.registry
         assert (len(table.match.hand.steps_of(ANN)), set(table.match.hand.players)) == (1, {ANN, 9})

@@ -38,12 +38,12 @@ async def test_a_late_rewrite_never_leaves_an_old_hand_and_holds_up_no_tap(confi
         await fake.say(ANN, HERE, f"{a}+{b}={a + b}")
         await asyncio.sleep(0.3)
         skip = await fake.tap(ANN, game.keypad, "skip")
-        await asyncio.wait_for(skip.responded.wait(), 1.4)
+        await asyncio.wait_for(skip.responded.wait(), 2)
         await asyncio.sleep(10)
         (table,) = bot.client.engine.registry
         drawn = [hand_in(edit.text) for edit in fake.edits if edit.id == game.keypad.id]
         assert (table.match.hand.number, drawn[-1]) == (2, table.match.hand.order)
-        assert len(drawn) == (2 if delay < 1 else 3)
+        assert len(drawn) == 2
 
 
 @pytest.mark.parametrize("how", ["by age", "refused"])

@@ -16,6 +16,7 @@ from game.play.records import Played, Result
 from game.play.state import Player
 from game.solving.techniques import Technique
 from tests.support.commands import COMMANDS, options_of
+from tests.support.loopback.fake_channels import User
 from tests.support.loopback.games import ANN, ELSEWHERE, SERVERS, begin, results
 from tests.support.loopback.virtual import HERE, in_virtual_time
 from tests.support.loopback.whole import reply_to, running
@@ -64,6 +65,7 @@ async def test_every_command_and_option_has_the_one_limit(config, text):
     async with running(config) as (fake, _):
         for name, command in COMMANDS.items():
             assert TOO_LONG in await fake.ask(next(people), HERE, f"!{name} {text}"), name
+            needed = {"opponent": User(7)} if name == "duel" else {}
             for option in (
                 each.name for each in options_of(command) if each.type is OptionType.string and not each.choices
             ):

@@ -22,13 +22,12 @@ def may_close(ctx: Context, challenge: Challenge) -> bool:
 
 
 async def find(ctx: Context, key: str) -> Challenge:
-    """Return a button's challenge, and answer the caller in its language from here on."""
+    """Return a button's challenge. Raises RefusalError."""
     stored = ctx.bot.store.challenges
     # Up to format 4, the post of a later deadline had an id of its own: the challenge's, "+" and a suffix.
     challenge = await stored.get(key) or await stored.get(key.partition("+")[0])
     if challenge is None:
         raise RefusalError("used_button")
-    ctx.set_language(challenge.place.language)
     return challenge
 
 

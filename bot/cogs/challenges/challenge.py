@@ -8,7 +8,7 @@ from typing import Literal
 import discord
 
 from bot.challenges.terms import Challenge, Deadline, Plan
-from bot.cogs.challenges import offers
+from bot.cogs.challenges import challenge_text, offers
 from bot.cogs.challenges.access import find
 from bot.cogs.challenges.closing import close_meant
 from bot.cogs.challenges.manage import offer_panel
@@ -17,11 +17,14 @@ from bot.cogs.play import Length
 from bot.cogs.solve import Target
 from bot.core.cog import Cog, hybrid_command, on_press
 from bot.core.context import Context
-from bot.display import challenges
+from bot.engine.active_game import GameUpdate
 from bot.storage.database import StorageError
+from bot.text import relative
 from bot.transport.post import Modal, OutgoingMessage
 from bot.views.buttons import OWN_RESULT, PLAY_CHALLENGE, PRIMARY, ButtonSpec
+from bot.words import Translator
 from bot.words.challenges import read_challenge, read_mentions
+from game.play.events import Ending
 from game.play.options import apply_options, read_hand
 from game.play.rules import HANDS, USUAL_HANDS, Mode, Puzzle, Rules
 from game.refusal import RefusalError
@@ -37,7 +40,17 @@ CHOSEN = ButtonSpec("chosen", CHOOSE.arguments)
 
 class Challenges(Cog):
     async def cog_load(self) -> None:
+        self.bot.presenter.private_results[Mode.CHALLENGE] = self.result_of
         await self.bot.challenge_service.load(partial(post_results, self.bot))
+
+    async def result_of(self, tr: Translator, update: GameUpdate) -> OutgoingMessage:
+        """Write what ends an attempt on its keypad: its marks or, if a close cut it off, a button for them."""
+        key, player = update.game.place.challenge or "", update.match.owner.id
+        challenge = await self.bot.store.challenges.get(key)
+        if update.outcome.ending is Ending.STOPPED or challenge is None:
+            return OutgoingMessage("", [OWN_RESULT.button(tr, key)])
+        report = await self.bot.attempts.report(challenge, marks_of=player)
+        return OutgoingMessage(challenge_text.own_result(tr, report, player))
 
     @hybrid_command(extras={"read": read_challenge})
     async def challenge(
@@ -120,7 +133,7 @@ class Challenges(Cog):
         challenge = await find(ctx, key)
         deadline = await _own_deadline(ctx, challenge)
         if deadline and not await ctx.bot.attempts.has_finished(challenge, ctx.player.id):
-            text = ctx.tr("challenge.still_open", when=challenges.relative(deadline.ends))
+            text = ctx.tr("challenge.still_open", when=relative(deadline.ends))
             await ctx.send(text, [PLAY_CHALLENGE.button(ctx.tr, challenge.id)], ephemeral=True)
         else:
             await _show_result(ctx, challenge, is_time_over=deadline is None)
@@ -168,7 +181,7 @@ async def _show_result(ctx: Context, challenge: Challenge, *, is_time_over: bool
     report = await ctx.bot.attempts.report(challenge, marks_of=player)
     if player not in report.rows:  # they have been forgotten
         raise RefusalError("had_attempt")
-    post = OutgoingMessage(challenges.own_result(ctx.tr, report, player))
+    post = OutgoingMessage(challenge_text.own_result(ctx.tr, report, player))
     if challenge.is_homework and is_time_over:
         solutions = await ctx.bot.secrets.solutions(challenge, player)
         finished = {number: solutions[number] for number in solutions if report.rows[player].has_done(number)}

@@ -1,12 +1,12 @@
 """Closing a challenge before its time, and the ways out of a duel: declining it, calling it off and resigning."""
 
 from bot.challenges.terms import Challenge, Closing
+from bot.cogs.challenges import challenge_text, report_text
 from bot.cogs.challenges.access import find, may_close
 from bot.cogs.challenges.offers import DECLINE
 from bot.cogs.challenges.results import lines_that_fit
 from bot.core.cog import Cog, on_press
 from bot.core.context import Context
-from bot.display import challenges, reports
 from bot.transport.post import MAX_BUTTONS, Button, OutgoingMessage
 from bot.views.buttons import CANCEL, DANGER, ButtonSpec
 from game.play.state import Player
@@ -59,7 +59,7 @@ async def close_meant(ctx: Context, *, only_duels: bool = False) -> None:
         await _ask_which(ctx, choices)
     elif not _is_open_in(first, ctx.channel.id):
         channel = f"<#{first.open_deadlines[0].channel}>"
-        question = tr("challenge.close_elsewhere", heading=challenges.heading(tr, first), channel=channel)
+        question = tr("challenge.close_elsewhere", heading=challenge_text.heading(tr, first), channel=channel)
         await ctx.send(question, [CLOSE.button(tr, first.id)], ephemeral=True)
     elif _part_way(ctx, first):
         await ask_close(ctx, first.id)
@@ -81,7 +81,9 @@ async def _ask_which(ctx: Context, choices: list[Challenge]) -> None:
     """Reply with a numbered list, as much of it as fits, and a button to close each."""
     tr, numbered = ctx.tr, list(enumerate(choices[:MAX_BUTTONS], 1))
     question = tr("report.which_close")
-    shown = lines_that_fit((reports.choice(tr, number, each, ctx.channel.id) for number, each in numbered), question)
+    shown = lines_that_fit(
+        (report_text.choice(tr, number, each, ctx.channel.id) for number, each in numbered), question
+    )
     buttons = [CLOSE.button(tr, each.id, label=str(number)) for number, each in numbered[: len(shown)]]
     await ctx.send("\n".join([question, *shown]), buttons, ephemeral=True)
 
@@ -135,7 +137,7 @@ async def ask_close(ctx: Context, key: str) -> None:
         if await _may_decline(ctx, challenge):
             buttons.append(DECLINE.button(tr, key))
     else:
-        question = reports.close_question(tr, challenge, _part_way(ctx, challenge), is_public=ctx.is_typed)
+        question = report_text.close_question(tr, challenge, _part_way(ctx, challenge), is_public=ctx.is_typed)
         buttons = [CLOSE_NOW.button(tr, key)]
     buttons.append(CANCEL.button(tr, ctx.player.id))
     await ctx.send(question, buttons, ephemeral=True)
@@ -155,5 +157,5 @@ async def _end(ctx: Context, challenge: Challenge, closing: Closing) -> None:
     closing = closing if ctx.at < challenge.ends else Closing.BY_ITSELF
     await ctx.bot.challenge_service.close(challenge.id, challenge.deadlines, closing)
     if ctx.interaction:
-        heading = challenges.heading(ctx.tr, challenge)
+        heading = challenge_text.heading(ctx.tr, challenge)
         await ctx.responder.replace(OutgoingMessage(ctx.tr("challenge.closed", heading=heading)))

@@ -7,13 +7,13 @@ import discord
 
 from bot.challenges.report import Report
 from bot.challenges.terms import Challenge, Deadline
-from bot.cogs.challenges import closing, offers
+from bot.cogs.challenges import challenge_text, closing, duel_text, offers, report_text
 from bot.cogs.challenges.access import find, find_managed, find_run, may_close, may_manage, runs
 from bot.cogs.challenges.results import hands_file, lines_that_fit
 from bot.core.cog import Cog, on_press
 from bot.core.context import Context
-from bot.display import challenges, duels, reports
 from bot.engine.active_game import UnreachableError
+from bot.text import relative
 from bot.transport.permissions import own_permissions
 from bot.transport.post import Attachment, Button, Modal, OutgoingMessage, Select
 from bot.views.buttons import CANCEL, PLAY_CHALLENGE, PRIMARY, ButtonSpec
@@ -79,20 +79,19 @@ class ManageChallenge(Cog):
         challenge, seconds = await _find_extendable(ctx, key), 60 * read_minutes(duration)
         if challenge.ends + seconds > ctx.at + 60 * MOST_MINUTES:
             raise RefusalError("too_long")
-        tr, now = ctx.tr, ctx.bot.engine.now()
+        tr, now = ctx.bot.presenter.translator_at(challenge.place), ctx.bot.engine.now()
         challenge = await ctx.bot.challenges.extend(challenge.id, seconds, now)
-        heading, unposted = challenges.heading(tr, challenge), []
+        heading, unposted = challenge_text.heading(tr, challenge), []
         for deadline in (each for each in challenge.open_deadlines if now < each.ends):
             offers.refresh_offer(ctx.bot.outbox, tr, challenge, deadline)
             lines = (
                 tr("challenge.extended", heading=heading),
-                challenges.status(tr, challenge, deadline, deadline.channel),
+                challenge_text.status(tr, challenge, deadline, deadline.channel),
             )
             post = OutgoingMessage("\n".join(lines), [PLAY_CHALLENGE.button(tr, challenge.id)])
             unposted += await _post_deadline(ctx, challenge, deadline, post)
-        await ctx.send(
-            OutgoingMessage("\n".join([tr("challenge.extended_done", heading=heading), *unposted[:1]])), ephemeral=True
-        )
+        done = ctx.tr("challenge.extended_done", heading=challenge_text.heading(ctx.tr, challenge))
+        await ctx.send("\n".join([done, *unposted[:1]]), ephemeral=True)
 
     @on_press(SET_AGAIN)
     async def ask_set_again(self, ctx: Context, key: str) -> None:
@@ -114,15 +113,16 @@ class ManageChallenge(Cog):
         ends, first = ctx.at + 60 * read_minutes(duration or offers.USUAL_DURATION), challenge.deadlines[0]
         if not first.closed and ends < first.ends:
             if duration:
-                raise RefusalError("too_soon", when=challenges.relative(first.ends))
+                raise RefusalError("too_soon", when=relative(first.ends))
             ends = first.ends
         deadline = Deadline(channel_id, ends, *offers.audience(ctx, map(int, users.split()), map(int, roles.split())))
         challenge = await ctx.bot.challenges.add_deadline(challenge.id, deadline, ctx.player.id)
         tr, deadline = ctx.tr, challenge.deadlines[-1]
         ctx.bot.challenge_service.watch(challenge.id)
-        unposted = await _post_deadline(ctx, challenge, deadline, offers.offer_post(tr, challenge, deadline))
-        done = tr("challenge.set_again", heading=challenges.heading(tr, challenge))
-        lines = [done, challenges.status(tr, challenge, deadline, ctx.channel.id), *unposted]
+        offer = offers.offer_post(ctx.bot.presenter.translator_at(challenge.place), challenge, deadline)
+        unposted = await _post_deadline(ctx, challenge, deadline, offer)
+        done = tr("challenge.set_again", heading=challenge_text.heading(tr, challenge))
+        lines = [done, challenge_text.status(tr, challenge, deadline, ctx.channel.id), *unposted]
         await ctx.send("\n".join(lines), ephemeral=True)
 
 
@@ -138,7 +138,7 @@ async def offer_panel(ctx: Context, *, only_duels: bool = False) -> None:
     if ctx.interaction:
         await open_panel(ctx, latest.id)
     else:
-        tr = ctx.bot.presenter.translator_at(latest.place)
+        tr = ctx.tr
         await ctx.send(
             OutgoingMessage(tr("report.offer"), [offers.MANAGE.button(tr, latest.id, label=tr("button.report"))])
         )
@@ -164,7 +164,7 @@ async def _duel_panel(ctx: Context, duel: Challenge) -> None:
             buttons.append(MORE_TIME.button(tr, duel.id))
         buttons.append(await closing.way_out(ctx, duel))
     report = await ctx.bot.attempts.report(duel, marks_of=ctx.player.id)
-    await ctx.send(duels.progress(tr, report), buttons, ephemeral=True)
+    await ctx.send(duel_text.progress(tr, report), buttons, ephemeral=True)
 
 
 async def _panel(ctx: Context, challenge: Challenge) -> None:
@@ -173,15 +173,15 @@ async def _panel(ctx: Context, challenge: Challenge) -> None:
     shows_cards = not await secrets.could_help(challenge, ctx.player.id)
     offers_cards = not (shows_cards or challenge.is_duel)  # an open duel's are for its two players alone
     report = await ctx.bot.attempts.report(challenge)
-    notes = challenges.legend(tr, (grade for _, grade in report.counts))
+    notes = challenge_text.legend(tr, (grade for _, grade in report.counts))
     if offers_cards:
         notes.append(tr("report.hidden"))
     files = [await _marks_file(ctx, report, shows_cards=shows_cards)] if report.entries else []
     shows_solutions = shows_cards and (challenge.closed or challenge.is_homework)
     if shows_solutions and (solutions := await secrets.solutions(challenge, ctx.player.id)):
         files.append(hands_file(tr, report, solutions, with_shares=True))
-    head = reports.overview(tr, report, ctx.channel.id, shows_cards=shows_cards)
-    rows = lines_that_fit(reports.grid_rows(tr, report), "\n".join([head, *notes]))
+    head = report_text.overview(tr, report, ctx.channel.id, shows_cards=shows_cards)
+    rows = lines_that_fit(report_text.grid_rows(tr, report), "\n".join([head, *notes]))
     if left_out := len(report.entries) - len(rows):
         rows.append(tr("report.others", count=left_out))
     buttons = _panel_buttons(tr, challenge, offers_cards=offers_cards)
@@ -189,7 +189,7 @@ async def _panel(ctx: Context, challenge: Challenge) -> None:
 
 
 async def _marks_file(ctx: Context, report: Report, *, shows_cards: bool) -> Attachment:
-    write = partial(reports.spreadsheet, report, shows_cards=shows_cards)
+    write = partial(report_text.spreadsheet, report, shows_cards=shows_cards)
     is_quick = len(report.entries) * len(report.challenge.series) <= _QUICK_MARKS
     name = re.sub(r"\W+", "-", report.challenge.title).strip("-") or "report"
     return Attachment(f"{name}.csv", write() if is_quick else await ctx.work(write))
@@ -207,7 +207,9 @@ def _panel_buttons(tr: Translator, challenge: Challenge, *, offers_cards: bool) 
 
 
 async def _podium(ctx: Context, challenge: Challenge) -> str:
-    text = reports.podium(ctx.tr, await ctx.bot.attempts.report(challenge))
+    text = report_text.podium(
+        ctx.bot.presenter.translator_at(challenge.place), await ctx.bot.attempts.report(challenge)
+    )
     if text is None:
         raise RefusalError("no_podium")
     return text

@@ -7,9 +7,9 @@ from functools import partial
 from bot.challenges.kinds import kind_for
 from bot.challenges.open_challenges import DuelOpenError
 from bot.challenges.terms import Challenge, Deadline, Plan
+from bot.cogs.challenges import challenge_text
 from bot.cogs.play import ODD_DECK_COST
 from bot.core.context import Context
-from bot.display import challenges
 from bot.text import one_line
 from bot.transport.outbox import Outbox
 from bot.transport.post import Button, OutgoingMessage
@@ -38,7 +38,7 @@ def result_buttons(tr: Translator, key: str) -> list[Button]:
 
 def offer_post(tr: Translator, challenge: Challenge, deadline: Deadline) -> OutgoingMessage:
     """Write the post that offers a challenge until one deadline. It notifies the people named, and never a role."""
-    key, text = challenge.id, challenges.offer(tr, challenge, deadline)
+    key, text = challenge.id, challenge_text.offer(tr, challenge, deadline)
     if deadline.closed:
         return OutgoingMessage(text, result_buttons(tr, key))
     decline = [DECLINE.button(tr, key)] if challenge.is_duel else []
@@ -90,7 +90,6 @@ async def deal_and_offer(ctx: Context, plan: Plan, avoiding: Collection[Ranks] =
         ctx.bot.challenges.check_room(plan.kind, ctx.scope_id, ctx.player.id, plan.invited)
         await offer(ctx, ctx.id, await _deal(ctx, plan, avoiding), chosen=False)
     except DuelOpenError as error:
-        ctx.set_language(error.duel.place.language)
         button = PLAY_CHALLENGE.button(ctx.tr, error.duel.id)
         await ctx.send(ctx.tr.refusal(error), [button], ephemeral=True)
     finally:
@@ -111,7 +110,6 @@ def find_plan(ctx: Context, command_id: int) -> Plan:
     plan = ctx.bot.challenges.plans.get(command_id)
     if plan is None:
         raise RefusalError("used_button")
-    ctx.set_language(plan.place.language)
     return plan
 
 
@@ -136,6 +134,7 @@ async def offer(ctx: Context, command_id: int, series: tuple[Puzzle, ...], *, ch
     )
 
     async def post() -> int:
-        return (await ctx.send(offer_post(ctx.tr, challenge, deadline))).message_id
+        tr = ctx.bot.presenter.translator_at(plan.place)
+        return (await ctx.send(offer_post(tr, challenge, deadline))).message_id
 
     await ctx.bot.challenge_service.create(challenge, post)

@@ -5,9 +5,8 @@ from dataclasses import replace
 
 from bot.challenges.report import Report, Solutions, wins_of_pair
 from bot.challenges.terms import Challenge, Closing, Deadline
-from bot.cogs.challenges import offers
+from bot.cogs.challenges import challenge_text, duel_text, offers
 from bot.core.bot import GameBot
-from bot.display import challenges, duels
 from bot.transport.permissions import own_permissions
 from bot.transport.post import MAX_TEXT, Attachment, OutgoingMessage, length
 from bot.words import Translator
@@ -41,15 +40,17 @@ async def _closing_post(
     key = challenge.id
     if challenge.closing is Closing.DECLINED:
         starter = (challenge.starter.id,) if challenge.starter != NOBODY else ()
-        return OutgoingMessage(duels.declined(tr, challenge), mentions=starter, notifies=True)
+        return OutgoingMessage(duel_text.declined(tr, challenge), mentions=starter, notifies=True)
     report = await bot.attempts.report(challenge)
     if challenge.is_duel:
-        text = duels.result(tr, report, await wins_of_pair(bot.store, challenge))
+        text = duel_text.result(tr, report, await wins_of_pair(bot.store, challenge))
         players = tuple(player.id for player in challenge.duellists)
         buttons = [offers.REMATCH.button(tr, key)] if len(players) == 2 else []
         post = OutgoingMessage(text, buttons, mentions=players, notifies=True)
     else:
-        post = OutgoingMessage(challenges.results(tr, report, closed), offers.result_buttons(tr, key), notifies=True)
+        post = OutgoingMessage(
+            challenge_text.results(tr, report, closed), offers.result_buttons(tr, key), notifies=True
+        )
     if challenge.is_homework:
         return replace(post, text=f"{post.text}\n{tr('homework.see_result')}")
     solutions = await bot.secrets.solutions(challenge, key) if challenge.closed else {}
@@ -63,7 +64,7 @@ def with_solutions(
     tr: Translator, post: OutgoingMessage, report: Report, solutions: Solutions, *, can_attach: bool
 ) -> OutgoingMessage:
     """Add solutions to a post: as many as fit in its text and, if that is not all, a file."""
-    hands = challenges.solution_lines(tr, report, solutions)
+    hands = challenge_text.solution_lines(tr, report, solutions)
     shown = lines_that_fit(hands, post.text)
     lines, files = [post.text], []
     if hands:
@@ -75,7 +76,7 @@ def with_solutions(
 
 
 def hands_file(tr: Translator, report: Report, solutions: Solutions, *, with_shares: bool) -> Attachment:
-    return Attachment("hands.txt", challenges.solution_table(tr, report, solutions, with_shares=with_shares))
+    return Attachment("hands.txt", challenge_text.solution_table(tr, report, solutions, with_shares=with_shares))
 
 
 def lines_that_fit(lines: Iterable[str], beside: str) -> list[str]:

@@ -1,5 +1,7 @@
 """What every way of making a move shares."""
 
+from dataclasses import replace
+
 from bot.core.context import Context
 from bot.display import hands
 from bot.display.solutions import equation
@@ -7,6 +9,7 @@ from bot.engine.active_game import ActiveGame
 from bot.transport.post import Button, Modal
 from bot.views.buttons import MINE, OPEN_KEYPAD, PLAY_CHALLENGE, SHOW_DAILY, ButtonSpec
 from bot.views.channel_state import FailedAnswer
+from bot.views.keypad_text import question
 from bot.words import Translator
 from bot.words.moves import Plea, closing_move, plea_in
 from game.play.events import Action, Outcome, Phase, Rejected, Verb
@@ -18,22 +21,24 @@ from game.working import Steps
 
 
 async def play(ctx: Context, game: ActiveGame, action: Action) -> Outcome:
-    outcome = await ctx.bot.engine.act(game, action, ctx.announce)
+    """Make the author's move, and show what comes of it."""
+    on_keypad = ctx.is_on_keypad or (action.verb is Verb.SHOW and not ctx.is_typed)
+    outcome = await ctx.bot.engine.act(game, replace(action, on_keypad=True) if on_keypad else action, ctx.announce)
     if outcome.phase is Phase.OVER and game.place.challenge:
         await ctx.bot.challenge_service.close_if_done(game.place.challenge)
     return outcome
 
 
 async def act(ctx: Context, game: ActiveGame, verb: Verb, hand: int | None = None, working: str = "") -> None:
-    """Hint, undo, skip or stop. `working` is what stood before the move's name in the modal."""
+    """Hint, undo, skip, stop or show the hand. `working` is what was typed before the move's name."""
     rules = game.match.rules
     _require_allowed(ctx, game, verb)
     # A move that costs its player nothing, and the channel a post, counts as a command.
     costless = verb in (Verb.HINT, Verb.UNDO) or (verb is Verb.SKIP and rules.lives is None)
-    if costless and not (rules.private or rules.shared or ctx.is_on_keypad):
+    if (costless and not (rules.private or rules.shared or ctx.is_on_keypad)) or (verb is Verb.SHOW and ctx.is_typed):
         ctx.charge_cooldown()
     hand = None if verb is Verb.STOP else hand
-    await play(ctx, game, Action(verb, ctx.player, ctx.at, hand, working, in_modal=bool(working)))
+    await play(ctx, game, Action(verb, ctx.player, ctx.at, hand, working, in_modal=bool(working) and not ctx.is_typed))
 
 
 def _require_allowed(ctx: Context, game: ActiveGame, verb: Verb) -> None:
@@ -46,26 +51,19 @@ def _require_allowed(ctx: Context, game: ActiveGame, verb: Verb) -> None:
 def question_before(ctx: Context, game: ActiveGame, verb: Verb) -> str:
     """What a button asks before a move that ends something for good. Empty for any other. Raises RefusalError."""
     _require_allowed(ctx, game, verb)
-    match, tr = game.match, ctx.translator_for(game)
-    if verb is Verb.STOP and any(tally.player.id != ctx.player.id for tally in match.tallies):
-        return tr("confirm.stop_everyone")
-    if verb is Verb.STOP and match.score:
-        return tr("confirm.stop", score=match.score)
-    return tr("confirm.skip") if verb is Verb.SKIP and match.rules.private and match.rules.skips else ""
+    return question(ctx.tr, game.match, ctx.player.id, verb)
 
 
 def find_game(ctx: Context, game_id: str) -> ActiveGame | None:
     """The game that a button belongs to, which may have just ended. Raises RefusalError if it is not the caller's.
 
     The buttons of a message that several games share have the id MINE, and are each presser's own.
-    From here on the caller is answered in the game's language.
     """
     game = ctx.game if game_id == MINE else ctx.bot.registry.get(game_id)
     if game is None:
         game = next((each for each in (*ctx.ended, *ctx.finished_attempts) if each.id == game_id), None)
     if game is None:
         return None
-    ctx.set_language(game.place.language)
     if not game.match.rules.shared and game.match.owner.id != ctx.player.id:
         raise RefusalError("not_yours")
     return game
@@ -81,7 +79,7 @@ async def why_over(ctx: Context, game_id: str) -> str:
 
 async def open_modal(ctx: Context, game: ActiveGame, modal: ButtonSpec) -> None:
     """It opens with the caller's working or, if that has not changed since, with their last try that was not right."""
-    tr, hand = ctx.translator_for(game), game.match.hand
+    tr, hand = ctx.tr, game.match.hand
     title = tr("form.title", target=hand.target, cards=hands.cards(hand))
     steps, failed = hand.standing_steps(ctx.player.id), ctx.bot.channel_states[game].failed_answers.get(ctx.player.id)
     begun = _written_out(steps)

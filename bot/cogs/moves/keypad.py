@@ -16,8 +16,7 @@ from bot.core.context import Context
 from bot.engine.active_game import ActiveGame
 from bot.transport.post import OutgoingMessage
 from bot.views.buttons import KEY, MINE, MOVES, OPEN_KEYPAD, TYPED_ON_KEYPAD
-from bot.views.keypad import OpenKeypad, until_shown
-from bot.views.keypad_layout import NO_SOLUTION, SURE, TYPE
+from bot.views.keypad_layout import NEXT_HAND, NO_SOLUTION, SURE, TYPE
 from game.expression import Expression
 from game.play.events import Action, Tapped, Verb
 from game.play.keypad import keypad_after
@@ -28,30 +27,28 @@ class KeypadContext(Context):
     """The Context of a button that is on a keypad, or opens one."""
 
     is_on_keypad = True
-    is_key = False
+    _replaces_keys = False
     keypad_game: ActiveGame | None = None  # whose hand the keys are for, unless it ended some time ago
 
     async def find_keypad_game(self, game_id: str) -> ActiveGame:
         """The game that a key belongs to. From here on a refusal is shown on its keypad. Raises RefusalError."""
-        self.is_key = True
+        self._replaces_keys = True
         with suppress(RefusalError):
             self.keypad_game = find_game(self, game_id)
         if self.keypad_game is None:
             raise RefusalError(await why_over(self, game_id))
         return self.keypad_game
 
-    def keypad_at(self, game: ActiveGame, *, in_place: bool = True) -> OpenKeypad:
-        return self.bot.presenter.keypads.use(game, self.player.id, self.responder, in_place=in_place)
-
-    async def redraw(self, game: ActiveGame, notice: str = "", confirming: Verb | None = None) -> None:
-        await until_shown(game)
-        await self.keypad_at(game).redraw(notice, confirming)
+    async def redraw(self, game: ActiveGame, notice: str = "", question: Verb | None = None) -> None:
+        keypad = self.bot.presenter.keypad_of(game, self)
+        keypad.notice, keypad.question = notice, question
+        await keypad.redraw()
 
     async def explain(self, text: str) -> None:
         """On a keypad the text is a notice above the keys or, if its game is gone, takes their place."""
         if self.keypad_game:
             await self.redraw(self.keypad_game, text)
-        elif self.is_key:
+        elif self._replaces_keys:
             await self.responder.show_privately(OutgoingMessage(text), in_place=True)
         else:
             await super().explain(text)
@@ -66,8 +63,7 @@ class KeypadMoves(Cog):
         if game is None or game.match.over:
             raise RefusalError("no_game" if game_id == MINE else "game_over")
         ctx.bot.registry.require_free_to_join(game, ctx.player.id)
-        await until_shown(game)
-        await ctx.keypad_at(game, in_place=False).redraw()
+        await act(ctx, game, Verb.SHOW)
 
     @on_press(KEY)
     async def key(self, ctx: KeypadContext, game_id: str, hand: int, taps: str, key: str) -> None:
@@ -81,6 +77,8 @@ class KeypadMoves(Cog):
             await _join_late(ctx, game, hand, taps + key)
         elif answer or key == NO_SOLUTION:
             await play(ctx, game, Action(Verb.ANSWER, ctx.player, ctx.at, hand, answer.text if answer else "none"))
+        elif key == NEXT_HAND:
+            await act(ctx, game, Verb.SHOW, hand)
         elif key == TYPE:
             await open_modal(ctx, game, TYPED_ON_KEYPAD)
         elif move in MOVES:
@@ -102,9 +100,9 @@ def _is_open(game: ActiveGame, hand: int) -> bool:
 
 
 async def _tap(ctx: KeypadContext, game: ActiveGame, hand: int, taps: str, key: str) -> Expression | None:
-    """Give the host a key, and give back the right answer that it finishes, if any."""
+    """Tap a key, and return the right answer that it finishes, if any."""
     try:
-        outcome = await ctx.bot.engine.act(game, Action(Verb.TAP, ctx.player, ctx.at, hand, key, drawn=taps))
+        outcome = await play(ctx, game, Action(Verb.TAP, ctx.player, ctx.at, hand, key, on_keypad=True, drawn=taps))
     except RefusalError:
         if _is_open(game, hand):
             raise
@@ -113,13 +111,13 @@ async def _tap(ctx: KeypadContext, game: ActiveGame, hand: int, taps: str, key: 
     if whole_sum and whole_sum.value == outcome.match.hand.target:
         return whole_sum
     if whole_sum:
-        ctx.keypad_at(game).note_miss(whole_sum)
+        ctx.bot.presenter.keypad_of(game, ctx).note_miss(whole_sum)
     return None
 
 
 async def _move(ctx: KeypadContext, game: ActiveGame, verb: Verb, hand: int, *, is_sure: bool) -> None:
-    if not is_sure and (question := question_before(ctx, game, verb)):
-        await ctx.redraw(game, question, confirming=verb)
+    if not is_sure and question_before(ctx, game, verb):
+        await ctx.redraw(game, question=verb)
     else:
         await act(ctx, game, verb, hand)
 

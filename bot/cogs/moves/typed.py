@@ -1,4 +1,4 @@
-"""Moves that name no game: messages, and the commands `answer`, `hint`, `skip` and `stop`.
+"""Moves that name no game: messages, and the commands `answer`, `hint`, `undo`, `skip` and `stop`.
 
 Each goes to the game that its player meant. Where that is in doubt and the move cannot be undone, they are asked.
 """
@@ -11,13 +11,13 @@ from bot.core.context import Context
 from bot.display import hands
 from bot.engine.active_game import ActiveGame
 from bot.transport.clock import time_of
+from bot.transport.post import OutgoingMessage
 from bot.views.buttons import MOVES, hand_buttons, offered_moves
-from bot.words.moves import Plea, bare_move, plea_in
+from bot.words.moves import Plea, bare_move, closing_move, plea_in
 from game.play.events import Action, Verb, scores
 from game.play.rules import PRIVATE_SECONDS
 from game.play.state import Hand
 from game.reading.judge import numbers_in, says_none
-from game.reading.verdict import Cause
 from game.refusal import MistypedError, RefusalError
 
 
@@ -30,7 +30,6 @@ class TypedMoves(Cog):
         game = next(fitting, next(iter(games), None))
         if game is None:
             raise RefusalError("no_game")
-        ctx.set_language(game.place.language)
         if not answer:
             raise MistypedError("no_answer")
         if ctx.is_typed and game.match.rules.private:
@@ -41,6 +40,10 @@ class TypedMoves(Cog):
     @hybrid_command(extras={"is_move": True})
     async def hint(self, ctx: Context) -> bool:
         return await _move_command(Verb.HINT, ctx)
+
+    @hybrid_command(extras={"is_move": True})
+    async def undo(self, ctx: Context) -> bool:
+        return await _move_command(Verb.UNDO, ctx)
 
     @hybrid_command(extras={"is_move": True})
     async def skip(self, ctx: Context) -> bool:
@@ -62,17 +65,27 @@ async def handle_plain_message(ctx: Context, text: str, *, asks_bot: bool) -> bo
         return None
     if _is_too_old(ctx, game):
         return False
-    ctx.set_language(game.place.language)
     is_own = not (game.match.rules.shared or to_others)
-    verb = bare_move(text)
+    working, verb = closing_move(text)
+    if verb and working:
+        verdict = game.match.hand.read(working, ctx.player.id)
+        verb = verb if verdict.left or verdict.cause else None  # else it is talk, or a right answer
     undoes_a_step = verb is Verb.UNDO and not to_others and game.match.hand.standing_steps(ctx.player.id)
     if verb and (is_own or undoes_a_step):
-        await act(ctx, game, verb)
+        await act(ctx, game, verb, working=working)
         return True
     if is_own and (plea := plea_in(text, game.match.hand, ctx.player.id)):
         await _advise(ctx, game, plea)
         return True
     return await _answer(ctx, game, text, to_others=to_others)
+
+
+async def make_typed_move(ctx: Context, game: ActiveGame, verb: Verb) -> bool:
+    """Make a move that was typed, and say whether it took effect."""
+    if _is_too_old(ctx, game):
+        return False
+    await act(ctx, game, verb)
+    return True
 
 
 def is_right(ctx: Context, text: str) -> bool:
@@ -127,8 +140,9 @@ def _is_to_others(ctx: Context) -> bool:
 async def _advise(ctx: Context, game: ActiveGame, plea: Plea) -> None:
     """Answer a plea for help. It costs no hint and no life."""
     ctx.charge_cooldown()
-    tr, match = ctx.translator_for(game), game.match
-    await ctx.send(advice(tr, match, plea), hand_buttons(tr, match.rules, game.id, match.hand.number))
+    tr, match = ctx.tr, game.match
+    message = OutgoingMessage(advice(tr, match, plea), hand_buttons(tr, match.rules, game.id, match.hand.number))
+    ctx.bot.channel_states[game].note_remark(message, await ctx.send(message))
 
 
 def _answered_attempt(ctx: Context, text: str) -> ActiveGame | None:
@@ -139,16 +153,14 @@ def _answered_attempt(ctx: Context, text: str) -> ActiveGame | None:
         verdict = match.hand.read(text, player)
         if verdict.fits or (match.previous and match.previous.read(text, player).fits):
             return None if _fits(ctx, game, text) else attempt
-        if game is None and attempt.place.channel == ctx.channel.id and not match.over:
-            is_step = verdict.left or verdict.cause is Cause.LOST_STEP
-            if is_step or bare_move(text) or (match.rules.deck.classic and says_none(text)):
-                return attempt
+        is_move = verdict.left or bare_move(text) or (match.rules.deck.classic and says_none(text))
+        if is_move and game is None and attempt.place.channel == ctx.channel.id and not match.over:
+            return attempt
     return None
 
 
 async def _point_to_attempt(ctx: Context, attempt: ActiveGame, *, spoils: bool = False) -> None:
     """`spoils` says that the caller's message gives away something of the private hand."""
-    ctx.set_language(attempt.place.language)
     ctx.charge_cooldown()
     tr = ctx.tr
     text = tr("game.delete_it" if spoils and ctx.guild_id else "game.use_keypad", name=tr.name(ctx.player.name))
@@ -162,12 +174,11 @@ async def _move_command(verb: Verb, ctx: Context) -> bool:
     if not games or (ctx.is_typed and ctx.game is None and not ctx.is_in_game_channel()):
         raise RefusalError("no_game")
     game = games[0]
-    ctx.set_language(game.place.language)
     if _is_too_old(ctx, game):
         return False
     if game.match.rules.private and (ctx.is_typed or verb is Verb.STOP):
         await _point_to_attempt(ctx, game)
-    elif _is_plainly_meant(ctx, games):
+    elif verb is Verb.UNDO or _is_plainly_meant(ctx, games):  # a step can be made again
         await act(ctx, game, verb)
     else:
         await _offer_choice(ctx, verb, games)

@@ -1,4 +1,4 @@
-"""Format 5: all stored JSON gets every key that format 4 wrote, so that what reads it knows one shape.
+"""Format 5: all stored JSON gets every key that is written now, so that what reads it knows one shape.
 
 A missing key gets the value that keeps the old release's rules. Damaged JSON is left, to be set aside when it is read.
 """
@@ -21,6 +21,7 @@ _DECK: Json = {"size": 4, "target": 24, "level": None, "classic": False, "highes
 _DECK |= {"solutions": 1, "technique": None}
 _RULES: Json = {"discreet": False, "series": [], "openers": False, "duel": False, "shortening": 0}
 _MATCH = {"timed_out": False, "skill": None, "asked_at": 0, "first_warm_up": 0, "beginner": False}
+_MATCH |= {"on_keypad": False, "waiting": False, "forgotten": 0}
 _HAND: Json = {"shown_at": None, "timed": True, "unheard": 0, "hints": 0, "hinted_from": [], "working": []}
 _FIXED_ZONES = {"EST": "Etc/GMT+5", "MST": "Etc/GMT+7"}  # typing these now names a city, which has summer time
 _DAY = 24 * 3600

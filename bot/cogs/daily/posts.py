@@ -1,73 +1,68 @@
-"""The daily puzzle, and its post at the turn of each server's day."""
+"""The daily's public posts: the puzzle at the turn of each guild's day, and who has solved it."""
 
 import asyncio
 import logging
 from calendar import MONDAY
+from dataclasses import dataclass
 from datetime import date, timedelta
 
 from bot.challenges.terms import Daily
+from bot.cogs.daily import text as words
 from bot.core.bot import GameBot
-from bot.core.cog import Cog, hybrid_command, on_press
-from bot.core.context import Context, guild_language
+from bot.core.context import guild_language
 from bot.display import boards
-from bot.display import daily as words
 from bot.engine.active_game import OutageError, UnreachableError
-from bot.engine.summary import daily_result
 from bot.place import daily_id
 from bot.storage.database import StorageError
 from bot.transport.outbox import Priority
 from bot.transport.permissions import own_permissions
-from bot.transport.post import OutgoingMessage
-from bot.views.buttons import PLAY_DAILY, SHOW_DAILY
+from bot.transport.post import MAX_TEXT, Button, OutgoingMessage, length
+from bot.views.buttons import PLAY_DAILY
 from bot.words import Translator
 
 _CHECK_SECONDS = 60
 _RETRY_SECONDS = 3600  # after Discord refuses a post, since it bans a bot that collects too many refusals
 _AT_ONCE = 50  # posts being prepared, so that midnight does not hold up the games' own commits
+_JOIN_SECONDS = 3600
 
 
-class DailyPuzzle(Cog):
-    async def cog_load(self) -> None:
-        self.bot.engine.tasks.spawn(_keep_posting(self.bot))
+@dataclass
+class _SolversPost:
+    day: date
+    began: float
+    lines: list[str]
+    buttons: list[Button]
+    message_id: int = 0  # until it has been posted
 
-    @hybrid_command()
-    async def daily(self, ctx: Context) -> None:
-        ctx.require_game_channel(ctx.settings.daily)
-        day = await ctx.bot.store.challenges.today(ctx.scope_id, ctx.at)
-        text = await _offer_to(ctx, day)
-        if yesterday := await _safe_to_solve(ctx.bot, ctx.scope_id, day - timedelta(1)):
-            text += "\n\n" + words.yesterday(ctx.tr, yesterday, most_solutions=1)
-        await ctx.send(text, [PLAY_DAILY.button(ctx.tr)])
-
-    @on_press(PLAY_DAILY)
-    async def play(self, ctx: Context, *, show_only: bool = False) -> None:
-        """Start the caller's attempt, or show its hand or its result. A "Show my hand" button starts none."""
-        bot, tr, player = ctx.bot, ctx.tr, ctx.player.id
-        ctx.require_game_channel(ctx.settings.daily)
-        day = await bot.store.challenges.today(ctx.scope_id, ctx.at)
-        if bot.registry.attempt(daily_id(ctx.scope_id, day - timedelta(1)), player):
-            day -= timedelta(1)  # it began before midnight
-        daily = await bot.dailies.of_day(ctx.scope_id, day)
-        has_begun = bot.registry.attempt(daily.id, player) or await bot.store.challenges.has_played(daily.id, player)
-        if show_only and not has_begun:
-            await ctx.send(await _offer_to(ctx, day), [PLAY_DAILY.button(tr)], ephemeral=True)
-        elif not await bot.attempts.play(daily, ctx.place, ctx.player, ctx.announce):
-            result = await daily_result(bot.store, ctx.scope_id, day, player, ctx.at)
-            text = words.own_result(tr, result) + "\n\n" + boards.today(tr, result.times, player)
-            await ctx.send(text, ephemeral=True)
-
-    @on_press(SHOW_DAILY)
-    async def show(self, ctx: Context) -> None:
-        await self.play(ctx, show_only=True)
+    @property
+    def message(self) -> OutgoingMessage:
+        return OutgoingMessage("\n".join(self.lines), self.buttons)
 
 
-async def _offer_to(ctx: Context, day: date) -> str:
-    """The rules are told only to someone who has yet to solve a daily here."""
-    has_solved_one = await ctx.bot.store.boards.best_streak(ctx.scope_id, ctx.player.id)
-    return words.offer(ctx.tr, day, with_rules=not has_solved_one)
+class SolverPosts:
+    """Tells a channel who has solved the daily. Those who come within an hour share one post, so it stays quiet."""
+
+    def __init__(self, bot: GameBot) -> None:
+        self._bot = bot
+        self._latest: dict[int, _SolversPost] = {}  # by channel
+
+    async def add(self, tr: Translator, channel: int, day: date, line: str) -> None:
+        outbox, now = self._bot.outbox, self._bot.engine.now()
+        self._latest = {key: post for key, post in self._latest.items() if now < post.began + _JOIN_SECONDS}
+        post = self._latest.get(channel)
+        if post and post.day == day and length(f"{post.message.text}\n{line}") < MAX_TEXT:
+            post.lines.append(line)
+        else:
+            post = self._latest[channel] = _SolversPost(day, now, [line], [PLAY_DAILY.button(tr)])
+            try:
+                post.message_id = (await outbox.post(channel, post.message, Priority.BACKGROUND)).message_id
+            except UnreachableError:
+                self._latest.pop(channel, None)
+        if post.message_id and len(post.lines) > 1:  # others may have joined while it was being posted
+            outbox.edit(channel, post.message_id, post.message)
 
 
-async def _safe_to_solve(bot: GameBot, scope_id: int, day: date) -> Daily | None:
+async def safe_to_solve(bot: GameBot, scope_id: int, day: date) -> Daily | None:
     """A past day's puzzle, unless an attempt from before midnight or an open challenge still holds its hand."""
     daily = await bot.store.challenges.daily(scope_id, day)
     if daily is None or bot.registry.attempts_at(daily.id) or daily.hands & bot.challenges.held_hands(scope_id):
@@ -75,7 +70,7 @@ async def _safe_to_solve(bot: GameBot, scope_id: int, day: date) -> Daily | None
     return daily
 
 
-async def _keep_posting(bot: GameBot) -> None:
+async def keep_posting(bot: GameBot) -> None:
     """Post each new day in each daily channel, once. Watching the date copes with any change of clock."""
     settled: dict[int, tuple[int, date]] = {}
     busy: set[int] = set()
@@ -130,7 +125,7 @@ async def _day_text(bot: GameBot, tr: Translator, scope_id: int, day: date) -> s
     """The rules are left out where there was a post yesterday. Monday's post names last week's winners."""
     store, yesterday = bot.store, day - timedelta(1)
     parts = [words.offer(tr, day, with_rules=not await store.challenges.is_posted(daily_id(scope_id, yesterday)))]
-    if past := await _safe_to_solve(bot, scope_id, yesterday):
+    if past := await safe_to_solve(bot, scope_id, yesterday):
         parts += [words.yesterday(tr, past), words.fastest(tr, await store.boards.daily_times(scope_id, yesterday))]
     midnight = store.servers[scope_id].midnight(day)
     if day.weekday() == MONDAY and (podiums := await store.boards.podiums(scope_id, "last_week", midnight)):

@@ -7,7 +7,7 @@ from itertools import chain
 
 from bot.challenges.report import Grade, Report
 from bot.challenges.terms import Challenge
-from bot.display.challenges import cards, grid, heading, standings, status
+from bot.cogs.challenges.challenge_text import cards, grid, heading, standings, status
 from bot.storage.boards import TOP
 from bot.storage.export import as_text
 from bot.words import Translator

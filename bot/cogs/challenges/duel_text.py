@@ -4,8 +4,8 @@ from collections import Counter
 
 from bot.challenges.report import Report, winner
 from bot.challenges.terms import Challenge, Closing
-from bot.display.challenges import grid, heading, relative, totals
-from bot.text import mention
+from bot.cogs.challenges.challenge_text import grid, heading, totals
+from bot.text import mention, relative
 from bot.words import Translator
 from game.play.state import NOBODY
 

@@ -8,7 +8,7 @@ from bot.challenges.terms import Challenge, Deadline
 from bot.display import boards
 from bot.storage.boards import TOP
 from bot.storage.challenges import Entry
-from bot.text import mention
+from bot.text import mention, relative
 from bot.words import Translator
 from game.cards import label, ranks
 from game.play.rules import Puzzle
@@ -160,11 +160,6 @@ def grid(report: Report, player: int) -> str:
 def cards(puzzle: Puzzle) -> str:
     labels = " ".join(map(label, ranks(puzzle.cards)))
     return labels if puzzle.target == 24 else f"{labels} = {puzzle.target}"
-
-
-def relative(moment: float) -> str:
-    """Return Discord's markup for a time such as "in 2 hours"."""
-    return f"<t:{moment:.0f}:R>"
 
 
 def _place_among_others(tr: Translator, report: Report, player: int) -> list[str]:

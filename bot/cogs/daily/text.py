@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from datetime import date
 
-from bot.challenges.report import grade
+from bot.challenges.dailies import DailyResult
 from bot.challenges.terms import Daily
 from bot.display import boards, solutions
-from bot.display.challenges import SYMBOLS, relative
 from bot.engine.active_game import GameUpdate
-from bot.engine.summary import DailyResult
 from bot.storage.boards import PODIUM, DailyTime
+from bot.text import relative
 from bot.words import Translator
 from game.cards import label, ranks
 from game.play.events import Ending
@@ -37,20 +36,21 @@ def own_result(tr: Translator, result: DailyResult) -> str:
         if result.best_streak > result.streak
         else streak
     )
-    lines.append(tr("daily.paste", day=result.day, symbol=SYMBOLS[grade(mark)], seconds=seconds, streak=result.streak))
+    lines.append(
+        tr("daily.paste", day=result.day, symbol="💡" if mark.hints else "✅", seconds=seconds, streak=result.streak)
+    )
     return "\n".join([*lines, tr("daily.tomorrow", when=when)])
 
 
-def announcement(tr: Translator, update: GameUpdate) -> str | None:
-    """What the channel hears of a finished attempt. Nobody is named for failing."""
-    match, result = update.match, update.summary.daily
-    name, tally = tr.name(match.owner.name), match.tally(match.owner)
+def announcement(tr: Translator, update: GameUpdate, streak: int) -> str | None:
+    """Write the channel's line about a finished attempt. None for a failure, for which nobody is named."""
+    name, tally = tr.name(update.match.owner.name), update.match.tally(update.match.owner)
     if update.outcome.ending is Ending.CLOSED:
         return tr("daily.closed", name=name)
     if not tally.score:
         return None
     solved = tr("daily.hinted" if tally.hints else "daily.solved", name=name, seconds=tr.seconds(tally.spent))
-    return tr("daily.streak", solved=solved, count=result.streak) if result and result.streak > 1 else solved
+    return tr("daily.streak", solved=solved, count=streak) if streak > 1 else solved
 
 
 def yesterday(tr: Translator, daily: Daily, most_solutions: int | None = None) -> str:

@@ -1,0 +1,1 @@
+"""The daily puzzle: playing it, its posts, and its text."""
