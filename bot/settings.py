@@ -154,7 +154,9 @@ class Settings:
     ] = 13
     fractions: Annotated[bool, _SWITCH] = True
     pictures: Annotated[bool, _SWITCH] = True
-    season: int = 1  # changed by `!season`, and not by `!settings`
+    # `!settings` does not show these.
+    season: int = 1
+    latest_day: int = 1  # the ordinal of the date when the time zone was last changed
 
     def rules(self, mode: Mode) -> Rules:
         return rules_for(mode, Deck(highest=self.highest, fractions=self.fractions), self.lives, self.seconds)
@@ -170,14 +172,9 @@ class Settings:
         """When a day begins in the server's time zone, in seconds since 1970."""
         return datetime.combine(day, time(), self.zone).timestamp()
 
-    def period(self, name: str, now: float) -> str:
-        """The key under which a period's standings are stored, such as 2026-W01 or 2026-01. A season's is "all"."""
-        day = self.day(now)
-        if name == "last_week":
-            day -= timedelta(weeks=1)
-        elif name == "last_month":
-            day -= timedelta(days=day.day)
-        return day.strftime({"week": "%G-W%V", "month": "%Y-%m"}.get(name.removeprefix("last_"), "all"))
+    def today(self, now: float) -> date:
+        """Return the day that games count in. A change of time zone never takes it back."""
+        return max(self.day(now), date.fromordinal(self.latest_day))
 
 
 SETTINGS: dict[str, Setting] = {
@@ -187,6 +184,6 @@ SETTINGS: dict[str, Setting] = {
 
 def read_stored(name: str, stored: object) -> Any:
     """The value of a setting as it was stored. None if it is no such value, or no such setting."""
-    if name == "season":
-        return stored if isinstance(stored, int) else None
+    if name in ("season", "latest_day"):
+        return stored if isinstance(stored, int) and 0 < stored <= date.max.toordinal() else None
     return SETTINGS[name].read(str(stored)) if name in SETTINGS else None

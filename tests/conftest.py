@@ -46,6 +46,7 @@ def fewer_checks(monkeypatch):
     """For a test that waits for days, in which the bot would look at the date every minute."""
     monkeypatch.setattr("bot.cogs.daily.posts._CHECK_SECONDS", DAY)
     monkeypatch.setattr("bot.engine.engine._LONGEST_SLEEP", DAY)
+    monkeypatch.setattr("bot.engine.uptime._INTERVAL_SECONDS", DAY // 3)
 
 
 @pytest.fixture
@@ -61,5 +62,6 @@ def exact_seconds(monkeypatch):
             schedule(env, record, *arguments)
 
     monkeypatch.setattr(simcord.Env, "_schedule_timer", only_if_short)
+    monkeypatch.setitem(simcord.Env._settle_internal.__kwdefaults__, "idle", 0.002)  # its pause between looks
     monkeypatch.setattr("bot.transport.responder._DEFER_AFTER", DAY)
     monkeypatch.setattr("bot.core.context._NOTICEABLE_SECONDS", DAY)

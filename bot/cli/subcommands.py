@@ -98,13 +98,14 @@ def top(tr: Translator, options: argparse.Namespace) -> None:
     from bot import config
     from bot.cli import terminal
     from bot.storage.boards import read_board
+    from game.play.rules import Mode
 
     try:
         mode, period = read_board(keywords(" ".join(options.words)))
     except RefusalError as error:
         error.add_note(tr("terminal.top_usage"))
         raise
-    _until_stopped(terminal.top(config.load(), tr, options.name or _user(), mode, period))
+    _until_stopped(terminal.top(config.load(), tr, options.name or _user(), mode or Mode.SOLO, period or "all"))
 
 
 def review_or_stats(tr: Translator, options: argparse.Namespace) -> None:

@@ -17,16 +17,18 @@ from prompt_toolkit.patch_stdout import patch_stdout
 
 from bot.cli.console import is_terminal, printable
 from bot.config import Config
-from bot.display import boards, endings, hands, narration
+from bot.display import boards, endings, hands, narration, progress
 from bot.engine.active_game import ActiveGame, GameUpdate
 from bot.engine.engine import Engine
 from bot.engine.registry import GameRegistry
 from bot.place import TERMINAL, Place
 from bot.storage import Store, open_store
 from bot.storage.database import StorageError, claim
+from bot.storage.hands import read_timings
 from bot.words import Translator, keywords
 from bot.words.moves import bare_move, plea_in
 from game.cards import Card, label
+from game.play import pace
 from game.play.events import Action, Phase, Rejected, Verb
 from game.play.options import with_chosen_hand, with_options
 from game.play.rules import Clock, Mode, Rules
@@ -46,7 +48,7 @@ async def play(config: Config, tr: Translator, name: str, mode: Mode, options: l
 
 async def review(config: Config, tr: Translator, name: str) -> None:
     async with open_store(config) as store:
-        series = await store.hands.to_review(_player(name).id)
+        series = await store.hands.to_review(_player(name).id, time.time())
         if not series:
             raise RefusalError("nothing_to_review")
         await _play(store, config, tr, _player(name), store.servers[TERMINAL].rules(Mode.PRACTICE).over(series))
@@ -59,8 +61,8 @@ async def _play(store: Store, config: Config, tr: Translator, player: Player, ru
     """
     # Each terminal takes the first free channel, so it never takes up a game that another is playing.
     channel, lock = next((n, lock) for n in count() if (lock := claim(config.database, f"terminal-{n}")))
-    screen = _ChannelState(tr)
-    engine = Engine(store, GameRegistry(), screen, time.time, SystemRandom())
+    printer = _Printer(tr)
+    engine = Engine(store, GameRegistry(), printer, time.time, SystemRandom())
     try:
         await engine.load(terminal=True)
         game = engine.registry.find(channel, player.id)
@@ -70,11 +72,11 @@ async def _play(store: Store, config: Config, tr: Translator, player: Player, ru
             await engine.abandon([game])
         if game is None or game.match.over:
             game = await engine.open(rules, Place(TERMINAL, channel, "terminal", tr.language), player)
-        screen.typing = asyncio.create_task(_take_turns(engine, game, screen, config.prefix))
+        printer.typing = asyncio.create_task(_take_turns(engine, game, printer, config.prefix))
         if sys.platform != "win32":
-            asyncio.get_running_loop().add_signal_handler(signal.SIGHUP, screen.typing.cancel)
+            asyncio.get_running_loop().add_signal_handler(signal.SIGHUP, printer.typing.cancel)
         with suppress(asyncio.CancelledError, OSError):  # a closed terminal may fail a read before its signal comes
-            await screen.typing
+            await printer.typing
         if not game.match.over:
             await engine.act(game, Action(Verb.STOP, player, time.time()))
         print(tr("terminal.results_kept", database=config.database.resolve(), toplist=config.toplist.resolve()))
@@ -111,7 +113,11 @@ async def stats(config: Config, tr: Translator, name: str) -> None:
         figures = await store.boards.stats(TERMINAL, player)
         print(boards.stats(tr, name, figures))
         if figures:
-            print(boards.techniques(tr, await store.hands.strengths(player)))
+            timings = pace.comparable(read_timings(config.database, player))
+            lines = [progress.pace(tr, pace.progress(timings), len(timings))]
+            lines.append(progress.techniques(tr, pace.strengths(timings[-pace.RECENT_HANDS :])))
+            lines += progress.reviews(tr, await store.hands.due(player, time.time(), with_private=True), time.time())
+            print(printable("\n".join(filter(None, lines))))
         await _mention_discord_results(store, config, tr)
 
 
@@ -121,7 +127,7 @@ async def _mention_discord_results(store: Store, config: Config, tr: Translator)
         print(tr("terminal.only_terminal", toplist=config.toplist.resolve()))
 
 
-class _ChannelState:
+class _Printer:
     """Prints what the host announces."""
 
     def __init__(self, tr: Translator) -> None:
@@ -144,7 +150,7 @@ class _ChannelState:
                 lines += notes(tr, match)
         if endings.offers_practice(update):
             lines.append(tr("end.run_practice"))
-        if update.summary.can_review:
+        if update.summary.due.now:
             lines.append(tr("end.review"))
         print(printable("\n".join(filter(None, lines))), flush=True)
         if phase is Phase.OVER and self.typing:
@@ -163,35 +169,35 @@ def _drawn(cards: tuple[Card, ...]) -> str:
     return "\n".join(" ".join(row.format(label(card.rank), card.suit) for card in cards) for row in rows)
 
 
-async def _take_turns(engine: Engine, game: ActiveGame, screen: _ChannelState, prefix: str) -> None:
+async def _take_turns(engine: Engine, game: ActiveGame, printer: _Printer, prefix: str) -> None:
     player = game.match.owner
-    async for line in _typed(game, screen) if is_terminal(sys.stdin) and is_terminal(sys.stdout) else _piped():
+    async for line in _typed(game, printer) if is_terminal(sys.stdin) and is_terminal(sys.stdout) else _piped():
         typed = line.strip().removeprefix(prefix).lstrip("!/！")
         words = keywords(typed)
         try:
             if words in (["techniques"], ["help", "techniques"]):
-                print(screen.tr("help.techniques"))
+                print(printer.tr("help.techniques"))
             elif not bare_move(typed) and plea_in(typed, game.match.hand, player.id):
-                print(screen.tr("terminal.welcome"))
+                print(printer.tr("terminal.welcome"))
             elif words:
                 await engine.act(game, Action(bare_move(typed) or Verb.ANSWER, player, time.time(), text=line))
         except StorageError:
             raise
         except RefusalError as error:
-            print(screen.tr.refusal(error))
+            print(printer.tr.refusal(error))
         if game.match.over:
             return
 
 
-async def _typed(game: ActiveGame, screen: _ChannelState) -> AsyncIterator[str]:
+async def _typed(game: ActiveGame, printer: _Printer) -> AsyncIterator[str]:
     def prompt() -> str:
         if game.clock.deadline is None or game.match.rules.clock is not Clock.DEADLINE:
             return "> "
         return printable(
-            screen.tr("terminal.clock", seconds=f"{max(ceil(game.clock.deadline - time.time()), 0):>2}") + " > "
+            printer.tr("terminal.clock", seconds=f"{max(ceil(game.clock.deadline - time.time()), 0):>2}") + " > "
         )
 
-    session = screen.session = PromptSession[str](prompt, refresh_interval=0.25)
+    session = printer.session = PromptSession[str](prompt, refresh_interval=0.25)
     with suppress(EOFError, KeyboardInterrupt):
         while True:
             with patch_stdout():

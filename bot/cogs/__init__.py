@@ -14,6 +14,7 @@ from bot.cogs.play import Play
 from bot.cogs.records import Records
 from bot.cogs.settings import ServerSettings
 from bot.cogs.solve import Solve
+from bot.cogs.stats import Stats
 
 COGS = (
     Boards,
@@ -30,4 +31,5 @@ COGS = (
     Records,
     ServerSettings,
     Solve,
+    Stats,
 )

@@ -1,148 +1,103 @@
-"""Leaderboards and statistics."""
+"""The leaderboards."""
 
-import re
+from collections.abc import Sequence
 from contextlib import suppress
-from typing import Literal
+from typing import Any, Literal
 
-from bot.core.cog import Cog, Mention, hybrid_command, on_press
+from discord import app_commands
+
+from bot.core.cog import Cog, hybrid_command, on_press
 from bot.core.context import Context
 from bot.display import boards
-from bot.storage.boards import BOARD_MODES, Period, read_board
+from bot.storage.boards import BOARD_MODES, SEASONS, SPANS, Period, read_board, season_of
 from bot.storage.database import StorageError
-from bot.text import name_key
 from bot.transport.post import Button, OutgoingMessage
-from bot.views.buttons import PRIMARY, START, ButtonSpec
+from bot.views.buttons import PRIMARY, ButtonSpec, start_button
 from bot.words import Translator, keywords
 from game.play.rules import Mode
-from game.play.state import Match, Player
-from game.refusal import MistypedError, RefusalError
+from game.play.state import Player
 
 # The chosen mode's button and the chosen period's lead to one board, and a message's ids must differ: hence `row`.
 BOARD = ButtonSpec("top", {"mode": Mode, "period": str, "row": int})
-TECHNIQUES = ButtonSpec("techniques", {}, "button.techniques")
 
-_BoardMode = Literal["solo", "race", "hunt", "daily"]
-_PERIOD_ROWS = (("week", "month", "all"), ("last_week", "last_month", "last_season"), ("today",))
+_Board = tuple[Mode, str]
 
 
-def _read_top(text: str) -> dict[str, str]:
+def _read_top(text: str) -> dict[str, Any]:
     mode, period = read_board(keywords(text))
-    return {"mode": mode, "period": period}
+    if period.startswith("season_"):
+        return {"mode": mode, "season": season_of(period, 0)}
+    return {"mode": mode, "period": period or None}
 
 
 class Boards(Cog):
     @hybrid_command(extras={"read": _read_top, "anywhere": True})
-    async def top(self, ctx: Context, mode: _BoardMode | None = None, period: Period = "all") -> None:
-        await ctx.send(await _board(ctx, *read_board([mode, period] if mode else [period])))
-
-    @hybrid_command(extras={"anywhere": True})
-    async def stats(self, ctx: Context, player: Mention = "") -> None:
-        """A player's techniques show their weaknesses, so those appear only where nobody else can see them."""
-        store, tr = ctx.bot.store, ctx.tr
-        await _note_name(ctx, ctx.player)
-        whose = await _whose_stats(ctx, player) if player else ctx.player
-        has_techniques = whose.id == ctx.player.id and not await store.hands.is_newcomer(whose.id)
-        is_private = has_techniques and not (ctx.is_typed and ctx.guild_id)
-        today = await store.challenges.today(ctx.scope_id, ctx.at)
-        streak = await store.boards.streak(ctx.scope_id, whose.id, today, public=not is_private)
-        sheet = boards.stats(
-            tr, whose.name, await store.boards.stats(ctx.scope_id, whose.id, _open_matches(ctx)), streak
-        )
-        if is_private:
-            text, buttons = await _techniques(ctx)
-            await ctx.send(f"{sheet}\n\n{text}", buttons, ephemeral=True)
-        else:
-            await ctx.send(sheet, [TECHNIQUES.button(tr)] if has_techniques else [])
+    async def top(
+        self,
+        ctx: Context,
+        mode: Literal["solo", "race", "hunt", "daily"] | None = None,
+        period: Period | None = None,
+        season: app_commands.Range[int, SEASONS[0], SEASONS[-1]] | None = None,
+    ) -> None:
+        words = [str(word) for word in (mode, season or period) if word]
+        await ctx.send(await _board(ctx, *read_board(words)))
 
     @on_press(BOARD)
     async def browse(self, ctx: Context, mode: Mode, period: str, _row: int) -> None:
-        """Others may be reading a public board, so a press on one opens a private copy, which later presses rewrite."""
+        """Show another board. Others may be reading a public one, so a press on that opens a private copy."""
         await ctx.responder.show_privately(await _board(ctx, mode, period), in_place=True)
 
-    @on_press(TECHNIQUES)
-    async def show_techniques(self, ctx: Context) -> None:
-        await ctx.send(*await _techniques(ctx), ephemeral=True)
 
-
-async def _board(ctx: Context, mode: Mode, period: str) -> OutgoingMessage:
+async def _board(ctx: Context, mode: Mode | None, asked: str) -> OutgoingMessage:
+    """Write a board. With no mode, choose the first that has results."""
     store, tr, asker, season = ctx.bot.store, ctx.tr, ctx.player.id, ctx.settings.season
-    await _note_name(ctx, ctx.player)
-    if period == "today":
+    await note_name(ctx, ctx.player)
+    number = season_of(asked or "all", season)
+    period = f"season_{number}" if number else asked  # so that its buttons mean the same in later seasons
+    filled = await store.boards.filled(ctx.scope_id, ctx.at)
+    times = []
+    if (Mode.DAILY, "week") in filled:
         times = await store.boards.daily_times(ctx.scope_id, await store.challenges.today(ctx.scope_id, ctx.at))
+        filled += [(Mode.DAILY, "today")] if times else []
+    if mode is None:
+        fitting = [board for board in filled if board[1] == period]
+        if not (fitting or asked):  # as at the start of a season, when this week's board is the one to show
+            fitting = sorted(filled, key=lambda board: board[1] not in SPANS)
+        mode, period = fitting[0] if fitting else (Mode.SOLO, period)
+    if period == "today":
         text = boards.today(tr, times, asker)
     else:
         standings = await store.boards.top(ctx.scope_id, mode, period, ctx.at, asker)
         text = boards.top(tr, mode, period, standings, season, asker)
-    return OutgoingMessage(text, _board_buttons(tr, mode, period, season))
+    if not filled:
+        return OutgoingMessage(text, [start_button(tr, ctx.settings.rules(Mode.SOLO))])
+    return OutgoingMessage(text, _board_buttons(tr, (mode, period), filled, season))
 
 
-def _board_buttons(tr: Translator, mode: Mode, period: str, season: int) -> list[Button]:
-    """A button for each mode, which keeps the period, and one for each period, which keeps the mode."""
+def _board_buttons(tr: Translator, shown: _Board, filled: Sequence[_Board], season: int) -> list[Button]:
+    """Make buttons for boards that have results: the other modes, and this mode's other periods."""
+    mode, period = shown
 
-    def has_board(mode: Mode, period: str) -> bool:
-        return (period != "today" or mode is Mode.DAILY) and (period != "last_season" or season > 1)
-
-    def button(label: str, board: tuple[Mode, str], row: int) -> Button:
+    def button(label: str, board: _Board, row: int) -> Button:
         drawn = BOARD.button(tr, *board, row, label=label, row=row)
-        return drawn._replace(style=PRIMARY) if board == (mode, period) else drawn
+        return drawn._replace(style=PRIMARY) if board == shown else drawn
 
-    buttons = [
-        button(tr(f"choice.{each}"), (each, period if has_board(each, period) else "week"), 0) for each in BOARD_MODES
-    ]
-    for row, periods in enumerate(_PERIOD_ROWS, 1):
-        offered = (each for each in periods if has_board(mode, each))
-        buttons += [button(boards.period_name(tr, each, season), (mode, each), row) for each in offered]
+    buttons = []
+    for each in BOARD_MODES:
+        if of_mode := [board for board in filled if board[0] is each]:
+            buttons.append(button(tr(f"choice.{each}"), (each, period) if (each, period) in filled else of_mode[0], 0))
+    periods = [each for its_mode, each in filled if its_mode is mode]
+    seasons = [each for each in periods if each.startswith("season_")]
+    at = seasons.index(period) if period in seasons else 0
+    nearby = seasons[max(at - 1, 0) : at + 2] if period in seasons else seasons[:1]
+    for row, offered in enumerate((("today", *SPANS[:2]), SPANS[2:], nearby), 1):
+        buttons += [
+            button(boards.period_name(tr, each, season), (mode, each), row) for each in offered if each in periods
+        ]
     return buttons
 
 
-async def _note_name(ctx: Context, player: Player) -> None:
+async def note_name(ctx: Context, player: Player) -> None:
+    """Show a player by their present name from now on."""
     with suppress(StorageError):  # a full disk must not keep anyone from reading a leaderboard
         await ctx.bot.store.boards.note_name(ctx.scope_id, player, ctx.at)
-
-
-def _open_matches(ctx: Context) -> list[Match]:
-    return [game.match for game in ctx.bot.registry if game.place.scope_id == ctx.scope_id]
-
-
-async def _whose_stats(ctx: Context, who: str) -> Player:
-    mention = re.fullmatch(r"<@!?(\d{1,19})>", who)
-    if mention and (player := ctx.mentioned(int(mention[1]))):
-        await _note_name(ctx, player)
-        return player
-    return await find_player(ctx, who, ranked=False)
-
-
-async def find_player(ctx: Context, who: str, *, ranked: bool = True) -> Player:
-    """The player whom a name, a mention or an exported id names, even if they have left the server.
-
-    With `ranked` they must be on a leaderboard. Otherwise any game here will do, finished or not.
-    """
-    by_id = re.fullmatch(r"(?:<@!?|id)(\d{1,20})>?", who)
-    key = by_id[1] if by_id else who.removeprefix("@")
-    # A refusal quotes `who` in a code span, where Discord would show a mention as its raw markup.
-    if by_id:
-        named = ctx.mentioned(int(key))
-        who = named.name if named else f"id{key}"
-    elif re.search(r"<[@#][!&]?\d+>", who):
-        raise MistypedError("one_person")
-    found = await ctx.bot.store.boards.find(ctx.scope_id, key, ranked=ranked)
-    if not (found or ranked):
-        playing = {tally.player.id: tally.player for match in _open_matches(ctx) for tally in match.results}
-        found = [player for player in playing.values() if name_key(key) in (str(player.id), name_key(player.name))]
-    if len(found) > 1:
-        raise RefusalError("same_name", text=who, ids=ctx.tr.listed(f"`id{player.id}`" for player in found[:10]))
-    if found:
-        return found[0]
-    if ranked:
-        raise MistypedError("not_on_boards", text=who)
-    raise MistypedError("plain_mention" if who.startswith("@") and not by_id else "no_player", text=who)
-
-
-async def _techniques(ctx: Context) -> tuple[str, list[Button]]:
-    """The caller's techniques, and a button that starts practice of the weakest."""
-    tr, strengths = ctx.tr, await ctx.bot.store.hands.strengths(ctx.player.id)
-    buttons = []
-    if weakest := boards.weakest(strengths):
-        label = tr("button.practise_weakest", technique=tr(f"technique.{weakest}"))
-        buttons.append(START.button(tr, Mode.PRACTICE, "", weakest, label=label))
-    return boards.techniques(tr, strengths), buttons

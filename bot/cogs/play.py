@@ -11,7 +11,7 @@ from bot.cogs.solve import Target, require_not_in_play
 from bot.core.cog import Cog, hybrid_command, on_press
 from bot.core.context import Context
 from bot.engine.engine import BusyError
-from bot.views.buttons import REVIEW, START
+from bot.views.buttons import REVIEW, START, ReviewSource
 from bot.words import LANGUAGES, Translator, keywords, normal
 from game.cards import ranks, read_puzzle
 from game.play.events import Action, Verb
@@ -82,28 +82,27 @@ class Play(Cog):
 
     @hybrid_command()
     async def review(self, ctx: Context) -> None:
-        ctx.require_game_channel()
-        bot, player = ctx.bot, ctx.player.id
-        series = await bot.store.hands.to_review(player, await bot.secrets.for_player(ctx.scope_id, player))
-        if not series:  # the refusal may be public, so it does not say whether any hand is being held back
-            raise RefusalError("review_later")
-        is_private_review = not (await bot.store.hands.missed_in_private(player)).isdisjoint(
-            ranks(each.cards) for each in series
-        )
-        if is_private_review and ctx.is_typed:  # only an interaction can be answered in private
-            await ctx.send(ctx.tr("keypad.review_offer"), [REVIEW.button(ctx.tr, "")])
-        else:
-            await _open(
-                ctx, replace(ctx.settings.rules(Mode.PRACTICE).over(series), is_private_review=is_private_review)
-            )
+        await self.start_review(ctx, ReviewSource.POST if ctx.is_typed else ReviewSource.PRIVATE)
 
     @on_press(START)
     async def start(self, ctx: Context, mode: Mode, _source: str, options: str) -> None:
         await _start(mode, ctx, **_read(mode, options))
 
     @on_press(REVIEW)
-    async def start_review(self, ctx: Context, _source: str) -> None:
-        await self.review(ctx)
+    async def start_review(self, ctx: Context, source: ReviewSource) -> None:
+        """Replay the author's misses. What the channel sees never depends on their misses from private play."""
+        ctx.require_game_channel()
+        player, is_public = ctx.player.id, bool(ctx.guild_id) and source is not ReviewSource.PRIVATE
+        secret = await self.bot.secrets.for_player(ctx.scope_id, player)
+        series = await self.bot.store.hands.to_review(player, ctx.at, secret, with_private=not is_public)
+        if series:
+            rules = ctx.settings.rules(Mode.PRACTICE).over(series)
+            await _open(ctx, replace(rules, is_private_review=bool(ctx.guild_id) and not is_public))
+        elif is_public:
+            button = REVIEW.button(ctx.tr, ReviewSource.PRIVATE, label=ctx.tr("button.review_privately"))
+            await ctx.send(ctx.tr("keypad.review_offer"), [button], ephemeral=True)
+        else:
+            raise RefusalError("review_later")
 
 
 def _technique_called(text: str) -> str:

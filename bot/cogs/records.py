@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from bot.cogs.boards import find_player
+from bot.cogs.stats import find_player
 from bot.core.cog import Cog, hybrid_command, managers_only, on_press
 from bot.core.context import Context
 from bot.display import boards

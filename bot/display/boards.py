@@ -2,16 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 
-from bot.storage.boards import TOP, DailyTime, Standing, Stats, WeeklyPlace
-from bot.storage.hands import Strength
-from bot.words import Translator, keyword
+from bot.storage.boards import TOP, DailyTime, Standing, Stats, WeeklyPlace, season_of
+from bot.words import Translator
 from game.cards import label
 from game.play.rules import Mode
-from game.solving.techniques import Technique
 
 _BADGES = ("🥇", "🥈", "🥉", *(f"{rank}\ufe0f\u20e3" for rank in range(4, 10)), "🔟")
-_BAR = 5  # the width of a technique's bar, in characters
-_ENOUGH = 5  # how many hands of a technique a player must meet before it can be called their weakest
 
 
 def top(
@@ -19,9 +15,13 @@ def top(
 ) -> str:
     rows = {each.rank: row(tr, each.rank, each.name, each.points, is_own=each.player == asker) for each in standings}
     lines = _board(tr, tr(f"top.{mode}"), mode, period, rows, season)
-    if len({each.points for each in standings}) < len(standings):
-        lines.append(tr("top.daily_tie" if mode is Mode.DAILY else "top.tie"))
-    return "\n".join(lines)
+    return "\n".join([*lines, *tie_note(tr, mode, [each.points for each in standings])])
+
+
+def tie_note(tr: Translator, mode: Mode, points: Sequence[int]) -> list[str]:
+    """Say what breaks a tie, if any of these points are level."""
+    key = "top.daily_tie" if mode in (Mode.DAILY, Mode.CHALLENGE) else "top.tie"
+    return [tr(key)] if len(set(points)) < len(points) else []
 
 
 def today(tr: Translator, times: Sequence[DailyTime], asker: int) -> str:
@@ -38,20 +38,20 @@ def _board(tr: Translator, title: str, mode: Mode, period: str, rows: Mapping[in
         if rank > at:
             lines.append("…")
         lines.append(line)
-    if period == "last_season" and season == 1:
-        lines.append(tr("top.first_season"))
+    shown = season_of(period, season)
+    if shown is not None and not 0 < shown <= season:
+        lines.append(tr("top.no_season", season=season))
     elif not rows:
-        lines.append(tr("top.was_empty" if period.startswith("last_") else "top.empty"))
+        lines.append(tr("top.was_empty" if period.startswith("last_") or shown not in (None, season) else "top.empty"))
     return lines
 
 
 def period_name(tr: Translator, period: str, season: int) -> str:
-    """Once a server has begun a second season, no board covers all time."""
-    if period == "all":
-        return tr("top.season", season=season) if season > 1 else tr("top.all_time")
-    if period == "last_season" and season > 1:
-        return tr("top.season", season=season - 1)
-    return tr(f"choice.{period}")
+    """Name a period. Until a guild begins a second season, its first is all time."""
+    shown = season_of(period, season)
+    if shown == season == 1:
+        return tr("top.all_time")
+    return tr("top.season", season=shown) if shown else tr(f"choice.{period}")
 
 
 def row(tr: Translator, rank: int, name: str, points: int | str, *, is_own: bool = False) -> str:
@@ -65,14 +65,14 @@ def time_row(tr: Translator, time: DailyTime, asker: int | None = None) -> str:
     return line + " · " + tr("top.hints", count=time.hints) if time.hints else line
 
 
-def weekly_place(tr: Translator, place: WeeklyPlace) -> str:
+def weekly_place(tr: Translator, mode: Mode, place: WeeklyPlace) -> str:
     """Such as "#2 this week, 3 behind Mei"."""
     own, rival = place
     if rival is None:
         return tr("week.alone", rank=own.rank)
     name, gap = tr.name(rival.name), abs(own.points - rival.points)
     if not gap:
-        return tr("week.level", rank=own.rank, name=name)
+        return "\n".join([tr("week.level", rank=own.rank, name=name), *tie_note(tr, mode, [own.points, rival.points])])
     return tr("week.behind" if rival.rank < own.rank else "week.ahead", rank=own.rank, gap=gap, name=name)
 
 
@@ -82,7 +82,10 @@ def winners(tr: Translator, podiums: Mapping[Mode, Sequence[Standing]]) -> str:
     for mode, (first, *_) in podiums.items():
         won.setdefault((first.player, first.name), []).append(tr(f"choice.{mode}"))
     named = [tr("week.winner", name=tr.name(name), modes=tr.listed(modes)) for (_, name), modes in won.items()]
-    return tr("week.winners", count=len(named), winners=tr.listed(named))
+    ties = (
+        note for mode, podium in podiums.items() for note in tie_note(tr, mode, [each.points for each in podium[:2]])
+    )
+    return "\n".join([tr("week.winners", count=len(named), winners=tr.listed(named)), *dict.fromkeys(ties)])
 
 
 def season_podium(tr: Translator, season: int, podiums: Mapping[Mode, Sequence[Standing]]) -> str:
@@ -90,6 +93,7 @@ def season_podium(tr: Translator, season: int, podiums: Mapping[Mode, Sequence[S
     for mode, podium in podiums.items():
         lines.append(tr("top.podium_of", mode=tr(f"choice.{mode}"), title=tr(f"top.{mode}")))
         lines += [row(tr, each.rank, each.name, each.points) for each in podium]
+        lines += tie_note(tr, mode, [each.points for each in podium])
     return "\n".join(lines)
 
 
@@ -109,25 +113,4 @@ def stats(tr: Translator, name: str, figures: Stats | None, streak: int = 0) -> 
         lines.append(tr("stats.hardest", hand=" ".join(map(label, figures.hardest))))
     if streak:
         lines.append(tr("stats.streak", streak=streak))
-    return "\n".join(lines)
-
-
-def weakest(strengths: Mapping[Technique, Strength]) -> Technique | None:
-    """None until a player has met enough hands to tell their techniques apart."""
-    shares = {technique: solved / met for technique, (solved, met) in strengths.items() if met >= _ENOUGH}
-    return min(shares, key=lambda technique: shares[technique]) if len(set(shares.values())) > 1 else None
-
-
-def techniques(tr: Translator, strengths: Mapping[Technique, Strength]) -> str:
-    """This shows a player's weaknesses, so it must be sent to them alone."""
-    lines = [tr("stats.techniques")]
-    known = {technique: strength for technique, strength in strengths.items() if strength.met}
-    for technique, (solved, met) in (known or strengths).items():
-        filled = round(_BAR * solved / met) if met else 0
-        bar = "▰" * filled + "▱" * (_BAR - filled)
-        lines.append(tr("stats.bar", bar=bar, solved=solved, met=met, technique=tr(f"technique.{technique}")))
-    if worst := weakest(strengths):
-        name = tr(f"technique.{worst}")
-        word = name.lower() if keyword(name) == worst else worst  # `!practice` may not know its printed name
-        lines.append(tr("stats.weakest" if tr.markdown else "terminal.weakest", technique=name, word=word))
     return "\n".join(lines)

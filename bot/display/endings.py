@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
-from bot.display import boards
+from bot.display import boards, progress
 from bot.engine.active_game import GameUpdate
+from bot.engine.summary import ROW, Summary
 from bot.storage.boards import TOP, WeeklyPlace
 from bot.words import Translator
 from game.play.events import Ending
-from game.play.records import Unranked
+from game.play.records import Result, Unranked
 from game.play.state import Match
 
 
@@ -23,12 +24,13 @@ def ending(tr: Translator, update: GameUpdate) -> Iterator[str]:
         yield from _standings(tr, match)
     else:
         yield _score(tr, update)
+        yield from _how_it_went(tr, summary)
     if summary.week:
         yield _place(tr, match, summary.week)
     if rules.collects:
         yield from _finders(tr, match)
     if rules.is_review:
-        yield tr("end.left_to_review", count=summary.to_review) if summary.to_review else tr("end.all_reviewed")
+        yield from progress.reviews(tr, summary.due, update.at) or [tr("end.all_reviewed")]
     if how is Ending.CLOSED:
         yield tr("end.closed")
     elif how is Ending.IDLE:
@@ -54,7 +56,15 @@ def _score(tr: Translator, update: GameUpdate) -> str:
     if rules.is_review:
         return tr("end.reviewed", name=name, score=match.score, hands=rules.hands)
     score = tr(f"end.{rules.mode}", name=name, score=match.score)
-    return tr("end.best", score=score) if update.summary.best_game == update.game.id else score
+    return tr("end.best", score=score) if update.summary.is_best else score
+
+
+def _how_it_went(tr: Translator, summary: Summary) -> Iterator[str]:
+    row = ["❌" if result is not Result.SOLVED else "💡" if hints else "✅" for result, hints in summary.hands]
+    if row:
+        yield "".join(row if len(row) <= ROW else ["…", *row[1 - ROW :]])
+    if summary.speed_up:
+        yield tr("end.quicker", times=f"{summary.speed_up:.1f}")
 
 
 def _standings(tr: Translator, match: Match) -> Iterator[str]:
@@ -67,11 +77,12 @@ def _standings(tr: Translator, match: Match) -> Iterator[str]:
         yield tr("end.winner", row=row) if rank == 1 else row
     if len(scorers) > TOP:
         yield tr("end.others", count=len(scorers) - TOP)
+    yield from boards.tie_note(tr, match.rules.mode, [tally.score for tally in scorers[:TOP]])
 
 
 def _place(tr: Translator, match: Match, week: WeeklyPlace) -> str:
     """It names whose place this is, or which score holds it, unless that is the score just above."""
-    place = boards.weekly_place(tr, week)
+    place = boards.weekly_place(tr, match.rules.mode, week)
     if match.rules.shared:
         return tr("week.of_winner", name=tr.name(week.own.name), place=place)
     return place if week.own.points == match.score else tr("week.of_best", best=week.own.points, place=place)

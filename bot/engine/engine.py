@@ -291,7 +291,9 @@ class Engine:
     async def _conclude(self, update: GameUpdate, announce: Announce | None) -> None:
         if not update.match.rules.private:
             with suppress(StorageError):  # the result is safe, and must be announced even so
-                update.summary = await summarise(self._store, update.game.place, update.match, self.now())
+                update.summary = await summarise(
+                    self._store, update.game.id, update.game.place, update.match, self.now()
+                )
         await (announce or self._presenter.announce)(update)
 
     async def _unasked(self, game: ActiveGame, verb: Verb) -> None:

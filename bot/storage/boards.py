@@ -14,6 +14,7 @@ from bot.storage.servers import Servers
 from bot.storage.uptime import Uptime, days_from
 from bot.words import keyword
 from game.cards import Ranks
+from game.play.options import is_whole
 from game.play.records import why_unranked
 from game.play.rules import Mode
 from game.play.state import Match, Player
@@ -22,8 +23,10 @@ from game.refusal import MistypedError
 BOARD_MODES = (Mode.SOLO, Mode.RACE, Mode.HUNT, Mode.DAILY)
 Period = Literal["all", "week", "month", "today", "last_week", "last_month", "last_season"]  # "all" is this season
 PERIODS = get_args(Period)
+SPANS = ("week", "month", "last_week", "last_month")  # the periods that no season cuts
 TOP = 10  # how many players a leaderboard, or the end of a game, names
 PODIUM = 3
+SEASONS = range(1, 10_000)
 _TYPICAL_GAMES = 100  # the typical time is the median over this many of the latest games
 _NO_CAREER: tuple[Any, ...] = (0, 0, 0, 0, None, "", 0)
 
@@ -31,20 +34,26 @@ _ON_BOARD = "board = ?1 AND season = ?2 AND mode = ?3 AND period = ?4"
 _IN_ORDER = "ORDER BY points DESC, hints, seconds, reached"
 _OWN = "player = ? AND board = ?"
 _NAME = "(SELECT name FROM careers WHERE player = own.player AND board = own.board)"  # of the row aliased `own`
-# It goes through the seasons one by one, since the index of standings has the season before the period.
-_LATEST_SEASON = """
-    WITH RECURSIVE seasons (number) AS (SELECT ?2 UNION ALL SELECT number - 1 FROM seasons WHERE number > 1)
-    SELECT number FROM seasons
-    WHERE EXISTS (SELECT 1 FROM standings WHERE board = ?1 AND season = number AND mode = ?3 AND period = ?4) LIMIT 1
+_FILLED = """
+    WITH RECURSIVE seasons (number) AS (SELECT ?2 UNION ALL SELECT number - 1 FROM seasons WHERE number > 1),
+    periods (name, season, period) AS (
+        SELECT 'season_' || number, number, 'all' FROM seasons
+        UNION ALL VALUES ('week', 0, ?3), ('month', 0, ?4), ('last_week', 0, ?5), ('last_month', 0, ?6)
+    ),
+    modes (mode) AS (VALUES ('solo'), ('race'), ('hunt'), ('daily'))
+    SELECT mode, name FROM periods CROSS JOIN modes WHERE EXISTS (
+        SELECT 1 FROM standings
+        WHERE board = ?1 AND season = periods.season AND mode = modes.mode AND period = periods.period
+    )
 """
 # A name replaces the stored one only if the player was seen with it more recently.
 RENAME = """UPDATE careers SET name = :name, named_at = :named_at
 WHERE player = :player AND board = :board AND named_at <= :named_at"""
 
 
-def read_board(words: Iterable[str]) -> tuple[Mode, str]:
-    """The mode and the period that some words name, in either order. Only the daily has a board for today."""
-    mode, period, queue = None, "all", list(words)
+def read_board(words: Iterable[str]) -> tuple[Mode | None, str]:
+    """Read any mode and any period that some words name, in either order. A season's is as in "season_2"."""
+    mode, period, queue = None, "", list(words)
     while queue:
         word = queue.pop(0)
         if queue and (phrase := keyword(f"{word} {queue[0]}")) in PERIODS:  # such as "last week"
@@ -54,15 +63,28 @@ def read_board(words: Iterable[str]) -> tuple[Mode, str]:
             mode = Mode(word)
         elif word in PERIODS:
             period = word
-        elif word == "season":  # the command's name, and so no alias of "all"
-            period = "all"
-        else:
+        elif is_whole(word, SEASONS):
+            period = f"season_{int(word)}"
+        elif word == "season":
+            period = period or "all"
+        elif word != "number":
             raise MistypedError("bad_word", text=word)
-    if period != "today":
-        return mode or Mode.SOLO, period
-    if mode not in (None, Mode.DAILY):
+    if period == "today" and mode not in (None, Mode.DAILY):
         raise MistypedError("daily_only")
-    return Mode.DAILY, period
+    return Mode.DAILY if period == "today" else mode, period
+
+
+def season_of(period: str, current: int) -> int | None:
+    """Return the number of the season that a period is, or None if it is no season."""
+    if period.startswith("season_"):
+        return int(period.removeprefix("season_"))
+    return {"all": current, "last_season": current - 1}.get(period)
+
+
+def period_key(span: str, today: date) -> str:
+    """Return the key under which one of SPANS is stored, such as 2026-W01 or 2026-01."""
+    days_ago = {"last_week": 7, "last_month": today.day}.get(span, 0)
+    return (today - timedelta(days_ago)).strftime("%G-W%V" if span.endswith("week") else "%Y-%m")
 
 
 class Standing(NamedTuple):
@@ -105,20 +127,18 @@ class Boards:
 
     async def top(self, scope_id: int, mode: Mode, period: str, now: float, asker: int = 0) -> list[Standing]:
         """The ten best standings, and then the asker's own if it is further down."""
-        key = await self._key(scope_id, mode, period, now)
+        key = self._key(scope_id, mode, period, now)
         best = await self._standings(key, 1, TOP)
         own = await self._standing(key, asker)
         return [*best, own] if own and own.rank > TOP else best
 
     async def podiums(self, scope_id: int, period: str, now: float) -> dict[Mode, list[Standing]]:
         """The first three in each mode that has anyone on its board."""
-        found = {
-            mode: await self._standings(await self._key(scope_id, mode, period, now), 1, PODIUM) for mode in BOARD_MODES
-        }
+        found = {mode: await self._standings(self._key(scope_id, mode, period, now), 1, PODIUM) for mode in BOARD_MODES}
         return {mode: podium for mode, podium in found.items() if podium}
 
     async def weekly_place(self, scope_id: int, mode: Mode, now: float, player: int) -> WeeklyPlace | None:
-        key = await self._key(scope_id, mode, "week", now)
+        key = self._key(scope_id, mode, "week", now)
         own = await self._standing(key, player)
         if own is None:
             return None
@@ -131,19 +151,19 @@ class Boards:
         rows = await self._database.read(f"SELECT match FROM results WHERE id = ({best})", player, scope_id)
         return rows[0][0] if rows else None
 
-    async def _key(self, scope_id: int, mode: Mode, period: str, now: float) -> tuple[object, ...]:
-        """The values for `_ON_BOARD`.
-
-        A new season starts the week and the month afresh too, so a past one is shown as its last season left it.
-        """
+    async def filled(self, scope_id: int, now: float) -> list[tuple[Mode, str]]:
+        """List the boards that have anyone on them: the seasons, newest first, and then SPANS."""
         settings = self._servers[scope_id]
-        season, stored = settings.season, settings.period(period, now)
-        if period == "last_season":
-            season -= 1
-        elif period in ("last_week", "last_month"):
-            latest = await self._database.read(_LATEST_SEASON, scope_id, season, mode, stored)
-            season = latest[0][0] if latest else season
-        return scope_id, season, mode, stored
+        keys = [period_key(span, settings.today(now)) for span in SPANS]
+        rows = await self._database.read(_FILLED, scope_id, settings.season, *keys)
+        return [(Mode(mode), period) for mode, period in rows]
+
+    def _key(self, scope_id: int, mode: Mode, period: str, now: float) -> tuple[object, ...]:
+        """Return the values for `_ON_BOARD`."""
+        settings = self._servers[scope_id]
+        if period in SPANS:
+            return scope_id, 0, mode, period_key(period, settings.today(now))
+        return scope_id, season_of(period, settings.season), mode, "all"
 
     async def _standings(self, key: tuple[object, ...], first_rank: int, count: int) -> list[Standing]:
         sql = f"SELECT player, {_NAME}, points FROM standings AS own WHERE {_ON_BOARD} {_IN_ORDER} LIMIT ?5 OFFSET ?6"
@@ -176,7 +196,7 @@ class Boards:
         times = [time for (time,) in await read(sql, player, scope_id, _TYPICAL_GAMES)]
         for match in playing:
             tally = next((tally for tally in match.results if tally.player.id == player), None)
-            if tally is None or match.rules.private:
+            if tally is None or match.rules.private or match.rules.is_private_review:
                 continue
             games, right, misses = games + 1, right + tally.score, misses + tally.misses
             if match.rules.mode is Mode.SOLO and not why_unranked(match, self._servers[scope_id].rules(Mode.SOLO)):

@@ -12,13 +12,14 @@ from typing import NamedTuple
 
 import aiosqlite
 
-from bot.place import TERMINAL, Place
-from bot.storage.boards import RENAME
+from bot.place import TERMINAL, Place, day_of
+from bot.storage.boards import RENAME, period_key
 from bot.storage.codec import UNREADABLE, decode_match, decode_place, dumps, encode_match, encode_place
 from bot.storage.database import Database
 from bot.storage.servers import Servers
 from bot.storage.set_aside import set_aside
 from game.play.records import Played, why_unranked
+from game.play.rules import Mode
 from game.play.state import Match, Tally
 
 log = logging.getLogger(__name__)
@@ -36,12 +37,12 @@ _RANK_LONE_RESULT = """UPDATE results SET ranked = 1
 WHERE :ranked AND match = :match AND player = :player AND (SELECT count(*) FROM results WHERE match = :match) = 1"""
 RECORD_RESULT = """INSERT OR IGNORE INTO results (
     match, time, board, place, season, week, month, challenge, day,
-    mode, options, ranked, lives, seconds, highest, fractions,
+    mode, options, ranked, lives, seconds, highest, fractions, private_review,
     player, name, score, misses, hints, spent, typical, fastest, hardest, hardest_seconds
 ) VALUES (
     :match, :time, :board, :place, :season, :week, :month, :challenge,
     (SELECT day FROM challenges WHERE id = :challenge),
-    :mode, :options, :ranked, :lives, :seconds, :highest, :fractions,
+    :mode, :options, :ranked, :lives, :seconds, :highest, :fractions, :private_review,
     :player, :name, :score, :misses, :hints, :spent, :typical, :fastest, :hardest, :hardest_seconds
 )"""
 _RECORD_HAND = """INSERT INTO hands (
@@ -128,6 +129,7 @@ class Matches:
         """One row a player, with the values for RECORD_RESULT and RENAME."""
         settings, rules = self._servers[place.scope_id], match.rules
         ranked = why_unranked(match, settings.rules(rules.mode)) is None
+        day = day_of(place.challenge) if place.challenge and rules.mode is Mode.DAILY else settings.today(now)
         game = {
             "match": key,
             "time": datetime.fromtimestamp(now, UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
@@ -135,8 +137,8 @@ class Matches:
             "board": place.scope_id,
             "place": place.label,
             "season": settings.season,
-            "week": settings.period("week", now),
-            "month": settings.period("month", now),
+            "week": period_key("week", day),
+            "month": period_key("month", day),
             "challenge": place.challenge,
             "mode": rules.mode,
             "options": " ".join(rules.options),
@@ -144,6 +146,7 @@ class Matches:
             "seconds": rules.seconds,
             "highest": rules.deck.highest,
             "fractions": rules.deck.fractions,
+            "private_review": rules.is_private_review,
         }
         return [game | _tally_row(tally) | {"ranked": ranked and tally.score > 0} for tally in match.results]
 

@@ -6,7 +6,7 @@ outlives a restart. Nothing else builds or splits one.
 
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
-from enum import Enum
+from enum import Enum, StrEnum
 from typing import Any, NamedTuple
 
 import discord
@@ -18,7 +18,7 @@ from game.play.keypad import PLACES, SIGNS, UNDO
 from game.play.rules import Mode, Rules
 
 PRIMARY, SECONDARY, DANGER = discord.ButtonStyle.primary, discord.ButtonStyle.secondary, discord.ButtonStyle.danger
-KEYPAD = "keypad"  # as a click's `source`, it says that the button is under a keypad's ending
+KEYPAD = "keypad"  # as a button's `source`, it says that the button is under a keypad's ending
 
 
 class Guard(float, Enum):
@@ -27,6 +27,14 @@ class Guard(float, Enum):
     FULL = 0.8
     BRIEF = 0.35
     NONE = 0
+
+
+class ReviewSource(StrEnum):
+    """Where a review's button is, which decides where the review is played."""
+
+    POST = ""
+    KEYPAD = KEYPAD
+    PRIVATE = "private"  # the review is private, and has the misses from private play too
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,7 +115,7 @@ KEY = ButtonSpec("key", _HAND | {"taps": str, "key": str}, is_move=True, on_keyp
 TYPED_ON_KEYPAD = ButtonSpec("keyform", _HAND, is_move=True, on_keypad=True)
 
 START = ButtonSpec("again", {"mode": Mode, "source": str, "options": str}, "button.play", PRIMARY)
-REVIEW = ButtonSpec("review", {"source": str}, "button.review")
+REVIEW = ButtonSpec("review", {"source": ReviewSource}, "button.review")
 # The ids of these two are on posts that lead back to stored work, so they never change.
 PLAY_DAILY = ButtonSpec("daily", {}, "button.daily", PRIMARY)
 PLAY_CHALLENGE = ButtonSpec("challenge", {"key": str}, "button.play", PRIMARY)

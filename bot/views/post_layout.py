@@ -7,7 +7,7 @@ from bot.display import endings, hands
 from bot.engine.active_game import GameUpdate
 from bot.text import relative
 from bot.transport.post import Attachment, Button, OutgoingMessage
-from bot.views.buttons import KEYPAD, OPEN_KEYPAD, REVIEW, answer_buttons, hand_buttons, start_button
+from bot.views.buttons import OPEN_KEYPAD, REVIEW, ReviewSource, answer_buttons, hand_buttons, start_button
 from bot.words import Translator
 from game.play.dealer import Deck
 from game.play.events import Phase, Rejected, Stepped, Undone, scores
@@ -121,8 +121,9 @@ def ending_buttons(tr: Translator, update: GameUpdate, *, on_keypad: bool = Fals
     buttons = [start_button(tr, rules, label, on_keypad=on_keypad)]
     if endings.offers_practice(update):
         buttons.append(start_button(tr, rules_for(Mode.PRACTICE, Deck()), tr("button.practise"), on_keypad=on_keypad))
-    if update.summary.can_review:
-        buttons.append(REVIEW.button(tr, KEYPAD if on_keypad else ""))
+    if update.summary.due.now:
+        source = ReviewSource.KEYPAD if on_keypad else ReviewSource.POST
+        buttons.append(REVIEW.button(tr, ReviewSource.PRIVATE if rules.is_private_review else source))
     return buttons
 
 

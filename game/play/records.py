@@ -66,7 +66,8 @@ def scored(rules: Rules, tally: Tally, record: Played) -> Tally:
         fastest = record.seconds if fastest is None else min(record.seconds, fastest)
     tally = replace(tally, score=score, times=times, fastest=fastest)
     # Statistics are public, so they never name a hand that others have yet to play.
-    if record.answer and (len(record.ranks), record.target) == (4, 24) and not (rules.private or record.known):
+    is_unaided = record.answer and not (record.hints or record.known)
+    if is_unaided and (len(record.ranks), record.target) == (4, 24) and not rules.private:
         seconds = rate(record.ranks, 24)
         if seconds > tally.hardest_seconds:
             return replace(tally, hardest=record.ranks, hardest_seconds=seconds)

@@ -12,6 +12,7 @@ from tests.benchmarks import (
     load,
     long_games,
     practice,
+    progress,
     records,
     soak,
     solver,
@@ -22,6 +23,7 @@ from tests.benchmarks import (
 EVERYTHING = (
     solver.solver, solver.small_things, load.throughput, taps.taps, load.latency, load.open_games,
     load.endurance, crowd.crowd, taps.tapping, records.million, load.kills, practice.practice,
+    progress.pace, progress.long_history,
     first_games.first_games, long_games.long_games, stalls.stalls, soak.soak, demo.demo,
 )  # fmt: skip
 BENCHMARKS = {benchmark.__name__: benchmark for benchmark in (*EVERYTHING, *crowd.ROWS)}  # a row can run by itself

@@ -15,6 +15,7 @@ from statistics import median
 from bot.config import Config
 from bot.place import Place
 from bot.storage import open_store
+from bot.storage.boards import SPANS, period_key
 from bot.storage.database import open_database
 from bot.storage.matches import RECORD_RESULT
 from game import solve
@@ -109,7 +110,7 @@ async def time_boards(config, season, periods):
     async with open_store(config) as store:
         await store.servers.change(GUILD, "season", season)
         for period in periods:
-            key = store.servers[GUILD].period(period, time.time())
+            key = period_key(period, store.servers[GUILD].today(time.time())) if period in SPANS else "all"
             ((lowest[period],),) = await store.database.read(sql, GUILD, key)
     async with running(config.database.parent, DAILY_BACKUPS="0") as bot:
         for period, player in lowest.items():

@@ -1,19 +1,21 @@
 """`!top` and `!stats`."""
 
 from dataclasses import replace
+from itertools import product
 
 import discord
 import pytest
 
 from bot.place import Place
-from bot.storage.boards import BOARD_MODES, PERIODS
+from bot.storage.boards import BOARD_MODES
 from bot.transport.post import Button, in_rows
 from bot.words import LANGUAGES
 from game.play.dealer import Deck
 from game.play.rules import Mode, rules_for
 from game.play.state import Player, Tally
 from game.play.turns import start
-from tests.support.club import ids, labels, private
+from tests.support.challenges import forget
+from tests.support.club import labels, private
 from tests.support.playing import record, wrong
 
 DAY = 24 * 3600
@@ -126,10 +128,13 @@ async def test_every_board_shows_the_latest_known_name_until_it_is_forgotten(clu
     assert [path.name for path in club.config.database.parent.iterdir() if b"Zebedee" in path.read_bytes()] == []
 
 
-async def test_an_empty_board_has_no_small_print(club):
+async def test_an_empty_board_offers_play(club):
     assert await club.say(club.ann, "!top") == "## 🏆 Best games\n-# Solo · All time\nNo results yet. Be the first!"
+    assert labels(club.last) == ["Play"]
     assert (await club.say(club.ann, "!top last week")).endswith("Last week\nNobody was ranked.")
-    assert (await club.say(club.ann, "!top last season")).endswith("Last season\nThis is still the first season.")
+    assert (await club.say(club.ann, "!top last season")).endswith(
+        "Last season\nThere is no such season. This is season 1."
+    )
 
 
 def chosen(message):
@@ -143,8 +148,8 @@ async def test_a_press_opens_a_private_board_and_later_presses_rewrite_that(club
     await record(club.store, "Bob", 2, player=club.bob.id, scope_id=club.guild.id, mode=Mode.RACE, now=now)
     text = await club.say(club.ann, "!top")
     public = club.last
-    assert chosen(public) == ["Solo", "All time"]
-    assert "Last season" not in labels(public)
+    assert chosen(public) == ["Race", "All time"]
+    assert labels(public) == ["Race", "This week", "This month", "Last week", "Last month", "All time"]
     await club.restart()
     opened = await club.bob.click(public, label="Race")
     assert private(opened).endswith("Race · All time\n🥇 **4** · Mei\n🥈 **2 · Bob** (you)")
@@ -157,34 +162,48 @@ async def test_a_press_opens_a_private_board_and_later_presses_rewrite_that(club
 
 
 @pytest.mark.parametrize("language", LANGUAGES)
-async def test_every_board_is_two_taps_from_top_on_buttons_that_fit_a_phone(club, language, monkeypatch):
-    monkeypatch.setattr("bot.core.cooldown.BURST", 100)
-    await club.store.servers.change(club.guild.id, "season", 12)
+async def test_each_season_leads_to_the_one_before_on_buttons_that_fit_a_phone(club, language):
     await club.store.servers.change(club.guild.id, "language", language)
+    for season in (1, 2, 12):
+        await club.store.servers.change(club.guild.id, "season", season)
+        for mode, days_ago in product(BOARD_MODES[:3], (0, 7)):
+            now = club.env.now().timestamp() - days_ago * DAY
+            await record(club.store, f"Won{season}", season, scope_id=club.guild.id, mode=mode, now=now)
     await club.say(club.ann, "!top")
-    public, reached = club.last, set()
-    for custom_id in ids(public)[: len(BOARD_MODES)]:
-        board = club.now((await club.ann.click(public, custom_id=custom_id)).response.message)
-        assert len(set(ids(board))) == len(ids(board))
-        reached |= {tuple(each.split(":")[1:3]) for each in ids(board)}
+    board = club.last
+    await club.store.servers.change(club.guild.id, "season", 13)  # which changes no button's meaning
+    for season in (2, 1):
+        board = club.now((await club.ann.click(board, custom_id=f"top:solo:season_{season}:3")).response.message)
+        assert board.content.endswith(f"**{season}** · Won{season}")
         for row in board.components:
             assert len(in_rows([Button(button.label, "") for button in row.children])) == 1
-    every = {(mode, period) for mode in BOARD_MODES for period in PERIODS if period != "today" or mode is Mode.DAILY}
-    assert reached == every
+    assert "Won2" in (await club.bob.slash(club.channel, "top", season=2)).response.content
 
 
-async def test_leaving_todays_board_for_another_mode_shows_this_week(club):
-    await club.say(club.ann, "!top today")
-    assert "Hunt · This week" in private(await club.ann.click(club.last, label="Hunt"))
+async def test_a_tie_in_a_race_says_what_broke_it(club):
+    await club.say(club.ann, "!race 2")
+    await club.win(club.bob)
+    assert "🥇 **1** · Bob\n🥈 **1** · Ann\n-# A tie goes to whoever got there first." in await club.win(club.ann)
+
+
+async def test_a_rival_who_is_forgotten_does_not_unrank_a_races_winner(club):
+    await club.say(club.ann, "!race 3")
+    await club.win(club.bob)
+    await club.win(club.ann)
+    await forget(club, club.bob)
+    await club.restart()
+    assert "Ann is **#1** this week" in await club.win(club.ann)
 
 
 async def test_a_ranked_game_ends_with_the_weeks_place_and_who_is_next(club):
     now = club.env.now().timestamp()
     for name, score, days_ago in (("Old Hand", 30, 7), ("Top", 9, 0), ("Mei", 5, 0)):
         await record(club.store, name, score, scope_id=club.guild.id, now=now - days_ago * DAY)
-    assert (await club.game(club.ann, 2)).endswith("# Score 2 🏆 New best!\n**#3** this week, 3 behind Mei")
-    assert "# Score 1\nYour 2 is **#3** this week, 3 behind Mei" in await club.game(club.ann, 1)
-    assert (await club.game(club.bob, 2)).endswith("**#4** this week, level with Ann")
+    assert (await club.game(club.ann, 2)).endswith("# Score 2 🏆 New best!\n✅✅\n**#3** this week, 3 behind Mei")
+    assert "# Score 1\n✅\nYour 2 is **#3** this week, 3 behind Mei" in await club.game(club.ann, 1)
+    assert (await club.game(club.bob, 2)).endswith(
+        "**#4** this week, level with Ann\n-# A tie goes to whoever got there first."
+    )
     assert "this week" not in await club.game(club.cy, 2, "easy")
     await record(club.store, "Mei", 1, scope_id=club.guild.id, mode=Mode.RACE, now=now)
     await club.say(club.cy, "!race 5")

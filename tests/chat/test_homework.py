@@ -112,7 +112,7 @@ async def test_a_pupil_who_was_cut_off_goes_on_with_their_score_hints_and_time(c
     assert [(row["hand"], row["game"]) for row in files["hands.csv"]] == [(hand, result["game"]) for hand in "123"]
     assert club.results() == [("Pia", "3", "challenge")]
     assert list(club.config.toplist.parent.glob("*.kept-*")) == []
-    assert await club.store.hands.count_to_review(pia.id) == 0  # in public
+    assert (await club.store.hands.due(pia.id, 0, with_private=False)).now == 0
 
 
 async def test_an_open_attempt_outlasts_the_first_close_only_if_its_pupil_has_a_later_end(club):

@@ -9,6 +9,7 @@ from game.play.rules import Mode, rules_for
 from game.play.state import Player
 from game.play.turns import start
 from game.solving.techniques import Technique, technique
+from tests.support.challenges import DAY, attempt, forget, offer
 from tests.support.club import labels, private
 from tests.support.playing import hand_in, right, wrong
 
@@ -60,8 +61,8 @@ async def test_a_chosen_hand_of_three_cards_is_not_called_a_step_down(club):
     assert "for now" not in told
 
 
-async def test_review_replays_misses_oldest_first_until_each_is_solved_unaided(club):
-    assert "no hands to review" in await club.say(club.ann, "!review")
+async def test_review_replays_misses_oldest_first_until_each_is_solved_unaided_on_two_days(fewer_checks, club):
+    assert "Nothing from your public games" in await club.say(club.ann, "!review")
     await club.say(club.ann, "!play")
     await club.win(club.ann)
     missed = []
@@ -82,40 +83,109 @@ async def test_review_replays_misses_oldest_first_until_each_is_solved_unaided(c
     assert sorted(club.hand()) == missed[1]
     await club.win(club.ann)
     assert labels(club.last) == ["Practise"]
+    assert "3 hands come back for one more try, the first <t:" in club.last.content
+    assert "Nothing from your public games" in await club.say(club.ann, "!review")
+    await club.wait(DAY + 60)
+    assert "hand 1 of 3" in await club.say(club.ann, "!review")
+    await club.win(club.ann, 2)
+    assert "1 hand is left" in await club.say(club.ann, "skip")
+    assert await club.store.hands.due(club.ann.id, 0, with_private=True) == (1, 0, 0)
 
 
-async def test_a_reviewed_hand_is_neither_unaided_nor_the_hardest_solved(club):
+async def test_a_reviewed_or_hinted_hand_is_neither_unaided_nor_the_hardest_solved(club):
     await club.say(club.ann, "!play")
     for text in ("skip", "stop", "!review"):
         await club.say(club.ann, text)
     await club.win(club.ann)
-    sheet = private(await club.ann.slash(club.channel, "stats"))
+    await club.say(club.ann, "!play")
+    await club.say(club.ann, "hint")
+    await club.win(club.ann)
+    sheet = said(await club.ann.slash(club.channel, "stats"))
     assert "Hardest hand" not in sheet
-    assert re.findall(r"\d+/\d+", sheet) == ["0/1"]
-    assert "no hands to review" in await club.say(club.ann, "!review")
+    assert sum(int(solved) for solved in re.findall(r"(\d+)/\d+", sheet)) == 0
 
 
-async def test_stats_show_weaknesses_only_to_their_player_with_a_way_to_practise(club):
-    ann, place = Player(club.ann.id, "Ann"), Place(club.guild.id, club.channel.id, "Club #games", "en", True)
+def said(result):
+    """All the text of an interaction's replies, which must be private."""
+    replies = [result.response, *result.followups]
+    assert all(reply.ephemeral for reply in replies)
+    return "\n".join(reply.content for reply in replies)
+
+
+async def store_hands(club, seconds, hand=(1, 2, 3, 4), result=Result.SOLVED, scope_id=None, challenge=None):
+    """Store a finished practice of Ann's, in which one hand took each of these times."""
+    ann, now = Player(club.ann.id, "Ann"), club.env.now().timestamp()
+    place = Place(scope_id or club.guild.id, club.channel.id, "Club #games", "en", True, challenge)
     match = replace(start(rules_for(Mode.PRACTICE, Deck()), ann, 1, 0), over=True)
-    hands = (Played(ann, 1, (1, 2, 3, 4), 24, Result.SOLVED, 9), Played(ann, 2, (3, 3, 8, 8), 24, Result.SKIPPED, 9))
-    for number in range(5):
-        await club.store.matches.save(str(number), place, match, hands, 0)
+    hands = tuple(Played(ann, 1, hand, 24, result, each) for each in seconds)
+    await club.store.matches.save(str(club.env.bot.engine.rng.random()), place, match, hands, now)
+
+
+async def test_progress_shows_weaknesses_only_to_their_player_with_a_way_to_practise(club):
+    await store_hands(club, [9] * 10)
+    await store_hands(club, [200] * 5, (3, 3, 8, 8), Result.SKIPPED)
     public = await club.say(club.ann, "!stats")
-    assert "5 games" in public
     assert "Fractions" not in public + (await club.bob.slash(club.channel, "stats", player=club.ann)).response.content
     button = club.posts()[-2]
-    own = private(await club.ann.click(button, label="My techniques"))
-    for line in ("`▰▰▰▰▰` A factor pair · 5/5", "`▱▱▱▱▱` Fractions · 0/5", "**Fractions**. Try `!practice fractions`"):
+    own = said(await club.ann.click(button, label="My progress"))
+    for line in ("Play **5** more", "`▰▰▰▰▰` A factor pair · 10/10", "`▱▱▱▱▱` Fractions · 0/5", "gain: **Fractions**"):
         assert line in own
-    assert "Most to gain" not in private(await club.bob.click(button, label="My techniques"))
+    assert "Most to gain" not in said(await club.bob.click(button, label="My progress"))
     shown = await club.ann.slash(club.channel, "stats")
-    whole = private(shown)
-    assert own in whole
-    assert len(whole.splitlines()) <= 17
-    assert [(each.label, each.custom_id) for each in shown.response.message.components[0].children] == [
-        ("Practise: Fractions", "again:practice::fractions")
-    ]
+    assert own in said(shown)
+    assert labels(shown.followups[-1].message) == ["Practise: Fractions", "Review my misses"]
+
+
+async def test_progress_leads_with_a_chart_of_hands_from_every_server_until_its_player_is_forgotten(club):
+    await club.store.servers.change(club.guild.id, "pictures", True)
+    await store_hands(club, [20, 24] * 25, scope_id=5)
+    await store_hands(club, [10, 12] * 25)
+    shown = await club.ann.slash(club.channel, "stats")
+    assert "**2.0×** as quick as at first" in private(shown)
+    (picture,) = shown.response.message.attachments
+    assert "over 100 hands" in picture.description
+    await forget(club, club.ann)
+    assert "Play **20** more" in said(await club.ann.slash(club.channel, "stats"))
+
+
+async def practise(club, seconds):
+    await club.say(club.ann, "!practice easy")
+    for each in seconds:
+        await club.wait(each)
+        await club.win(club.ann)
+    return await club.say(club.ann, "stop")
+
+
+async def test_an_ending_tells_of_a_real_gain_on_earlier_public_games_alone(club):
+    await store_hands(club, [90] * 30, challenge="homework")
+    await store_hands(club, [90] * 30, scope_id=club.ann.id)
+    assert "⚡" not in await practise(club, [30] * 10)
+    assert "⚡" not in await practise(club, [30] * 10)
+    assert re.search(r"Solved 13\n…✅{11}\n⚡ \*\*[4-8]\.\d×\*\* as quick", await practise(club, [5] * 13))
+    assert "⚡" not in await practise(club, [60] * 10)
+
+
+async def test_a_practice_hand_that_took_far_longer_comes_back_once_on_a_later_day(fewer_checks, club):
+    await practise(club, [5] * 20 + [200])
+    assert "1 hand comes back" in said(await club.ann.slash(club.channel, "stats"))
+    await club.wait(DAY + 60)
+    assert "hand 1 of 1" in await club.say(club.ann, "!review")
+    assert "Nothing is left to review" in await club.win(club.ann)
+
+
+async def test_the_channel_cannot_tell_who_has_misses_from_private_play(club):
+    post = await offer(club, '1 1m "Week 1"', club.boss)
+    await attempt(club, club.ann, post, "s")
+    await attempt(club, club.bob, post, "r")
+    await club.wait(120)
+    assert await club.say(club.bob, "!review") == await club.say(club.ann, "!review")
+    sheet, posts = await club.say(club.cy, "!stats ann"), len(club.posts())
+    keypad = (await club.ann.click(club.posts()[-2], label="Review in private")).response.message
+    assert "Review, hand 1 of 1" in keypad.content
+    assert await club.say(club.cy, "!stats ann") == sheet
+    await club.tap(club.ann, keypad, "skip")
+    assert await club.say(club.cy, "!stats ann") == sheet
+    assert len(club.posts()) == posts + 2
 
 
 async def test_each_example_of_a_technique_is_one(club):

@@ -100,8 +100,9 @@ async def test_a_season_clears_the_boards_after_a_confirmation_and_deletes_nothi
     assert "Ann" in await club.say(club.ann, "!top")
     await club.boss.click(asked[1], label="Start a new season")
     assert "out of date" in private(await club.boss.click(asked[2], label="Start a new season"))
-    assert "No results yet" in await club.say(club.ann, "!top")
-    assert "**#1** this week" in await club.game(club.ann, 1)
+    assert "No results yet" in await club.say(club.ann, "!top season")
+    assert "This week\n🥇 **2 · Ann**" in await club.say(club.ann, "!top")
+    assert "Your 2 is **#1** this week" in await club.game(club.ann, 1)
     assert "2 games" in await club.say(club.ann, "!stats")
     assert len(club.results()) == 2
 

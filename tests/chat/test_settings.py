@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import pytest
@@ -146,7 +147,7 @@ async def test_each_setting_and_its_value_are_read_as_the_panel_prints_them(club
             assert typed_arguments(COMMANDS["settings"], text) == {"setting": name, "value": value}
         assert typed_arguments(COMMANDS["settings"], f"reset {label}") == {"setting": name, "value": "reset"}
         assert (await club.say(club.boss, f"!settings {text}")).startswith("⚙️")
-    assert club.store.servers[club.guild.id] == defaults
+    assert replace(club.store.servers[club.guild.id], latest_day=1) == defaults
 
 
 @pytest.mark.parametrize(

@@ -34,15 +34,15 @@ async def test_a_whole_game(club):
     await club.wait(2)
     end = await club.say(ann, "!skip")
     assert "# Score 1" in end
-    assert "New best!\n**#1** this week" in end
+    assert "New best!\n✅❌❌❌\n**#1** this week" in end
     assert club.results() == [("Ann", "1", "solo")]
     assert await club.wait(120) == ""
 
 
 async def test_only_a_better_game_is_a_personal_best(club):
     await club.game(club.bob, 3)
-    assert "New best!\n**#2** this week" in await club.game(club.ann, 2)
-    assert "# Score 2\n**#2** this week" in await club.game(club.ann, 2)
+    assert "New best!\n✅✅\n**#2** this week" in await club.game(club.ann, 2)
+    assert "# Score 2\n✅✅\n**#2** this week" in await club.game(club.ann, 2)
 
 
 async def test_typos_and_talk_are_free_while_the_clock_runs(club):

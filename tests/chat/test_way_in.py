@@ -44,3 +44,13 @@ async def test_a_dm_gets_a_pointer_or_the_game(club):
     ):
         await user.send_dm(text)
         assert reply in user.dm_channel.last_message.content
+
+
+async def test_the_welcome_offers_the_daily_and_a_manager_turns_its_post_on_with_one_press(club):
+    await club.store.database.write("DELETE FROM notes")
+    await club.env.bot.get_cog("Help").on_guild_join(club.env.bot.get_guild(club.guild.id))
+    welcome = club.last
+    assert "Make 24" in (await club.ann.click(welcome, label="Play today's (one attempt)")).response.content
+    assert "Manage Server" in (await club.ann.click(welcome, label="Post it here every day")).response.content
+    await club.boss.click(welcome, label="Post it here every day")
+    assert "Daily puzzle" in await club.wait(61)

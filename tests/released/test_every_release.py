@@ -86,7 +86,7 @@ async def test_every_row_is_kept_and_a_migration_leaves_a_copy_of_the_original(r
             rows = copy.execute(f"SELECT {selection} ORDER BY 1").fetchall()
             assert [row[: len(rows[0])] for row in await store.database.read(f"SELECT {selection} ORDER BY 1")] == rows
         standings = """SELECT player, board, season, mode, period, points, seconds, reached FROM standings
-                       WHERE points ORDER BY player, mode, period"""
+                       WHERE points AND period = 'all' ORDER BY player, mode, season"""
         assert await store.database.read(standings) == copy.execute(standings).fetchall()
 
 

@@ -37,7 +37,7 @@ async def test_settings_boards_and_careers_open_whole(store):
         (2, 0, 0, 1),
         (1, 0, 0, 1),
     ]
-    assert [await store.hands.count_to_review(player, with_private=True) for player in (ANN, BOB, CY, MING)] == [
+    assert [(await store.hands.due(player, 0, with_private=True)).now for player in (ANN, BOB, CY, MING)] == [
         1,
         1,
         3,
@@ -65,14 +65,14 @@ async def test_its_games_in_the_channel_play_on(club):
     assert "3 lives · Score **3**" in await club.answer(club.ann, "answer:dce2dc9927d6cf0b:4", (1, 7, 12, 7))
     assert "review is over" in (await club.press(club.bob, "skip:2b353b042c6988c5:2")).response.content
     await club.wait(1)
-    assert "Review, hand 1 of 1" in (await club.press(club.bob, "review:")).response.content
+    assert "Review, hand 1 of 1" in (await club.press(club.bob, "review:private")).response.content
     assert "Practice · Score **2**" in await club.say(club.cy, "16+6+2")  # he had sent 10+6=16
     assert "hand 3 of 3" in await club.answer(club.bob, "answer:46aa88d03bf40c00:2", (11, 1, 11, 2), club.races)
     assert "**小明**'s 12 + 6 + 4 + 2 again" in await club.say(club.bob, "2+4+6+12", club.hunts)
     await club.confirm(club.cy, await club.press(club.cy, "stop:9f3147adade3890c:1", club.hunts))
     assert "hunt is over" in club.posts(club.hunts)[-1].content
     assert "hand 1 of 1" in (await club.press(club.cy, "again:race::1", club.hunts)).response.content
-    assert "Your techniques" in private(await club.press(club.ann, "techniques"))
+    assert "out of date" in private(await club.press(club.ann, "techniques"))
 
 
 async def test_its_daily_plays_on(club):

@@ -1,11 +1,17 @@
 """What is particular to the database that 8eb4489 wrote: above all, the copies of its challenges."""
 
+import shutil
+import sqlite3
+from contextlib import closing
+
 import pytest
 
+from bot.storage import open_store
+from game.play.rules import Mode
 from tests.support.challenges import attempt
 from tests.support.club import private
 from tests.support.playing import hand_in, right
-from tests.support.releases import FORMAT_4
+from tests.support.releases import FORMAT_4, NEW_YEAR
 
 WEEK_1, WEEK_2, QUIZ, PUBLIC = "defbb4100ec94c07", "2ee7811a0cb1b259", "9fdc187bfb0ac6f2", "f5fd16a95b754339"
 WEEK_1_COPY, MANAGERS_QUIZ, PUBLIC_AS_HOMEWORK = f"{WEEK_1}+89f0249b", f"{QUIZ}+b06d9d0f", f"{PUBLIC}+3ce2fd95"
@@ -74,3 +80,23 @@ async def test_the_absent_pupil_can_still_play_and_the_one_left_out_of_the_copy_
 async def test_the_dailys_post_leads_back_to_an_open_attempt(club):
     (saved,) = [each for each in await club.store.matches.load(terminal=False) if each.match.rules.mode == "daily"]
     assert tuple(sorted(hand_in(private(await club.press(club.ann, "daily"))))) == saved.match.ranks
+
+
+async def test_the_week_and_the_month_that_its_season_cut_are_whole(store):
+    boards = [
+        await store.boards.top(FORMAT_4.guild, Mode.SOLO, period, NEW_YEAR) for period in ("week", "month", "all")
+    ]
+    whole, season = [("小明", 5), ("Ann", 4), ("Bob", 2)], [("Ann", 4), ("Bob", 2)]
+    assert [[(row.name, row.points) for row in board] for board in boards] == [whole, whole, season]
+
+
+@pytest.mark.parametrize(
+    ("day", "week"), [("2025-12-28", "2025-W52"), ("2025-12-29", "2026-W01"), ("2027-01-03", "2026-W53")]
+)
+async def test_a_daily_moves_to_the_week_and_the_month_of_its_own_day(config, day, week):
+    shutil.copy(FORMAT_4.database, config.database)
+    with closing(sqlite3.connect(config.database)) as connection, connection:
+        connection.execute("UPDATE results SET day = ? WHERE day NOTNULL", (day,))
+    async with open_store(config) as store:
+        periods = await store.database.read("SELECT period FROM standings WHERE mode = 'daily' AND season = 0")
+    assert sorted(periods) == sorted([(week,), (day[:7],)])

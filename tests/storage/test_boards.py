@@ -75,8 +75,8 @@ async def test_a_hand_that_was_answered_wrongly_is_to_be_reviewed_and_one_only_s
     hands = [((1, 2, 3, 4), Result.WRONG), ((1, 1, 4, 6), Result.STOPPED)]
     played = tuple(Played(ANN, 1, ranks, 24, result, 3) for ranks, result in hands)
     await store.matches.save("practice", PLACE, finished(Mode.PRACTICE, Tally(ANN)), played, NOON)
-    assert [[card.rank for card in puzzle.cards] for puzzle in await store.hands.to_review(ANN.id)] == [[1, 2, 3, 4]]
-    assert [await store.hands.count_to_review(player.id) for player in (ANN, BOB)] == [1, 0]
+    assert [[card.rank for card in puzzle.cards] for puzzle in await store.hands.to_review(ANN.id, 0)] == [[1, 2, 3, 4]]
+    assert [(await store.hands.due(player.id, 0, with_private=False)).now for player in (ANN, BOB)] == [1, 0]
 
 
 async def test_skill_is_learnt_from_the_oldest_hand_first_so_the_newest_count_most(store):

@@ -234,7 +234,7 @@ async def test_saving_still_works_after_a_column_is_added_to_every_table(config)
         await store.uptime.note(NOON)
         await store.boards.excuse_change_of_zone(1, store.servers[1], NOON)
         await store.database.set_note("name", "value")
-        assert await store.hands.count_to_review(7) == 1
+        assert (await store.hands.due(7, 0, with_private=False)).now == 1
         await store.forget(7)
         await store.scrub()
         assert [standing.name for standing in await store.boards.top(1, Mode.SOLO, "all", NOON, 0)] == ["Ann"]

@@ -38,10 +38,14 @@ class Club:
         denied = discord.PermissionOverwrite(**dict.fromkeys(permissions, False))
         return self.guild.create_text_channel("bare", overwrites={self.env.bot.user: denied})
 
-    def posts(self, channel=None):
-        """What the bot has said that everyone can see."""
-        history = (channel or self.channel).history()
-        return [post for post in history if post.author.id == self.env.bot.user.id and not post.flags.ephemeral]
+    def posts(self, channel=None, after=0):
+        """What the bot has said that everyone can see, since a message's id."""
+        stored = self.env.backend.messages.get((channel or self.channel).id, {})
+        own = (post for key, post in sorted(stored.items()) if key > after and post.author_id == self.env.bot.user.id)
+        return [to_discord_message(self.env, post) for post in own if not post.is_ephemeral]
+
+    def _newest_id(self, channel=None):
+        return max(self.env.backend.messages.get((channel or self.channel).id, ()), default=0)
 
     @property
     def last(self):
@@ -52,14 +56,14 @@ class Club:
 
     async def say(self, member, text, channel=None):
         """What the bot says back; empty if nothing."""
-        before = len(self.posts(channel))
+        before = self._newest_id(channel)
         await member.send(channel or self.channel, text)
-        return "\n".join(post.content for post in self.posts(channel)[before:])
+        return "\n".join(post.content for post in self.posts(channel, before))
 
     async def wait(self, seconds):
-        before = len(self.posts())
+        before = self._newest_id()
         await self.env.advance_time(seconds)
-        return "\n".join(post.content for post in self.posts()[before:])
+        return "\n".join(post.content for post in self.posts(after=before))
 
     async def win(self, member, hands=1, channel=None):
         for _ in range(hands):

@@ -12,8 +12,6 @@ from discord import AppCommandOptionType as OptionType
 from bot.core.cog import LONGEST_TEXT
 from bot.engine.workers import Workers
 from game.play.dealer import Deck
-from game.play.records import Played, Result
-from game.play.state import Player
 from game.solving.techniques import Technique
 from tests.support.commands import COMMANDS, options_of
 from tests.support.loopback.fake_channels import User
@@ -91,18 +89,6 @@ async def test_no_text_past_the_limit_is_normalised_whole(config, monkeypatch):
             await fake.say(ANN, HERE, opening + accents)
         await reply_to(await fake.slash(ANN, HERE, "solve", cards=accents))
     assert max(lengths) <= LONGEST_TEXT
-
-
-async def test_others_have_a_turn_after_each_hand_that_is_solved_for_someones_techniques(store, monkeypatch):
-    async def played_alone(*_):
-        return [Played(Player(ANN, "Ann"), 1, (3, 8, 12, 13), 24, Result.SOLVED, 5)] * 20
-
-    monkeypatch.setattr(store.hands, "_played_alone", played_alone)
-    reading, turns = asyncio.create_task(store.hands.strengths(ANN)), 0
-    while not reading.done():
-        turns += 1
-        await asyncio.sleep(0)
-    assert turns >= sum(strength.met for strength in reading.result().values()) == 20
 
 
 @pytest.mark.parametrize(

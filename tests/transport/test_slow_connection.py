@@ -66,13 +66,16 @@ async def test_no_keypad_goes_back_edits_stop_and_no_hand_costs_two_lives(config
         await bot.store.servers.change(GUILD, "seconds", 20)
         await bot.store.servers.change(GUILD, "lives", 50)
         game = await begin(fake, "keypad")
-        slowest = 3 * seed / 7
-        slow_down(fake, lambda: 8 if rng.random() < 0.03 else rng.uniform(slowest / 2, slowest))
+        slowest, stalls = 3 * seed / 7, 0.03
+        slow_down(fake, lambda: 8 if rng.random() < stalls else rng.uniform(slowest / 2, slowest))
         for _ in range(120):
             await do_something(fake, game, rng)
             await asyncio.sleep(rng.choice([0.2, 0.2, 0.9, 3]))
+        stalls = 0  # a tap that stalls for good has no token to draw with
         await asyncio.sleep(20)
-        await game.tap("next" if "Next hand" in fake.versions[game.keypad.id].buttons else "+")
+        await game.tap("stop")
+        await asyncio.sleep(5)
+        await game.tap("keep")
         await asyncio.sleep(90)
         requests, (active,) = len(fake.requests), bot.client.registry
         drawn = [edit.text for edit in fake.edits if edit.id == game.keypad.id]

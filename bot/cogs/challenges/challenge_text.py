@@ -11,7 +11,7 @@ from bot.storage.challenges import Entry
 from bot.text import mention, relative
 from bot.words import Translator
 from game.cards import label, ranks
-from game.play.rules import Puzzle
+from game.play.rules import Mode, Puzzle
 from game.play.state import NOBODY
 
 # They differ in shape, since not everyone can tell colours apart.
@@ -119,7 +119,7 @@ def standings(tr: Translator, report: Report, asker: int | None = None) -> list[
         if entry.score:
             row = boards.row(tr, rank, entry.player.name, entry.score, is_own=entry.player.id == asker)
             rows.append(" · ".join([row, *totals(tr, entry), *([tr("challenge.playing")] if entry.playing else [])]))
-    return rows
+    return rows + boards.tie_note(tr, Mode.CHALLENGE, [entry.score for entry in report.entries[: len(rows)]])
 
 
 def solution_lines(tr: Translator, report: Report, solutions: Solutions) -> list[str]:
@@ -166,7 +166,7 @@ def _place_among_others(tr: Translator, report: Report, player: int) -> list[str
     rows = standings(tr, report, player)
     lines = [tr("challenge.standings" if report.challenge.closed else "challenge.so_far"), *rows] if rows else []
     for rank, entry in enumerate(report.entries, 1):
-        if entry.player.id == player and rank > len(rows):
+        if entry.player.id == player and (rank > TOP or not entry.score):
             lines.append(tr("challenge.own_rank", rank=rank, players=len(report.entries)))
     return lines
 

@@ -5,8 +5,10 @@ from collections import Counter
 from bot.challenges.report import Report, winner
 from bot.challenges.terms import Challenge, Closing
 from bot.cogs.challenges.challenge_text import grid, heading, totals
+from bot.display.boards import tie_note
 from bot.text import mention, relative
 from bot.words import Translator
+from game.play.rules import Mode
 from game.play.state import NOBODY
 
 
@@ -34,6 +36,9 @@ def result(tr: Translator, report: Report, wins: Counter[int]) -> str:
         for player, named in mentions.items():
             row = f"{grid(report, player)} {named}"
             lines.append(" · ".join([row, f"**{entries[player].score}**", *totals(tr, entries[player])]))
+        lines += tie_note(
+            tr, Mode.CHALLENGE, [entry.score for entry in report.entries if entry.score and not duel.resigner]
+        )
     if len(mentions) < 2:  # the other has been forgotten
         lines += mentions.values()
     else:

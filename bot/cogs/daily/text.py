@@ -13,6 +13,7 @@ from bot.words import Translator
 from game.cards import label, ranks
 from game.play.events import Ending
 from game.play.records import Result
+from game.play.rules import Mode
 from game.solving.techniques import likeliest_first
 
 
@@ -29,7 +30,7 @@ def own_result(tr: Translator, result: DailyResult) -> str:
     seconds = tr.seconds(mark.seconds)
     lines = [tr("daily.rank", seconds=seconds, rank=result.rank, players=len(result.times))] if result.rank else []
     if result.week:
-        lines.append(boards.weekly_place(tr, result.week))
+        lines.append(boards.weekly_place(tr, Mode.DAILY, result.week))
     streak = tr("daily.own_streak", count=result.streak)
     lines.append(
         tr("daily.best_streak", streak=streak, best=result.best_streak)

@@ -146,7 +146,7 @@ def _copy_hands(connection: sqlite3.Connection, earlier: _Attempt, later: _Attem
     """Copy the hands that a player finished before going on in what is now another challenge. Both show them."""
     player = later.player
     reviews = connection.execute(
-        "SELECT player, cards, target, since FROM reviews WHERE player = ?", (player,)
+        "SELECT player, cards, target, since, due FROM reviews WHERE player = ?", (player,)
     ).fetchall()
     connection.execute(
         f"""INSERT INTO hands (match, challenge, {_HAND_COLUMNS}) SELECT ?1, ?2, {_HAND_COLUMNS} FROM hands
@@ -158,7 +158,7 @@ def _copy_hands(connection: sqlite3.Connection, earlier: _Attempt, later: _Attem
     )
     # The triggers on `hands` have taken those for new ones.
     connection.execute("DELETE FROM reviews WHERE player = ?", (player,))
-    connection.executemany("INSERT INTO reviews (player, cards, target, since) VALUES (?, ?, ?, ?)", reviews)
+    connection.executemany("INSERT INTO reviews (player, cards, target, since, due) VALUES (?, ?, ?, ?, ?)", reviews)
 
 
 def _keep_out_of_other_copies(connection: sqlite3.Connection, own: list[_Attempt], family: dict[str, Json]) -> None:
