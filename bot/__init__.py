@@ -1,3 +1,3 @@
 """Everything that touches the world: Discord, the terminal and the disk."""
 
-__version__ = "1.4.0"
+__version__ = "1.5.0"

@@ -69,7 +69,7 @@ def is_prefix(text: str) -> bool:
 
 
 def switch(text: str) -> bool | None:
-    """True for on, False for off, and None for any other text."""
+    """Read on as True, off as False, and any other text as None."""
     on, off = ("on", "yes", "true", "1"), ("off", "no", "false", "0")
     return text.lower() in on if text.lower() in on + off else None
 

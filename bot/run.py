@@ -48,7 +48,7 @@ _COLLECT_AFTER = 10_000  # new objects. The default, 700, is fewer than a busy m
 
 
 async def serve(config: Config, on_accepted: Callable[[], None] = lambda: None) -> None:
-    """Runs until it is cancelled. Raises RefusalError for what only a person can mend.
+    """Run the bot until it is cancelled. Raises RefusalError for what only a person can mend.
 
     `on_accepted` is called once, when Discord has accepted the token.
     """

@@ -71,7 +71,7 @@ def _read_zone(text: str) -> str | None:
 
 
 def _tzinfo(zone: str) -> tzinfo:
-    """The time zone database has no names for offsets with minutes, so those are stored as, say, UTC+5:30."""
+    """Look up a zone. An offset with minutes has no name in the database, and is stored as, say, UTC+5:30."""
     if offset := re.fullmatch(r"UTC([+-])(\d+):(\d+)", zone):
         east = timedelta(hours=int(offset[2]), minutes=int(offset[3]))
         return timezone(east if offset[1] == "+" else -east)

@@ -45,7 +45,7 @@ def plain(text: str) -> str:
 
 
 def check_puzzle(numbers: Sequence[int], target: int) -> None:
-    """Raises PuzzleError for a puzzle beyond the solver's limits."""
+    """Raise PuzzleError for a puzzle beyond the solver's limits."""
     if len(numbers) not in HAND_SIZES:
         raise PuzzleError("hand_size", count=len(numbers))
     for value in numbers:
@@ -108,7 +108,7 @@ def may_end_in_target(text: str) -> bool:
 
 
 def _numbers(word: str, *, alone: bool) -> list[int]:
-    """One number, or cards run together. Those must cut apart in only one way, or in only one way into four."""
+    """Read one number, or cards run together. Those must cut apart in only one way, or in only one way into four."""
     if re.fullmatch(r"[0-9]{1,2}" if alone else r"[0-9]{1,9}", word):
         return [int(word)]
     cuts = _cuts(word) if len(word) <= 2 * HAND_SIZES[-1] else []

@@ -61,7 +61,7 @@ def calculate(left: Number, sign: str, right: Number) -> Number:
 
 
 def join(left: Expression, sign: str, right: Expression, value: Number | None = None) -> Expression:
-    """`left sign right`. A caller that already knows the value saves working it out."""
+    """Build `left sign right`. A caller that already knows the value can pass it."""
     if value is None:
         value = calculate(left.value, sign, right.value)
     left_family, right_family = FAMILY[left.sign], FAMILY[right.sign]

@@ -26,7 +26,7 @@ def cards_in(expression: Expression) -> Ranks:
 
 
 def is_step(operation: Expression) -> bool:
-    """A negated card is no step of its own, but part of the step that uses it, as in `-3+9`."""
+    """Return whether a part is a step. A negated card is only part of the step that uses it, as in `-3+9`."""
     return len(cards_in(operation)) > 1
 
 

@@ -45,7 +45,6 @@ async def store(config):
 def fewer_checks(monkeypatch):
     """For a test that waits for days, in which the bot would look at the date every minute."""
     monkeypatch.setattr("bot.cogs.daily.posts._CHECK_SECONDS", DAY)
-    monkeypatch.setattr("bot.engine.engine._LONGEST_SLEEP", DAY)
     monkeypatch.setattr("bot.engine.uptime._INTERVAL_SECONDS", DAY // 3)
 
 

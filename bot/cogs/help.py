@@ -12,9 +12,9 @@ from bot.core.context import Context, guild_language
 from bot.engine.active_game import UnreachableError
 from bot.storage.database import StorageError
 from bot.transport.errors import reason
-from bot.transport.outbox import Priority
 from bot.transport.permissions import own_permissions
 from bot.transport.post import Button, OutgoingMessage
+from bot.transport.requests import Priority
 from bot.views.buttons import PLAY_DAILY, ButtonSpec, start_button
 from bot.words import ENGLISH, Translator, catalogue, keyword, written_in
 from game.play.rules import Mode
@@ -75,7 +75,7 @@ def _topic_buttons(tr: Translator) -> list[Button]:
 
 
 def _about(ctx: Context, topic: str) -> str:
-    """A topic's page. A command that has none is explained by its description."""
+    """Return a topic's page or, for a command that has none, its description."""
     tr, settings, known = ctx.tr, ctx.settings, catalogue(ENGLISH)
     name = keyword(topic.removeprefix(settings.prefix).lstrip("!/"))
     name = {"24": "play", "keypad": "answer"}.get(name, name)

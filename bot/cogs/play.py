@@ -28,7 +28,7 @@ Length = app_commands.Range[int, HANDS[0], HANDS[-1]]
 
 
 def _read(mode: Mode, text: str) -> dict[str, Any]:
-    """Raises a refusal that points to the right command, for words that are meant for another."""
+    """Read a game's options. For words that are meant for another command, raise a refusal that names it."""
     words = keywords(text)
     if mode is Mode.PRACTICE:
         return read_practice_options([_technique_called(text)] if _technique_called(text) else words)
@@ -129,7 +129,7 @@ async def _start(mode: Mode, ctx: Context, **options: Any) -> None:
 
 
 async def _open(ctx: Context, rules: Rules) -> None:
-    """Asking again for the kind of game that one is in shows its hand, with the clock left as it is."""
+    """Start a game. If the author is already in one of this kind, show its hand and leave its clock alone."""
     ctx.require_presence()
     if not rules.deck.usual:
         ctx.charge_cooldown(ODD_DECK_COST)

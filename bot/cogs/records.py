@@ -63,7 +63,7 @@ class Records(Cog):
     @hybrid_command(extras={"anywhere": True})
     @managers_only
     async def unrank(self, ctx: Context, who: str = "") -> None:
-        """Someone who has left can be named as the boards show them, or by their id as the export gives it."""
+        """Ask whether to take a player off the boards. One who has left can be named by their name or exported id."""
         if not who:
             raise MistypedError("one_person")
         player = await find_player(ctx, who, ranked=True)
@@ -71,7 +71,7 @@ class Records(Cog):
 
     @hybrid_command(extras={"anywhere": True})
     async def forgetme(self, ctx: Context) -> None:
-        """The question may be public, so it counts their homework and names none."""
+        """Ask whether to forget the author. The question may be public, so it names none of their homework."""
         lines = [ctx.tr("records.forget_ask")]
         if count := await ctx.bot.attempts.count_homework(ctx.player.id):
             lines.append(ctx.tr("records.forget_homework", count=count))

@@ -44,7 +44,7 @@ class Solve(Cog):
 
 
 async def require_not_in_play(ctx: Context, hand: Ranks) -> None:
-    """Decline a hand that the caller is playing anywhere, that this channel can see, or that is still secret."""
+    """Decline a hand that the author is playing anywhere, that this channel can see, or that is still secret."""
     bot, player = ctx.bot, ctx.player.id
     if hand in await bot.dailies.seen_by(ctx.scope_id, player):
         raise RefusalError("daily_tomorrow")
@@ -57,7 +57,7 @@ async def require_not_in_play(ctx: Context, hand: Ranks) -> None:
 
 
 def _as_asked(numbers: tuple[int, ...], asked: str) -> list[str]:
-    """A face card is a letter if the asker wrote it so."""
+    """Name each number as the asker did, so that a face card stays a letter."""
     letters = set(plain(asked).upper().replace("TARGET", ""))
     return [label(number) if label(number) in letters else str(number) for number in numbers]
 

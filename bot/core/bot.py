@@ -128,7 +128,7 @@ class GameBot(BaseClient, commands.AutoShardedBot):
         self._check_view_channel(member.guild)
 
     def _check_view_channel(self, guild: discord.Guild) -> None:
-        """Without View Channel nothing typed is heard. A game waits for it as long as a hand lasts, and then closes."""
+        """Suspend the games in channels that the bot cannot view, for a hand's time, and resume the others."""
         for game in self._in_guild(guild):
             if game.match.rules.private:
                 continue

@@ -14,9 +14,9 @@ from bot.engine.active_game import ActiveGame, GameUpdate, UnreachableError
 from bot.place import Place, place_label
 from bot.settings import Settings
 from bot.transport.clock import time_of
-from bot.transport.outbox import Priority
 from bot.transport.permissions import own_permissions
 from bot.transport.post import Attachment, Button, Draft, OutgoingMessage, Receipt, without_nonce
+from bot.transport.requests import Priority
 from bot.transport.responder import Responder
 from bot.words import ENGLISH, Translator, language_for
 from game.play.state import Player

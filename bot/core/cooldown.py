@@ -21,7 +21,7 @@ class Cooldowns:
         self._debts: OrderedDict[int, tuple[float, float]] = OrderedDict()
 
     def charge(self, user: int, now: float, cost: int = 1) -> None:
-        """Raises SlowDownError, and charges nothing, if they have to wait."""
+        """Count a command against a user's allowance. If they must wait, count nothing and raise SlowDownError."""
         while self._debts and next(iter(self._debts.values()))[0] < now:
             self._debts.popitem(last=False)
         allowance = BURST * SECONDS_EACH

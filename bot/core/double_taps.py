@@ -17,7 +17,7 @@ class _Tap(NamedTuple):
     at: float
 
     def seconds_guarded(self, second: Press) -> float:
-        """A keypad's keys stay where they are, so a double tap on a number can land on any button but another key."""
+        """Return how long after this press the second one is ignored. A key may follow another key sooner."""
         if second.guard is Guard.NONE:
             return 0
         return self.press.guard if second.spec is self.press.spec else Guard.FULL

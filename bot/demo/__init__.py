@@ -20,7 +20,7 @@ _FOLLOW_SECONDS = 0.25
 
 
 async def run_demo(tr: Translator) -> None:
-    """Runs until it is cancelled. What it stores goes with it."""
+    """Run the demo until it is cancelled, and then delete what it stored."""
     quieten_library()
     with TemporaryDirectory() as folder:
         config = Config(database=Path(folder, "twentyfour.db"), toplist=Path(folder, "TopList.txt"))
@@ -35,7 +35,7 @@ async def run_demo(tr: Translator) -> None:
 
 
 def _create_guild(env: simcord.Env, tr: Translator) -> tuple[simcord.ChannelHandle, list[simcord.MemberActor]]:
-    """A classroom that the bot has just joined: two pupils who share a role, and a teacher who manages the guild."""
+    """Make a guild that the bot has just joined, with two pupils who share a role and a teacher who manages it."""
     guild = env.create_guild("twentyfour", preferred_locale=tr("demo.locale"))
     channel = guild.create_text_channel(tr("demo.channel"))
     pupils = guild.create_role(tr("demo.class"), mentionable=True)

@@ -99,7 +99,7 @@ class LivePreview(Preview):
         self.drawn_at: dict[str, int] = {}  # for each page, how many events and requests it has been drawn from
 
     def _initial_target(self, viewer: Any, channel_id: int) -> None:
-        """No message is in focus, since a page would stay with that one as the channel moves on."""
+        """Focus on no message, since a page would stay with that one as the channel moves on."""
 
     def _publish(self, page: _Page, **options: Any) -> None:
         self.drawn_at[page.id] = len(self.env.backend.transcript)

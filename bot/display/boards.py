@@ -55,7 +55,7 @@ def period_name(tr: Translator, period: str, season: int) -> str:
 
 
 def row(tr: Translator, rank: int, name: str, points: int | str, *, is_own: bool = False) -> str:
-    """One line of any standings. A terminal gets plain numbers, since few draw a keycap emoji well."""
+    """Write one line of any standings. A terminal gets plain numbers, since few draw a keycap emoji well."""
     badge = _BADGES[rank - 1] if tr.markdown and rank <= len(_BADGES) else f"#{rank}"
     return tr("top.own_standing" if is_own else "top.standing", badge=badge, points=points, name=tr.name(name))
 
@@ -66,7 +66,7 @@ def time_row(tr: Translator, time: DailyTime, asker: int | None = None) -> str:
 
 
 def weekly_place(tr: Translator, mode: Mode, place: WeeklyPlace) -> str:
-    """Such as "#2 this week, 3 behind Mei"."""
+    """Write a player's place, such as "#2 this week, 3 behind Mei"."""
     own, rival = place
     if rival is None:
         return tr("week.alone", rank=own.rank)
@@ -98,7 +98,7 @@ def season_podium(tr: Translator, season: int, podiums: Mapping[Mode, Sequence[S
 
 
 def stats(tr: Translator, name: str, figures: Stats | None, streak: int = 0) -> str:
-    """A figure that a player has yet to earn is left out. Anyone can ask for this sheet, so it never says "0 of 3"."""
+    """Write a player's public figures, leaving out any that they have yet to earn, such as "0 of 3"."""
     if figures is None:
         return tr("stats.none", name=tr.name(name))
     right, tries = figures.right, figures.right + figures.misses

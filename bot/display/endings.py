@@ -81,7 +81,7 @@ def _standings(tr: Translator, match: Match) -> Iterator[str]:
 
 
 def _place(tr: Translator, match: Match, week: WeeklyPlace) -> str:
-    """It names whose place this is, or which score holds it, unless that is the score just above."""
+    """Write the week's place, saying whose it is or which score holds it, unless that is the score just above."""
     place = boards.weekly_place(tr, match.rules.mode, week)
     if match.rules.shared:
         return tr("week.of_winner", name=tr.name(week.own.name), place=place)

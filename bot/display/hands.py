@@ -26,7 +26,7 @@ def goal(tr: Translator, match: Match, beside: str = "") -> str:
 
 
 def clock(tr: Translator, match: Match, deadline: float | None, warned: int | None = None) -> str:
-    """Empty for a hand with no deadline. `warned` is how many seconds were left when time began to run out."""
+    """Write the countdown or, with `warned` seconds left, the warning. Empty for a hand with no deadline."""
     if match.rules.clock is not Clock.DEADLINE or deadline is None:
         return ""
     return tr("status.warning", seconds=warned) if warned else tr("status.deadline", when=relative(deadline))
@@ -48,7 +48,7 @@ def standing(tr: Translator, match: Match) -> list[str]:
 
 
 def _lives(tr: Translator, match: Match) -> str:
-    """Hearts are seen at a glance, and the words are for screen readers."""
+    """Write the lives as hearts and, for screen readers, in words."""
     left, most = match.lives or 0, match.rules.lives or 0
     if left > _MOST_HEARTS:
         return tr("status.lives", hearts="❤️", count=left)
@@ -96,7 +96,7 @@ def has_faces(match: Match) -> bool:
 
 
 def faces_note(tr: Translator, match: Match) -> list[str]:
-    """For a beginner, where nothing else shows the cards' values. Anyone in a race or a hunt may be one."""
+    """Give the face cards' values to a beginner. Anyone in a race or a hunt may be one."""
     is_needed = has_faces(match) and (match.is_beginners or match.rules.shared)
     return [tr("game.faces_note", values=face_values(tr, FACE_RANKS))] if is_needed else []
 

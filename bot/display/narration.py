@@ -1,4 +1,4 @@
-"""What has happened at a table, in words."""
+"""What has happened in a game, in words."""
 
 from collections.abc import Iterator
 
@@ -103,7 +103,7 @@ def _solved(tr: Translator, match: Match, event: Solved) -> str:
 
 
 def answer(tr: Translator, expression: Expression | None) -> str:
-    """A right answer, which may be "none"."""
+    """Write a right answer, which may be "none"."""
     return f"{tr.sum(expression)} = {expression.value}" if expression else tr("game.none")
 
 

@@ -9,7 +9,6 @@ from bot.words import Translator
 from game.play.pace import LEAST_HANDS, Progress, Strength, weakest
 from game.solving.techniques import Technique
 
-_BAR = 5  # the width of a technique's bar, in characters
 _HEIGHTS = "▁▂▃▄▅▆▇█"
 
 
@@ -41,9 +40,7 @@ def _change(tr: Translator, made: Progress) -> str:
 def techniques(tr: Translator, strengths: Mapping[Technique, Strength]) -> str:
     lines = [tr("progress.techniques")] if strengths else []
     for technique, (unaided, met, _) in strengths.items():
-        filled = round(_BAR * unaided / met)
-        bar = "▰" * filled + "▱" * (_BAR - filled)
-        lines.append(tr("progress.bar", bar=bar, solved=unaided, met=met, technique=tr(f"technique.{technique}")))
+        lines.append(tr("progress.technique", solved=unaided, met=met, technique=tr(f"technique.{technique}")))
     if worst := weakest(strengths):
         lines.append(tr("progress.weakest", technique=tr(f"technique.{worst}"), times=f"{strengths[worst].lag:.1f}"))
     return "\n".join(lines)

@@ -16,7 +16,7 @@ def listing(solutions: Sequence[Expression], target: int) -> str:
 
 
 def quoted(tr: Translator, solutions: Sequence[Expression]) -> str:
-    """A list for Discord, with the first in bold. The empty line after it ends the quote in any renderer."""
+    """List solutions in a quote, with the first in bold. An empty line ends the quote in any renderer."""
     first, *others = map(tr.sum, solutions)
     return "".join(f"> {line}\n" for line in (f"**{first}**", *others))
 
@@ -32,7 +32,7 @@ def heading(tr: Translator, numbers: Sequence[int], target: int, count: int, sho
 
 
 def _no_solution(tr: Translator, hand: str, size: int, target: int) -> str:
-    """A hand that is not four cards may have been mistyped, so its size is pointed out."""
+    """Say that there is no solution, and point out a size other than four, which may have been mistyped."""
     match size:
         case 2:
             return tr("solve.only_two", hand=hand, target=target)
@@ -54,7 +54,7 @@ def worked(tr: Translator, hand: Ranks, target: int, *, teaches: bool = False) -
 
 
 def working(tr: Translator, solution: Expression, *, has_others: bool = False) -> str:
-    """A solution's technique, and every step in the order printed.
+    """Write a solution's technique, and every step in the order printed.
 
     Even `24 × 1` is shown, because it is the step in which a beginner sees the spare cards used.
     """

@@ -1,1 +1,1 @@
-"""The open matches, for Discord and the terminal alike: who sits where, their clocks, and committing each change."""
+"""The open matches, for Discord and the terminal alike: who plays where, their clocks, and committing each change."""

@@ -65,7 +65,7 @@ class GameUpdate:
         return self.written_deadline
 
 
-# Tells the news, and gives the moment at which it appeared: None if it was not worth a message.
+# Shows an update, and returns the moment at which it appeared: None if it was not worth a message.
 Announce = Callable[[GameUpdate], Awaitable[float | None]]
 
 
@@ -85,7 +85,7 @@ class Presenter(Protocol):
     """Where matches are played: Discord, or a terminal."""
 
     async def announce(self, update: GameUpdate) -> float | None:
-        """An `Announce`, for news that nobody asked for. Raises UnreachableError."""
+        """Show an update that nobody asked for, as an `Announce` does. Raises UnreachableError."""
 
     def warn(self, game: ActiveGame, seconds: int) -> None:
         """Say that the open hand has this long left."""

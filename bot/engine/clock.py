@@ -5,7 +5,7 @@ What always holds:
 - A timer is set in `Running` and `Retrying`, and in no other state. Only `Running` can have a warning, and one at most.
 - Every other state waits for something that is sure to be reported: `Showing` for its post to appear or fail,
   `Paused` for the connection, and `Uncapped` for a move or the end of its challenge.
-- From a doubt or a lost connection until `note_heard`, time is unheard, and is taken off the hand's seconds.
+- From `suspend` or a lost connection until `note_heard`, time is unheard, and is taken off the hand's seconds.
 - Deadlines are on the players' clock. The loop's own clock only rings the timer.
 """
 
@@ -138,7 +138,7 @@ class HandClock:
         self._move(Trigger.EXTENDED, deadline)
 
     def suspend(self, since: float = 0) -> None:
-        """Its players may have gone unheard since a moment or, where that is unknown, since they were last heard."""
+        """Stop the clock, as its players may have gone unheard since a moment, or else since they were last heard."""
         self._note_unheard(since)
         self.retry_in(RETRY_SECONDS)
 
@@ -190,7 +190,7 @@ class HandClock:
         self._timers.append(asyncio.get_running_loop().call_later(seconds, callback))
 
     def _warn(self, warning: TimeWarning, deadline: float) -> None:
-        """A timer that rings late, as after the host has slept, must not promise more time than is left."""
+        """Give the warning, for the seconds that are really left, since a timer rings late after a sleep."""
         self._warning = None
         seconds = min(warning.seconds, round(deadline - self._now()))
         if seconds > 0:

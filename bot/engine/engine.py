@@ -27,7 +27,6 @@ from game.play.state import Match, Player
 from game.play.step import step
 from game.play.turns import start
 
-_LONGEST_SLEEP = 60
 _LATEST_MOVE = 3600  # seconds, which is longer than a move can wait behind a slow post
 _TIMED_MOVES = (Verb.ANSWER, Verb.HINT, Verb.SKIP)
 
@@ -181,11 +180,6 @@ class Engine:
                 self._unregister(game)
             for game in going_on:
                 game.match = game.match.without(player)
-
-    async def sleep_until(self, moment: float) -> None:
-        """Wait for a time on the players' clock. It looks every minute, as timers stand still while a laptop sleeps."""
-        while (left := moment - self.now()) > 0:  # noqa: ASYNC110
-            await asyncio.sleep(min(left, _LONGEST_SLEEP))
 
     async def close(self) -> None:
         """Stop every clock. The matches stay stored, to be resumed."""

@@ -43,7 +43,7 @@ class GameRegistry:
         return _recent(now, self._ended.get((None, player)))
 
     def may_have_just_played(self, channel: int, player: int) -> bool:
-        """False if `just_ended` and `just_finished` would find nothing. It is quick, as every message is asked this."""
+        """Return False if `just_ended` and `just_finished` would find nothing. It is quick, for every message."""
         return (channel, player) in self._ended or (channel, _EVERYONE) in self._ended or (None, player) in self._ended
 
     def note_ended(self, game: ActiveGame) -> None:
@@ -88,7 +88,7 @@ class GameRegistry:
         return other
 
     def require_free_to_join(self, game: ActiveGame, player: int) -> None:
-        """A player is in one game in a channel at a time. Raises RefusalError."""
+        """Refuse a shared game to someone who has their own game in its channel. Raises RefusalError."""
         if game.match.rules.shared and not game.match.over and self.find(game.place.channel, player) is not game:
             raise RefusalError("busy_own")
 

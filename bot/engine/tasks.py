@@ -1,4 +1,4 @@
-"""Work that goes on by itself, and that must not outlive the host."""
+"""Work that goes on by itself, and that must not outlive the engine."""
 
 import asyncio
 from collections.abc import Coroutine

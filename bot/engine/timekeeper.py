@@ -18,7 +18,7 @@ from game.play.rules import Clock
 log = logging.getLogger(__name__)
 
 ABANDONED_SECONDS = 3600  # past its deadline, after which a stopped match is closed instead of resumed
-_OVERSLEPT_SECONDS = 30  # a timeout that comes later than this shows that the host was asleep
+_OVERSLEPT_SECONDS = 30  # a timeout that comes later than this shows that the computer was asleep
 _ASK_SECONDS, _LEAST_ASK_SECONDS = 600, 60
 _WARNING_SECONDS = 15  # or a quarter of a shorter clock
 _SHORTEST_WARNED_CLOCK = 20
@@ -78,12 +78,12 @@ class Timekeeper:
         game.clock.start(max(game.touched + _ASK_SECONDS, self._now() + _LEAST_ASK_SECONDS))
 
     def wait_for_player(self, game: ActiveGame) -> None:
-        """Only a response to its player can show a private hand, so it waits for them, or until it is abandoned."""
+        """Hold a private hand until its player presses something, since only a response can show it again."""
         game.clock.note_heard()
         game.clock.retry_in(game.match.rules.seconds + ABANDONED_SECONDS + RETRY_SECONDS)
 
     def note_unheard(self, game: ActiveGame, look_again_in: float = RETRY_SECONDS) -> None:
-        """From now, what a game's players send may not arrive."""
+        """Suspend a game's clock, since what its players send from now may not arrive."""
         game.clock.suspend(since=self._now())
         game.clock.retry_in(look_again_in)
 
@@ -99,7 +99,7 @@ class Timekeeper:
             game.clock.pause(since)
 
     async def resume(self, games: Iterable[ActiveGame]) -> None:
-        """The connection is back: show each paused hand again, or close its match if long abandoned."""
+        """Show each paused hand again once the connection is back, or close its match if that is long abandoned."""
         paused = [game for game in games if isinstance(game.clock.state, Paused)]
         await asyncio.gather(*(self.on_due(game, game.clock.state) for game in paused))
 

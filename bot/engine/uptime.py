@@ -15,7 +15,7 @@ _OFTEN_SECONDS = 10
 
 class UptimeLog:
     def __init__(self, store: Store, engine: Engine, is_connected: Callable[[], bool]) -> None:
-        """The host keeps Discord's time, so a laptop's sleep leaves the same gap in the record as a shutdown."""
+        """The engine keeps Discord's time, so a laptop's sleep leaves the same gap in the record as a shutdown."""
         self._store = store
         self._engine = engine
         self._is_connected = is_connected
@@ -35,7 +35,7 @@ class UptimeLog:
             await self.note()
 
     def note_often(self, games: list[ActiveGame]) -> None:
-        """A crash takes off a private hand's time since the last note, so keep that short while one is played."""
+        """Note the uptime often while a private hand is played: a crash takes off its time since the last note."""
         if not any(game.match.rules.private for game in games):
             return
         if self._often_until is None:

@@ -23,7 +23,7 @@ class Workers:
         self._busy: set[Hashable] = set()
 
     async def run(self, asker: Hashable, job: Callable[[], T]) -> T:
-        """The asker is a player's id, or a game. Raises RefusalError if they have a job already."""
+        """Run a job in a thread for a player's id, or for a game. Raises RefusalError if that has one already."""
         if asker in self._busy:
             raise RefusalError("one_job")
         self._busy.add(asker)

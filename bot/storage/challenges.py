@@ -1,18 +1,16 @@
 """The stored challenges and daily puzzles, and how each player's attempt at them went."""
 
-import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date, timedelta
 from hashlib import sha256
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 import aiosqlite
 
 from bot.challenges.terms import Challenge, Daily
-from bot.place import daily_id
+from bot.place import Place, daily_id
 from bot.storage import codec
-from bot.storage.challenge_codec import decode_challenge, decode_daily, encode_challenge, encode_daily
 from bot.storage.database import Database
 from bot.storage.servers import Servers
 from bot.storage.set_aside import set_aside
@@ -63,42 +61,38 @@ class Challenges:
 
     async def add(self, challenge: Challenge) -> None:
         sql = "INSERT INTO challenges (id, board, terms) VALUES (?, ?, ?)"
-        await self._database.write(sql, challenge.id, challenge.place.scope_id, encode_challenge(challenge))
+        await self._database.write(sql, challenge.id, challenge.place.scope_id, codec.encode(challenge))
 
     async def add_daily(self, scope_id: int, daily: Daily) -> None:
         """Store a day's puzzle, unless another draw for that day got there first."""
         sql = "INSERT OR IGNORE INTO challenges (id, board, day, terms) VALUES (?, ?, ?, ?)"
         async with self._database.transaction() as connection:
-            await connection.execute(sql, (daily.id, scope_id, str(daily.day), encode_daily(daily)))
+            await connection.execute(sql, (daily.id, scope_id, str(daily.day), codec.encode(daily)))
             await connection.execute(_DROP_NEEDLESS_DIGESTS)
 
     async def daily(self, scope_id: int, day: date) -> Daily | None:
-        sql = "SELECT id, CAST(terms AS BLOB), day FROM challenges WHERE id = ?"
-        return next(
-            iter(await self._decoded(await self._database.read(sql, daily_id(scope_id, day)), decode_daily)), None
-        )
+        return next(iter(await self._select(Daily, "id = ?", daily_id(scope_id, day))), None)
 
     async def latest_dailies(self, scope_id: int, count: int) -> list[Daily]:
-        sql = "SELECT id, CAST(terms AS BLOB), day FROM challenges WHERE board = ? AND day NOTNULL ORDER BY day DESC"
-        return await self._decoded(await self._database.read(f"{sql} LIMIT ?", scope_id, count), decode_daily)
+        return await self._select(Daily, "board = ? ORDER BY day DESC LIMIT ?", scope_id, count)
 
     async def amend(self, challenge: Challenge) -> None:
         """Store a challenge's new terms, with the columns that say whether it is closed and all announced."""
         sql = "UPDATE challenges SET terms = ?, closed = ?, posted = ? WHERE id = ?"
         is_posted = all(deadline.announced for deadline in challenge.deadlines)
         async with self._database.transaction() as connection:
-            await connection.execute(sql, (encode_challenge(challenge), challenge.closed, is_posted, challenge.id))
+            await connection.execute(sql, (codec.encode(challenge), challenge.closed, is_posted, challenge.id))
             await connection.execute(_DROP_NEEDLESS_DIGESTS)
 
     async def remove(self, key: str) -> None:
         await self._database.write("DELETE FROM challenges WHERE id = ?", key)
 
     async def get(self, key: str) -> Challenge | None:
-        return next(iter(await self._select("id = ?", key)), None)
+        return next(iter(await self._select(Challenge, "id = ?", key)), None)
 
     async def running(self) -> list[Challenge]:
         """Return the set challenges that are open, or have a closing post yet to be made."""
-        return await self._select("NOT posted")
+        return await self._select(Challenge, "NOT posted")
 
     async def latest(self, scope_id: int, player: int, *, only_duels: bool = False) -> list[Challenge]:
         """Return 25 of a guild's challenges: duels last, and otherwise a player's own first and the newest first."""
@@ -106,12 +100,14 @@ class Challenges:
         is_own = f"""instr(terms, CASE WHEN {is_duel} THEN '' ELSE '"starter":' END || '{{"id":' || ?2 || ',') > 0"""
         order = f"{is_duel}, {is_own} DESC, rowid DESC"
         condition = f"board = ?1 AND {is_duel if only_duels else 1} ORDER BY {order} LIMIT 25"
-        return await self._select(condition, scope_id, player)
+        return await self._select(Challenge, condition, scope_id, player)
 
     async def duels_of(self, duel: Challenge) -> list[Challenge]:
         """Return the closed duels between the same two people, in the same guild."""
         condition = "board = ? AND closed AND instr(terms, ?) AND instr(terms, ?)"
-        found = await self._select(condition, duel.place.scope_id, str(duel.starter.id), str(duel.invited[0].id))
+        found = await self._select(
+            Challenge, condition, duel.place.scope_id, str(duel.starter.id), str(duel.invited[0].id)
+        )
         pair = {player.id for player in duel.duellists}
         return [each for each in found if each.is_duel and {player.id for player in each.duellists} == pair]
 
@@ -178,13 +174,13 @@ class Challenges:
         known = await _attempted(connection, player)
         for key, terms in await connection.execute_fetchall(f"{SELECT_CHALLENGES} AND instr(terms, ?)", (str(player),)):
             try:
-                challenge = decode_challenge(key, terms)
+                challenge = codec.decode(Challenge, terms, id=key)
             except codec.UNREADABLE:  # it cannot be played, and they cannot be picked out of it
                 await connection.execute("DELETE FROM challenges WHERE id = ?", (key,))
                 continue
             if not challenge.competes(player):
                 known.add(key)
-            rest = encode_challenge(challenge.without(player))
+            rest = codec.encode(challenge.without(player))
             await connection.execute("UPDATE challenges SET terms = ? WHERE id = ?", (rest, key))
         await connection.execute("DELETE FROM set_aside WHERE kind = 'challenges' AND instr(content, ?)", (player,))
         await connection.executemany(
@@ -202,16 +198,15 @@ class Challenges:
         )
         return max(local, date.fromisoformat(latest)) if latest else local
 
-    async def _select(self, condition: str, *values: object) -> list[Challenge]:
-        rows = await self._database.read(f"{SELECT_CHALLENGES} AND {condition}", *values)
-        return await self._decoded(rows, decode_challenge)
-
-    async def _decoded(self, rows: Iterable[Any], decode: Callable[..., T]) -> list[T]:
-        """Decode rows that begin with an id and terms. A row that cannot be read moves to the table set_aside."""
+    async def _select(self, kind: type[T], condition: str, *values: object) -> list[T]:
+        """Read challenges, or daily puzzles. A row that cannot be read moves to the table set_aside."""
+        sql = (
+            f"SELECT id, CAST(terms AS BLOB), day FROM challenges WHERE day {'NOTNULL' if kind is Daily else 'ISNULL'}"
+        )
         found = []
-        for key, terms, *others in rows:
+        for key, terms, day in await self._database.read(f"{sql} AND {condition}", *values):
             try:
-                found.append(decode(key, terms, *others))
+                found.append(codec.decode(kind, terms, id=key, day=day))
             except codec.UNREADABLE as error:
                 await set_aside(self._database, "challenges", key, terms, error)
         return found
@@ -224,7 +219,7 @@ async def _attempted(connection: aiosqlite.Connection, player: int) -> set[str]:
     sql = "SELECT CAST(place AS BLOB) FROM matches WHERE board != ?1 AND instr(state, '\"id\":' || ?1 || ',')"
     for (place,) in await connection.execute_fetchall(sql, (player,)):
         with suppress(*codec.UNREADABLE):
-            keys.append(codec.decode_place(json.loads(place)).challenge)
+            keys.append(codec.decode(Place, place).challenge)
     return {key for key in keys if key}
 
 

@@ -273,7 +273,7 @@ def known_version(connection: sqlite3.Connection, path: Path) -> int:
 
 
 def checked_version(connection: sqlite3.Connection, path: Path, check: str = "quick_check") -> int:
-    """As `known_version`, but a damaged database is refused too, which takes reading all of it."""
+    """Return the format as `known_version` does, and refuse a damaged database too. It reads the whole file."""
     version = known_version(connection, path)
     if (finding := connection.execute(f"PRAGMA {check}(1)").fetchone()[0]) != "ok":
         raise StorageError("damaged", path=path, reason=finding.splitlines()[-1])

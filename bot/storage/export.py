@@ -2,7 +2,6 @@
 
 import csv
 import io
-import json
 import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -14,11 +13,12 @@ from typing import NamedTuple
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from bot.challenges.terms import Challenge
-from bot.storage.challenge_codec import decode_challenge
+from bot.place import Place
 from bot.storage.challenges import SELECT_CHALLENGES
-from bot.storage.codec import UNREADABLE, decode_place, decode_player
+from bot.storage.codec import UNREADABLE, decode
 from bot.storage.database import connect, explained
 from bot.text import cell
+from game.play.state import Match
 
 MOST_PARTS = 10  # of each table
 _PART_BYTES = 8 * 2**20  # Discord takes 10 MiB
@@ -108,16 +108,16 @@ def _open_attempts(connection: sqlite3.Connection, scope_id: int) -> Iterator[tu
     """Yield a row like those of _SOLVED, with no marks, for each open game. Its first hand may have no record yet."""
     for place, state in connection.execute("SELECT place, state FROM matches WHERE board = ?", (scope_id,)):
         with suppress(*UNREADABLE):
-            owner = decode_player(json.loads(state)["owner"])
-            yield decode_place(json.loads(place)).challenge, owner.id, owner.name, 0, 0
+            owner = decode(Match, state).owner
+            yield decode(Place, place).challenge, owner.id, owner.name, 0, 0
 
 
 def _challenges(connection: sqlite3.Connection, scope_id: int) -> list[Challenge]:
     """Read a guild's set challenges, the oldest first."""
     challenges = []
-    for row in connection.execute(f"{SELECT_CHALLENGES} AND board = ? ORDER BY rowid", (scope_id,)):
+    for key, terms in connection.execute(f"{SELECT_CHALLENGES} AND board = ? ORDER BY rowid", (scope_id,)):
         with suppress(*UNREADABLE):
-            challenges.append(decode_challenge(*row))
+            challenges.append(decode(Challenge, terms, id=key))
     return challenges
 
 

@@ -1,7 +1,6 @@
 """Saving and loading matches. A match's new state, its finished hands and any results are one transaction."""
 
 import asyncio
-import json
 import logging
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -14,7 +13,7 @@ import aiosqlite
 
 from bot.place import TERMINAL, Place, day_of
 from bot.storage.boards import RENAME, period_key
-from bot.storage.codec import UNREADABLE, decode_match, decode_place, dumps, encode_match, encode_place
+from bot.storage.codec import UNREADABLE, decode, encode
 from bot.storage.database import Database
 from bot.storage.servers import Servers
 from bot.storage.set_aside import set_aside
@@ -86,9 +85,7 @@ class Matches:
         saved = []
         for key, place, state, touched in rows:
             try:
-                saved.append(
-                    Saved(key, decode_place(json.loads(place)), decode_match(json.loads(state)), float(touched))
-                )
+                saved.append(Saved(key, decode(Place, place), decode(Match, state), float(touched)))
             except UNREADABLE as error:
                 await set_aside(self._database, "matches", key, place + b"\n" + state, error)
         return saved
@@ -97,7 +94,7 @@ class Matches:
         return bool(await self._database.read("SELECT 1 FROM results WHERE board > ? LIMIT 1", TERMINAL))
 
     async def save(self, key: str, place: Place, match: Match, played: tuple[Played, ...], now: float) -> None:
-        """Returns once the match, or its results if it is over, and these hands are on disk. Raises StorageError.
+        """Commit a match, or its results if it is over, with these finished hands. Raises StorageError.
 
         A finished match may be saved again with more players, who answered its last hand late. No result is doubled.
         """
@@ -126,7 +123,7 @@ class Matches:
         await self._commit({_CLOSE: [{"id": key}]})
 
     def result_rows(self, key: str, place: Place, match: Match, now: float) -> list[Row]:
-        """One row a player, with the values for RECORD_RESULT and RENAME."""
+        """Make a row for each player, with the values for RECORD_RESULT and RENAME."""
         settings, rules = self._servers[place.scope_id], match.rules
         ranked = why_unranked(match, settings.rules(rules.mode)) is None
         day = day_of(place.challenge) if place.challenge and rules.mode is Mode.DAILY else settings.today(now)
@@ -169,7 +166,7 @@ class Matches:
 
 
 async def _insert_together(connection: aiosqlite.Connection, sql: str, rows: Sequence[Values]) -> None:
-    """As `executemany`, but with many rows in one statement."""
+    """Insert rows as `executemany` would, but many to a statement."""
     statement, _, places = sql.partition("VALUES")
     for at in range(0, len(rows), _ROWS_A_STATEMENT):
         some = rows[at : at + _ROWS_A_STATEMENT]
@@ -177,8 +174,7 @@ async def _insert_together(connection: aiosqlite.Connection, sql: str, rows: Seq
 
 
 def _match_row(saved: Saved) -> Values:
-    place, state = dumps(encode_place(saved.place)), dumps(encode_match(saved.match))
-    return saved.id, saved.place.scope_id, saved.touched, place, state
+    return saved.id, saved.place.scope_id, saved.touched, encode(saved.place), encode(saved.match)
 
 
 def _tally_row(tally: Tally) -> Row:

@@ -39,5 +39,5 @@ class Uptime:
 
 
 def days_from(first: date, last: date) -> set[date]:
-    """Both ends are included. Empty if `last` is before `first`."""
+    """Return the days from the first to the last, both included."""
     return {first + timedelta(days) for days in range((last - first).days + 1)}

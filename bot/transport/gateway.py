@@ -1,6 +1,6 @@
 """Tracks what the gateway has delivered, so that an answer sent in time is never timed out.
 
-Events keep their order within one guild or DM, and no further. So only an event from a table's own guild or DM shows
+Events keep their order within one guild or DM, and no further. So only an event from a game's own guild or DM shows
 that all which was sent there before it has arrived.
 """
 
@@ -67,7 +67,7 @@ class GatewayTracker:
         deliver: Callable[[discord.Message], None],
     ) -> None:
         """`deliver` takes a message that was found by reading a channel."""
-        self.out_of_view: WeakSet[ActiveGame] = WeakSet()  # tables in whose channel the bot has lost View Channel
+        self.out_of_view: WeakSet[ActiveGame] = WeakSet()  # games in whose channel the bot has lost View Channel
         self._client = client
         self._clock = client.clock
         self._state_of = state_of
@@ -75,7 +75,7 @@ class GatewayTracker:
         self._shards: defaultdict[int, _Shard] = defaultdict(_Shard)
         self._streams: OrderedDict[int, _Stream] = OrderedDict()  # by guild or DM, the least recently used first
         self._history_reads: dict[int, _HistoryRead] = {}  # those under way, by channel
-        # Tables whose moves the history may not give: someone uses interactions, or reading it has been refused.
+        # Games whose moves the history may not give: someone uses interactions, or reading it has been refused.
         self._not_in_history: WeakSet[ActiveGame] = WeakSet()
 
     def shard_of(self, guild_id: int | None) -> int:
@@ -123,9 +123,9 @@ class GatewayTracker:
         return message.edited_at is not None and message.edited_at.timestamp() >= earliest
 
     async def catch_up(self, game: ActiveGame, *, can_read: bool) -> bool:
-        """Deliver every move that was sent to a table before its deadline. False if some may have gone unheard.
+        """Deliver every move that was sent to a game before its deadline. False if some may have gone unheard.
 
-        A connection can lag, or be dead for a minute before anyone knows. So unless the table's guild has already
+        A connection can lag, or be dead for a minute before anyone knows. So unless the game's guild has already
         sent something later, wait out its lag, and then read the channel. Even where the history cannot hold the
         moves, Discord's response shows that its API is up, and what time it is. The websocket must be alive too, since
         anyone may have pressed a button.
@@ -186,7 +186,7 @@ class GatewayTracker:
             await asyncio.sleep(_POLL_SECONDS)
 
     def _heard_up_to(self, game: ActiveGame, stream: _Stream) -> int:
-        """The snowflake after which a table's channel may hold moves that have not been heard."""
+        """The snowflake after which a game's channel may hold moves that have not been heard."""
         state = self._state_of(game)
         if not (state.post and state.post.message_id):
             return snowflake_at(self._clock.now())
@@ -197,7 +197,7 @@ class GatewayTracker:
         return max(state.post.message_id, heard)
 
     async def _read(self, channel: int, after: int, until: float) -> None:
-        """Deliver a channel's messages. One reading serves every table that it covers. Raises UnreachableError."""
+        """Deliver a channel's messages. One reading serves every game that it covers. Raises UnreachableError."""
         while reading := self._history_reads.get(channel):
             await asyncio.shield(reading.done)
             if reading.after <= after and reading.began >= until:

@@ -18,8 +18,6 @@ from bot.transport.errors import ErrorLog, reason
 from bot.transport.post import Draft, OutgoingMessage, Receipt, rewrite_arguments, text_arguments, written
 from bot.transport.requests import Priority, RateLimit, Requests
 
-__all__ = ["Outbox", "Priority"]
-
 log = logging.getLogger(__name__)
 T = TypeVar("T")
 

@@ -29,7 +29,7 @@ _MENUS: dict[str, Callable[..., discord.ui.Item[discord.ui.Modal]]] = {
 
 class Button(NamedTuple):
     label: str
-    id: str  # "handler:argument:...". It outlives a restart, so it should say all that a click needs.
+    id: str  # "handler:argument:...". It outlives a restart, so it should say all that a press needs.
     style: discord.ButtonStyle = discord.ButtonStyle.secondary
     row: int | None = None  # without one, a row holds as many as fit on a phone
     disabled: bool = False

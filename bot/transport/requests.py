@@ -158,7 +158,7 @@ class Requests:
         self.trace.on_request_end.append(self._on_response)
         self._closed = False
         self._in_flight: set[asyncio.Task[None]] = set()
-        self._background: set[asyncio.Task[None]] = set()
+        self._background: set[asyncio.Task[Any]] = set()
 
     async def make(
         self, call: Callable[[], Awaitable[T]], rate_limit: RateLimit | None = None, *, is_upload: bool = False

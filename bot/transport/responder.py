@@ -14,7 +14,7 @@ import discord
 from bot.engine.active_game import OutageError, UnreachableError
 from bot.transport.clock import TOLERANCE, loop_time, time_of
 from bot.transport.errors import ALREADY_ACKNOWLEDGED, UNKNOWN_INTERACTION, UNKNOWN_MESSAGE, is_already_answered, reason
-from bot.transport.outbox import Outbox, Priority
+from bot.transport.outbox import Outbox
 from bot.transport.post import (
     Draft,
     Modal,
@@ -26,6 +26,7 @@ from bot.transport.post import (
     text_arguments,
     written,
 )
+from bot.transport.requests import Priority
 
 T = TypeVar("T")
 

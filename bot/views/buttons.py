@@ -56,7 +56,7 @@ class ButtonSpec:
         return ":".join(map(str, (self.name, *values)))
 
     def ids(self, *values: object) -> Callable[[str], str]:
-        """For many buttons that differ only in their last argument: a function that takes that, and gives the id."""
+        """Return a function that makes ids from their last argument, for many buttons that share the others."""
         stem = self.id(*values, "")
         return lambda last: stem + last
 

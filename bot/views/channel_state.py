@@ -46,7 +46,7 @@ class ChannelState:
         return self.hand is not None and self.hand.number == hand.number
 
     def note_posted(self, layout: Layout, post: Receipt) -> None:
-        """A merged post is never edited, since it holds other people's hands too."""
+        """Remember the post that shows a hand. A merged one is never edited, as it holds others' hands too."""
         hand, can_edit = layout.match.hand, post.message_id and not post.is_merged
         self.hand_post, self.remark = HandPost(post.message_id, layout) if can_edit else None, None
         if not self.shows(hand):
@@ -61,7 +61,7 @@ class ChannelState:
         return self.post is None or not self.shows(hand) or message_id < self.post.message_id
 
     def remember_editable_answer(self, hand: Hand, message_id: int) -> None:
-        """A message has not scored, and its author may yet edit it."""
+        """Remember a message that has not scored, since its author may yet edit it."""
         if not self.is_before(hand, message_id):
             self.latest_try = message_id
 

@@ -1,4 +1,4 @@
-"""What a keypad says. It has one line for news and one of small print, so that its keys never move."""
+"""What a keypad says. It has one line for the latest event and one of small print, so that its keys never move."""
 
 from typing import NamedTuple
 
@@ -97,13 +97,13 @@ def prompt(tr: Translator, match: Match, keypad: Keypad) -> str:
 
 
 def step_begun(tr: Translator, keypad: Keypad) -> str:
-    """As in `3 × ?`."""
+    """Write the step that is being tapped, as in `3 × ?`."""
     first = "?" if keypad.selected is None else solutions.operand(keypad.numbers[keypad.selected].value)
     return tr("keypad.step", first=first, sign=solutions.SIGNS.get(keypad.sign, "?"))
 
 
 def steps_so_far(tr: Translator, steps: Steps) -> str:
-    """All of them if they fit in the small print, and else the latest."""
+    """List the steps, or only the latest if they do not all fit in the small print."""
     equations = [solutions.equation(step) for step in steps]
     while width(line := tr.listed(equations)) > SMALL_LINE:
         equations = ["…", *equations[2 if equations[0] == "…" else 1 :]]
@@ -111,7 +111,7 @@ def steps_so_far(tr: Translator, steps: Steps) -> str:
 
 
 def finds(tr: Translator, match: Match) -> str:
-    """A hunt's keypad has a line for the solutions that have been found."""
+    """List the solutions that a hunt has found. Empty in any other game."""
     if not match.rules.collects:
         return ""
     found = [tr.sum(find.expression) for find in match.hand.finds]

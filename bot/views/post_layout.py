@@ -1,4 +1,4 @@
-"""How a game's news is laid out as a post in its channel."""
+"""How a game's updates are laid out as posts in its channel."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -22,14 +22,14 @@ class Layout:
     tr: Translator
     game_id: str
     match: Match
-    told: str  # the news, in words
+    told: str  # the update, in words
     preface: str  # a newcomer's rules, or what was typed in a modal
     crowded: bool  # other games are open in the channel
     pictures: bool
     lacks_message_content: bool  # the bot cannot read what is typed here
 
     def hand(self, update: GameUpdate, shown_at: float) -> OutgoingMessage:
-        """The news and the open hand, as they should read if they appear at that moment."""
+        """Write the update and the open hand, as they should read if they appear at that moment."""
         tr, match = self.tr, self.match
         if update.outcome.phase is not Phase.NEW_HAND and update.game.match.over:  # it ended while this post was queued
             return self._addressed(OutgoingMessage(tr("refusal.game_over")))
@@ -105,7 +105,7 @@ class Layout:
         ]
 
     def _addressed(self, alone: OutgoingMessage, brief: Callable[[], OutgoingMessage] | None = None) -> OutgoingMessage:
-        """Among other people's games, a player's part opens with their mention, so that it is highlighted for them."""
+        """Open a message with its player's mention wherever it is among others' games, to highlight it for them."""
 
         def among_others(post: OutgoingMessage) -> OutgoingMessage:
             return post if self.match.rules.shared else _mentioning(self.match.owner.id, post)
@@ -115,7 +115,7 @@ class Layout:
 
 
 def ending_buttons(tr: Translator, update: GameUpdate, *, on_keypad: bool = False) -> list[Button]:
-    """A game that is started from a keypad is played on it."""
+    """Make the buttons under an ending. A game that they start from a keypad is played on it."""
     rules = update.match.rules
     label = tr("button.practise" if rules.is_review else "button.again")
     buttons = [start_button(tr, rules, label, on_keypad=on_keypad)]

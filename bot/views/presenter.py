@@ -22,9 +22,9 @@ from bot.storage.database import StorageError
 from bot.text import quotable
 from bot.transport.base_client import BaseClient
 from bot.transport.gateway import GatewayTracker
-from bot.transport.outbox import Priority
 from bot.transport.permissions import own_permissions
 from bot.transport.post import Draft, OutgoingMessage, Receipt, written
+from bot.transport.requests import Priority
 from bot.transport.responder import Responder
 from bot.views.buttons import OPEN_KEYPAD
 from bot.views.channel_state import ChannelStates

@@ -30,7 +30,7 @@ _CHINESE_NUMBER = re.compile("(?P<tens>[二三四五六七八九])?十(?P<ones>[
 
 @cache
 def catalogue(language: str) -> dict[str, Any]:
-    """A language's entries by `section.name`."""
+    """Read a language's entries, by `section.name`. One whose folder has gone has none, and so reads as English."""
     return {
         f"{section}.{name}": entry
         for path in (_FOLDER / language).glob("*.toml")
@@ -134,7 +134,7 @@ def _words(text: str) -> Iterator[str]:
 
 
 def _unspaced_word(run: str, start: int) -> str:
-    """Chinese has no spaces, so there a word is the longest known one, or a number, or else all that is left."""
+    """Take the next word of Chinese, which has no spaces: the longest known one, a number, or all that is left."""
     reach = start
     while reach < len(run) and as_in_catalogues(run[start : reach + 1]) in _openings():
         reach += 1
@@ -182,7 +182,7 @@ class Translator:
         return without_markdown(name) if self.markdown else one_line(name)
 
     def sum(self, expression: Expression | str) -> str:
-        """On Discord, `3 × 8 × (13 − 12)`, which needs no code span and can be pasted back. Else `3*8*(13-12)`."""
+        """Write a sum: on Discord as `3 × 8 × (13 − 12)`, which can be pasted back, and else as `3*8*(13-12)`."""
         if not self.markdown:
             return str(expression)
         return _SIGN_BETWEEN.sub(r" \g<0> ", str(expression)).translate(_TYPESET)

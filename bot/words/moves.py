@@ -69,7 +69,7 @@ def _bare(text: str) -> str:
 
 
 def _faces_in(words: list[str]) -> tuple[int, ...]:
-    """`a` is the article wherever an English word follows it, unless that word is part of the question."""
+    """Find the face cards that some words name. `a` before an English word is the article, unless that word asks."""
     named = [
         word
         for word, after in zip(words, [*words[1:], ""], strict=True)

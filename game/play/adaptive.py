@@ -20,7 +20,7 @@ _OPENERS = 50
 
 
 def deal_for(skill: Skill, deck: Deck, seen: int, rng: Random) -> tuple[tuple[Card, ...], int]:
-    """A hand that this player solves within a minute three times in four, and `seen` with its bit set.
+    """Deal a hand that this player solves within a minute three times in four. Return `seen` with its bit set too.
 
     Takes a deck of four cards with the target 24 and no level or technique. If even its easiest hands are too
     hard, the hand has three cards, and its bit lies above those of the four-card hands. No hand
@@ -47,7 +47,7 @@ def deal_for(skill: Skill, deck: Deck, seen: int, rng: Random) -> tuple[tuple[Ca
 
 
 def deal_opener(deck: Deck, seen: int, rng: Random) -> tuple[tuple[Card, ...], int]:
-    """One of the easy hands that someone new is likeliest to solve, and `seen` with its bit set.
+    """Deal one of the easy hands that someone new is likeliest to solve. Return `seen` with its bit set too.
 
     If the deck has no such hands, or all have been seen, this is the hand that `deal` would start with.
     """

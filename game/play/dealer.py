@@ -74,7 +74,7 @@ def _calls_for(wanted: Technique, hand: Ranks, target: int) -> bool:
 
 
 def deal(deck: Deck, seen: int, progress: int | None, rng: Random) -> tuple[tuple[Card, ...], int]:
-    """A hand, and `seen` with its bit set. No hand comes twice until all have come.
+    """Deal a hand, and return it with `seen` with its bit set. No hand comes twice until all have come.
 
     Hands get harder with `progress`; None deals at any difficulty. Raises RefusalError if the deck
     allows no hand at all.
@@ -83,7 +83,7 @@ def deal(deck: Deck, seen: int, progress: int | None, rng: Random) -> tuple[tupl
 
 
 def deal_rising(deck: Deck, seen: int, number: int, count: int, rng: Random) -> tuple[tuple[Card, ...], int]:
-    """As `deal`, for hand `number` (from 0) of a series of `count`: two fifths easy, then medium, and a fifth hard.
+    """Deal hand `number` (from 0) of a series of `count`: two fifths are easy, then medium, and a fifth hard.
 
     A deck that sets its own difficulty does not rise. One with no hand left of the level that is due deals a near one.
     """

@@ -49,7 +49,7 @@ class Keypad(NamedTuple):
         return self.before if self.result and self.before else self
 
     def tap(self, key: str) -> "Keypad":
-        """A key that means nothing just now changes nothing. Raises ZeroDivisionError."""
+        """Return the keypad after a key. One that means nothing just now changes nothing. Raises ZeroDivisionError."""
         if key == UNDO:
             return self._undo()
         if key in SIGNS:
@@ -111,7 +111,7 @@ class Keypad(NamedTuple):
         return self.unnegated or self._replace(sign="")
 
     def _step(self, first: int, second: int) -> "Keypad":
-        """The result takes the place of the second number, which is under the player's finger."""
+        """Join two numbers. The result takes the place of the second, which is under the player's finger."""
         step = join(self.numbers[first], self.sign, self.numbers[second])
         numbers, origins = list(self.numbers), list(self.origins)
         numbers[second], origins[second] = step, f"({origins[first]}{self.sign}{origins[second]})"

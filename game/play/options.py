@@ -71,7 +71,7 @@ def read_options(words: Iterable[str], *, has_length: bool = False) -> dict[str,
 
 
 def read_practice_options(words: Sequence[str]) -> dict[str, Any]:
-    """As `read_options`, but the words may also name a technique, or a hand to play first."""
+    """Read options as `read_options` does, and also a technique, or a hand to play first."""
     if technique := next((word for word in words if word in tuple(Technique)), None):
         return read_options(word for word in words if word != technique) | {"technique": technique}
     try:

@@ -206,13 +206,13 @@ class Match:
         return replace(self, hand=replace(self.hand, working=working))
 
     def shown(self, moment: float) -> "Match":
-        """The hand has reached its players. Answers are timed from the first time that it did."""
+        """Note that the hand has reached its players. Answers are timed from the first time that it did."""
         if self.hand.shown_at is not None:
             return self
         return replace(self, hand=replace(self.hand, shown_at=moment, unheard=0))
 
     def interrupted(self, seconds: float = 0) -> "Match":
-        """The players may have been unable to see the hand, or to be heard. Those seconds do not count."""
+        """Mark the hand as untimed, and take off the seconds in which its players could not see it or be heard."""
         return replace(self, hand=replace(self.hand, timed=False, unheard=self.hand.unheard + seconds))
 
     def without(self, player: int) -> "Match":

@@ -58,7 +58,7 @@ def records(match: Match, result: Result, now: float, winner: Played | None = No
 def move_on(
     match: Match, event: Event, finished: tuple[Played, ...], now: float, *, timed_out: bool = False
 ) -> Outcome:
-    """The hand is over: deal the next, or end the match."""
+    """Finish the open hand, and deal the next, wait to be asked for it, or end the match."""
     rules, hand = match.rules, match.hand
     match = _taking_in(match, finished)
     untried = match.untried + 1 if rules.shared and not hand.players else 0
@@ -91,7 +91,7 @@ def stop(match: Match, how: Ending, now: float, event: Event | None = None) -> O
 
 
 def _taking_in(match: Match, finished: tuple[Played, ...]) -> Match:
-    """A lone player's total time and skill, after a hand."""
+    """Add a finished hand to a lone player's total time and skill."""
     if match.rules.shared:
         return match
     (record,) = finished

@@ -116,10 +116,6 @@ def with_fractions_bracketed(text: str) -> str:
     return re.sub(r"(?i)([÷➗] ?| / )((?:\d+|[ajqk])/(?:\d+|[ajqk]))", r"\1(\2)", text)
 
 
-def is_bare_sum(text: str) -> bool:
-    return re.fullmatch(_BARE_SUM, clean(text)) is not None
-
-
 def mentions_someone(text: str) -> bool:
     return re.search(_MENTION, text) is not None
 
@@ -143,7 +139,7 @@ def _without_latex(text: str) -> str:
 
 
 def _with_signs_between(text: str) -> str:
-    """Steps that a language words in its own way, such as `subtract 5 from 9` or a line of its times table."""
+    """Rewrite with signs the steps that a language words its own way, such as `subtract 5 from 9` or 三八二十四."""
 
     def product(found: re.Match[str]) -> str:
         left, right = _TIMES_TABLE[found[0]]
@@ -154,7 +150,7 @@ def _with_signs_between(text: str) -> str:
 
 @cache
 def _recited() -> re.Pattern[str]:
-    """A line of a times table, but not the start of a longer number."""
+    """Return the pattern for a line of a times table that is not the start of a longer number."""
     line, numeral = any_of(_TIMES_TABLE), any_of(merged(lambda language: language.numerals))
     return re.compile(f"{line}(?:(?={line})|(?!{numeral}))")
 

@@ -31,7 +31,7 @@ def offers_an_answer(working: Sequence[Chain], cards: Ranks, target: int) -> boo
 
 
 def _is_whole_and_in_signs(side: Side, cards: Ranks) -> bool:
-    """A whole sum has at least as many numbers as the hand. One that no card shows is a slipped key."""
+    """Return whether a sum is in signs and has a whole hand's numbers. One that no card shows is a slipped key."""
     numbers = numbers_of(side)
     is_whole = len(numbers) >= len(cards) and set(numbers) <= {*range(1, HIGHEST_CARD + 1), *cards}
     return is_whole and all(token.text in _WRITTEN_SIGNS for token in side if token.kind in SIGNS)

@@ -130,7 +130,7 @@ def _opens_a_sum(token: Token, after: Token) -> bool:
 
 
 def _sides(run: list[Token]) -> tuple[Side, ...]:
-    """A run cut at each `=`. A mere row of numbers is dropped, since it quotes the hand: `2 3 5 9 = ...`."""
+    """Cut a run at each `=`. A mere row of numbers is dropped, since it quotes the hand: `2 3 5 9 = ...`."""
     sides = (tuple(side) for equals, side in groupby(run, lambda token: token.kind == "=") if not equals)
     return tuple(side for side in sides if len(side) == 1 or any(token.kind != NUMBER for token in side))
 
@@ -165,7 +165,7 @@ def meanings(side: Side, results: Collection[Number], *, left_to_right: bool = F
 
 
 def carried_on(total: Number, side: Side) -> Side:
-    """A side that opens with a sign, with the running total put before it."""
+    """Put the running total before a side that opens with a sign."""
     return Token(NUMBER, "", value=total), *side
 
 
@@ -179,7 +179,7 @@ def build(written: Written, leaf: Callable[[Number], Expression]) -> Expression:
 
 
 def value_of(written: Written) -> Number:
-    """Raises ZeroDivisionError."""
+    """Work out a sum's exact value. Raises ZeroDivisionError."""
     if not isinstance(written, Operation):
         return written
     if written.left is None:

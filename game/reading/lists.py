@@ -10,7 +10,7 @@ _ITEM_NUMBER = r"(?m)(?:^|(?<=[\w)])[\s,;.。]+)\(?\d\d?[.)、](?= *[\w(])"
 
 
 def without_item_numbers(cleaned: str) -> str:
-    """`1) 3*8*1 2) 8*3/1` as `; 3*8*1; 8*3/1`. This is only one reading, since it also cuts decimals."""
+    """Rewrite `1) 3*8*1 2) 8*3/1` as `; 3*8*1; 8*3/1`. This is only one reading, since it also cuts decimals."""
     return re.sub(_ITEM_NUMBER, ";", cleaned)
 
 

@@ -113,7 +113,7 @@ def _goes_on_from(value: Number, chain: Chain) -> bool:
 
 
 def _negated(part: Expression) -> Expression:
-    """Two minus signs cancel, so that a result cannot grow for ever."""
+    """Negate a part. Two minus signs cancel, so that a result cannot grow for ever."""
     is_negation = part.sign and not part.operands[0].text
     return part.operands[1] if is_negation else negate(part)
 
@@ -178,7 +178,7 @@ class _Parts:
         return end
 
     def _likeliest_first(self, ways: _Ways) -> list[Expression]:
-        """A player most likely goes on from the numbers that are left, and means a result rather than a card."""
+        """Sort ways to make a value: those from the numbers that are left first, and results before cards."""
         if len(ways) < 2:
             return list(ways.values())
         made = self.kept()
@@ -192,7 +192,7 @@ class _Parts:
         return [likeliest, *(way for way in others if numbers_left((*made, way, likeliest), self._cards) == left)]
 
     def _after_side(self, totals: list[_Total], side: Side, chain: Chain) -> list[_Total]:
-        """A side after `=` restates the total, or carries it on."""
+        """Return the totals after one more side of a chain, which restates the total or carries it on."""
         ends = []
         for total in totals:
             for written, value in self._sums(side, chain, total):

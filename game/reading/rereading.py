@@ -39,7 +39,7 @@ class Rereading(NamedTuple):
     earlier: tuple[Expression, ...]
 
     def verdict(self, other_texts: list[str]) -> Verdict:
-        """A right answer in any reading wins, then true working in any reading, and only then a fault."""
+        """Choose among the readings: a right answer in any, then true working in any, and only then a fault."""
         readings = [self.working]
         mixed_tokens = with_mixed_numbers(self.tokens)
         mixed = chains(mixed_tokens)
@@ -158,7 +158,7 @@ def _last_step_first(working: list[Chain]) -> Iterator[list[Chain]]:
 
 
 def _result_on_the_side(working: list[Chain]) -> Iterator[list[Chain]]:
-    """`2*3=6 x 9-5=4 = 24` and `2*3=6, x 9-5=4, = 24` as `2*3=6, 9-5=4, 6x4=24`."""
+    """Rewrite `2*3=6 x 9-5=4 = 24` and `2*3=6, x 9-5=4, = 24` as `2*3=6, 9-5=4, 6x4=24`."""
     *before, last = working
     if not last.states_two_results:
         return

@@ -94,7 +94,7 @@ def tokenise(text: str) -> list[Token]:
 
 
 def loosened(tokens: list[Token]) -> list[Token]:
-    """A second reading, in which what only stands next to a sum is talk: `24: ...`, `- ...`, `... plus a bit`."""
+    """Read as talk what only stands next to a sum, as in `24: ...`, `- ...` and `... plus a bit`."""
     wordy = count_words(tokens) > 0
 
     def beside(before: Token, token: Token, after: Token) -> str | None:
@@ -142,7 +142,7 @@ def with_whole_divisors(tokens: list[Token]) -> list[Token]:
 
 
 def _in_outline(token: Token) -> str:
-    """One character for a token, so that a pattern can find the pieces of a mixed number."""
+    """Return one character for a token, so that a pattern can find the pieces of a mixed number."""
     if token.kind == NUMBER:
         return "n"
     if token.text in _IN_MIXED_NUMBERS:
@@ -177,7 +177,7 @@ def _stands_apart(before: Token, number: Token, after: Token) -> bool:
 
 
 def _numeral_in_talk(before: Token, token: Token, after: Token) -> str | None:
-    """A number word that joins no sum is only a word, as in `it's a ...` and `this one is ...`."""
+    """Return WORD for a number word that joins no sum, as in `it's a ...` and `this one is ...`."""
     if token.text not in _NUMERALS:
         return None
     leads_a_sum = after.kind in (*SIGNS, "=", FORBIDDEN) or (after.kind == "(" and not after.spaced)
@@ -191,7 +191,7 @@ def _numeral_in_talk(before: Token, token: Token, after: Token) -> str | None:
 
 
 def _sign_in_talk(before: Token, token: Token, after: Token) -> str | None:
-    """A sign in a sentence is a break or a word, as in `answer:6`, `easy - ...`, `game over` and `3 times`."""
+    """Return BREAK or WORD for a sign in a sentence, as in `answer:6`, `easy - ...`, `game over` and `3 times`."""
     if token.text == ":" and before.kind == WORD:
         return BREAK
     if token.text == "-" and after.spaced and WORD in (before.kind, after.kind):
@@ -206,7 +206,7 @@ def _sign_in_talk(before: Token, token: Token, after: Token) -> str | None:
 
 
 def _with_brackets_as_talk(tokens: list[Token]) -> list[Token]:
-    """Brackets that hold a word, or open with `=`, belong to the sentence."""
+    """Treat brackets as part of the sentence if they hold a word, or open with `=`."""
     opened: list[int] = []
     in_talk = set()
     for at, token in enumerate(tokens):

@@ -56,7 +56,7 @@ def _in_chinese(value: int) -> str:
 
 
 def _chinese_times_table() -> dict[str, tuple[int, int]]:
-    """As in 二三得六, 二六一十二 and 四六二十四."""
+    """Map each recited line, such as 二三得六, 二六一十二 and 四六二十四, to its two factors."""
     table = {}
     for left in range(1, 10):
         for right in range(1, 10):

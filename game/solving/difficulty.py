@@ -64,7 +64,7 @@ def level(seconds: float) -> Level:
 
 @lru_cache(maxsize=8192)
 def rate(ranks: Ranks, target: int) -> float:
-    """`difficulty`, for ranks that are known to be sorted and within the limits."""
+    """Compute `difficulty` for ranks that are known to be sorted and within the limits."""
     ease = sum(exp(-effort(route)) for route in routes(ranks, target))
     return _seconds(_weigh(hand_features(ranks)), ease) if ease else inf
 

@@ -90,7 +90,7 @@ def _worked_terms(part: Expression) -> Iterator[Expression]:
 
 
 def _is_just_a_card(part: Expression) -> bool:
-    """As `12*1` and `12*5/5` are."""
+    """Return whether a part only repeats one card's value, as `12*1` and `12*5/5` do."""
     shapes = Shapes()
     return any(shapes.of(card) == shapes.of(part) for card in _cards(part))
 
@@ -150,7 +150,7 @@ def _awkwardness(route: Expression) -> tuple[float, ...]:
 
 
 def _as_written(route: Expression) -> Expression:
-    """Ones and zeros last, worked parts before plain cards, and otherwise as in 3*8 and 13+11."""
+    """Order parts as people write them: ones and zeros last, worked parts before cards, else as in 3*8 and 13+11."""
     if not route.sign:
         return route
     operands = [_as_written(operand) for operand in route.operands]

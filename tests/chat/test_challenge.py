@@ -111,7 +111,7 @@ async def test_its_hands_stay_secret_until_it_closes(club):
 
     for command in (f"!solve {cards}", f"!practice {cards}"):
         assert "in an open challenge" in await club.say(club.cy, command)
-    assert "no hands to review just now" in await club.say(club.bob, "!review")
+    assert "no hands to review just now" in private(await club.bob.slash(club.channel, "review"))
     await club.bob.send_dm("!review")
     assert "no hands to review" in club.bob.user.dm_channel.last_message.content
     assert not await exported()

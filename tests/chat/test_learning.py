@@ -128,7 +128,7 @@ async def test_progress_shows_weaknesses_only_to_their_player_with_a_way_to_prac
     assert "Fractions" not in public + (await club.bob.slash(club.channel, "stats", player=club.ann)).response.content
     button = club.posts()[-2]
     own = said(await club.ann.click(button, label="My progress"))
-    for line in ("Play **5** more", "`▰▰▰▰▰` A factor pair · 10/10", "`▱▱▱▱▱` Fractions · 0/5", "gain: **Fractions**"):
+    for line in ("Play **5** more", "A factor pair · **10/10**", "Fractions · **0/5**", "gain: **Fractions**"):
         assert line in own
     assert "Most to gain" not in said(await club.bob.click(button, label="My progress"))
     shown = await club.ann.slash(club.channel, "stats")

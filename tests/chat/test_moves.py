@@ -156,7 +156,7 @@ async def test_a_hand_answered_wrongly_and_then_stopped_is_reviewed_and_the_revi
     assert "review is over" in ending
     assert "1 hand is left" in ending
     await club.ann.click(club.last, label="Review my misses")
-    assert "Nothing is left" in await club.win(club.ann)
+    assert "left to review" not in await club.win(club.ann)
     assert (await club.store.boards.stats(club.guild.id, club.ann.id)).hardest == ()
 
 

@@ -73,7 +73,7 @@ async def test_a_public_review_does_not_count_the_private_misses_that_it_leaves_
     await club.say(club.bob, "skip")
     await club.say(club.bob, "stop")
     assert "hand 1 of 1" in await club.say(club.bob, "!review")
-    assert "Nothing is left to review" in await club.win(club.bob)
+    assert "left to review" not in await club.win(club.bob)
 
 
 async def test_a_slash_review_of_a_private_miss_opens_on_the_keypad(club, missed):

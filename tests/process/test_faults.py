@@ -162,5 +162,6 @@ async def test_what_was_sent_before_a_hand_appeared_costs_no_life_on_it(bot, dis
         await asyncio.sleep(0.2)
     await discord.release()
     assert "2 lives" in await discord.heard(HERE)
+    assert "already over" in await discord.heard(HERE)
     assert "That hand is over" in await discord.heard(HERE)
     assert "2 lives" in await discord.ask(ANN, HERE, "!play")

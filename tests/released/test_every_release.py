@@ -8,10 +8,11 @@ from contextlib import closing
 import pytest
 
 import game
-from bot.storage.challenge_codec import decode_challenge, decode_daily, encode_challenge, encode_daily
-from bot.storage.codec import decode_match, decode_place, dumps, encode_match, encode_place
+from bot.challenges.terms import Challenge, Daily
+from bot.place import Place
+from bot.storage.codec import decode, encode
 from game.play import dealer
-from game.play.state import NOBODY
+from game.play.state import NOBODY, Match
 from tests.support.releases import FORMAT_1, FORMAT_2, FORMAT_3, FORMAT_3B, FORMAT_4
 
 
@@ -56,11 +57,10 @@ async def test_toplist_keeps_its_lines(release, store, config):
 
 async def test_every_stored_match_and_challenge_has_the_shape_that_is_written_today(store):
     for place, state in await store.database.read("SELECT place, state FROM matches"):
-        place, state = json.loads(place), json.loads(state)
-        assert encode_place(decode_place(place)) == place
-        assert json.loads(dumps(encode_match(decode_match(state)))) == state
+        assert json.loads(encode(decode(Place, place))) == json.loads(place)
+        assert json.loads(encode(decode(Match, state))) == json.loads(state)
     for key, day, terms in await store.database.read("SELECT id, day, terms FROM challenges"):
-        written = encode_daily(decode_daily(key, terms, day)) if day else encode_challenge(decode_challenge(key, terms))
+        written = encode(decode(Daily if day else Challenge, terms, id=key, day=day))
         assert json.loads(written) == json.loads(terms.replace('"name":"?"', f'"name":"{NOBODY.name}"'))
     assert await store.database.read("SELECT * FROM set_aside") == []
 

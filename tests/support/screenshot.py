@@ -1,6 +1,6 @@
 """Pictures of the bot on a simulated Discord. They need Chromium on the PATH.
 
-`python -m tests.support.screenshot docs/game.png` takes the README's. To see any other scene at a phone's width:
+`python -m tests.support.screenshot docs` takes the manual's. To see any other scene at a phone's width:
 
     async with scene() as club:
         await club.say(club.ann, "!help")
@@ -13,6 +13,7 @@ import sys
 from contextlib import asynccontextmanager
 from io import BytesIO
 from pathlib import Path
+from random import Random
 from tempfile import TemporaryDirectory
 
 import simcord
@@ -22,7 +23,10 @@ from playwright.async_api import async_playwright
 from bot.config import Config
 from bot.demo.simulator import channel_page
 from bot.storage import open_store
+from game import difficulty, solve
+from game.play.dealer import every_hand
 from game.solving.techniques import likeliest
+from tests.chat.test_learning import store_hands
 from tests.support.club import Club, new_client
 from tests.support.playing import keys_for
 
@@ -87,5 +91,18 @@ async def take_the_readmes(picture):
     both.save(picture, optimize=True)
 
 
+async def take_the_guides(picture):
+    """My progress, for a player who has become quicker."""
+    async with scene() as club:
+        rng, hands = Random(1), [hand for hand in every_hand(4, 13)[0] if solve(hand)]
+        for number, hand in enumerate(rng.sample(hands, 140)):
+            await store_hands(club, [(3 - number / 70) * difficulty(hand) * rng.lognormvariate(0.4, 0.5)], hand)
+        await club.say(club.ann, "!stats")
+        shown = await club.ann.click(club.last, label="My progress")
+        club.env.backend.delete_message(club.channel.id, shown.followups[-1].message.id)
+        await photograph(club, club.ann, picture, height=420)
+
+
 if __name__ == "__main__":
-    asyncio.run(take_the_readmes(sys.argv[1]))
+    asyncio.run(take_the_readmes(Path(sys.argv[1], "game.png")))
+    asyncio.run(take_the_guides(Path(sys.argv[1], "progress.png")))

@@ -344,9 +344,9 @@ async def test_a_hand_that_the_host_dozed_through_gets_a_fresh_clock(config, way
 @in_virtual_time
 async def test_a_stored_time_is_kept_by_discords_clock_after_a_sleep_in_which_nobody_spoke(config):
     async with running(config) as (fake, bot):
-        await fake.ask(ANN, HERE, "!help")
-        sleeping = asyncio.create_task(bot.client.engine.sleep_until(fake.now() + 7200))
+        await fake.ask(ANN, HERE, "!challenge 1 2h")
         await asyncio.sleep(3500)
-        assert not sleeping.done()
+        assert bot.client.challenges.in_guild(GUILD)
         await fake.suspend(8 * 3600)
-        await asyncio.wait_for(sleeping, 70)
+        await asyncio.sleep(70)
+        assert not bot.client.challenges.in_guild(GUILD)

@@ -5,8 +5,8 @@ import asyncio
 import pytest
 
 from bot.transport.clock import loop_time
-from bot.transport.outbox import Priority
 from bot.transport.post import Attachment, Button, OutgoingMessage
+from bot.transport.requests import Priority
 from tests.support.loopback.virtual import HERE, connected, in_virtual_time
 
 HAND = OutgoingMessage("hand", [Button("Type", "answer")], [Attachment("hand.png", b"picture")])

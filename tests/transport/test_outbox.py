@@ -9,8 +9,8 @@ import pytest
 
 from bot.engine.active_game import OutageError, UnreachableError
 from bot.transport.clock import loop_time
-from bot.transport.outbox import Priority
 from bot.transport.post import Attachment, Button, OutgoingMessage
+from bot.transport.requests import Priority
 from tests.support.loopback.virtual import HERE, THERE, connected, deadline, in_virtual_time
 
 SILENT = 4096

@@ -7,9 +7,9 @@ import pytest
 
 from bot.engine.active_game import UnreachableError
 from bot.transport.base_client import BaseClient
-from bot.transport.outbox import Priority
 from bot.transport.permissions import own_permissions
 from bot.transport.post import Attachment, Button, Modal, OutgoingMessage
+from bot.transport.requests import Priority
 from bot.transport.responder import Responder
 
 

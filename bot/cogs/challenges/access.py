@@ -6,7 +6,7 @@ from game.refusal import RefusalError
 
 
 def runs(ctx: Context, challenge: Challenge) -> bool:
-    """Return whether the caller may read everyone's marks. Not even a manager may in their own open duel."""
+    """Return whether the author may read everyone's marks. Not even a manager may in their own open duel."""
     if challenge.is_duellist(ctx.player.id):
         return ctx.is_manager and challenge.closed
     return ctx.is_manager or challenge.starter.id == ctx.player.id
@@ -17,7 +17,7 @@ def may_manage(ctx: Context, challenge: Challenge) -> bool:
 
 
 def may_close(ctx: Context, challenge: Challenge) -> bool:
-    """Return whether the caller may close it. Manage Messages counts only in the challenge's own channel."""
+    """Return whether the author may close it. Manage Messages counts only in the challenge's own channel."""
     return may_manage(ctx, challenge) or (ctx.is_moderator and ctx.channel.id == challenge.place.channel)
 
 

@@ -118,7 +118,7 @@ class Challenges(Cog):
 
     @on_press(PLAY_CHALLENGE)
     async def play(self, ctx: Context, key: str) -> None:
-        """Begin the caller's attempt or go on with it, or else show their result."""
+        """Begin the author's attempt or go on with it, or else show their result."""
         challenge = await find(ctx, key)
         ctx.bot.challenges.note_pressed(challenge.id)
         deadline = await _own_deadline(ctx, challenge)
@@ -129,7 +129,7 @@ class Challenges(Cog):
 
     @on_press(OWN_RESULT)
     async def show_result(self, ctx: Context, key: str) -> None:
-        """Show the caller's result or, if they can still play, offer that. It never starts their clock."""
+        """Show the author's result or, if they can still play, offer that. It never starts their clock."""
         challenge = await find(ctx, key)
         deadline = await _own_deadline(ctx, challenge)
         if deadline and not await ctx.bot.attempts.has_finished(challenge, ctx.player.id):
@@ -159,7 +159,7 @@ def _read_series(text: str, rules: Rules) -> tuple[Puzzle, ...]:
 
 
 async def _own_deadline(ctx: Context, challenge: Challenge) -> Deadline | None:
-    """Return the caller's deadline, or None if it has passed. Raises RefusalError if they can have no result."""
+    """Return the author's deadline, or None if it has passed. Raises RefusalError if they can have no result."""
     user = ctx.author
     roles = [role.id for role in user.roles] if isinstance(user, discord.Member) else []
     has_begun = await ctx.bot.attempts.has_begun(challenge, user.id)
@@ -176,7 +176,7 @@ async def _own_deadline(ctx: Context, challenge: Challenge) -> Deadline | None:
 
 
 async def _show_result(ctx: Context, challenge: Challenge, *, is_time_over: bool) -> None:
-    """Show the caller's marks and, once their time for homework is over, solutions to the hands that they finished."""
+    """Show the author's marks and, once their time for homework is over, solutions to the hands that they finished."""
     player = ctx.player.id
     report = await ctx.bot.attempts.report(challenge, marks_of=player)
     if player not in report.rows:  # they have been forgotten

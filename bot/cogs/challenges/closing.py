@@ -72,7 +72,7 @@ def _is_open_in(challenge: Challenge, channel: int) -> bool:
 
 
 def _part_way(ctx: Context, challenge: Challenge) -> list[Player]:
-    """Return whom a close would cut off, besides the caller."""
+    """Return whom a close would cut off, besides the author."""
     owners = (game.match.owner for game in ctx.bot.engine.registry.attempts_at(challenge.id))
     return [owner for owner in owners if owner.id != ctx.player.id]
 
@@ -89,7 +89,7 @@ async def _ask_which(ctx: Context, choices: list[Challenge]) -> None:
 
 
 def _may_be_meant(ctx: Context, *, only_duels: bool) -> list[Challenge]:
-    """Return the caller's own challenges in this channel, or else anyone's here, or else their own elsewhere."""
+    """Return the author's own challenges in this channel, or else anyone's here, or else their own elsewhere."""
     player, running = ctx.player.id, ctx.bot.challenges.in_guild(ctx.scope_id)
     running = [each for each in running if each.is_duel or not only_duels]
     here = [each for each in running if _is_open_in(each, ctx.channel.id)]
@@ -108,7 +108,7 @@ async def way_out(ctx: Context, duel: Challenge) -> Button:
 
 
 async def _may_decline(ctx: Context, duel: Challenge) -> bool:
-    """Return whether the caller was challenged, and has yet to see a hand."""
+    """Return whether the author was challenged, and has yet to see a hand."""
     player = ctx.player.id
     return player == duel.invited[0].id and not await ctx.bot.attempts.has_begun(duel, player)
 

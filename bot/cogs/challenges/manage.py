@@ -127,7 +127,7 @@ class ManageChallenge(Cog):
 
 
 async def offer_panel(ctx: Context, *, only_duels: bool = False) -> None:
-    """Open the panel of the caller's latest challenge. A typed command has no ephemeral reply, so it gets a button."""
+    """Open the panel of the author's latest challenge. A typed command has no ephemeral reply, so it gets a button."""
     player = ctx.player.id
     lately = await ctx.bot.store.challenges.latest(ctx.scope_id, player, only_duels=only_duels)
     known = [each for each in lately if may_manage(ctx, each)]
@@ -145,7 +145,7 @@ async def offer_panel(ctx: Context, *, only_duels: bool = False) -> None:
 
 
 async def open_panel(ctx: Context, key: str) -> None:
-    """Open the caller's panel. A moderator may close a challenge, but not read its marks."""
+    """Open the author's panel. A moderator may close a challenge, but not read its marks."""
     challenge = await find(ctx, key)
     if runs(ctx, challenge):
         await _panel(ctx, challenge)
@@ -216,7 +216,7 @@ async def _podium(ctx: Context, challenge: Challenge) -> str:
 
 
 async def _is_waited_for(ctx: Context, challenge: Challenge) -> bool:
-    """Return whether the caller's opponent has finished. By adding time, the caller could put off losing."""
+    """Return whether the author's opponent has finished. By adding time, the author could put off losing."""
     if not challenge.is_duellist(ctx.player.id):
         return False
     return await ctx.bot.attempts.has_finished(challenge, challenge.opponent_of(ctx.player.id).id)
@@ -232,7 +232,7 @@ async def _find_extendable(ctx: Context, key: str) -> Challenge:
 
 
 async def _post_deadline(ctx: Context, challenge: Challenge, deadline: Deadline, post: OutgoingMessage) -> list[str]:
-    """Post about a deadline in its channel. Return a line for the caller if that failed, and otherwise none."""
+    """Post about a deadline in its channel. Return a line for the author if that failed, and otherwise none."""
     try:
         receipt = await ctx.bot.outbox.post(deadline.channel, post)
     except UnreachableError:
@@ -249,7 +249,7 @@ async def _find_homework(ctx: Context, key: str) -> Challenge:
 
 
 def _require_can_post(ctx: Context, channel_id: int) -> None:
-    """Refuse any channel but a game channel in which both the caller and the bot may post."""
+    """Refuse any channel but a game channel in which both the author and the bot may post."""
     guild, member, allowed = ctx.bot.get_guild(ctx.scope_id), ctx.author, ctx.settings.channels
     channel = guild.get_channel_or_thread(channel_id) if guild else None
     if not isinstance(channel, discord.abc.Messageable) or not isinstance(member, discord.Member):

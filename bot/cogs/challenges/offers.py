@@ -26,7 +26,7 @@ USUAL_DURATION = "1d"
 _MOST_NAMED = 50  # people and roles together, whose mentions must fit in one post
 _LONGEST_TITLE = 60
 
-# The buttons of a challenge's posts, which other topics handle.
+# The buttons of a challenge's posts, which other cogs handle.
 MANAGE = ButtonSpec("report", {"key": str}, "button.manage")
 DECLINE = ButtonSpec("decline", {"key": str}, "button.decline")
 REMATCH = ButtonSpec("rematch", {"key": str}, "button.rematch", PRIMARY)

@@ -14,9 +14,9 @@ from bot.display import boards
 from bot.engine.active_game import OutageError, UnreachableError
 from bot.place import daily_id
 from bot.storage.database import StorageError
-from bot.transport.outbox import Priority
 from bot.transport.permissions import own_permissions
 from bot.transport.post import MAX_TEXT, Button, OutgoingMessage, length
+from bot.transport.requests import Priority
 from bot.views.buttons import PLAY_DAILY
 from bot.words import Translator
 
@@ -63,7 +63,7 @@ class SolverPosts:
 
 
 async def safe_to_solve(bot: GameBot, scope_id: int, day: date) -> Daily | None:
-    """A past day's puzzle, unless an attempt from before midnight or an open challenge still holds its hand."""
+    """Return a past day's puzzle, unless an attempt from before midnight or an open challenge holds its hand."""
     daily = await bot.store.challenges.daily(scope_id, day)
     if daily is None or bot.registry.attempts_at(daily.id) or daily.hands & bot.challenges.held_hands(scope_id):
         return None
@@ -122,7 +122,7 @@ async def _post_day(bot: GameBot, scope_id: int, channel: int) -> bool:
 
 
 async def _day_text(bot: GameBot, tr: Translator, scope_id: int, day: date) -> str:
-    """The rules are left out where there was a post yesterday. Monday's post names last week's winners."""
+    """Write the day's post: with the rules if there was none yesterday, and with last week's winners on Monday."""
     store, yesterday = bot.store, day - timedelta(1)
     parts = [words.offer(tr, day, with_rules=not await store.challenges.is_posted(daily_id(scope_id, yesterday)))]
     if past := await safe_to_solve(bot, scope_id, yesterday):

@@ -42,7 +42,7 @@ class DailyPuzzle(Cog):
 
     @on_press(PLAY_DAILY)
     async def play(self, ctx: Context, *, show_only: bool = False) -> None:
-        """Start the caller's attempt, or show its hand or its result. A "Show my hand" button starts none."""
+        """Start the author's attempt, or show its hand or its result. A "Show my hand" button starts none."""
         bot, tr, player = ctx.bot, ctx.tr, ctx.player.id
         ctx.require_game_channel(ctx.settings.daily)
         day = await bot.store.challenges.today(ctx.scope_id, ctx.at)
@@ -63,6 +63,6 @@ class DailyPuzzle(Cog):
 
 
 async def _offer_to(ctx: Context, day: date) -> str:
-    """The rules are told only to someone who has yet to solve a daily here."""
+    """Write the daily's offer, with the rules for someone who has yet to solve one here."""
     has_solved_one = await ctx.bot.store.boards.best_streak(ctx.scope_id, ctx.player.id)
     return words.offer(ctx.tr, day, with_rules=not has_solved_one)

@@ -1,4 +1,4 @@
-"""The daily puzzle in words: its offer, a player's own result, the channel's news of it, and yesterday's hand."""
+"""The daily puzzle in words: its offer, a player's own result, the channel's line about it, and yesterday's hand."""
 
 from collections.abc import Sequence
 from datetime import date
@@ -23,7 +23,7 @@ def offer(tr: Translator, day: date, *, with_rules: bool) -> str:
 
 
 def own_result(tr: Translator, result: DailyResult) -> str:
-    """For its player alone. The line to paste names no card."""
+    """Write a result for its player alone. Its line to share names no card."""
     mark, when = result.mark, relative(result.next_at)
     if mark is None or mark.result is not Result.SOLVED:
         return tr("daily.used", when=when)
@@ -55,7 +55,7 @@ def announcement(tr: Translator, update: GameUpdate, streak: int) -> str | None:
 
 
 def yesterday(tr: Translator, daily: Daily, most_solutions: int | None = None) -> str:
-    """Its hand and its solutions, the easiest to find first."""
+    """List yesterday's hand and its solutions, the easiest to find first."""
     ((cards, target),) = daily.series
     heading = tr("daily.yesterday", cards=" ".join(label(card.rank) for card in cards))
     return heading + "\n" + solutions.quoted(tr, likeliest_first(ranks(cards), target)[:most_solutions])

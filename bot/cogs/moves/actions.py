@@ -55,7 +55,7 @@ def question_before(ctx: Context, game: ActiveGame, verb: Verb) -> str:
 
 
 def find_game(ctx: Context, game_id: str) -> ActiveGame | None:
-    """The game that a button belongs to, which may have just ended. Raises RefusalError if it is not the caller's.
+    """The game that a button belongs to, which may have just ended. Raises RefusalError if it is not the author's.
 
     The buttons of a message that several games share have the id MINE, and are each presser's own.
     """
@@ -78,7 +78,7 @@ async def why_over(ctx: Context, game_id: str) -> str:
 
 
 async def open_modal(ctx: Context, game: ActiveGame, modal: ButtonSpec) -> None:
-    """It opens with the caller's working or, if that has not changed since, with their last try that was not right."""
+    """Open the answer modal, filled with the author's working or, if that is unchanged, their last failed try."""
     tr, hand = ctx.tr, game.match.hand
     title = tr("form.title", target=hand.target, cards=hands.cards(hand))
     steps, failed = hand.standing_steps(ctx.player.id), ctx.bot.channel_states[game].failed_answers.get(ctx.player.id)
@@ -95,7 +95,7 @@ def _written_out(steps: Steps) -> str:
 
 
 async def submit_modal(ctx: Context, game: ActiveGame, hand: int, text: str) -> None:
-    """What the modal holds is the caller's working. A move, a plea or "none" may follow it."""
+    """What the modal holds is the author's working. A move, a plea or "none" may follow it."""
     match, player = game.match, ctx.player.id
     working, verb = closing_move(text)
     if verb and not match.hand.read(working, player, in_modal=True).correct:

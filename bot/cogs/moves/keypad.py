@@ -45,7 +45,7 @@ class KeypadContext(Context):
         await keypad.redraw()
 
     async def explain(self, text: str) -> None:
-        """On a keypad the text is a notice above the keys or, if its game is gone, takes their place."""
+        """Show the text as a notice above the keys or, if their game is gone, in their place."""
         if self.keypad_game:
             await self.redraw(self.keypad_game, text)
         elif self._replaces_keys:
@@ -123,7 +123,7 @@ async def _move(ctx: KeypadContext, game: ActiveGame, verb: Verb, hand: int, *, 
 
 
 async def _join_late(ctx: KeypadContext, game: ActiveGame, hand: int, taps: str) -> None:
-    """An answer to a race's last hand comes too late to score, but still shows that its player took part."""
+    """Submit an answer to a race's previous hand. It cannot score, but it shows that its player took part."""
     previous = game.match.previous
     if game.match.rules.shared and previous and previous.number == hand:
         answer = keypad_after(previous.order, taps).result

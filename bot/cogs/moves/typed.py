@@ -24,7 +24,7 @@ from game.refusal import MistypedError, RefusalError
 class TypedMoves(Cog):
     @hybrid_command(extras={"is_move": True})
     async def answer(self, ctx: Context, answer: str) -> bool:
-        """It goes to the hand whose cards it uses, or else to the game that the caller last played."""
+        """Answer the hand whose cards it uses, or else the game that the author last played."""
         games = _candidates(ctx)
         fitting = (each for each in (*games, *ctx.ended, *ctx.finished_attempts) if _fits(ctx, each, answer))
         game = next(fitting, next(iter(games), None))
@@ -89,7 +89,7 @@ async def make_typed_move(ctx: Context, game: ActiveGame, verb: Verb) -> bool:
 
 
 def is_right(ctx: Context, text: str) -> bool:
-    """Whether the text is a right answer to a hand that the caller has before them, or has just had."""
+    """Whether the text is a right answer to a hand that the author has before them, or has just had."""
     for game in filter(None, [ctx.game, *ctx.ended]):
         match = game.match
         if match.rules.deck.classic and says_none(text):
@@ -101,7 +101,7 @@ def is_right(ctx: Context, text: str) -> bool:
 
 
 def _fits(ctx: Context, game: ActiveGame | None, text: str) -> bool:
-    """Whether the caller's text is made of the cards of a game's hand, with whatever steps they have made on it."""
+    """Whether the author's text is made of the cards of a game's hand, with whatever steps they have made on it."""
     return game is not None and game.match.hand.read(text, ctx.player.id).fits
 
 
@@ -160,7 +160,7 @@ def _answered_attempt(ctx: Context, text: str) -> ActiveGame | None:
 
 
 async def _point_to_attempt(ctx: Context, attempt: ActiveGame, *, spoils: bool = False) -> None:
-    """`spoils` says that the caller's message gives away something of the private hand."""
+    """Send the author back to their keypad. With `spoils`, ask them to delete what gave their hand away."""
     ctx.charge_cooldown()
     tr = ctx.tr
     text = tr("game.delete_it" if spoils and ctx.guild_id else "game.use_keypad", name=tr.name(ctx.player.name))
@@ -199,7 +199,7 @@ def _candidates(ctx: Context) -> list[ActiveGame]:
 def _is_plainly_meant(ctx: Context, games: list[ActiveGame]) -> bool:
     """Whether a hint or a skip is surely for the first of these games.
 
-    For a private attempt, it must be the one thing that the caller has been playing in the last few minutes.
+    For a private attempt, it must be the one thing that the author has been playing in the last few minutes.
     """
     first = games[0]
     if not first.match.rules.private:

@@ -52,6 +52,7 @@ def _reshaped(old: Json, closed: bool, posted: bool) -> Json:
         "ends": old["ends"],
         "invited": [{"id": each, "name": name} for each, name in zip(old["invited"], old["names"], strict=True)],
         "roles": old["roles"],
+        "number": 0,
         "joined": [],
         "posts": [old["post"]] if old["post"] else [],
         "closed": closed,
@@ -86,7 +87,7 @@ def _merge(connection: sqlite3.Connection, original: str, family: dict[str, Json
         if first and key != original and _readers(copy) == _readers(first):
             (deadline,) = family.pop(key)["deadlines"]
             deadline["joined"] = [each.player for each in unfinished if each.challenge == key]
-            first["deadlines"].append(deadline)
+            first["deadlines"].append(deadline | {"number": len(first["deadlines"])})
             # A copy excluded the original's starter, whose own earlier mark must stay.
             with_marks = {each.player for each in attempts if each.challenge == original}
             first["excluded"] = sorted({*first["excluded"], *(set(copy["excluded"]) - with_marks)})

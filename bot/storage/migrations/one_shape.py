@@ -74,6 +74,7 @@ def _terms(old: Json) -> Json:
 
 def _match(old: Json) -> Json:
     rules = _RULES | old["rules"] | {"deck": _DECK | old["rules"]["deck"]}
+    rules["clock"] = {True: "deadline", False: "silence", "cap": "cap"}[rules["clock"]]
     if rules["mode"] == "daily":  # format 1 gave its deck a level, which would now read as an option
         rules["deck"]["level"] = None
     hand, previous = _hand(old["hand"], rules["deck"]["target"]), old.get("previous_hand")

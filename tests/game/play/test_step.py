@@ -1,4 +1,3 @@
-import json
 from dataclasses import replace
 from statistics import median
 
@@ -6,14 +5,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.storage.codec import decode_match, dumps, encode_match
+from bot.storage.codec import decode, encode
 from game import Skill, difficulty
 from game.play.dealer import Deck
 from game.play.events import Action, Ending, Hinted, Late, Missed, Mistaken, Phase, Solved, Stepped, Verb
 from game.play.options import as_puzzle
 from game.play.records import Result, Unranked, why_unranked
 from game.play.rules import Mode, rules_for
-from game.play.state import WORKING_PLAYERS, Player
+from game.play.state import WORKING_PLAYERS, Match, Player
 from game.play.step import step
 from game.play.turns import start
 from game.refusal import RefusalError
@@ -121,7 +120,7 @@ def test_steps_sent_one_to_a_message_score_in_every_mode(mode):
     for text, left in (("13-12=1", (1, 3, 8)), ("13+8=21", (3, 12, 21)), ("3*8=24", (1, 24))):
         outcome = say(match, text)
         assert outcome.event == Stepped(ANN, left)
-        match = decode_match(json.loads(dumps(encode_match(outcome.match))))
+        match = decode(Match, encode(outcome.match))
     assert say(match, "24*1=24").match.score == 1
 
 
@@ -267,7 +266,7 @@ def test_invariants_hold_and_every_state_survives_storage(mode, moves):
             assert (scores[1], after.lives, after.ranks) == (scores[0], match.lives, match.ranks)
         if not match.rules.shared and outcome.phase is Phase.NEW_HAND:
             assert [record.ranks for record in outcome.played] == [match.ranks]
-        assert decode_match(json.loads(dumps(encode_match(after)))) == after
+        assert decode(Match, encode(after)) == after
         match = after
 
 

@@ -1,6 +1,5 @@
 """A player has one working on a hand, however it is entered, and hints start from it."""
 
-import json
 from contextlib import suppress
 from fractions import Fraction
 from itertools import permutations
@@ -10,13 +9,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.display.solutions import equation, operation
-from bot.storage.codec import decode_match, dumps, encode_match
+from bot.storage.codec import decode, encode
 from game import solve
 from game.expression import join, negate
 from game.play.coaching import advice_in_force, last_advice
 from game.play.events import Action, Late, Solved, Stepped, Verb
 from game.play.keypad import SIGNS, UNDO, keypad_after, with_keypad
 from game.play.rules import Mode
+from game.play.state import Match
 from game.play.step import step
 from game.refusal import RefusalError
 from game.solving.finishing import is_same_operation
@@ -129,7 +129,7 @@ def test_every_way_in_shows_the_same_numbers_and_following_the_hints_solves_the_
         assert tuple(sorted(part.value for part in keypad.numbers)) == left(match)
         assert left(in_modal(match, as_it_opens(match)).match) == left(match)
         assert keypad_after(match.hand.order, keypad.taps).numbers == keypad.numbers
-        assert decode_match(json.loads(dumps(encode_match(match)))).hand == match.hand
+        assert decode(Match, encode(match)).hand == match.hand
         assert isinstance(say(match, right(hand)).event, Solved)
     assert follow_hints(match)
 
