@@ -95,7 +95,9 @@ class Client(GameBot):
         return await super().get_context(origin, cls=cls)
 
     def wants(self, message: discord.Message) -> bool:
-        return super().wants(message) and routing.is_for_bot(self, message)
+        self.gateway.note_event(message.guild.id if message.guild else None, message.channel.id, message.id)
+        self.outbox.check_for_duplicate_bot(message)
+        return routing.is_for_bot(self, message)
 
     def wants_update(self, message: discord.Message) -> bool:
         """Take only a real edit. Discord also sends an update for a pin, a link's preview, or no reason."""

@@ -8,7 +8,7 @@ from bot.challenges.dailies import Dailies
 from bot.challenges.open_challenges import OpenChallenges
 from bot.challenges.report import Solutions
 from bot.challenges.terms import Challenge
-from bot.engine.workers import Workers
+from bot.engine.tasks import Workers
 from game.cards import Ranks, ranks
 from game.play.rules import USUAL_HANDS, Puzzle
 from game.solving.techniques import likeliest

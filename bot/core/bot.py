@@ -24,8 +24,7 @@ from bot.place import Place
 from bot.storage import Store
 from bot.transport.base_client import BaseClient
 from bot.transport.errors import log_joined, log_left, log_ready
-from bot.transport.gateway import GatewayTracker
-from bot.transport.handled import Handled
+from bot.transport.gateway import GatewayTracker, Handled
 from bot.views.buttons import Handlers
 from bot.views.channel_state import ChannelStates
 from bot.views.presenter import DiscordPresenter
@@ -70,11 +69,6 @@ class GameBot(BaseClient, commands.AutoShardedBot):
             await self.engine.close()
             await self.uptime.note()
         await super().close()
-
-    def wants(self, message: discord.Message) -> bool:
-        self.gateway.note_event(message.guild.id if message.guild else None, message.channel.id, message.id)
-        self.outbox.check_for_duplicate_bot(message)
-        return True
 
     async def on_shard_disconnect(self, shard: int) -> None:
         self.gateway.note_dropped(shard)

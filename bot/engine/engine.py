@@ -13,9 +13,8 @@ from bot.engine.clock import HandClock
 from bot.engine.log import DeduplicatingLog
 from bot.engine.registry import GameRegistry
 from bot.engine.summary import summarise
-from bot.engine.tasks import Tasks
+from bot.engine.tasks import Tasks, Workers
 from bot.engine.timekeeper import Timekeeper
-from bot.engine.workers import Workers
 from bot.place import Place
 from bot.storage import Store
 from bot.storage.database import StorageError
@@ -48,7 +47,7 @@ class Engine:
         rng: Random,
         check_move: Callable[[ActiveGame, Action], None] = lambda _game, _action: None,
     ) -> None:
-        """`check_move` raises RefusalError for an action that must not count, whatever its match would say."""
+        """`check_move` raises RefusalError for a move at a challenge that must not count."""
         self.registry = registry
         self.now = now
         self.rng = rng
@@ -220,7 +219,8 @@ class Engine:
         async with game.saving:
             if action.verb is Verb.ANSWER and self._is_forgotten(game, action):
                 return Outcome(game.match)
-            self._check_move(game, action)
+            if game.place.challenge:
+                self._check_move(game, action)
             if unheard := game.clock.take_unheard(action.at):
                 game.match = game.match.interrupted(unheard)
             outcome = await self.workers.deal(game, game.match.rules.deck, partial(step, game.match, action))

@@ -85,7 +85,7 @@ class Layout:
         """The cards' values let the hand be played while its picture loads. A mention already says whose it is."""
         tr, match = self.tr, self.match
         whose = "" if self.crowded or match.rules.shared else tr.name(match.owner.name)
-        values = hands.numbers(tr, match.hand.order) if self.pictures or hands.has_faces(match) else ""
+        values = tr.listed(match.hand.order) if self.pictures or hands.has_faces(match) else ""
         return "-# " + hands.dotted(whose, hands.grade(tr, match), values)
 
     def _brief(self, clock: str) -> OutgoingMessage:

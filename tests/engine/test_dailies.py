@@ -3,7 +3,7 @@ from random import Random
 from types import SimpleNamespace
 
 from bot.challenges.dailies import Dailies
-from bot.engine.workers import Workers
+from bot.engine.tasks import Workers
 from game import difficulty
 from game.play.dealer import every_hand
 from game.solving.difficulty import Level, level

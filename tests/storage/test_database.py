@@ -15,6 +15,7 @@ from bot.place import Place
 from bot.settings import SETTINGS
 from bot.storage import open_store
 from bot.storage.database import StorageError, back_up, explained
+from bot.words import Translator
 from game.play.dealer import Deck
 from game.play.events import Action, Verb
 from game.play.rules import Mode, rules_for
@@ -162,7 +163,8 @@ async def test_a_commit_waits_for_the_disk(store):
 async def test_a_game_in_a_language_that_has_gone_goes_on_in_english(store):
     match = start(rules_for(Mode.SOLO, Deck()), Player(7, "Zed"), 1, NOON)
     await store.matches.save("key", Place(1, 9, "Club #games", "eo", True), match, (), NOON)
-    assert [saved.place.language for saved in await store.matches.load(terminal=False)] == ["en"]
+    (saved,) = await store.matches.load(terminal=False)
+    assert Translator(saved.place.language)("button.hint") == "Hint"
 
 
 @pytest.mark.parametrize(

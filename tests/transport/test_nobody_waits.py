@@ -10,7 +10,7 @@ import pytest
 from discord import AppCommandOptionType as OptionType
 
 from bot.core.cog import LONGEST_TEXT
-from bot.engine.workers import Workers
+from bot.engine.tasks import Workers
 from game.play.dealer import Deck
 from game.solving.techniques import Technique
 from tests.support.commands import COMMANDS, options_of

@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from bot.transport.handled import Handled
+from bot.transport.gateway import Handled
 from tests.support.loopback.fake_discord import GUILD
 from tests.support.loopback.virtual import HERE, THERE, in_virtual_time
 from tests.support.loopback.whole import running
