@@ -18,8 +18,8 @@ def one_line(text: str) -> str:
 
 
 def name_key(name: str) -> str:
-    """Spell a name so that it matches whatever its case, width or kind of apostrophe."""
-    return normalize("NFKC", re.sub("[’‘ʼ´`＇]", "'", name)).casefold()
+    """Spell a name so that it matches whatever its case, width or kind of apostrophe. Turkish has two letters i."""
+    return normalize("NFKC", re.sub("[’‘ʼ´`＇]", "'", name)).casefold().replace("ı", "i").replace("i̇", "i")
 
 
 def shortened(text: str, most: int) -> str:

@@ -110,6 +110,7 @@ BUILT = {
     "{}.by": KINDS,
     "{}.close_ask": KINDS,
     "top.{}": BOARD_MODES,
+    "button.{}_report": ["homework", "challenge"],
     "progress.meaning_{}": [3, 4],
     "button.sure_{}": [Verb.SKIP, Verb.STOP],
     "choice.{}": [*SETTINGS, *BOARD_MODES, *PERIODS],

@@ -122,11 +122,14 @@ class OpenChallenges:
                     deadline = challenge.deadlines[number]
                     await self._amend(challenge.with_deadlines(replace(deadline, posts=(*deadline.posts, post))))
 
-    async def join(self, key: str, number: int, player: int) -> None:
-        """Remember that a later deadline applies to a player, whose moves do not show their roles."""
-        async with self._amending:
-            if (challenge := self._open.get(key)) and not (deadline := challenge.deadlines[number]).lists(player):
-                await self._amend(challenge.with_deadlines(replace(deadline, joined=(*deadline.joined, player))))
+    async def join_latest(self, key: str, player: int, channel: int, roles: Collection[int]) -> None:
+        """Remember that a later deadline applies to a player, since only their own presses show their roles."""
+        deadline = key in self._open and self._open[key].deadline_for(player, channel, roles, has_begun=True)
+        if deadline and deadline.number > 0 and not deadline.lists(player):
+            async with self._amending:
+                if challenge := self._open.get(key):
+                    deadline = challenge.deadlines[deadline.number]
+                    await self._amend(challenge.with_deadlines(replace(deadline, joined=(*deadline.joined, player))))
 
     async def extend(self, key: str, seconds: float, now: float) -> Challenge:
         """Move every end that has yet to pass, and return the new terms. Raises RefusalError."""
@@ -146,7 +149,9 @@ class OpenChallenges:
             if challenge.closed:
                 self.check_room(challenge.kind, challenge.place.scope_id, setter)
             challenge = challenge.with_deadlines(replace(deadline, number=len(challenge.deadlines)))
-            return await self._amend(replace(challenge, excluded=tuple({*challenge.excluded, setter})))
+            if not await self._stored.has_played(key, setter):  # a mark that they have earned stays
+                challenge = replace(challenge, excluded=tuple({*challenge.excluded, setter}))
+            return await self._amend(challenge)
 
     async def exclude(self, key: str, player: int) -> None:
         """Leave a player who has seen the hands out of a challenge's marks."""

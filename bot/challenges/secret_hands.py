@@ -15,6 +15,8 @@ from game.solving.techniques import likeliest
 
 
 class SecretHands:
+    """Knows the hands of open challenges and of today's daily, whose solutions must not get out yet."""
+
     def __init__(self, challenges: OpenChallenges, attempts: Attempts, dailies: Dailies, workers: Workers) -> None:
         self._challenges = challenges
         self._attempts = attempts

@@ -62,7 +62,7 @@ class ChallengeService:
             return
         deadlines, now = challenge.open_deadlines, self._engine.now()
         try:
-            if await self._have_all_finished(challenge, [each for each in deadlines if now < each.ends]):
+            if await self.have_all_finished(challenge, [each for each in deadlines if now < each.ends]):
                 await self.close(key, deadlines)
             elif passed := [each for each in deadlines if now >= each.ends]:
                 await self.close(key, passed)
@@ -80,7 +80,7 @@ class ChallengeService:
             await self.close_if_done(key)
         return is_written
 
-    async def _have_all_finished(self, challenge: Challenge, deadlines: Sequence[Deadline]) -> bool:
+    async def have_all_finished(self, challenge: Challenge, deadlines: Sequence[Deadline]) -> bool:
         """Return whether these deadlines are only for named people, who have all finished."""
         if any(each.roles or each.is_for_everyone for each in deadlines):
             return False

@@ -73,11 +73,13 @@ class Deadline:
             return True
         return self.lists(player) or any(role in roles for role in self.roles)
 
-    def covers(self, other: "Deadline") -> bool:
-        """Return whether it is for all whom the other is for."""
-        if self.is_for_everyone or other.is_for_everyone:
-            return self.is_for_everyone and self.channel == other.channel
-        return set(other.roles) <= set(self.roles) and all(self.lists(each.id) for each in other.invited)
+    def less(self, others: Collection["Deadline"]) -> "Deadline | None":
+        """Return it for only those whom none of the others is for, or None if that is nobody."""
+        if any(each.is_for_everyone and each.channel == self.channel for each in others):
+            return None
+        invited = tuple(player for player in self.invited if not any(each.lists(player.id) for each in others))
+        roles = tuple(role for role in self.roles if not any(role in each.roles for each in others))
+        return replace(self, invited=invited, roles=roles) if invited or roles or self.is_for_everyone else None
 
     def without(self, player: int) -> "Deadline":
         joined = tuple(each for each in self.joined if each != player)

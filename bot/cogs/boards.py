@@ -39,8 +39,8 @@ class Boards(Cog):
         period: Period | None = None,
         season: app_commands.Range[int, SEASONS[0], SEASONS[-1]] | None = None,
     ) -> None:
-        words = [str(word) for word in (mode, season or period) if word]
-        await ctx.send(await _board(ctx, *read_board(words)))
+        words = [mode, "season", str(season)] if season else [mode, period]
+        await ctx.send(await _board(ctx, *read_board(filter(None, words))))
 
     @on_press(BOARD)
     async def browse(self, ctx: Context, mode: Mode, period: str, _row: int) -> None:

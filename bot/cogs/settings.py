@@ -85,7 +85,7 @@ class ServerSettings(Cog):
             await ctx.send(question, [SETTING.button(ctx.tr, name, label=ctx.tr(f"choice.{name}"))], ephemeral=True)
             return
         store, before, value = ctx.bot.store, ctx.settings, _read_value(ctx, name, text.strip())
-        if name == "timezone":
+        if name == "timezone":  # so that a move to the west takes the boards back to no earlier week
             await store.servers.change(ctx.scope_id, "latest_day", before.today(ctx.at).toordinal())
         await store.servers.change(ctx.scope_id, name, value)
         tr, after = ctx.tr, ctx.settings  # read again, so that a change of language is confirmed in it

@@ -41,10 +41,10 @@ class GameBot(BaseClient, commands.AutoShardedBot):
         self.buttons: Handlers = {}
         self.cooldowns = Cooldowns()
         self.double_taps = DoubleTaps()
-        self.handled = Handled()
+        self.handled = Handled()  # the events that have been acted on
         self.languages = Languages()
         self.registry = GameRegistry()
-        self.channel_states = ChannelStates()
+        self.channel_states = ChannelStates()  # what each game's channel has been shown
         self.challenges = OpenChallenges(store)
         self.gateway = GatewayTracker(self, self.channel_states.__getitem__, partial(self.dispatch, "missed_message"))
         self.presenter = DiscordPresenter(

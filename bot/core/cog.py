@@ -3,7 +3,7 @@
 A command's `extras` may hold:
 - `read`: a function from the words typed after its name to its keyword arguments. They come in any order and either
   language, so discord.py cannot parse them. Without it, all the words are the first argument.
-- `is_move`: it is a move in a game, which no cooldown slows down and no timeout overtakes.
+- `is_move`: it is a move in a game, so it has no cooldown, and the hand cannot time out while it is being answered.
 - `anywhere`: it answers outside the game channels too.
 - `cost`: how many commands it counts as in its author's cooldown, if not one.
 """

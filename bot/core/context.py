@@ -121,6 +121,10 @@ class Context(commands.Context[GameBot]):
         return self.bot.presenter.lacks_message_content(in_guild=bool(self.guild_id))
 
     @property
+    def role_ids(self) -> list[int]:
+        return [role.id for role in self.author.roles] if isinstance(self.author, discord.Member) else []
+
+    @property
     def is_manager(self) -> bool:
         is_member = isinstance(self.author, discord.Member)
         return is_member and (self.permissions.manage_guild or self.permissions.administrator)

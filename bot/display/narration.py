@@ -40,7 +40,7 @@ def tell(tr: Translator, update: GameUpdate) -> str:
     elif outcome.phase is Phase.SHOWN_AGAIN:
         lines.append(tr("game.again"))
     if outcome.phase is Phase.OVER:
-        lines += endings.ending(tr, update)
+        lines += dict.fromkeys("\n".join(endings.ending(tr, update)).splitlines())  # so two ties have one note
     return "\n".join(lines)
 
 

@@ -63,7 +63,7 @@ def take_daily_copy(config: Config, today: date) -> None:
 
 def _is_unused(database: Path) -> bool:
     with closing(connect(database)) as connection:
-        tables = ("results", "forgotten", "erasures", "servers")
+        tables = ("results", "hands", "challenges", "forgotten", "erasures", "servers")
         return not any(connection.execute(f"SELECT 1 FROM {table}").fetchone() for table in tables)
 
 

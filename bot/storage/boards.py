@@ -54,6 +54,7 @@ WHERE player = :player AND board = :board AND named_at <= :named_at"""
 def read_board(words: Iterable[str]) -> tuple[Mode | None, str]:
     """Read any mode and any period that some words name, in either order. A season's is as in "season_2"."""
     mode, period, queue = None, "", list(words)
+    names_season = "season" in queue
     while queue:
         word = queue.pop(0)
         if queue and (phrase := keyword(f"{word} {queue[0]}")) in PERIODS:  # such as "last week"
@@ -63,7 +64,7 @@ def read_board(words: Iterable[str]) -> tuple[Mode | None, str]:
             mode = Mode(word)
         elif word in PERIODS:
             period = word
-        elif is_whole(word, SEASONS):
+        elif names_season and is_whole(word, SEASONS):
             period = f"season_{int(word)}"
         elif word == "season":
             period = period or "all"

@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeVar
 
 import aiosqlite
 
+from bot.challenges.kinds import DUEL, ChallengeKind
 from bot.challenges.terms import Challenge, Daily
 from bot.place import Place, daily_id
 from bot.storage import codec
@@ -94,13 +95,11 @@ class Challenges:
         """Return the set challenges that are open, or have a closing post yet to be made."""
         return await self._select(Challenge, "NOT posted")
 
-    async def latest(self, scope_id: int, player: int, *, only_duels: bool = False) -> list[Challenge]:
-        """Return 25 of a guild's challenges: duels last, and otherwise a player's own first and the newest first."""
-        is_duel = """instr(terms, '"kind":"duel"') > 0"""
-        is_own = f"""instr(terms, CASE WHEN {is_duel} THEN '' ELSE '"starter":' END || '{{"id":' || ?2 || ',') > 0"""
-        order = f"{is_duel}, {is_own} DESC, rowid DESC"
-        condition = f"board = ?1 AND {is_duel if only_duels else 1} ORDER BY {order} LIMIT 25"
-        return await self._select(Challenge, condition, scope_id, player)
+    async def latest(self, scope_id: int, player: int, kind: ChallengeKind) -> list[Challenge]:
+        """Return 25 of a guild's challenges of one kind: a player's own first, and otherwise the newest first."""
+        own = ("" if kind is DUEL else '"starter":') + f'{{"id":{player},'
+        condition = "board = ? AND instr(terms, ?) ORDER BY instr(terms, ?) > 0 DESC, rowid DESC LIMIT 25"
+        return await self._select(Challenge, condition, scope_id, f'"kind":"{kind.name}"', own)
 
     async def duels_of(self, duel: Challenge) -> list[Challenge]:
         """Return the closed duels between the same two people, in the same guild."""

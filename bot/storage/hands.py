@@ -24,8 +24,9 @@ _TIMING = "cards, seconds, result = 'solved' AND NOT hints"
 # A hand that they chose or were reviewing proves nothing, and nor does the time of one that was interrupted.
 _IS_TIMING = """alone AND solvable AND target = 24 AND NOT known AND cards NOT LIKE '% % % % %'
     AND result != 'stopped' AND (timed OR hints OR result != 'solved')"""
-# A hand is private if a daily, a challenge or a duel put it on the list.
-_REVIEWS = "FROM reviews r LEFT JOIN hands h ON h.id = r.since WHERE r.player = ?1 AND (?2 OR h.challenge ISNULL)"
+# A hand is private if a daily, a challenge, a duel or a game in a DM put it on the list.
+_REVIEWS = """FROM reviews r LEFT JOIN hands h ON h.id = r.since
+    WHERE r.player = ?1 AND (?2 OR (h.challenge ISNULL AND h.board IS NOT ?1))"""
 
 
 class Due(NamedTuple):

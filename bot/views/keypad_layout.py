@@ -98,8 +98,9 @@ class Drawing:
             self._key(_WORKING_ROW, tr("button.undo"), UNDO, _lit(bool(advice and advice.take_back))),
             self._key(_WORKING_ROW, tr("button.type"), TYPE),
         ]
-        if self.match.is_waiting:
-            keys.append(self._key(_WORKING_ROW, tr("button.next"), NEXT_HAND, PRIMARY))
+        if self.match.is_waiting:  # a second tap on it must not land on No solution, which can cost a life
+            at = 0 if self.match.rules.deck.classic else len(keys)
+            keys.insert(at, self._key(_WORKING_ROW, tr("button.next"), NEXT_HAND, PRIMARY))
         elif self.match.rules.deck.classic:
             keys.append(self._key(_WORKING_ROW, tr("button.none"), NO_SOLUTION))
         return keys

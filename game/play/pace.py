@@ -20,13 +20,13 @@ _WINDOW = 50  # the most hands in one pace
 _POINTS = 30  # the most in a history
 _LEAST_COMPARED = 5  # hands, on either side of a comparison
 _TYPICAL_SECONDS = 8.2  # the difficulty of the median hand
-_SLOPE = 0.8  # how closely a time follows difficulty. It is under 1, since entering any answer takes about as long.
+_USUAL_SLOPE, _SLOPE_SPREAD = 0.7, 0.3  # among people, until a player's own hands tell
+_RUN = 10  # hands in a row, over which a player is taken not to change
 _MISS = 4  # a miss counts as this many times the player's usual time for a solved hand
 _SOLVED_NONE_SECONDS = 60  # which stands in for that usual time, where they solved none
 _FAR_LONGER = 3  # times the pace
 # How many standard errors make a difference real. A technique needs more, since it is the worst of six.
 _SURE, _SURE_OF_TECHNIQUE = 1.8, 2.4
-_SLOPE_ERROR = 0.25  # the share by which one person's slope may differ from that
 _LEAST_VARIANCE = 0.1  # of the logarithms: a few times may be alike by luck
 
 
@@ -38,14 +38,30 @@ class Timing(NamedTuple):
     unaided: bool  # solved, with no hint
 
     @property
-    def difficulty(self) -> float:
-        """The logarithm of how many times as long as a typical hand this one takes. Three cards are not rated."""
-        return _SLOPE * log(rate(self.ranks, 24) / _TYPICAL_SECONDS) if len(self.ranks) == 4 else 0
+    def log_difficulty(self) -> float:
+        """Its difficulty against a typical hand's. Three cards are not rated."""
+        return log(rate(self.ranks, 24) / _TYPICAL_SECONDS) if len(self.ranks) == 4 else 0
 
     @property
-    def scaled(self) -> float:
-        """The logarithm of the seconds that a typical hand would have taken."""
-        return log(max(self.seconds, 1)) - self.difficulty
+    def log_seconds(self) -> float:
+        return log(max(self.seconds, 1))
+
+
+class _Slope(NamedTuple):
+    """How closely a player's times follow difficulty. It is low for someone who spends most of them on tapping."""
+
+    value: float
+    error: float
+
+    def scaled(self, timing: Timing) -> float:
+        """Return the logarithm of the seconds that a typical hand would have taken in this one's place."""
+        return timing.log_seconds - self.value * timing.log_difficulty
+
+    def logs(self, timings: Sequence[Timing]) -> list[float]:
+        """Scale each time. A miss or a hint counts as slow however soon it came, so giving up never pays."""
+        solved = [self.scaled(timing) for timing in timings if timing.unaided] or [log(_SOLVED_NONE_SECONDS)]
+        slow = median(solved) + log(_MISS)
+        return [self.scaled(timing) if timing.unaided else max(self.scaled(timing), slow) for timing in timings]
 
 
 class Progress(NamedTuple):
@@ -69,10 +85,6 @@ def comparable(timings: Sequence[Timing]) -> list[Timing]:
     return [timing for timing in timings if len(timing.ranks) == cards]
 
 
-def pace(timings: Sequence[Timing]) -> float:
-    return exp(fmean(_logs(timings)))
-
-
 def progress(timings: Sequence[Timing]) -> Progress | None:
     """The pace over a history of `comparable` hands, oldest first. None with fewer than LEAST_HANDS."""
     count = len(timings)
@@ -80,7 +92,8 @@ def progress(timings: Sequence[Timing]) -> Progress | None:
         return None
     window = min(_WINDOW, count // 2)
     ends = sorted({window + (count - window) * point // (_POINTS - 1) for point in range(_POINTS)})
-    history = [(end, pace(timings[end - window : end])) for end in ends]
+    slope = _fit_slope(timings[:window], timings[-window:])
+    history = [(end, exp(fmean(slope.logs(timings[end - window : end])))) for end in ends]
     return Progress(len(timings[0].ranks), history, speed_up(timings[:window], timings[-window:]))
 
 
@@ -88,14 +101,15 @@ def speed_up(before: Sequence[Timing], after: Sequence[Timing]) -> float | None:
     """How many times as quick the later hands were. None where the difference may be chance."""
     if min(len(before), len(after)) < _LEAST_COMPARED:
         return None
-    harder_by = fmean(each.difficulty for each in after) - fmean(each.difficulty for each in before)
-    return _ratio(_logs(before), _logs(after), _SURE, _SLOPE_ERROR * harder_by)
+    slope = _fit_slope(before, after)
+    harder_by = fmean(each.log_difficulty for each in after) - fmean(each.log_difficulty for each in before)
+    return _ratio(slope.logs(before), slope.logs(after), _SURE, slope.error * harder_by)
 
 
 def strengths(timings: Sequence[Timing]) -> dict[Technique, Strength]:
     """How some `comparable` hands went, by the technique of each one's likeliest solution."""
     kinds = [solution and technique(solution) for solution in (likeliest(each.ranks, 24) for each in timings)]
-    logs, found = _logs(timings), {}
+    logs, found = _fit_slope(timings).logs(timings), {}
     for kind in (kind for kind in Technique if kind in kinds):
         own = [value for value, its in zip(logs, kinds, strict=True) if its is kind]
         others = [value for value, its in zip(logs, kinds, strict=True) if its is not kind]
@@ -124,15 +138,26 @@ def took_far_longer(sitting: Sequence[Timing], earlier: Sequence[Timing]) -> lis
     usual = comparable([*earlier, *sitting])
     if len(usual) < LEAST_HANDS:
         return []
-    limit, cards = log(_FAR_LONGER * pace(usual[-_WINDOW:])), len(usual[0].ranks)
-    return [timing for timing in sitting if timing.unaided and len(timing.ranks) == cards and timing.scaled > limit]
+    slope, cards = _fit_slope(usual[-_WINDOW:]), len(usual[0].ranks)
+    limit = fmean(slope.logs(usual[-_WINDOW:])) + log(_FAR_LONGER)
+    return [each for each in sitting if each.unaided and len(each.ranks) == cards and slope.scaled(each) > limit]
 
 
-def _logs(timings: Sequence[Timing]) -> list[float]:
-    """Each hand's scaled time. A miss or a hint counts as slow however soon it came, so giving up never pays."""
-    solved = [timing.scaled for timing in timings if timing.unaided] or [log(_SOLVED_NONE_SECONDS)]
-    slow = median(solved) + log(_MISS)
-    return [timing.scaled if timing.unaided else max(timing.scaled, slow) for timing in timings]
+def _fit_slope(*periods: Sequence[Timing]) -> _Slope:
+    """Fit a slope by least squares, leaning on the usual one where the hands say little.
+
+    Only hands that were played close together are compared. Practice deals harder hands as a player improves, which
+    would otherwise hide in the slope.
+    """
+    points = []
+    for period in periods:
+        for at in range(0, len(period), _RUN):
+            run = [(each.log_difficulty, each.log_seconds) for each in period[at : at + _RUN] if each.unaided]
+            points += [(x - fmean(x for x, _ in run), y - fmean(y for _, y in run)) for x, y in run]
+    noise = max(fmean([y * y for _, y in points] or [1]), _LEAST_VARIANCE / 10)
+    weight = sum(x * x for x, _ in points) / noise + 1 / _SLOPE_SPREAD**2
+    slope = (sum(x * y for x, y in points) / noise + _USUAL_SLOPE / _SLOPE_SPREAD**2) / weight
+    return _Slope(min(max(slope, 0), 1), 1 / sqrt(weight))
 
 
 def _ratio(first: list[float], second: list[float], sure: float, other_error: float = 0) -> float | None:

@@ -78,12 +78,12 @@ def _while_waiting(match: Match, action: Action) -> Outcome:
         return Outcome(match, phase=Phase.WAITING)
     if action.to_others or (action.on_keypad and action.verb is not Verb.SHOW):
         return Outcome(match)
-    if action.verb is not Verb.ANSWER:
-        return deal_awaited(match, None, action.at)
-    verdict = _verdict(match, match.hand, action)
-    if verdict.kind is Kind.CHATTER and not verdict.left:
-        return Outcome(match)
-    return deal_awaited(match, Late(action.player), action.at)
+    if action.verb is Verb.ANSWER:
+        verdict = _verdict(match, match.hand, action)
+        if verdict.kind is Kind.CHATTER and not verdict.left:
+            return Outcome(match)
+    # Someone who asks in the channel may not have seen their keypad.
+    return deal_awaited(match, None if action.on_keypad else Missed(match.hand, Result.TIMEOUT), action.at)
 
 
 def _on_open_hand(match: Match, action: Action) -> Outcome:

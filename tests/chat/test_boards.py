@@ -184,6 +184,7 @@ async def test_a_tie_in_a_race_says_what_broke_it(club):
     await club.say(club.ann, "!race 2")
     await club.win(club.bob)
     assert "🥇 **1** · Bob\n🥈 **1** · Ann\n-# A tie goes to whoever got there first." in await club.win(club.ann)
+    assert club.last.content.count("A tie") == 1
 
 
 async def test_a_rival_who_is_forgotten_does_not_unrank_a_races_winner(club):
@@ -233,7 +234,8 @@ async def test_a_season_ends_with_its_podium_and_the_next_is_not_called_all_time
 
 
 @pytest.mark.parametrize(
-    ("name", "typed"), [("Émile", "émile"), ("O’Brien", "o'brien"), ("Ｍｅｉ", "MEI"), ("Иван", "иВАН")]
+    ("name", "typed"),
+    [("Émile", "émile"), ("O’Brien", "o'brien"), ("Ｍｅｉ", "MEI"), ("Иван", "иВАН"), ("İpek Işık", "ipek ışık")],
 )
 async def test_a_name_matches_whatever_its_case_width_or_apostrophe(club, name, typed):
     await club.say(player := club.join(name), "!play")

@@ -287,3 +287,10 @@ async def test_solvers_within_an_hour_share_a_post_until_it_is_full(club):
     await club.wait(3600)
     await solve_daily(club, club.ann)
     assert club.last.content.count("solved the daily") == 1
+
+
+async def test_a_solver_gets_a_new_post_if_the_last_was_deleted(club):
+    await solve_daily(club, club.ann)
+    club.env.backend.delete_message(club.channel.id, club.last.id)
+    await solve_daily(club, club.bob)
+    assert "**Bob** solved" in club.last.content

@@ -1,6 +1,8 @@
 import re
 from dataclasses import replace
 
+import pytest
+
 from bot.place import Place
 from game import difficulty, judge
 from game.play.dealer import Deck
@@ -195,3 +197,23 @@ async def test_each_example_of_a_technique_is_one(club):
         assert [(technique(each.expression), each.expression.value) for each in verdicts] == [
             (t, 24) for t in Technique
         ]
+
+
+async def test_a_miss_in_a_dm_is_private(club):
+    for text in ("!practice 3 3 8 8", "skip", "stop"):
+        await club.ann.send_dm(text)
+    assert "Nothing from your public games" in await club.say(club.ann, "!review")
+    assert sorted(hand_in(private(await club.ann.slash(club.channel, "review")))) == [3, 3, 8, 8]
+
+
+@pytest.mark.parametrize(("later", "told"), [(12, "pace: \\*\\*1[12].*No clear change"), (4, "\\*\\*[23]\\.\\d×")])
+async def test_harder_hands_do_not_flatter_a_player_whose_time_goes_on_tapping(club, later, told):
+    for seconds in (12, later):
+        await club.say(club.ann, "!practice")
+        for _ in range(25):
+            await club.wait(seconds)
+            await club.win(club.ann)
+        await club.say(club.ann, "stop")
+    progress = said(await club.ann.slash(club.channel, "stats"))
+    assert re.search(told, progress, re.DOTALL)
+    assert "Most to gain" not in progress

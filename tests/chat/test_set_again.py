@@ -179,3 +179,45 @@ async def test_a_forgotten_pupil_is_in_no_title_list_or_plan_and_their_deadline_
     assert f"is over** for {club.cy.mention}." in await club.wait(3600)
     assert f"For {club.cy.mention} · Closed" in club.now(first).content
     assert "for other people" in private(await club.bob.click(again, label="Play"))
+
+
+async def test_a_pupil_who_is_playing_goes_on_past_the_first_end_if_his_role_has_a_later_one(club):
+    pupils = club.guild.create_role("Class")
+    quin = club.join("Quin", roles=[pupils])
+    post = await offer(club, f'2 10m "Week 2" {pupils.mention}', club.boss)
+    keypad = await club.keypad(quin, post)
+    await set_again(club.boss, post, text="2h", role=[pupils])
+    await club.tap_out(quin, keypad)
+    assert await club.wait(700) == ""
+    assert "You solved 2 of 2" in await club.tap_out(quin, keypad)
+
+
+async def test_it_is_not_set_again_for_those_who_have_finished_and_its_setter_keeps_an_earned_mark(club):
+    post = await offer(club, '1 "Fun"')
+    await attempt(club, club.boss, post, "r")
+    await attempt(club, club.bob, post, "s")
+    assert "Nothing was set" in private(await set_again(club.ann, post, user=[club.bob]))
+    assert club.posts() == [post]
+    await set_again(club.boss, post, user=[club.cy])
+    assert "✅ Boss" in private(await club.ann.click(post, label="Manage"))
+
+
+async def test_a_closing_post_leaves_out_whoever_has_a_later_end(club):
+    post = await offer(club, f'2 10m "W" {club.bob.mention} {club.cy.mention}')
+    await set_again(club.ann, post, text="2h", user=[club.bob])
+    over = await club.wait(700)
+    assert (club.cy.mention in over, club.bob.mention in over) == (True, False)
+
+
+async def test_the_report_offers_homework_that_the_teachers_own_challenges_came_after(club):
+    await offer(club, '1 "Week 2"')
+    await offer(club, "1")
+    await club.say(club.ann, "!challenge report")
+    assert "Week 2" in private(await club.ann.click(club.last, label="Latest homework"))
+
+
+@pytest.mark.parametrize("typed", ["1,5h", "1，5小时", "1h 30", "1h,30", "1 hour and 30"])
+async def test_a_duration_that_could_be_a_length_too_is_asked_about(club, typed):
+    await club.say(club.ann, f"!challenge {typed}")
+    assert not list(club.env.bot.challenges)
+    assert "1h30" in club.last.content

@@ -30,7 +30,8 @@ async def test_the_keypad_gives_the_solution_and_waits_with_no_key_moved(club, o
     assert "Time's up" in after.content
     assert "2 lives" in after.content
     assert after.content.count("\n") == before.content.count("\n")
-    assert rows(after) == [*rows(before)[:-2], ["Undo", "Type", "Next hand"], ["Hint", "Skip", "Stop"]]
+    row = ["Next hand", "Undo", "Type"] if options == "classic" else ["Undo", "Type", "Next hand"]
+    assert rows(after) == [*rows(before)[:-2], row, ["Hint", "Skip", "Stop"]]
     assert [key.label for row in after.components for key in row.children if not key.disabled] == ["Next hand", "Stop"]
     assert hand_in(after.content) == hand_in(before.content)
 
@@ -52,6 +53,7 @@ async def test_the_next_hand_comes_when_it_is_asked_for_and_costs_nothing(club, 
     else:
         shown = private(await club.ann.slash(club.channel, "play")) if way == "/play" else await club.say(club.ann, way)
     assert "2 lives" in shown
+    assert ("Time's up" in shown and "One way" in shown) is (way not in ("key", "post", "/play"))
     assert f"<t:{club.env.now().timestamp() + 60:.0f}:R>" in shown
     assert await hands_played(club) == ["timeout"]
     assert "Score **1**" in await club.say(club.ann, right(hand_in(shown)))
@@ -159,8 +161,25 @@ async def test_talk_that_ends_in_a_move_is_no_move_and_outside_a_game_those_word
 async def test_undo_is_a_slash_command(club):
     keypad = await practising(club, "3 8 Q K")
     await club.tap(club.ann, keypad, 0, "*", 1)
-    assert "3 × 8 is taken back" in private(await club.ann.slash(club.channel, "undo"))
-    assert "No steps yet" in club.now(keypad).content
+    assert "No steps yet" in private(await club.ann.slash(club.channel, "undo"))
+
+
+async def test_a_slash_move_leaves_a_player_on_the_keypad(club):
+    await club.say(club.ann, "!play")
+    await club.keypad(club.ann)
+    await club.ann.slash(club.channel, "hint")
+    assert await club.wait(70) == ""
+
+
+async def test_advice_offers_only_what_can_be_had(club):
+    await timed_out(club)
+    assert "Time is up" in await club.say(club.ann, "I give up")
+    await club.say(club.ann, "!play")
+    for _ in range(3):
+        assert "**Hint**" in await club.say(club.ann, "help")
+        await club.say(club.ann, "hint")
+        await club.win(club.ann)
+    assert "Hint" not in await club.say(club.ann, "help") + await club.say(club.ann, "I give up")
 
 
 async def test_a_remark_is_a_reaction_in_company(club):

@@ -5,8 +5,6 @@ from dataclasses import replace
 from functools import partial
 from typing import Literal
 
-import discord
-
 from bot.challenges.terms import Challenge, Deadline, Plan
 from bot.cogs.challenges import challenge_text, offers
 from bot.cogs.challenges.access import find
@@ -48,7 +46,8 @@ class Challenges(Cog):
         key, player = update.game.place.challenge or "", update.match.owner.id
         challenge = await self.bot.store.challenges.get(key)
         if update.outcome.ending is Ending.STOPPED or challenge is None:
-            return OutgoingMessage("", [OWN_RESULT.button(tr, key)])
+            note = tr("homework.more_time") if challenge and not challenge.closed else ""
+            return OutgoingMessage(note, [OWN_RESULT.button(tr, key)])
         report = await self.bot.attempts.report(challenge, marks_of=player)
         return OutgoingMessage(challenge_text.own_result(tr, report, player))
 
@@ -122,8 +121,7 @@ class Challenges(Cog):
         challenge = await find(ctx, key)
         ctx.bot.challenges.note_pressed(challenge.id)
         deadline = await _own_deadline(ctx, challenge)
-        if deadline and deadline.number > 0:
-            await ctx.bot.challenges.join(challenge.id, deadline.number, ctx.player.id)
+        await ctx.bot.challenges.join_latest(challenge.id, ctx.player.id, ctx.channel.id, ctx.role_ids)
         if not (deadline and await ctx.bot.attempts.play(challenge, ctx.place, ctx.player, ctx.announce)):
             await _show_result(ctx, challenge, is_time_over=deadline is None)
 
@@ -161,9 +159,8 @@ def _read_series(text: str, rules: Rules) -> tuple[Puzzle, ...]:
 async def _own_deadline(ctx: Context, challenge: Challenge) -> Deadline | None:
     """Return the author's deadline, or None if it has passed. Raises RefusalError if they can have no result."""
     user = ctx.author
-    roles = [role.id for role in user.roles] if isinstance(user, discord.Member) else []
     has_begun = await ctx.bot.attempts.has_begun(challenge, user.id)
-    deadline = challenge.deadline_for(user.id, ctx.channel.id, roles, has_begun=has_begun)
+    deadline = challenge.deadline_for(user.id, ctx.channel.id, ctx.role_ids, has_begun=has_begun)
     if deadline is None:
         raise RefusalError("not_in_duel" if challenge.is_duel else "not_invited")
     if not deadline.closed and ctx.at < deadline.ends:

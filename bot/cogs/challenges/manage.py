@@ -5,6 +5,7 @@ from functools import partial
 
 import discord
 
+from bot.challenges.kinds import DUEL, HOMEWORK, OPEN
 from bot.challenges.report import Report
 from bot.challenges.terms import Challenge, Deadline
 from bot.cogs.challenges import challenge_text, closing, duel_text, offers, report_text
@@ -116,6 +117,8 @@ class ManageChallenge(Cog):
                 raise RefusalError("too_soon", when=relative(first.ends))
             ends = first.ends
         deadline = Deadline(channel_id, ends, *offers.audience(ctx, map(int, users.split()), map(int, roles.split())))
+        if await ctx.bot.challenge_service.have_all_finished(challenge, [deadline]):
+            raise RefusalError("all_finished")
         challenge = await ctx.bot.challenges.add_deadline(challenge.id, deadline, ctx.player.id)
         tr, deadline = ctx.tr, challenge.deadlines[-1]
         ctx.bot.challenge_service.watch(challenge.id)
@@ -127,21 +130,30 @@ class ManageChallenge(Cog):
 
 
 async def offer_panel(ctx: Context, *, only_duels: bool = False) -> None:
-    """Open the panel of the author's latest challenge. A typed command has no ephemeral reply, so it gets a button."""
-    player = ctx.player.id
-    lately = await ctx.bot.store.challenges.latest(ctx.scope_id, player, only_duels=only_duels)
-    known = [each for each in lately if may_manage(ctx, each)]
-    if not known:
+    """Offer the panels of the author's latest homework and latest challenge, or else of their latest duel."""
+    player, latest = ctx.player.id, []
+    for kind in [DUEL] if only_duels else [HOMEWORK, OPEN, DUEL]:
+        known = [
+            each for each in await ctx.bot.store.challenges.latest(ctx.scope_id, player, kind) if may_manage(ctx, each)
+        ]
+        known.sort(key=lambda each: (not _is_own(each, player), each.place.channel != ctx.channel.id))
+        latest += known[:1]
+    latest = [each for each in latest if _is_own(each, player)] or latest
+    latest = [each for each in latest if not each.is_duel] or latest
+    if not latest:
         raise RefusalError("no_duel" if only_duels else "no_report")
-    own = [each for each in known if each.starter.id == player or each.is_duellist(player)]
-    latest = min(own or known, key=lambda each: (each.is_duel, each.place.channel != ctx.channel.id))
-    if ctx.interaction:
-        await open_panel(ctx, latest.id)
-    else:
-        tr = ctx.tr
-        await ctx.send(
-            OutgoingMessage(tr("report.offer"), [offers.MANAGE.button(tr, latest.id, label=tr("button.report"))])
-        )
+    if ctx.interaction and len(latest) == 1:
+        await open_panel(ctx, latest[0].id)
+        return
+    labels = [f"button.{each.kind.name}_report" for each in latest] if len(latest) > 1 else ["button.report"]
+    buttons = [
+        offers.MANAGE.button(ctx.tr, each.id, label=ctx.tr(key)) for each, key in zip(latest, labels, strict=True)
+    ]
+    await ctx.send(ctx.tr("report.offer"), buttons, ephemeral=True)
+
+
+def _is_own(challenge: Challenge, player: int) -> bool:
+    return challenge.starter.id == player or challenge.is_duellist(player)
 
 
 async def open_panel(ctx: Context, key: str) -> None:

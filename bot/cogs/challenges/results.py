@@ -24,8 +24,8 @@ async def post_results(bot: GameBot, challenge: Challenge, closed: Sequence[Dead
         return False
     for deadline in closed:
         offers.refresh_offer(bot.outbox, tr, challenge, deadline)
-    # It is not over for those who have all been given a later end.
-    if over := [each for each in closed if not any(later.covers(each) for later in challenge.open_deadlines)]:
+    # It is not over for those who have been given a later end.
+    if over := [left for each in closed if (left := each.less(challenge.open_deadlines))]:
         post = await _closing_post(bot, tr, challenge, over, can_attach=permissions.attach_files)
         # If the bot dies before it has noted this post, the nonce makes Discord drop the repeat.
         nonce = f"{challenge.id[-16:]}/{first.number}" if first.number else challenge.id

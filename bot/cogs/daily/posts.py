@@ -46,6 +46,10 @@ class SolverPosts:
         self._bot = bot
         self._latest: dict[int, _SolversPost] = {}  # by channel
 
+    def forget_deleted(self, channel: int, message_id: int) -> None:
+        if channel in self._latest and self._latest[channel].message_id == message_id:
+            del self._latest[channel]
+
     async def add(self, tr: Translator, channel: int, day: date, line: str) -> None:
         outbox, now = self._bot.outbox, self._bot.engine.now()
         self._latest = {key: post for key, post in self._latest.items() if now < post.began + _JOIN_SECONDS}

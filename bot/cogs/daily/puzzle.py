@@ -2,6 +2,8 @@
 
 from datetime import date, timedelta
 
+import discord
+
 from bot.cogs.daily import text as words
 from bot.cogs.daily.posts import SolverPosts, keep_posting, safe_to_solve
 from bot.core.cog import Cog, hybrid_command, on_press
@@ -21,6 +23,10 @@ class DailyPuzzle(Cog):
         self._solver_posts = SolverPosts(self.bot)
         self.bot.presenter.private_results[Mode.DAILY] = self.result_of
         self.bot.engine.tasks.spawn(keep_posting(self.bot))
+
+    @Cog.listener()
+    async def on_raw_message_delete(self, deleted: discord.RawMessageDeleteEvent) -> None:
+        self._solver_posts.forget_deleted(deleted.channel_id, deleted.message_id)
 
     async def result_of(self, tr: Translator, update: GameUpdate) -> OutgoingMessage:
         """Write what ends an attempt on its keypad, and tell the channel if it was solved."""

@@ -22,7 +22,11 @@ from game.working import Steps
 
 async def play(ctx: Context, game: ActiveGame, action: Action) -> Outcome:
     """Make the author's move, and show what comes of it."""
-    on_keypad = ctx.is_on_keypad or (action.verb is Verb.SHOW and not ctx.is_typed)
+    if game.place.challenge and ctx.interaction:
+        await ctx.bot.challenges.join_latest(game.place.challenge, ctx.player.id, ctx.channel.id, ctx.role_ids)
+    # A slash command leaves a player on their keypad, and any interaction that asks for the hand opens one.
+    stays = ctx.command is not None and game.match.on_keypad and not game.match.is_waiting
+    on_keypad = ctx.is_on_keypad or (not ctx.is_typed and (stays or action.verb is Verb.SHOW))
     outcome = await ctx.bot.engine.act(game, replace(action, on_keypad=True) if on_keypad else action, ctx.announce)
     if outcome.phase is Phase.OVER and game.place.challenge:
         await ctx.bot.challenge_service.close_if_done(game.place.challenge)
@@ -117,11 +121,13 @@ async def submit_modal(ctx: Context, game: ActiveGame, hand: int, text: str) -> 
 def advice(tr: Translator, match: Match, plea: Plea) -> str:
     if plea.faces:
         return tr("game.faces", values=hands.face_values(tr, plea.faces))
-    if not plea.has_given_up:
-        return tr("game.help", target=match.hand.target)
-    if match.rules.private:
-        return tr("game.stuck_private")
-    return tr("game.stuck_free" if match.lives is None else "game.stuck")
+    if match.is_waiting:
+        return tr("game.waiting")
+    if plea.has_given_up:
+        lines = [tr("game.stuck_free" if match.lives is None else "game.stuck")] if not match.rules.private else []
+    else:
+        lines = [tr("game.help", target=match.hand.target)]
+    return "\n".join([*lines, tr("game.nudge")] if match.hints != 0 else lines)
 
 
 async def open_game(ctx: Context, game_id: str) -> ActiveGame:

@@ -15,7 +15,7 @@ from tests.benchmarks.soak.walk import walk
 from tests.support.commands import BUTTONS, COMMANDS
 
 SEEDS = range(1, 101)
-_KEYS = ("0", "1", "2", "3", "4", "+", "-", "*", "/", "u", "hint", "skip", "none", "type", "stop")
+_KEYS = ("0", "1", "2", "3", "4", "+", "-", "*", "/", "u", "hint", "skip", "none", "type", "stop", "next")
 
 
 async def soak(folder):

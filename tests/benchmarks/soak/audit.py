@@ -48,7 +48,9 @@ async def challenges_end(world):
 
 async def scores_are_as_told(world):
     """Every final score that was announced is stored, and every one that is stored was announced, once."""
-    told = [claim for post in world.public_posts() for claim in _final_scores(post, world.board_of(post.channel))]
+    # The daily's solvers are added to a post by edits.
+    posts = (world.fake.versions[post.id] if post.text.startswith("📅") else post for post in world.public_posts())
+    told = [claim for post in posts for claim in _final_scores(post, world.board_of(post.channel))]
     stored = [
         Claim(player, scope_id, f"{mode} {score}", datetime.fromisoformat(time).timestamp(), _channel(place, player))
         for player, scope_id, mode, score, time, place in await world.bot.query(

@@ -2,7 +2,7 @@ from random import Random
 
 import pytest
 
-from game.play.pace import LEAST_HANDS, Timing, comparable, pace, progress, speed_up, strengths, took_far_longer
+from game.play.pace import LEAST_HANDS, Timing, comparable, progress, speed_up, strengths, took_far_longer
 from game.solving.techniques import Technique
 
 FACTORS, ADDING, HARD, THREE = (1, 5, 8, 8), (1, 4, 8, 11), (3, 3, 8, 8), (2, 3, 4)
@@ -10,6 +10,10 @@ FACTORS, ADDING, HARD, THREE = (1, 5, 8, 8), (1, 4, 8, 11), (3, 3, 8, 8), (2, 3,
 
 def hands(count, seconds, ranks=FACTORS, unaided=True):
     return [Timing(ranks, seconds, unaided)] * count
+
+
+def pace(timings):
+    return progress(timings * 10).history[-1][1]
 
 
 def noisy(count, seconds, rng):
@@ -22,7 +26,7 @@ def test_the_same_time_on_a_harder_hand_is_a_better_pace():
 
 @pytest.mark.parametrize("solved", [5, 200])
 def test_giving_up_at_once_counts_as_slow(solved):
-    assert pace(hands(6, solved) + hands(6, 1, unaided=False)) == pytest.approx(2 * pace(hands(6, solved)))
+    assert pace(hands(5, solved) + hands(5, 1, unaided=False)) == pytest.approx(2 * pace(hands(6, solved)))
 
 
 def test_a_history_needs_twenty_hands_and_runs_from_the_first_pace_to_the_latest():
