@@ -24,6 +24,7 @@ _DIGITS_MEET_LETTERS = re.compile(r"(?i)(?<=\d)(?=[a-z])|(?<=[a-z])(?=\d)")  # a
 _MINUTES_WITH_NO_UNIT = re.compile(r"(?i)\d(?:h|hrs?|小时)\d\d?(?!\S|\s+(?:m\b|min|分))")  # as in 1h30
 _NUMBER = re.compile(r"\d{1,9}(?:\.\d{1,9})?")
 # Beside other options these could each be one duration, or a duration and a number of hands.
+# A Chinese comma is never a decimal one.
 _DECIMAL_COMMA = re.compile(
     r"(?i)(?<!\d)(\d{1,9}),(\d{1,9} ?(?:[hdw]|hrs?|hours?|days?|weeks?)\b|\d{1,9}(?:个?小时|天|周))"
 )
@@ -44,7 +45,7 @@ def read_challenge(text: str) -> dict[str, Any]:
         raise MistypedError("open_title")
     if mentions := _MENTION.findall(text):
         options["people"] = " ".join(mentions)
-    text = normal(_MENTION.sub(" ", text))
+    text = _MENTION.sub(" ", text)
     if doubt := _DECIMAL_COMMA.search(text) or _spaced_minutes(text):
         raise MistypedError("unclear_duration", text=doubt[0])
     minutes, words = _split_duration(text)
@@ -57,7 +58,7 @@ def read_challenge(text: str) -> dict[str, Any]:
 
 def read_minutes(duration: str) -> int:
     """Read a duration such as `20m`, `1h30`, `1.5h` or `半小时`. Raises MistypedError."""
-    duration = _DECIMAL_COMMA.sub(r"\1.\2", normal(duration))
+    duration = _DECIMAL_COMMA.sub(r"\1.\2", duration)
     minutes, other_words = _split_duration(duration + "m" if _spaced_minutes(duration) else duration)
     if other_words or not minutes or minutes > MOST_MINUTES:
         raise MistypedError("duration")

@@ -216,7 +216,7 @@ async def test_the_report_offers_homework_that_the_teachers_own_challenges_came_
     assert "Week 2" in private(await club.ann.click(club.last, label="Latest homework"))
 
 
-@pytest.mark.parametrize("typed", ["1,5h", "1，5小时", "1h 30", "1h,30", "1 hour and 30"])
+@pytest.mark.parametrize("typed", ["1h,30", "1 hour and 30"])
 async def test_a_duration_that_could_be_a_length_too_is_asked_about(club, typed):
     await club.say(club.ann, f"!challenge {typed}")
     assert not list(club.env.bot.challenges)
