@@ -29,7 +29,7 @@ async def test_a_keypad_that_has_scrolled_away_comes_back_from_any_hand_in_the_c
     assert numbers_on(await club.keypad(club.ann)) == ["1", "8", "3"]
 
 
-async def test_a_tap_is_one_first_response_and_is_never_throttled(club):
+async def test_a_tap_is_one_first_response_and_is_never_slowed_down(club):
     keypad = await practising(club, "K Q 8 3")
     before = len(club.env.http_requests)
     for _ in range(10):

@@ -120,7 +120,7 @@ async def test_a_spammer_is_told_once_and_still_plays(club):
     assert "Solo" in await club.say(club.ann, "!top")
 
 
-def test_the_throttle_forgets_idle_people_and_survives_a_clock_put_back():
+def test_the_cooldown_forgets_idle_people_and_survives_a_clock_put_back():
     throttle = Cooldowns()
     for user in range(1000):
         throttle.charge(user, user)

@@ -114,7 +114,7 @@ async def test_bare_moves_work_in_ones_own_game_only(club):
     assert "Game over, Bob" in await club.say(club.bob, "stop")
 
 
-async def test_a_skip_in_practice_is_throttled_and_a_private_answer_is_not(club):
+async def test_a_skip_in_practice_is_slowed_down_and_a_private_answer_is_not(club):
     await club.say(club.ann, "!daily")
     hand = hand_in((await club.keypad(club.ann)).content)
     elsewhere = club.guild.create_text_channel("other")

@@ -32,20 +32,20 @@ def test_every_open_hand_has_a_way_to_end(mode, opening_faults, events):
         world.faults |= opening_faults
         with suppress(StorageError, BugError):
             await world.open(mode)
-        table = world.engine.registry.find(9, ANN.id)
-        assume(table)
+        active = world.engine.registry.find(9, ANN.id)
+        assume(active)
         for event, seconds in events:
-            world.happen(table, event)
+            world.happen(active, event)
             await asyncio.sleep(seconds)
         world.faults.clear()
         if any(event == "drop" for event, _ in events):
-            world.happen(table, "reconnect")
+            world.happen(active, "reconnect")
         await asyncio.sleep(2 * ABANDONED_SECONDS)
-        if table.match.rules.clock is Clock.CAP and not table.match.over:
-            assert table.clock.state == Uncapped()
-            await world.engine.stop([table], world.engine.now())
-        assert table.match.over
-        assert table.clock.replies_owed == 0
+        if active.match.rules.clock is Clock.CAP and not active.match.over:
+            assert active.clock.state == Uncapped()
+            await world.engine.stop([active], world.engine.now())
+        assert active.match.over
+        assert active.clock.replies_owed == 0
         assert list(world.engine.registry) == []
         await world.engine.close()
 
@@ -54,33 +54,33 @@ def test_every_open_hand_has_a_way_to_end(mode, opening_faults, events):
 
 
 @in_virtual_time
-async def test_a_deadline_that_the_host_slept_through_is_no_timeout_though_all_seems_heard():
+async def test_a_deadline_that_the_computer_slept_through_is_no_timeout_though_all_seems_heard():
     world = World()
-    table = await world.open(Mode.SOLO)
+    active = await world.open(Mode.SOLO)
     world.slept = 120
     await asyncio.sleep(70)
-    assert table.match.lives == 3
-    assert table.clock.deadline > world.now() + 55
+    assert active.match.lives == 3
+    assert active.clock.deadline > world.now() + 55
 
 
 @in_virtual_time
 async def test_a_deadline_is_no_timeout_while_moves_may_be_unheard():
     world = World()
-    table = await world.open(Mode.SOLO)
+    active = await world.open(Mode.SOLO)
     world.faults.add("deaf")
     await asyncio.sleep(200)
-    assert table.match.lives == 3
+    assert active.match.lives == 3
 
 
 @in_virtual_time
 async def test_each_unheard_second_is_taken_off_a_hand_once():
     world = World()
-    table = await world.open(Mode.CHALLENGE)
+    active = await world.open(Mode.CHALLENGE)
     await asyncio.sleep(10)
-    world.happen(table, "drop")
+    world.happen(active, "drop")
     for _ in range(2):
         await asyncio.sleep(20)
-        await world.move(table, Verb.HINT)
-    answer = Action(Verb.ANSWER, ANN, world.now(), text=right(table.match.ranks))
-    (played,) = (await world.engine.act(table, answer)).played
+        await world.move(active, Verb.HINT)
+    answer = Action(Verb.ANSWER, ANN, world.now(), text=right(active.match.ranks))
+    (played,) = (await world.engine.act(active, answer)).played
     assert played.seconds == pytest.approx(10, abs=0.5)

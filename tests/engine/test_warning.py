@@ -28,8 +28,8 @@ from tests.support.world import World
 @in_virtual_time
 async def test_a_deadline_is_warned_of_at_15_seconds_or_a_quarter_of_its_clock(mode, seconds, warnings):
     world = World()
-    table = await world.open(mode, seconds)
-    deadline = table.clock.deadline
+    active = await world.open(mode, seconds)
+    deadline = active.clock.deadline
     await asyncio.sleep(seconds)
     assert world.warnings == [(pytest.approx(deadline - left), left) for left in warnings]
 
@@ -37,20 +37,20 @@ async def test_a_deadline_is_warned_of_at_15_seconds_or_a_quarter_of_its_clock(m
 @in_virtual_time
 async def test_a_clock_that_the_score_has_shortened_is_warned_of_later():
     world = World()
-    table = await world.open(Mode.SOLO)
-    table.match = replace(table.match, tallies=(replace(table.match.tallies[0], score=40),))
-    await world.move(table, Verb.ANSWER, right(table.match.ranks))
+    active = await world.open(Mode.SOLO)
+    active.match = replace(active.match, tallies=(replace(active.match.tallies[0], score=40),))
+    await world.move(active, Verb.ANSWER, right(active.match.ranks))
     await asyncio.sleep(29)
-    assert table.match.rules.seconds_at(table.match.score) == 29
-    assert table.clock.warned == 7
+    assert active.match.rules.seconds_at(active.match.score) == 29
+    assert active.clock.warned == 7
 
 
 @in_virtual_time
 async def test_a_hand_that_is_answered_in_time_has_no_warning():
     world = World()
-    table = await world.open(Mode.SOLO)
+    active = await world.open(Mode.SOLO)
     await asyncio.sleep(44)
-    await world.move(table, Verb.ANSWER, right(table.match.ranks))
+    await world.move(active, Verb.ANSWER, right(active.match.ranks))
     await asyncio.sleep(44)
     assert world.warnings == []
 
@@ -58,25 +58,25 @@ async def test_a_hand_that_is_answered_in_time_has_no_warning():
 @in_virtual_time
 async def test_the_warning_follows_an_extended_deadline_and_is_not_repeated():
     world = World()
-    table = await world.open(Mode.SOLO)
-    deadline = table.clock.deadline
-    table.clock.extend(deadline + 5)
+    active = await world.open(Mode.SOLO)
+    deadline = active.clock.deadline
+    active.clock.extend(deadline + 5)
     await asyncio.sleep(52)
-    table.clock.extend(deadline + 10)
+    active.clock.extend(deadline + 10)
     await asyncio.sleep(15)
     assert world.warnings == [(pytest.approx(deadline - 10), 15)]
-    assert table.clock.warned == 15
+    assert active.clock.warned == 15
 
 
 @pytest.mark.parametrize("event", ["answer", "doubt"])
 @in_virtual_time
 async def test_a_new_hand_or_a_fresh_clock_is_warned_of_afresh(event):
     world = World()
-    table = await world.open(Mode.SOLO)
+    active = await world.open(Mode.SOLO)
     await asyncio.sleep(50)
-    world.happen(table, event)
+    world.happen(active, event)
     await asyncio.sleep(10)
-    assert table.clock.warned is None
+    assert active.clock.warned is None
     await asyncio.sleep(45)
     assert [left for _, left in world.warnings] == [15, 15]
 

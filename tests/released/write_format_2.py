@@ -3,9 +3,9 @@
 PYTHONPATH=. python PATH/TO/write_format_2.py FOLDER
 """
 
+from bot.chat import throttle
 from writing import write
 
-from bot.chat import throttle
 from game import solve
 from game.play import dealer
 from tests.chat.test_challenge import attempt, offer

@@ -3,9 +3,9 @@
 PYTHONPATH=. python PATH/TO/write_format_4.py FOLDER
 """
 
+from bot.chat import throttle
 from writing import write
 
-from bot.chat import throttle
 from game import solve
 from game.play import dealer
 from tests.chat.test_daily import reveal, solve_daily

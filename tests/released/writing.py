@@ -11,8 +11,8 @@ from contextlib import closing
 from pathlib import Path
 
 import simcord
-
 from bot.chat.topics import COMMANDS
+
 from bot.config import Config
 from bot.storage import open_store
 

@@ -52,40 +52,40 @@ class World:
         if "saving raises" in self.faults:
             raise BugError
 
-    async def announce(self, news):
+    async def announce(self, update):
         await asyncio.sleep(40 if "slow posts" in self.faults else 0.1)
         if "posts raise" in self.faults:
             raise BugError
-        return None if news.match.rules.private and "out of reach" in self.faults else self.now()
+        return None if update.match.rules.private and "out of reach" in self.faults else self.now()
 
-    async def catch_up(self, table):
+    async def catch_up(self, active):
         await asyncio.sleep(0.5)
         if "catching up raises" in self.faults:
             raise BugError
         return "deaf" not in self.faults
 
-    async def move(self, table, verb, text="", late_by=0):
+    async def move(self, active, verb, text="", late_by=0):
         await asyncio.sleep(late_by)
         with suppress(RefusalError, BugError):
-            await self.engine.act(table, Action(verb, ANN, self.now(), text=text))
+            await self.engine.act(active, Action(verb, ANN, self.now(), text=text))
 
-    def happen(self, table, event):
+    def happen(self, active, event):
         keeper, spawn = self.engine.timekeeper, self.engine.tasks.spawn
         match event:
             case "answer":
-                spawn(self.move(table, Verb.ANSWER, right(table.match.ranks)))
+                spawn(self.move(active, Verb.ANSWER, right(active.match.ranks)))
             case "late answer":
-                late_by = (table.clock.cutoff or 0) + 0.1 - self.now()
-                spawn(self.move(table, Verb.ANSWER, right(table.match.ranks), late_by))
+                late_by = (active.clock.cutoff or 0) + 0.1 - self.now()
+                spawn(self.move(active, Verb.ANSWER, right(active.match.ranks), late_by))
             case "hint" | "show":
-                spawn(self.move(table, Verb(event)))
+                spawn(self.move(active, Verb(event)))
             case "tap" | "failed tap":
-                spawn(keeper.hold_timeouts([table], self.now(), asyncio.sleep(2, event == "tap")))
+                spawn(keeper.hold_timeouts([active], self.now(), asyncio.sleep(2, event == "tap")))
             case "drop":
-                keeper.pause([table], self.now())
+                keeper.pause([active], self.now())
             case "reconnect":
-                spawn(keeper.resume([table]))
+                spawn(keeper.resume([active]))
             case "doubt":
-                table.clock.suspend()
+                active.clock.suspend()
             case fault:
                 self.faults ^= {fault}

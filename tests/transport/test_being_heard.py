@@ -140,8 +140,8 @@ async def test_a_change_of_other_permissions_leaves_the_clock_alone(config):
 async def test_a_response_that_we_failed_to_give_stops_the_clock(config, way, before_deadline):
     async with running(config) as (fake, bot):
         game = await begin(fake, way)
-        (table,) = bot.client.engine.registry
-        await wait_until(fake, table.clock.deadline - before_deadline + 0.3)
+        (active,) = bot.client.engine.registry
+        await wait_until(fake, active.clock.deadline - before_deadline + 0.3)
         async with fake.api_outage(), chatter(fake, HERE, 0.1):
             await (fake.press(ANN, game.shown, "Keypad") if way == "typed" else game.tap(0))
             await asyncio.sleep(20)
@@ -171,12 +171,12 @@ async def test_a_failed_response_about_something_else_stops_no_clock(config, com
     async with running(config) as (fake, bot):
         await fake.ask(ANN, HERE, command)
         await asyncio.sleep(1)
-        (table,) = bot.client.engine.registry
-        deadline, fake.server_lag[GUILD] = table.clock.deadline, 4
+        (active,) = bot.client.engine.registry
+        deadline, fake.server_lag[GUILD] = active.clock.deadline, 4
         late = await fake.slash(asker, HERE, "top")
         await asyncio.sleep(30)
         assert late.response is None
-        assert table.clock.deadline == deadline
+        assert active.clock.deadline == deadline
 
 
 @pytest.mark.parametrize("how", ["/hint", "the daily's button"])
@@ -184,12 +184,12 @@ async def test_a_failed_response_about_something_else_stops_no_clock(config, com
 async def test_a_failure_to_help_with_a_private_hand_or_to_show_it_again_stops_its_clock(config, how):
     async with running(config) as (fake, bot):
         await begin(fake, "daily")
-        (table,) = bot.client.engine.registry
+        (active,) = bot.client.engine.registry
         offer = fake.posts[0]
         async with fake.api_outage():
             await (fake.slash(ANN, HERE, "hint") if how == "/hint" else fake.press(ANN, offer, *offer.buttons))
             await asyncio.sleep(5)
-            assert table.clock.deadline is None
+            assert active.clock.deadline is None
 
 
 @in_virtual_time
@@ -197,14 +197,14 @@ async def test_deleting_a_question_twice_earns_no_fresh_clock(config, caplog):
     async with running(config) as (fake, bot):
         await (await (game := await begin(fake, "typed")).prepare())()
         await asyncio.sleep(1)
-        (table,) = bot.client.engine.registry
-        deadline, question = table.clock.deadline, await reply_to(await fake.press(ANN, game.shown, "Stop"))
+        (active,) = bot.client.engine.registry
+        deadline, question = active.clock.deadline, await reply_to(await fake.press(ANN, game.shown, "Stop"))
         for _ in range(2):
             await fake.press(ANN, question, "Keep playing")
             await asyncio.sleep(1)
         await asyncio.sleep(20)
         assert sum(method == "DELETE" for method, _ in fake.requests) == 2
-        assert table.clock.deadline == deadline
+        assert active.clock.deadline == deadline
         assert caplog.records == []
 
 
@@ -212,13 +212,13 @@ async def test_deleting_a_question_twice_earns_no_fresh_clock(config, caplog):
 async def test_a_tap_on_a_keypad_that_has_just_been_deleted_earns_no_fresh_clock(config):
     async with running(config) as (fake, bot):
         game = await begin(fake, "keypad")
-        (table,) = bot.client.engine.registry
-        deadline = table.clock.deadline
+        (active,) = bot.client.engine.registry
+        deadline = active.clock.deadline
         fake.callback_faults.append("the message is gone")
         await game.tap(0)
         await asyncio.sleep(20)
         assert not fake.callback_faults
-        assert table.clock.deadline == deadline
+        assert active.clock.deadline == deadline
 
 
 @in_virtual_time
@@ -320,7 +320,7 @@ async def test_a_reading_that_began_before_the_deadline_is_not_trusted(config):
 @every_way
 @pytest.mark.parametrize("noticed_after", [1, 100])
 @in_virtual_time
-async def test_a_game_that_the_host_slept_on_for_a_night_is_closed_with_nothing_lost(config, way, noticed_after):
+async def test_a_game_that_the_computer_slept_on_for_a_night_is_closed_with_nothing_lost(config, way, noticed_after):
     async with running(config) as (fake, bot):
         game = await begin(fake, way)
         await wait_until(fake, game.deadline - 10)
@@ -332,7 +332,7 @@ async def test_a_game_that_the_host_slept_on_for_a_night_is_closed_with_nothing_
 
 @every_way
 @in_virtual_time
-async def test_a_hand_that_the_host_dozed_through_gets_a_fresh_clock(config, way):
+async def test_a_hand_that_the_computer_dozed_through_gets_a_fresh_clock(config, way):
     async with running(config) as (fake, bot):
         game = await begin(fake, way)
         await wait_until(fake, game.deadline - 10)

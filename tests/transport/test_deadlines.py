@@ -39,8 +39,8 @@ async def test_the_deadline_is_the_one_written_though_its_post_was_slower_than_e
             fake.say(ANN, HERE, "!play") if way == "typed" else fake.press(ANN, fake.posts[-1], *fake.posts[-1].buttons)
         )
         await asyncio.sleep(3)
-        (table,) = bot.client.engine.registry
-        assert table.clock.cutoff == Game(fake, way, HERE).deadline + 1
+        (active,) = bot.client.engine.registry
+        assert active.clock.cutoff == Game(fake, way, HERE).deadline + 1
 
 
 @pytest.mark.parametrize("move", ["answer", "hint", "skip"])
@@ -51,8 +51,8 @@ async def test_a_late_move_costs_nothing_beyond_the_timeout(config, move):
         await wait_until(fake, shown.at + 63)
         await fake.slash(ANN, HERE, move, **{"answer": wrong(hand_in(shown.text))} if move == "answer" else {})
         await asyncio.sleep(10)
-        (table,) = bot.client.engine.registry
-        assert (await results(bot), table.match.lives, table.match.hints) == (["timeout"], 2, 3)
+        (active,) = bot.client.engine.registry
+        assert (await results(bot), active.match.lives, active.match.hints) == (["timeout"], 2, 3)
 
 
 @in_virtual_time
@@ -134,7 +134,7 @@ async def test_a_day_on_which_discord_was_down_is_excused_from_streaks(config):
 
 
 @in_virtual_time
-async def test_a_heartbeat_that_cannot_be_checked_is_doubt_and_is_logged_once(config, caplog):
+async def test_a_heartbeat_that_cannot_be_checked_suspends_the_clock_and_is_logged_once(config, caplog):
     async with running(config) as (fake, bot):
         await begin(fake, "typed")
         del bot.client.get_shard(0)._parent.ws._keep_alive._last_ack
@@ -161,5 +161,5 @@ async def test_a_step_that_is_tapped_during_a_slow_commit_is_not_overwritten_by_
         await asyncio.sleep(0.5)
         await fake.tap(ANN, keypad, "1")
         await asyncio.sleep(5)
-        (table,) = bot.client.engine.registry
-        assert (len(table.match.hand.steps_of(ANN)), set(table.match.hand.players)) == (1, {ANN, 9})
+        (active,) = bot.client.engine.registry
+        assert (len(active.match.hand.steps_of(ANN)), set(active.match.hand.players)) == (1, {ANN, 9})

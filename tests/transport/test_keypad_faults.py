@@ -40,9 +40,9 @@ async def test_a_late_rewrite_never_leaves_an_old_hand_and_holds_up_no_tap(confi
         skip = await fake.tap(ANN, game.keypad, "skip")
         await asyncio.wait_for(skip.responded.wait(), 2)
         await asyncio.sleep(10)
-        (table,) = bot.client.engine.registry
+        (active,) = bot.client.engine.registry
         drawn = [hand_in(edit.text) for edit in fake.edits if edit.id == game.keypad.id]
-        assert (table.match.hand.number, drawn[-1]) == (2, table.match.hand.order)
+        assert (active.match.hand.number, drawn[-1]) == (2, active.match.hand.order)
         assert len(drawn) == 2
 
 
@@ -59,10 +59,10 @@ async def test_an_expired_token_is_never_used_again(config, how):
             return refuse(401, 50027, "Invalid Webhook Token") if how == "refused" else None
 
         intercept(fake, note)
-        (table,) = bot.client.engine.registry
+        (active,) = bot.client.engine.registry
         for _ in range(20):
             await asyncio.sleep(50)
-            await fake.ask(ANN, HERE, right(table.match.ranks))
+            await fake.ask(ANN, HERE, right(active.match.ranks))
         assert len(used_at) == (1 if how == "refused" else 2 * 17)  # each hand, and its warning
         assert max(used_at) < 15 * 60
 
@@ -134,8 +134,8 @@ async def test_a_step_that_is_tapped_while_a_move_is_being_saved_is_kept(config,
             await game.tap(key)
             await asyncio.sleep(0.2)
         await asyncio.sleep(3)
-        (table,) = bot.client.engine.registry
-        assert (table.match.hand.hints, len(table.match.hand.standing_steps(ANN))) == (1, 1)
+        (active,) = bot.client.engine.registry
+        assert (active.match.hand.hints, len(active.match.hand.standing_steps(ANN))) == (1, 1)
 
 
 @in_virtual_time

@@ -110,9 +110,9 @@ async def test_an_answer_that_waits_behind_a_slow_post_does_not_bring_back_a_for
         await asyncio.sleep(1)
         await bot.client.challenge_service.forget(ANN)
         await asyncio.sleep(20)
-        (table,) = bot.client.engine.registry
-        assert not table.match.involves(ANN)
+        (active,) = bot.client.engine.registry
+        assert not active.match.involves(ANN)
         assert await bot.query("SELECT player FROM hands") == [(BOB,)]
-        await fake.say(ANN, HERE, right(table.match.ranks))
+        await fake.say(ANN, HERE, right(active.match.ranks))
         await asyncio.sleep(1)
-        assert table.match.includes(ANN)
+        assert active.match.includes(ANN)

@@ -258,7 +258,7 @@ async def test_replies_are_shed_and_games_never():
 
 @pytest.mark.parametrize("offset", [-30, 0, 30])
 @in_virtual_time
-async def test_the_first_deadline_is_true_whatever_the_hosts_clock_says(offset):
+async def test_the_first_deadline_is_true_whatever_the_computers_clock_says(offset):
     async with connected(clock_offset=offset) as (fake, client):
         await client.outbox.post(HERE, deadline)
         await client.outbox.post(THERE, deadline)

@@ -180,7 +180,7 @@ async def test_a_private_hand_that_got_through_unseen_is_not_shown_twice(in_plac
 
 @pytest.mark.parametrize(("slept", "is_twin"), [(0, True), (7200, False)])
 @in_virtual_time
-async def test_an_unknown_interaction_points_to_a_twin_unless_the_host_slept_on_it(caplog, slept, is_twin):
+async def test_an_unknown_interaction_points_to_a_duplicate_bot_unless_the_computer_slept_on_it(caplog, slept, is_twin):
     async with connected() as (fake, client):
         interaction, responder = await slash(fake, client)
         interaction.at -= 4  # so that Discord calls it unknown

@@ -157,7 +157,7 @@ async def test_the_very_first_deadline_needs_no_correction(config, offset):
 @pytest.mark.parametrize("offset", [-30, 0, 30])
 @pytest.mark.parametrize("how", ["typed", "slash"])
 @in_virtual_time
-async def test_a_hand_ends_when_it_says_whatever_the_hosts_clock_reads(config, offset, how):
+async def test_a_hand_ends_when_it_says_whatever_the_computers_clock_reads(config, offset, how):
     async with running(config) as (fake, bot):
         fake.clock_offset = offset  # only now, so that logging in has not given it away
         ann = Player(fake, ANN, HERE)

@@ -47,7 +47,7 @@ class Careful(Person):
             await self.pause(1, 2)
 
     def _look(self):
-        for message, is_edit, _ in self.news():
+        for message, is_edit, _ in self.unread():
             is_correction = is_edit and not message.private
             if message.channel != self.channel or (is_correction and message.id != self._message):
                 continue

@@ -23,7 +23,7 @@ class Person:
     def locale(self):
         return "en-US" if self.language == "en" else self.language
 
-    def news(self):
+    def unread(self):
         """What has appeared since they last looked, but for other people's ephemeral messages."""
         shown = self.world.shown()
         news, self._read = shown[self._read :], len(shown)

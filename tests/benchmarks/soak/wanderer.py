@@ -33,7 +33,7 @@ class Wanderer(Person):
             await self.rng.choices(list(deeds), list(deeds.values()))[0]()
 
     def _look(self):
-        for message, is_edit, _ in self.news():
+        for message, is_edit, _ in self.unread():
             if message.private or not is_edit:
                 self._screens[message.channel].append(message.id)
             is_for_all = message.private or not (message.text.startswith("<@") or named_in(message.text))

@@ -44,19 +44,19 @@ class Theatre:
         self.timers.append(timer)
         return timer
 
-    async def announce(self, news):
+    async def announce(self, update):
         stored = [saved.match.hand.number for saved in await self.store.matches.load(terminal=False)]
-        assert news.match.over or news.match.hand.number <= max(stored), "announced before it was committed"
+        assert update.match.over or update.match.hand.number <= max(stored), "announced before it was committed"
         await self.posting.wait()
         if not self.reachable:
             raise UnreachableError
-        self.told.append(news.outcome)
+        self.told.append(update.outcome)
         return self.time
 
-    def warn(self, table, seconds):
+    def warn(self, active, seconds):
         """Warnings have tests of their own."""
 
-    async def catch_up(self, table):
+    async def catch_up(self, active):
         await self.gateway.wait()
         return self.connected
 
@@ -76,8 +76,8 @@ class Theatre:
     async def open(self, mode=Mode.SOLO, player=ANN):
         return await self.engine.open(rules_for(mode, Deck()), HERE, player)
 
-    def act(self, table, text="", verb=Verb.ANSWER, player=ANN):
-        return asyncio.create_task(self.engine.act(table, Action(verb, player, self.time, text=text)))
+    def act(self, active, text="", verb=Verb.ANSWER, player=ANN):
+        return asyncio.create_task(self.engine.act(active, Action(verb, player, self.time, text=text)))
 
 
 @pytest.fixture
@@ -88,43 +88,43 @@ async def theatre(store, monkeypatch):
 
 
 async def test_the_clock_starts_when_the_hand_appears(theatre):
-    table = await theatre.open()
+    active = await theatre.open()
     theatre.posting.clear()
-    moved = theatre.act(table, right(table.match.ranks))
+    moved = theatre.act(active, right(active.match.ranks))
     await theatre.wait(100)
     theatre.posting.set()
     await moved
     await theatre.wait(60)
-    assert (table.match.lives, table.clock.deadline) == (3, NOON + 160)
+    assert (active.match.lives, active.clock.deadline) == (3, NOON + 160)
     await theatre.wait(GRACE_SECONDS + ARRIVAL_SECONDS)
-    assert table.match.lives == 2
+    assert active.match.lives == 2
 
 
 async def test_an_action_is_bound_to_the_hand_that_was_open_when_it_arrived(theatre):
-    table = await theatre.open()
-    answers = [theatre.act(table, wrong(table.match.ranks)), theatre.act(table, "13+13+13+12")]
+    active = await theatre.open()
+    answers = [theatre.act(active, wrong(active.match.ranks)), theatre.act(active, "13+13+13+12")]
     _, second = await asyncio.gather(*answers)
-    assert (table.match.lives, second.event) == (2, Late(ANN))
+    assert (active.match.lives, second.event) == (2, Late(ANN))
 
 
 async def test_a_timer_that_an_answer_overtook_does_nothing(theatre):
-    table = await theatre.open()
+    active = await theatre.open()
     theatre.gateway.clear()
     await theatre.wait(62)
-    await theatre.engine.act(table, Action(Verb.ANSWER, ANN, NOON + 61, text=right(table.match.ranks)))
+    await theatre.engine.act(active, Action(Verb.ANSWER, ANN, NOON + 61, text=right(active.match.ranks)))
     theatre.gateway.set()
     await theatre.settle()
-    assert (table.match.score, table.match.lives, table.match.hand.number) == (1, 3, 2)
+    assert (active.match.score, active.match.lives, active.match.hand.number) == (1, 3, 2)
 
 
 async def test_nobody_is_timed_out_while_they_cannot_be_heard(theatre):
-    table = await theatre.open()
+    active = await theatre.open()
     theatre.connected = False
     for seconds in (62, RETRY_SECONDS):
         await theatre.wait(seconds)
     theatre.connected = True
     await theatre.wait(RETRY_SECONDS)
-    assert (theatre.told[-1].phase, table.match.lives, table.clock.deadline) == (
+    assert (theatre.told[-1].phase, active.match.lives, active.clock.deadline) == (
         Phase.SHOWN_AGAIN,
         3,
         theatre.time + 60,
@@ -133,34 +133,34 @@ async def test_nobody_is_timed_out_while_they_cannot_be_heard(theatre):
 
 @pytest.mark.parametrize(("text", "verb"), [("(1+", Verb.ANSWER), ("", Verb.HINT)])
 async def test_the_clock_stops_while_a_remark_waits(theatre, text, verb):
-    table = await theatre.open()
+    active = await theatre.open()
     await theatre.wait(50)
     theatre.posting.clear()
-    remark = theatre.act(table, text, verb)
+    remark = theatre.act(active, text, verb)
     await theatre.settle()
     await theatre.wait(30)
     theatre.posting.set()
     await remark
-    assert (table.match.lives, table.clock.deadline) == (3, theatre.time + 10)
+    assert (active.match.lives, active.clock.deadline) == (3, theatre.time + 10)
 
 
 async def test_a_prompt_remark_leaves_the_clock_alone(theatre):
-    table = await theatre.open()
+    active = await theatre.open()
     await theatre.wait(50)
-    await theatre.act(table, "(1+")
-    assert table.clock.deadline == NOON + 60
+    await theatre.act(active, "(1+")
+    assert active.clock.deadline == NOON + 60
 
 
 async def test_a_failed_commit_changes_nothing_and_stops_the_clock(theatre, monkeypatch):
-    table = await theatre.open()
+    active = await theatre.open()
 
     async def fail(*_):
         raise StorageError("disk_full", path="", reason="full")
 
     monkeypatch.setattr(theatre.store.matches, "save", fail)
     with pytest.raises(StorageError):
-        await theatre.act(table, wrong(table.match.ranks))
-    assert (table.match.lives, table.clock.deadline, len(theatre.told)) == (3, None, 1)
+        await theatre.act(active, wrong(active.match.ranks))
+    assert (active.match.lives, active.clock.deadline, len(theatre.told)) == (3, None, 1)
 
 
 @pytest.mark.parametrize(("sent_after", "moves_on", "deadline"), [(61, False, None), (61.1, False, 60), (1, True, 70)])
@@ -168,26 +168,26 @@ async def test_a_failed_response_stops_only_a_clock_that_it_was_in_time_for(thea
     async def fail():
         if moves_on:
             await theatre.wait(10)
-            await theatre.act(table, right(table.match.ranks))
+            await theatre.act(active, right(active.match.ranks))
         return False
 
-    table = await theatre.open()
-    await theatre.engine.timekeeper.hold_timeouts([table], NOON + sent_after, fail())
-    assert table.clock.deadline == (deadline and NOON + deadline)
+    active = await theatre.open()
+    await theatre.engine.timekeeper.hold_timeouts([active], NOON + sent_after, fail())
+    assert active.clock.deadline == (deadline and NOON + deadline)
 
 
 async def test_the_time_after_a_failed_response_is_taken_off_a_challenges_hand(theatre):
-    table = await theatre.open(Mode.CHALLENGE)
+    active = await theatre.open(Mode.CHALLENGE)
     await theatre.wait(10)
-    await theatre.engine.timekeeper.hold_timeouts([table], theatre.time, asyncio.sleep(0, False))
+    await theatre.engine.timekeeper.hold_timeouts([active], theatre.time, asyncio.sleep(0, False))
     await theatre.wait(5)
-    await theatre.act(table, right(table.match.ranks))
-    assert table.match.tally(ANN).spent == 10
+    await theatre.act(active, right(active.match.ranks))
+    assert active.match.tally(ANN).spent == 10
 
 
 async def test_a_game_that_can_no_longer_be_shown_is_closed_with_no_miss(theatre):
-    table = await theatre.open()
-    await theatre.act(table, right(table.match.ranks))
+    active = await theatre.open()
+    await theatre.act(active, right(active.match.ranks))
     theatre.reachable = False
     await theatre.wait(62)
     await theatre.settle()
@@ -197,9 +197,9 @@ async def test_a_game_that_can_no_longer_be_shown_is_closed_with_no_miss(theatre
 
 @pytest.mark.parametrize("shown_again", [True, False])
 async def test_a_restart_keeps_what_was_seen_and_its_time_is_no_record(theatre, shown_again):
-    table = await theatre.open()
+    active = await theatre.open()
     await theatre.wait(9)
-    await theatre.act(table, right(table.match.ranks))
+    await theatre.act(active, right(active.match.ranks))
     await theatre.wait(50)
     await theatre.store.uptime.note(theatre.time)
     await theatre.engine.close()
@@ -219,8 +219,8 @@ async def test_a_restart_keeps_what_was_seen_and_its_time_is_no_record(theatre, 
 async def test_a_match_long_abandoned_is_closed_but_a_challenge_waits(theatre):
     await theatre.open()
     attempt = await theatre.open(Mode.CHALLENGE, BOB)
-    for table in theatre.engine.registry:
-        table.clock.pause(theatre.time)
+    for active in theatre.engine.registry:
+        active.clock.pause(theatre.time)
     await theatre.wait(ABANDONED_SECONDS + 301)
     await theatre.engine.timekeeper.resume(theatre.engine.registry)
     assert (theatre.told[-1].ending, list(theatre.engine.registry)) == (Ending.CLOSED, [attempt])
