@@ -25,7 +25,7 @@ async def running(folder, *, servers=None, clock_offset=0, **settings):
     ):
         discord.latency, discord.clock_offset = 0.1, clock_offset
         await bot.start()
-        await until(lambda: "Ready" in bot.log)
+        await until(lambda: any(method == "PUT" for method, _ in discord.requests))  # the slash commands' upload
         discord.requests.clear()
         yield discord, bot
         assert "Traceback" not in bot.log, bot.log

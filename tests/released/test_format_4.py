@@ -100,3 +100,30 @@ async def test_a_daily_moves_to_the_week_and_the_month_of_its_own_day(config, da
     async with open_store(config) as store:
         periods = await store.database.read("SELECT period FROM standings WHERE mode = 'daily' AND season = 0")
     assert sorted(periods) == sorted([(week,), (day[:7],)])
+
+
+async def stats_after(config, *changes):
+    """Ann's public figures once the released database, changed by some SQL, has been migrated."""
+    shutil.copy(FORMAT_4.database, config.database)
+    with closing(sqlite3.connect(config.database)) as connection, connection:
+        for sql in changes:
+            connection.execute(sql)
+    async with open_store(config) as store:
+        (ann,) = await store.boards.find(FORMAT_4.guild, "Ann")
+        return await store.boards.stats(FORMAT_4.guild, ann.id)
+
+
+async def test_a_review_of_a_private_miss_leaves_the_public_figures(config):
+    first_game = "match = (SELECT match FROM results WHERE id = 1)"
+    missed = "(SELECT cards FROM hands WHERE name = 'Ann' AND challenge NOTNULL AND result = 'skipped')"
+    as_practice = "UPDATE results SET mode = 'practice' WHERE id = 1"
+    public = await stats_after(config, as_practice)
+    private = await stats_after(config, as_practice, f"UPDATE hands SET known = 1, cards = {missed} WHERE {first_game}")
+    assert (public.games, public.right, private.games, private.right) == (2, 7, 1, 4)
+
+
+async def test_a_hinted_hand_is_no_longer_the_hardest_solved(config):
+    hardest = (await stats_after(config)).hardest
+    hinted = await stats_after(config, f"UPDATE hands SET hints = 1 WHERE cards = '{' '.join(map(str, hardest))}'")
+    assert len(hinted.hardest) == 4
+    assert hinted.hardest != hardest
