@@ -80,7 +80,9 @@ class Timekeeper:
     def wait_for_player(self, game: ActiveGame) -> None:
         """Hold a private hand until its player presses something, since only a response can show it again."""
         game.clock.note_heard()
-        game.clock.retry_in(game.match.rules.seconds + ABANDONED_SECONDS + RETRY_SECONDS)
+        abandoned_in = game.touched + game.match.rules.seconds + ABANDONED_SECONDS - self._now()
+        # A challenge's hand is never abandoned, so that time may have passed.
+        game.clock.retry_in(abandoned_in + RETRY_SECONDS if abandoned_in > 0 else ABANDONED_SECONDS)
 
     def note_unheard(self, game: ActiveGame, look_again_in: float = RETRY_SECONDS) -> None:
         """Suspend a game's clock, since what its players send from now may not arrive."""

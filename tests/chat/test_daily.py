@@ -294,3 +294,12 @@ async def test_a_solver_gets_a_new_post_if_the_last_was_deleted(club):
     club.env.backend.delete_message(club.channel.id, club.last.id)
     await solve_daily(club, club.bob)
     assert "**Bob** solved" in club.last.content
+
+
+async def test_an_attempt_that_cannot_be_shown_is_given_back_an_hour_after_its_last_step(club):
+    await reveal(club, club.ann)
+    await club.restart()
+    (attempt,) = club.env.bot.registry
+    attempt.touched += 100  # as a tap does whose response is lost
+    await club.wait(300 + 3600 + 120)
+    assert list(club.env.bot.registry) == []
