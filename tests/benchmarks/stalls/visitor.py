@@ -45,7 +45,7 @@ class Visitor:
         if "title" not in form:
             return
         field, *menus = (row["component"] for row in form["components"])
-        for text in worst_texts(field["max_length"]):
+        for text in worst_texts(field["max_length"]) if "max_length" in field else [""]:  # a channel picker has no text
             async with self._timed(f"button {_name(form['custom_id'])}", text):
                 picked = {menu["custom_id"]: [] for menu in menus}
                 await _answered(await self.fake.submit(self.user, opened, text, **picked))
