@@ -11,6 +11,7 @@ from game.play.state import Hand
 
 MOVES = (Verb.HINT, Verb.UNDO, Verb.SKIP, Verb.STOP)
 _MOST_WORDS = 8  # in a plea, where a Chinese character counts as one
+_LONGEST_MOVE = 60  # characters, with its words of politeness
 _WORD = re.compile(r"[a-z']+|\d+|[^\W\d]")
 _PUNCTUATION = "!.?,;。、 \t\n"
 _END_OF_A_SUM = re.compile(r"(?i)[\d)）一二两三四五六七八九十]+|[-−+*×x/÷=] ?[ajqk]\b")
@@ -37,7 +38,7 @@ def closing_move(text: str) -> tuple[str, Verb | None]:
     """Split a text such as `9-5=4, hint please` into its working and its move. With no move, it is all working."""
     # A move's own words can hold a number, as 给我一个提示一下 does.
     for end in [0, *(found.end() for found in _END_OF_A_SUM.finditer(text))][-3:]:
-        if end < len(text) and (verb := bare_move(text[end:])):
+        if 0 < len(text) - end <= _LONGEST_MOVE and (verb := bare_move(text[end:])):
             return text[:end], verb
     return text, None
 
