@@ -80,7 +80,7 @@ async def serve(config: Config, on_accepted: Callable[[], None] = lambda: None) 
 
 
 def _proxy_options(config: Config) -> dict[str, Any]:
-    """discord.py does not read the environment. The credentials go apart from the URL, which errors quote."""
+    """Return the client's arguments for a proxy. The credentials go apart from the URL, which errors quote."""
     proxy = choose_proxy(config.https_proxy, config.no_proxy)
     if proxy is None:
         return {}
@@ -104,7 +104,7 @@ def _prepare_pictures() -> bool:
 
 
 def _warm_up() -> None:
-    """Do now what the first players would otherwise wait for."""
+    """Fill the caches that the first players would otherwise wait for, and tune the garbage collector."""
     zones()
     rate_usual_hands()
     gc.freeze()  # all that exists by now lives for good, so collections need not walk it
@@ -191,7 +191,7 @@ def _is_token_refused(error: Exception) -> bool:
 
 
 def _set_up_fault(error: Exception) -> RefusalError | None:
-    """The cause, if it lies on this machine and waiting is unlikely to mend it."""
+    """Return a refusal for a certificate or a proxy password that is wrong, which waiting is unlikely to mend."""
     if isinstance(error, aiohttp.ClientConnectorCertificateError):
         why = getattr(error.certificate_error, "verify_message", error.certificate_error)
         return RefusalError("certificate", host=error.host, reason=why)

@@ -128,7 +128,7 @@ _SWITCH = Setting(
 
 @dataclass(frozen=True)
 class Settings:
-    """A field's name is what people type and what is stored, so it never changes."""
+    """One server's settings. A field's name is what people type and what is stored, so it never changes."""
 
     prefix: Annotated[str, Setting(_read_prefix, lambda prefix, _: f"`{prefix}`", lambda: ["!", "?", "24!"])]
     lives: Annotated[int, _number(LIVES, "1", "3", "5")]

@@ -1,1 +1,1 @@
-"""What a challenge and a daily puzzle are, and who may do what with one. Nothing here does any I/O."""
+"""The rules of challenges, homework, duels and the daily puzzle. Nothing here knows Discord or SQL."""

@@ -59,7 +59,7 @@ class OpenChallenges:
         return {hand for each in self.in_guild(scope_id) if each.id != besides for hand in each.hands}
 
     def has_time(self, key: str, player: int, place: Place, now: float) -> bool:
-        """Return whether a player's attempt may go on, by Discord's clock: timers ring late after a sleep."""
+        """Return whether a player's attempt may go on, by Discord's clock: timers fire late after a sleep."""
         deadline = key in self._open and self._open[key].deadline_for(player, place.channel, (), has_begun=True)
         return bool(deadline and not deadline.closed and now < deadline.ends)
 

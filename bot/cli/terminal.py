@@ -1,4 +1,4 @@
-"""Playing in the terminal, through the same host and rules as on Discord."""
+"""Playing in the terminal, through the same engine and rules as on Discord."""
 
 import asyncio
 import signal
@@ -122,13 +122,13 @@ async def stats(config: Config, tr: Translator, name: str) -> None:
 
 
 async def _mention_discord_results(store: Store, config: Config, tr: Translator) -> None:
-    """The terminal's figures leave out Discord's results, which would otherwise look lost."""
+    """Say that there are results from Discord too, since the terminal's figures leave them out."""
     if await store.matches.has_discord_results():
         print(tr("terminal.only_terminal", toplist=config.toplist.resolve()))
 
 
 class _Printer:
-    """Prints what the host announces."""
+    """The terminal's `Presenter`: it prints each update."""
 
     def __init__(self, tr: Translator) -> None:
         self.tr = tr
@@ -158,7 +158,7 @@ class _Printer:
         return time.time()
 
     def warn(self, game: ActiveGame, seconds: int) -> None:
-        """The prompt already counts down."""
+        """Do nothing, since the prompt already counts down."""
 
     async def catch_up(self, game: ActiveGame) -> bool:
         return True

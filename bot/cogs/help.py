@@ -1,4 +1,4 @@
-"""Finding the way in: help, a pointer, and the welcome to a new guild."""
+"""The `help` command, the reply to a mention, and the welcome to a new guild."""
 
 import logging
 from typing import Literal, get_args

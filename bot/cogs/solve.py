@@ -65,7 +65,7 @@ def _as_asked(numbers: tuple[int, ...], asked: str) -> list[str]:
 def _post(
     tr: Translator, numbers: tuple[int, ...], target: int, shown: list[str], *, attach: bool, in_doubt: bool
 ) -> OutgoingMessage:
-    """The reply. `in_doubt` means that the last number may have been meant as the target."""
+    """Write the list of solutions. `in_doubt` means that the last number may have been meant as the target."""
     found = likeliest_first(tuple(sorted(numbers)), target)
     lines = [solutions.heading(tr, numbers, target, len(found), shown)]
     if in_doubt:

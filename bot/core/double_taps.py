@@ -1,6 +1,6 @@
-"""A double tap is one tap.
+"""Ignores the second press of a double tap.
 
-Its second half lands on whatever the first has put under the finger: the same button, or any button of a new message.
+That press lands on whatever the first has put under the finger: the same button, or any button of a new message.
 So a press is ignored if it follows another too soon, unless its `ButtonSpec` says that it needs no guard.
 """
 

@@ -14,7 +14,7 @@ class _Known(NamedTuple):
 
 
 class Languages:
-    """It is never stored, so after a restart a person's next command or press tells it again."""
+    """Remembers each person's language, in memory only. After a restart, their next command or press tells it again."""
 
     def __init__(self) -> None:
         self._known: OrderedDict[int, _Known] = OrderedDict()  # the least recently seen first

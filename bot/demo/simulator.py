@@ -41,14 +41,14 @@ class RealClock(Clock):
 
 
 class RealTimeEnv(simcord.Env):
-    """The bot's tasks and timers are left to the event loop, so no timer or wait of any kind can hold up an action."""
+    """simcord's `Env` in real time. The event loop runs the bot's tasks and timers, so none holds up an action."""
 
     def __init__(self, client: discord.Client) -> None:
         super().__init__(client)
         self.backend = Backend(clock=RealClock())
 
     def _bot_scope(self) -> AbstractContextManager[None]:  # type: ignore[override]
-        """simcord tracks whatever starts in this scope, and gives it virtual time."""
+        """Open no scope, since simcord would track whatever starts in one and give it virtual time."""
         return nullcontext()
 
     async def _settle_internal(self, *, dispatch: str | None = None, **_: Any) -> None:
@@ -107,7 +107,7 @@ class LivePreview(Preview):
         super()._publish(page, **options)
 
     def _publish_message_pages(self, *, reason: str = "action") -> None:
-        """Nothing is drawn ahead for a page that may have been closed."""
+        """Draw nothing ahead, since the page may have been closed."""
 
     def _page_payload(self, page: _Page) -> dict[str, Any]:
         if self.drawn_at[page.id] != len(self.env.backend.transcript):

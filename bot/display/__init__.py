@@ -1,1 +1,1 @@
-"""What people read and see: events and figures as sentences, and hands as pictures."""
+"""The text that Discord and the terminal share: hands, events and figures as sentences."""

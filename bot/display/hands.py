@@ -65,7 +65,7 @@ def _leaders(tr: Translator, match: Match) -> str:
 
 
 def solution_count(match: Match) -> int:
-    """How many a hunt is for."""
+    """Count the solutions that a hunt is for."""
     return len(match.hand.solutions()) if match.rules.collects else 0
 
 

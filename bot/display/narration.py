@@ -30,7 +30,7 @@ from game.reading.verdict import Cause, Verdict
 
 
 def tell(tr: Translator, update: GameUpdate) -> str:
-    """Everything but the hand itself, which each presenter lays out for itself."""
+    """Write what has happened, without the open hand, which each presenter lays out for itself."""
     outcome = update.outcome
     lines: list[str] = []
     if outcome.ending is Ending.STOPPED and outcome.match.rules.private:  # only the closing of its challenge does that

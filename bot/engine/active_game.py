@@ -32,7 +32,7 @@ class ActiveGame:
 
 @dataclass(slots=True)
 class GameUpdate:
-    """What has just happened at a game."""
+    """What has just happened in a game."""
 
     game: ActiveGame
     outcome: Outcome

@@ -1,12 +1,12 @@
-"""A hand's clock: its states, and the one game of what moves it between them.
+"""A hand's clock: its states, and the table of transitions between them.
 
 What always holds:
-- Only a `HandClock` writes its state and its timer. A trigger that the game does not allow changes nothing.
+- Only a `HandClock` writes its state and its timer. A trigger that `TRANSITIONS` does not allow changes nothing.
 - A timer is set in `Running` and `Retrying`, and in no other state. Only `Running` can have a warning, and one at most.
 - Every other state waits for something that is sure to be reported: `Showing` for its post to appear or fail,
   `Paused` for the connection, and `Uncapped` for a move or the end of its challenge.
 - From `suspend` or a lost connection until `note_heard`, time is unheard, and is taken off the hand's seconds.
-- Deadlines are on the players' clock. The loop's own clock only rings the timer.
+- Deadlines are on the players' clock. The loop's own clock only runs the timer.
 """
 
 import asyncio
@@ -24,11 +24,13 @@ ARRIVAL_SECONDS = 0.3  # for a move that was sent at the last moment to arrive
 
 @dataclass(frozen=True, slots=True)
 class Showing:
-    """The hand is on its way to its players."""
+    """The hand is being sent, and its players cannot see it yet."""
 
 
 @dataclass(frozen=True, slots=True)
 class Running:
+    """The hand is shown, and times out at its deadline."""
+
     deadline: float
 
     @property
@@ -56,7 +58,7 @@ class Uncapped:
 
 @dataclass(frozen=True, slots=True)
 class Ended:
-    pass
+    """The game is over, or the bot is stopping."""
 
 
 State = Showing | Running | Retrying | Paused | Uncapped | Ended
@@ -90,13 +92,13 @@ class TimeWarning(NamedTuple):
 
 
 class HandClock:
-    def __init__(self, now: Callable[[], float], ring: Callable[[], None], paused_since: float) -> None:
-        """`ring` is called when the deadline has passed, or a retry is due."""
+    def __init__(self, now: Callable[[], float], on_due: Callable[[], None], paused_since: float) -> None:
+        """Make a paused clock. `on_due` is called when the deadline has passed, or a retry is due."""
         self.state: State = Paused()
         self.replies_owed = 0  # while its players are waiting for a reply, they cannot be timed out
         self.warned: int | None = None  # the seconds left that this run of the clock has been warned of
         self._now = now
-        self._ring = ring
+        self._on_due = on_due
         self._timers: list[asyncio.TimerHandle] = []
         self._warning: TimeWarning | None = None  # one that is still to be given
         self._heard_at = paused_since
@@ -111,7 +113,7 @@ class HandClock:
         return self.state.cutoff if isinstance(self.state, Running) else None
 
     def take_unheard(self, until: float) -> float:
-        """The seconds up to this moment in which its players may not have been heard. Each is given once."""
+        """Return the seconds, up to a moment, in which its players may not have been heard. None is counted twice."""
         if self._unheard_since is None or until < self._unheard_since:
             return 0
         seconds, self._unheard_since = until - self._unheard_since, until
@@ -131,7 +133,7 @@ class HandClock:
             self._move(Trigger.SHOWN, deadline, warning=warning)
 
     def look_again(self) -> None:
-        """Ring again in a moment, for a deadline that has passed but cannot be acted on yet."""
+        """Call `on_due` again in a moment, for a deadline that has passed but cannot be acted on yet."""
         self._set_timers()
 
     def extend(self, deadline: float) -> None:
@@ -179,18 +181,18 @@ class HandClock:
         self._timers.clear()
         match self.state:
             case Running(deadline, cutoff=cutoff):
-                self._call_in(max(cutoff - self._now(), 0) + ARRIVAL_SECONDS, self._ring)
+                self._call_in(max(cutoff - self._now(), 0) + ARRIVAL_SECONDS, self._on_due)
                 if self._warning:
                     warn = partial(self._warn, self._warning, deadline)
                     self._call_in(deadline - self._warning.seconds - self._now(), warn)
             case Retrying(retry_at):
-                self._call_in(retry_at - self._now(), self._ring)
+                self._call_in(retry_at - self._now(), self._on_due)
 
     def _call_in(self, seconds: float, callback: Callable[[], None]) -> None:
         self._timers.append(asyncio.get_running_loop().call_later(seconds, callback))
 
     def _warn(self, warning: TimeWarning, deadline: float) -> None:
-        """Give the warning, for the seconds that are really left, since a timer rings late after a sleep."""
+        """Give the warning, for the seconds that are really left, since a timer fires late after a sleep."""
         self._warning = None
         seconds = min(warning.seconds, round(deadline - self._now()))
         if seconds > 0:

@@ -31,7 +31,7 @@ _TIMED_MOVES = (Verb.ANSWER, Verb.HINT, Verb.SKIP)
 
 
 class BusyError(Exception):
-    """The player is at another game in this channel, or already at this challenge."""
+    """The player has another game open in this channel, or has already begun this challenge."""
 
     def __init__(self, game: ActiveGame) -> None:
         self.game = game
@@ -47,7 +47,7 @@ class Engine:
         rng: Random,
         check_move: Callable[[ActiveGame, Action], None] = lambda _game, _action: None,
     ) -> None:
-        """`check_move` raises RefusalError for a move at a challenge that must not count."""
+        """Make an engine with no games. `check_move` raises RefusalError for a challenge's move that must not count."""
         self.registry = registry
         self.now = now
         self.rng = rng
@@ -188,10 +188,10 @@ class Engine:
         self.workers.close()
 
     def _new_game(self, saved: Saved, paused_since: float) -> ActiveGame:
-        def ring() -> None:
+        def on_due() -> None:
             self.tasks.spawn(self.timekeeper.on_due(game, game.clock.state))
 
-        game = ActiveGame(*saved, HandClock(self.now, ring, paused_since))
+        game = ActiveGame(*saved, HandClock(self.now, on_due, paused_since))
         return game
 
     def _unregister(self, game: ActiveGame) -> None:

@@ -1,4 +1,4 @@
-"""Who is at which game. Finding a player's game costs the same however many there are."""
+"""The open games, by id, channel and player. Finding a player's game costs the same however many there are."""
 
 from collections import OrderedDict
 from collections.abc import Collection, Iterator
@@ -30,7 +30,7 @@ class GameRegistry:
         return (games.get(player) or games.get(_EVERYONE)) if games else None
 
     def played_by(self, channel: int, player: int) -> list[ActiveGame]:
-        """The game that a player is at in a channel, and their attempts at challenges anywhere."""
+        """Return a player's game in a channel, and their attempts at challenges anywhere."""
         game, attempts = self.find(channel, player), self._attempts.get(player, {}).values()
         return [game, *attempts] if game else [*attempts]
 

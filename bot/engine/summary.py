@@ -1,4 +1,4 @@
-"""Where a finished game leaves its player: on the boards, in their pace, and with hands to review."""
+"""The figures for a game's ending: its player's place on the boards, their pace, and hands to review."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -28,10 +28,9 @@ class Timekeeper:
     def __init__(
         self, presenter: Presenter, now: Callable[[], float], apply: Callable[[ActiveGame, Verb], Awaitable[None]]
     ) -> None:
-        """`apply` makes a move that no player asked for."""
         self._presenter = presenter
         self._now = now
-        self._apply = apply
+        self._apply = apply  # makes a move that no player asked for
 
     def start(self, game: ActiveGame, deadline: float) -> None:
         """Run the clock of a hand that has just appeared, and have its players warned before it is lost."""
@@ -59,13 +58,13 @@ class Timekeeper:
 
     def _note_answered(self, game: ActiveGame) -> None:
         rules = game.match.rules
-        if rules.clock is Clock.SILENCE:  # a tap is no move, but it is no silence
+        if rules.clock is Clock.SILENCE:  # any tap resets the idle timer
             game.clock.extend(self._now() + rules.seconds)
         if rules.private and isinstance(game.clock.state, Retrying):  # it can be shown again at last
             game.clock.retry_in(0)
 
     async def time_out_before(self, game: ActiveGame, sent_at: float) -> None:
-        """Put the timeout ahead of a late move, unless it turns out that the hand had more time."""
+        """Apply the timeout before a move that was sent too late, unless the hand turns out to have had more time."""
         clock = game.clock
         while clock.cutoff is not None and sent_at > clock.cutoff:
             if clock.replies_owed:
@@ -96,7 +95,7 @@ class Timekeeper:
             game.clock.retry_in(0)
 
     def pause(self, games: Iterable[ActiveGame], since: float) -> None:
-        """The connection was lost at that moment. These hands wait for `resume`."""
+        """Stop these games' clocks until `resume`. `since` is when the connection was lost."""
         for game in games:
             game.clock.pause(since)
 
@@ -106,7 +105,7 @@ class Timekeeper:
         await asyncio.gather(*(self.on_due(game, game.clock.state) for game in paused))
 
     async def on_due(self, game: ActiveGame, state: State) -> None:
-        """Act on a state whose wait is over. Whatever goes wrong, the clock does not stop for good."""
+        """Handle a clock's deadline or retry. After any error it is tried again, so that no clock stops for good."""
         try:
             await self._act_on(game, state)
         except Exception:
@@ -115,7 +114,7 @@ class Timekeeper:
                 game.clock.suspend()
 
     async def _act_on(self, game: ActiveGame, state: State) -> None:
-        """The moves that were sent before now have their turn first."""
+        """Time the hand out, show it again or close its match, once the moves sent before now have been applied."""
         clock, verb = game.clock, Verb.TIMEOUT if isinstance(state, Running) else Verb.RESUME
         if clock.replies_owed and clock.deadline:  # catching up costs requests, and would have to be done again
             clock.look_again()

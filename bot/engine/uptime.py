@@ -15,7 +15,7 @@ _OFTEN_SECONDS = 10
 
 class UptimeLog:
     def __init__(self, store: Store, engine: Engine, is_connected: Callable[[], bool]) -> None:
-        """The engine keeps Discord's time, so a laptop's sleep leaves the same gap in the record as a shutdown."""
+        """Keep the record in Discord's time, so that a laptop's sleep leaves the same gap as a shutdown."""
         self._store = store
         self._engine = engine
         self._is_connected = is_connected

@@ -89,7 +89,7 @@ def period_key(span: str, today: date) -> str:
 
 
 class Standing(NamedTuple):
-    """More points rank higher; then fewer hints and less time, in the daily; then whoever got there first."""
+    """A row of a board. Ranked by points, then in the daily by hints and time, then by who got there first."""
 
     rank: int
     player: int

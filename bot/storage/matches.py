@@ -67,7 +67,7 @@ class _Batch:
 
 
 class Matches:
-    """Saves that arrive during one commit share the next, so many players cost few disk flushes."""
+    """Saves and loads matches. Saves that arrive during one commit share the next, to spare disk flushes."""
 
     def __init__(self, database: Database, servers: Servers) -> None:
         self._database = database

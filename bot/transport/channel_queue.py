@@ -95,7 +95,10 @@ class ChannelQueue:
         correct: Callable[[int, OutgoingMessage], None],
         forget: Callable[[], object],
     ) -> None:
-        """`read_own` gives the bot's posts after an id, `correct` edits one's text, and `forget` drops this queue."""
+        """Make an empty queue.
+
+        `read_own` gives the bot's posts after an id, `correct` edits one's text, and `forget` drops this queue.
+        """
         self.waiting: list[QueuedPost] = []
         self._sending: list[QueuedPost] = []  # the posts of the message in flight
         self._requests = requests

@@ -67,7 +67,7 @@ class GatewayTracker:
         state_of: Callable[[ActiveGame], _ChannelState],
         deliver: Callable[[discord.Message], None],
     ) -> None:
-        """`deliver` takes a message that was found by reading a channel."""
+        """Make a tracker that has heard nothing. `deliver` takes a message that was found by reading a channel."""
         self.out_of_view: WeakSet[ActiveGame] = WeakSet()  # games in whose channel the bot has lost View Channel
         self._client = client
         self._clock = client.clock

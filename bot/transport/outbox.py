@@ -48,7 +48,7 @@ class Outbox:
         self.errors = errors
         self.requests = Requests(requests_per_second)
         self._client = client
-        # By channel and `Post.is_heavy`. Long uploads have a queue of their own, so that no game waits for one.
+        # By channel and `is_heavy`. Long uploads have a queue of their own, so that no game waits for one.
         self._queues: dict[tuple[int, bool], ChannelQueue] = {}
         self._edits: dict[int, dict[int, _Edit]] = {}  # by channel, and then by message. One in flight is still here.
         self._reactions: dict[int, deque[tuple[int, str, float]]] = {}  # by channel: message, emoji, when it is stale

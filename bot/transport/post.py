@@ -49,9 +49,8 @@ class OutgoingMessage:
     buttons: Sequence[Button] = ()
     files: Sequence[Attachment] = ()
     mentions: tuple[int, ...] = ()  # the only users whom the text can ping
-    brief: Callable[[], "OutgoingMessage"] | None = (
-        None  # writes it as it reads when it shares a message, which most never do
-    )
+    # Writes its short form, for a message that it shares with other posts. It is lazy, since most never need one.
+    brief: Callable[[], "OutgoingMessage"] | None = None
     footnotes: Sequence[str] = ()  # of a brief: lines that the shared message says once, at its end
     notifies: bool = False  # else it is silent: nobody gets a push notification, and a mention only highlights it
 

@@ -91,7 +91,7 @@ class OpenKeypad:
 
     @property
     def _progress(self) -> object:
-        """What a note is about. The note stays for as long as this is unchanged."""
+        """The player's hand, steps and hints. A note stays on the keypad for as long as these are unchanged."""
         hand = self.game.match.hand
         return hand.number, hand.standing_steps(self.player), hand.hints, hand.hinted_from
 

@@ -17,7 +17,7 @@ from game.play.state import Match
 
 @dataclass(frozen=True, slots=True)
 class Layout:
-    """A `ChannelState` keeps the layout of its latest hand, so this must not keep the game alive."""
+    """Writes one update as a post. It holds no `ActiveGame`, since a `ChannelState` keeps it and goes with the game."""
 
     tr: Translator
     game_id: str
@@ -82,7 +82,7 @@ class Layout:
         return f"{above}\n\n{hand}" if above else hand
 
     def _small_print(self) -> str:
-        """The cards' values let the hand be played while its picture loads. A mention already says whose it is."""
+        """Write whose hand it is, its level, and the cards' values, which serve while the picture loads."""
         tr, match = self.tr, self.match
         whose = "" if self.crowded or match.rules.shared else tr.name(match.owner.name)
         values = tr.listed(match.hand.order) if self.pictures or hands.has_faces(match) else ""

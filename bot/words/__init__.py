@@ -162,7 +162,7 @@ def written_in(text: str) -> str | None:
 
 @dataclass(frozen=True, slots=True)
 class Translator:
-    """How to speak to someone: their language, their prefix, and whether they see markdown."""
+    """Writes the catalogues' sentences for a reader: in their language, with their prefix, with or without markdown."""
 
     language: str = ENGLISH
     prefix: str = ""

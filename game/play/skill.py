@@ -34,7 +34,7 @@ _LEAST_SECONDS, _MOST_SECONDS = 1, 3600  # beyond these, a time says nothing mor
 
 @dataclass(frozen=True)
 class Skill:
-    """`Skill()` is someone new. Its first three fields are in natural logarithms of seconds."""
+    """One player's estimated speed, in three natural logarithms of seconds. `Skill()` is someone new."""
 
     ability: float = 0.0  # one more is e times as quick
     uncertainty: float = WEIGHTS["uncertainty"]  # the standard deviation of `ability`

@@ -316,7 +316,7 @@ def _close(match: Match, now: float) -> Outcome:
 
 
 def _hint(match: Match, player: Player) -> Outcome:
-    """First the goal, then the next step. One that says nothing new is free, and so are all after the second."""
+    """Give a hint: the goal, and then the next step. A repeat is free, and so are all after the second."""
     if match.rules.hints == 0:
         raise RefusalError("no_hints")
     before, steps = match.hand, match.hand.standing_steps(player.id)

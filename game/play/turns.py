@@ -60,7 +60,7 @@ def move_on(
 ) -> Outcome:
     """Finish the open hand, and deal the next, wait to be asked for it, or end the match."""
     rules, hand = match.rules, match.hand
-    match = _taking_in(match, finished)
+    match = _with_time_and_skill(match, finished)
     untried = match.untried + 1 if rules.shared and not hand.players else 0
     # A lone player's last step may arrive just too late, and is known for that by the steps before it.
     # A crowd's steps are too many to keep.
@@ -87,10 +87,10 @@ def stop(match: Match, how: Ending, now: float, event: Event | None = None) -> O
     if match.hand.players and not (match.rules.shared or match.rules.private):
         # They gave up after a wrong answer, so it is one to review. When they gave up says nothing of their speed.
         finished = tuple(replace(record, result=Result.WRONG, timed=False) for record in finished)
-    return end(_taking_in(match, finished), how, event, finished)
+    return end(_with_time_and_skill(match, finished), how, event, finished)
 
 
-def _taking_in(match: Match, finished: tuple[Played, ...]) -> Match:
+def _with_time_and_skill(match: Match, finished: tuple[Played, ...]) -> Match:
     """Add a finished hand to a lone player's total time and skill."""
     if match.rules.shared:
         return match

@@ -14,7 +14,7 @@ _WRITTEN_SIGNS = (*SIGNS, "x", ":")
 
 
 def offers_an_answer(working: Sequence[Chain], cards: Ranks, target: int) -> bool:
-    """Whether working that is not right is such a sum."""
+    """Return whether working that is not right is one whole sum, put forward as the answer."""
     if len(working) != 1 or working[0].rejected:
         return False
     (chain,) = working

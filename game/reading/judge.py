@@ -1,4 +1,4 @@
-"""The way into the reader: judge a message against a hand, within limits on its size."""
+"""Judging a message against a hand, within limits on its size."""
 
 import re
 from dataclasses import replace

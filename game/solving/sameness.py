@@ -33,7 +33,7 @@ class Shapes:
         self._known: dict[str, Shape] = {}
 
     def of(self, expression: Expression) -> Shape:
-        """Equal for two expressions exactly when they are the same solution."""
+        """Return an expression's shape, which two have in common exactly when they are the same solution."""
         negative, family = expression.value < 0, FAMILY[expression.sign]
         size = -expression.value if negative else expression.value
         if not family:

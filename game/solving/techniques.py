@@ -20,7 +20,7 @@ _FIRST_IN_SUM = {"*": 0, "/": 0, "+": 1, "-": 1, "": 2}
 
 
 class Technique(StrEnum):
-    """Each value names its sentences in the catalogues."""
+    """A way to reach the target. Each value names its sentences in the catalogues."""
 
     FACTORS = "factors"  # (8-5)*8
     ADDING = "adding"  # 11+8+4+1

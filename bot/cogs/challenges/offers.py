@@ -1,4 +1,4 @@
-"""What every way of setting a challenge shares: who it is for, dealing its hands, and the post that offers it."""
+"""Setting any kind of challenge: checking who it is for, dealing its hands, and posting its offer."""
 
 from collections.abc import Collection, Iterable
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""What every way of making a move shares."""
+"""Making a move, for the cogs that take one from a button, the keypad or a typed message."""
 
 from dataclasses import replace
 
@@ -53,7 +53,7 @@ def _require_allowed(ctx: Context, game: ActiveGame, verb: Verb) -> None:
 
 
 def question_before(ctx: Context, game: ActiveGame, verb: Verb) -> str:
-    """What a button asks before a move that ends something for good. Empty for any other. Raises RefusalError."""
+    """Return the question to ask before a move that cannot be undone, or else nothing. Raises RefusalError."""
     _require_allowed(ctx, game, verb)
     return question(ctx.tr, game.match, ctx.player.id, verb)
 
@@ -74,7 +74,7 @@ def find_game(ctx: Context, game_id: str) -> ActiveGame | None:
 
 
 async def why_over(ctx: Context, game_id: str) -> str:
-    """The refusal for a game that has ended."""
+    """Return the cause with which to refuse a button of a game that has ended."""
     challenge = await ctx.bot.store.challenges.played_in(game_id, ctx.player.id)
     if challenge and challenge.day:
         return "daily_over"
@@ -99,7 +99,7 @@ def _written_out(steps: Steps) -> str:
 
 
 async def submit_modal(ctx: Context, game: ActiveGame, hand: int, text: str) -> None:
-    """What the modal holds is the author's working. A move, a plea or "none" may follow it."""
+    """Take the modal's text as all of the author's working, and then any move, plea or "none" that ends it."""
     match, player = game.match, ctx.player.id
     working, verb = closing_move(text)
     if verb and not match.hand.read(working, player, in_modal=True).correct:
