@@ -27,7 +27,7 @@ class DailyResult:
     streak: int
     best_streak: int
     week: WeeklyPlace | None
-    next_at: float  # when the next puzzle comes
+    next_at: float | None  # when the next puzzle comes. None if it came during this attempt.
 
 
 class Dailies:
@@ -70,6 +70,7 @@ class Dailies:
     async def result(self, scope_id: int, day: date, player: int) -> DailyResult:
         times, settings = await self._boards.daily_times(scope_id, day), self._servers[scope_id]
         marks = await self._stored.marks(daily_id(scope_id, day), [player])
+        now, next_at = self._engine.now(), settings.midnight(day + timedelta(1))
         return DailyResult(
             day,
             mark=marks.get(player, {}).get(1),
@@ -77,6 +78,6 @@ class Dailies:
             times=times,
             streak=await self._boards.streak(scope_id, player, day),
             best_streak=await self._boards.best_streak(scope_id, player),
-            week=await self._boards.weekly_place(scope_id, Mode.DAILY, self._engine.now(), player),
-            next_at=settings.midnight(day + timedelta(1)),
+            week=await self._boards.weekly_place(scope_id, Mode.DAILY, now, player),
+            next_at=next_at if next_at > now else None,
         )

@@ -74,7 +74,8 @@ def _event(tr: Translator, match: Match, event: Event) -> Iterator[str]:
             yield tr("game.mistaken")
         case Repeated(player, finder, original, likeness):
             names = {"name": tr.name(player.name), "finder": tr.name(finder.name)}
-            yield tr("game.repeated", answer=tr.sum(original), why=tr(f"same.{likeness}"), **names)
+            key = "game.repeated_own" if finder.id == player.id else "game.repeated"
+            yield tr(key, answer=tr.sum(original), why=tr(f"same.{likeness}"), **names)
         case Several(player, new, repeated):
             name, found, total = tr.name(player.name), len(match.hand.finds), hands.solution_count(match)
             if new:

@@ -179,6 +179,20 @@ async def test_the_post_waits_for_an_attempt_that_began_before_midnight(club):
     assert "Yesterday's hand" in await club.wait(2 * 3600 + 100)
 
 
+@pytest.mark.parametrize("solves", [True, False])
+async def test_an_attempt_that_ends_after_midnight_offers_the_new_puzzle(club, solves):
+    await wait_until(club, 23, 58)
+    shown = await reveal(club, club.ann)
+    keypad, hand = shown.response.message, hand_in(private(shown))
+    await club.wait(180)
+    if solves:
+        await club.fill(club.ann, keypad, right(hand))
+    else:
+        await club.wait(180)
+    assert club.now(keypad).content.endswith("📅 A new puzzle is ready.")
+    assert hand_in(private(await club.ann.click(club.now(keypad), custom_id="daily"))) != hand
+
+
 async def test_an_attempt_that_was_never_shown_or_that_an_outage_cut_short_is_not_used_up(club):
     club.env.inject_error("POST", "/interactions/*/callback", status=404, code=10015)
     await reveal(club, club.ann)

@@ -76,6 +76,7 @@ async def test_a_hunt_ends_when_every_solution_is_found(club):
     assert len(rest) >= 2
     assert f"(1 of {len(rest) + 2}" in await club.say(club.ann, str(first))
     assert re.search(r"Bob, that is \*\*Ann\*\*'s .* signs flipped", await club.say(club.bob, f"-(-({first}))"))
+    assert "Ann, that is your " in await club.say(club.ann, str(first))
     steps = [f"({s.operands[0].value}){s.sign}({s.operands[1].value})={s.value}" for s in second.steps()]
     assert "**Bob** found" in await club.say(club.bob, ", ".join(steps))
     await club.restart()

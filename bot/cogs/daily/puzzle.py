@@ -35,7 +35,8 @@ class DailyPuzzle(Cog):
         public = self.bot.presenter.translator_at(place)
         if line := words.announcement(public, update, result.streak):
             self.bot.engine.tasks.spawn(self._solver_posts.add(public, place.channel, result.day, line))
-        return OutgoingMessage("" if update.outcome.ending is Ending.CLOSED else words.own_result(tr, result))
+        text = "" if update.outcome.ending is Ending.CLOSED else words.own_result(tr, result)
+        return OutgoingMessage(text, [] if result.next_at else [PLAY_DAILY.button(tr)])
 
     @hybrid_command()
     async def daily(self, ctx: Context) -> None:

@@ -24,9 +24,9 @@ def offer(tr: Translator, day: date, *, with_rules: bool) -> str:
 
 def own_result(tr: Translator, result: DailyResult) -> str:
     """Write a result for its player alone. Its line to share names no card."""
-    mark, when = result.mark, relative(result.next_at)
+    mark, when = result.mark, relative(result.next_at) if result.next_at else None
     if mark is None or mark.result is not Result.SOLVED:
-        return tr("daily.used", when=when)
+        return tr("daily.used", when=when) if when else tr("daily.ready")
     seconds = tr.seconds(mark.seconds)
     lines = [tr("daily.rank", seconds=seconds, rank=result.rank, players=len(result.times))] if result.rank else []
     if result.week:
@@ -40,7 +40,7 @@ def own_result(tr: Translator, result: DailyResult) -> str:
     lines.append(
         tr("daily.paste", day=result.day, symbol="💡" if mark.hints else "✅", seconds=seconds, streak=result.streak)
     )
-    return "\n".join([*lines, tr("daily.tomorrow", when=when)])
+    return "\n".join([*lines, tr("daily.tomorrow", when=when) if when else tr("daily.ready")])
 
 
 def announcement(tr: Translator, update: GameUpdate, streak: int) -> str | None:
