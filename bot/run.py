@@ -44,7 +44,7 @@ _PROXY_PASSWORD_REFUSED = 407
 _TOKEN_REFUSED = 4004
 # How long a thread that is solving a big puzzle may keep the event loop waiting. The default is 0.005.
 _SWITCH_SECONDS = 0.0002
-_COLLECT_AFTER = 10_000  # new objects. The default, 700, is fewer than a busy moment has in flight.
+_COLLECT_AFTER = 50_000  # new objects. The default, 700, is far fewer than a busy moment has in flight.
 
 
 async def serve(config: Config, on_accepted: Callable[[], None] = lambda: None) -> None:
