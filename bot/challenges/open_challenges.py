@@ -1,10 +1,11 @@
 """The challenges that are open, in memory. Each change of terms is stored first, and none overwrites another."""
 
 import asyncio
-from collections import OrderedDict
 from collections.abc import Awaitable, Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+
+from cachetools import LRUCache
 
 from bot.challenges.kinds import ChallengeKind
 from bot.challenges.terms import Challenge, Closing, Deadline, Plan
@@ -32,7 +33,8 @@ class DuelOpenError(RefusalError):
 
 class OpenChallenges:
     def __init__(self, store: Store) -> None:
-        self.plans: OrderedDict[int, Plan] = OrderedDict()  # by the snowflake of the command, oldest first
+        # By their commands' ids. They are here while their hands are dealt or chosen, so that `forget` reaches them.
+        self.plans: LRUCache[int, Plan] = LRUCache(_PLANS_KEPT)
         self._stored = store.challenges
         self._open: dict[str, Challenge] = {}
         self._unposted: set[str] = set()  # the ids of open ones that will be removed if their posts fail
@@ -68,12 +70,6 @@ class OpenChallenges:
         is_limited = game.match.rules.mode is Mode.CHALLENGE and action.verb in _PLAYERS_MOVES
         if is_limited and not self.has_time(game.place.challenge or "", action.player.id, game.place, action.at):
             raise RefusalError("challenge_over")
-
-    def keep_plan(self, key: int, plan: Plan) -> None:
-        """Hold a plan while its hands are dealt or chosen, so that `forget` reaches it."""
-        self.plans[key] = plan
-        if len(self.plans) > _PLANS_KEPT:
-            self.plans.popitem(last=False)
 
     def check_room(self, kind: ChallengeKind, scope_id: int, starter: int, invited: Iterable[Player] = ()) -> None:
         """Raise RefusalError if the pair, the starter or the guild has as many of this kind open as are allowed."""

@@ -4,12 +4,13 @@ That press lands on whatever the first has put under the finger: the same button
 So a press is ignored if it follows another too soon, unless its `ButtonSpec` says that it needs no guard.
 """
 
-from collections import OrderedDict
 from typing import NamedTuple
+
+from cachetools import LRUCache
 
 from bot.views.buttons import Guard, Press
 
-_REMEMBERED_SECONDS = 60  # since one server's events may arrive well after another's
+_MOST_PLAYERS = 10_000
 
 
 class _Tap(NamedTuple):
@@ -25,15 +26,12 @@ class _Tap(NamedTuple):
 
 class DoubleTaps:
     def __init__(self) -> None:
-        self._latest: OrderedDict[int, _Tap] = OrderedDict()  # by player, the oldest first
+        self._latest: LRUCache[int, _Tap] = LRUCache(_MOST_PLAYERS)  # by player
 
     def is_second_half(self, player: int, press: Press, at: float) -> bool:
         """Note a press, and say whether to ignore it."""
         first = self._latest.get(player)
         if first and abs(at - first.at) < first.seconds_guarded(press):
             return True
-        self._latest.pop(player, None)
-        while self._latest and next(iter(self._latest.values())).at < at - _REMEMBERED_SECONDS:
-            self._latest.popitem(last=False)
         self._latest[player] = _Tap(press, at)
         return False

@@ -5,13 +5,14 @@ that all which was sent there before it has arrived.
 """
 
 import asyncio
-from collections import OrderedDict, defaultdict
+from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 from weakref import WeakSet
 
 import discord
+from cachetools import LRUCache
 
 from bot.engine.active_game import ActiveGame, OutageError, UnreachableError
 from bot.transport.base_client import BaseClient
@@ -74,7 +75,7 @@ class GatewayTracker:
         self._state_of = state_of
         self._deliver = deliver
         self._shards: defaultdict[int, _Shard] = defaultdict(_Shard)
-        self._streams: OrderedDict[int, _Stream] = OrderedDict()  # by guild or DM, the least recently used first
+        self._streams: LRUCache[int, _Stream] = LRUCache(_MOST_STREAMS)  # by guild or DM
         self._history_reads: dict[int, _HistoryRead] = {}  # those under way, by channel
         # Games whose moves the history may not give: someone uses interactions, or reading it has been refused.
         self._not_in_history: WeakSet[ActiveGame] = WeakSet()
@@ -153,13 +154,7 @@ class GatewayTracker:
 
     def _stream(self, guild_or_dm: int) -> _Stream:
         """Get a guild's or a DM's stream. One that was evicted begins again empty, which only makes a timeout wait."""
-        if guild_or_dm in self._streams:
-            self._streams.move_to_end(guild_or_dm)
-        else:
-            self._streams[guild_or_dm] = _Stream()
-            if len(self._streams) > _MOST_STREAMS:
-                self._streams.popitem(last=False)
-        return self._streams[guild_or_dm]
+        return self._streams.setdefault(guild_or_dm, _Stream())
 
     def _is_connected(self, guild_id: int | None) -> bool:
         guild = self._client.get_guild(guild_id or 0)
@@ -226,16 +221,16 @@ class Handled:
     """Keeps an event from being acted on twice. Discord may repeat one, and a history holds what was already heard."""
 
     def __init__(self) -> None:
-        self._records: OrderedDict[int, _Record] = OrderedDict()
+        self._records: LRUCache[int, _Record] = LRUCache(_REMEMBERED)
 
     def is_repeat(self, interaction_id: int) -> bool:
         known = interaction_id in self._records
-        self._record(interaction_id)
+        self._records[interaction_id] = _Record()
         return known
 
     async def once(self, message_id: int, text: str, handle: Callable[[], Awaitable[bool]]) -> None:
         """Handle a message, or an edit of one that has had no effect. `handle` says whether it took effect."""
-        record = self._record(message_id)
+        record = self._records.setdefault(message_id, _Record())
         if record.text_hash == hash(text):
             return
         record.text_hash = hash(text)
@@ -243,10 +238,3 @@ class Handled:
         async with record.turn:
             if not record.took_effect:
                 record.took_effect = await handle()
-
-    def _record(self, snowflake: int) -> _Record:
-        if snowflake not in self._records:
-            self._records[snowflake] = _Record()
-            if len(self._records) > _REMEMBERED:
-                self._records.popitem(last=False)
-        return self._records[snowflake]

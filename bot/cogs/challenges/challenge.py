@@ -82,7 +82,7 @@ class Challenges(Cog):
             await offers.deal_and_offer(ctx, plan)
             return
         self.bot.challenges.check_room(plan.kind, ctx.scope_id, ctx.player.id)
-        self.bot.challenges.keep_plan(ctx.id, plan)
+        self.bot.challenges.plans[ctx.id] = plan
         if ctx.is_typed:  # only an interaction can open a modal
             await ctx.send(ctx.tr("challenge.choose"), [CHOOSE.button(ctx.tr, ctx.player.id, ctx.id)])
         else:

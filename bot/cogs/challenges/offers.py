@@ -85,7 +85,7 @@ def require_can_set(ctx: Context) -> None:
 
 async def deal_and_offer(ctx: Context, plan: Plan, avoiding: Collection[Ranks] = ()) -> None:
     """Deal a plan's hands and post the challenge. A pair who have a duel open are led to that instead."""
-    ctx.bot.challenges.keep_plan(ctx.id, plan)
+    ctx.bot.challenges.plans[ctx.id] = plan
     try:
         ctx.bot.challenges.check_room(plan.kind, ctx.scope_id, ctx.player.id, plan.invited)
         await offer(ctx, ctx.id, await _deal(ctx, plan, avoiding), chosen=False)
