@@ -12,7 +12,6 @@ from bot.core.context import Context, guild_language
 from bot.engine.active_game import UnreachableError
 from bot.storage.database import StorageError
 from bot.transport.errors import reason
-from bot.transport.permissions import own_permissions
 from bot.transport.post import Button, OutgoingMessage
 from bot.transport.requests import Priority
 from bot.views.buttons import PLAY_DAILY, ButtonSpec, start_button
@@ -50,7 +49,7 @@ class Help(Cog):
         bot = self.bot
         database, settings, note = bot.store.database, bot.store.servers[guild.id], f"welcomed {guild.id}"
         channels = filter(None, [guild.system_channel, *guild.text_channels])
-        channel = next((each for each in channels if own_permissions(bot, guild.id, each.id).send_messages), None)
+        channel = next((each for each in channels if bot.own_permissions(guild.id, each.id).send_messages), None)
         tr = bot.presenter.translator(guild.id, guild_language(guild), in_guild=True)
         try:
             if channel and not await database.note(note):

@@ -14,7 +14,6 @@ from bot.core.context import Context
 from bot.settings import MOST_CHANNELS, SETTINGS
 from bot.storage.database import StorageError
 from bot.transport.errors import NETWORK_ERRORS
-from bot.transport.permissions import own_permissions
 from bot.transport.post import Modal, Select
 from bot.views.buttons import ButtonSpec
 from bot.words import first_word, keyword, normal
@@ -190,7 +189,7 @@ def _channel_ids(ctx: Context, name: str, text: str) -> str:
     for (channel,) in named:
         if name == "daily" and isinstance(channel, discord.ForumChannel):
             raise RefusalError("forum", channel=channel.mention)
-        may = own_permissions(ctx.bot, ctx.scope_id, channel.id)
+        may = ctx.bot.own_permissions(ctx.scope_id, channel.id)
         if not (may.send_messages_in_threads if isinstance(channel, discord.ForumChannel) else may.send_messages):
             raise RefusalError("cannot_post", channel=channel.mention)
     return " ".join(str(channel.id) for (channel,) in named)

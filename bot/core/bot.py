@@ -1,5 +1,6 @@
 """The bot's services, and what the connection's events mean for open games."""
 
+import logging
 from collections.abc import Callable
 from functools import partial
 from random import Random, SystemRandom
@@ -22,12 +23,15 @@ from bot.engine.registry import GameRegistry
 from bot.engine.uptime import UptimeLog
 from bot.place import Place
 from bot.storage import Store
+from bot.text import one_line
 from bot.transport.base_client import BaseClient
-from bot.transport.errors import log_joined, log_left, log_ready
+from bot.transport.errors import PERMIT
 from bot.transport.gateway import GatewayTracker, Handled
 from bot.views.buttons import Handlers
 from bot.views.channel_state import ChannelStates
 from bot.views.presenter import DiscordPresenter
+
+log = logging.getLogger(__name__)
 
 _BLINK_SECONDS = 3  # Discord often asks for a reconnection, and one this short leaves the clocks running
 
@@ -95,10 +99,24 @@ class GameBot(BaseClient, commands.AutoShardedBot):
         self.uptime.note_often(self._on_shard(shard))
 
     async def on_ready(self) -> None:
-        log_ready(self)
+        log.info("Ready as %s, in %d server(s).", self.user, len(self.guilds))
+        if self.application and self.application.interactions_endpoint_url:
+            log.warning(
+                "No button or slash command will arrive, because the application has an Interactions Endpoint URL. "
+                "To clear it: Developer Portal > your application > General Information."
+            )
+        for guild in self.guilds:
+            self._warn_if_cannot_post(guild)
 
     async def on_guild_join(self, guild: discord.Guild) -> None:
-        log_joined(self, guild)
+        log.info("Joined server %s (%s).", guild.id, one_line(guild.name))
+        self._warn_if_cannot_post(guild)
+
+    def _warn_if_cannot_post(self, guild: discord.Guild) -> None:
+        """Warn of a guild with no channel to post in. Without View Channel, no command arrives to show that."""
+        channels = guild.text_channels
+        if channels and not any(self.own_permissions(guild.id, channel.id).send_messages for channel in channels):
+            log.warning("The bot may post in no text channel of server %s. %s", guild.id, PERMIT)
 
     async def on_guild_unavailable(self, guild: discord.Guild) -> None:
         for game in self._in_guild(guild):
@@ -134,7 +152,8 @@ class GameBot(BaseClient, commands.AutoShardedBot):
                 self.engine.timekeeper.note_heard_again(game)
 
     async def on_guild_remove(self, guild: discord.Guild) -> None:
-        log_left(guild)
+        line = "Left server %s (%s). Its data is kept. To erase it, stop the bot and run: twentyfour forget --server %s"
+        log.info(line, guild.id, one_line(guild.name), guild.id)
         await self._abandon(lambda place: place.scope_id == guild.id)
 
     async def on_guild_channel_delete(self, channel: discord.abc.GuildChannel) -> None:

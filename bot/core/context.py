@@ -14,7 +14,6 @@ from bot.engine.active_game import ActiveGame, GameUpdate, UnreachableError
 from bot.place import Place, place_label
 from bot.settings import Settings
 from bot.transport.clock import time_of
-from bot.transport.permissions import own_permissions
 from bot.transport.post import Attachment, Button, Draft, OutgoingMessage, Receipt, without_nonce
 from bot.transport.requests import Priority
 from bot.transport.responder import Responder
@@ -113,7 +112,7 @@ class Context(commands.Context[GameBot]):
         """What the bot may do here. Unlike `bot_permissions`, its Send Messages is true of a thread too."""
         if self.interaction and self.guild_id and not self.bot.get_guild(self.guild_id):
             return self.interaction.app_permissions
-        return own_permissions(self.bot, self.scope_id, self.channel.id)
+        return self.bot.own_permissions(self.scope_id, self.channel.id)
 
     @property
     def lacks_message_content(self) -> bool:

@@ -73,6 +73,19 @@ class BaseClient(discord.AutoShardedClient):
         await self.outbox.requests.close()
         await super().close()
 
+    def own_permissions(self, scope_id: int, channel_id: int) -> discord.Permissions:
+        """Return what the bot may do in a channel. Where that is unknown, anything is worth trying."""
+        guild = self.get_guild(scope_id)
+        channel = guild and guild.get_channel_or_thread(channel_id)
+        if not guild or not channel or not guild.me or (isinstance(channel, discord.Thread) and not channel.parent):
+            return discord.Permissions.all()
+        permissions = channel.permissions_for(guild.me)
+        if isinstance(channel, discord.Thread):
+            permissions.send_messages = permissions.send_messages_in_threads
+        if isinstance(channel, discord.VoiceChannel | discord.StageChannel) and not permissions.connect:
+            permissions.read_message_history = False
+        return permissions
+
     async def _note_date(self, _session: object, _context: object, ended: aiohttp.TraceRequestEndParams) -> None:
         """Set the clock from each login, reconnection, history read and refusal. Other responses bring snowflakes."""
         if ended.method == "GET" or not ended.response.ok:

@@ -13,7 +13,6 @@ import discord
 from bot.engine.active_game import OutageError
 from bot.engine.log import DeduplicatingLog
 from bot.text import one_line
-from bot.transport.permissions import own_permissions
 
 log = logging.getLogger(__name__)
 
@@ -24,7 +23,7 @@ UNKNOWN_INTERACTION = 10062
 ALREADY_ACKNOWLEDGED = 40060
 
 _SURELY_IN_TIME = 2  # seconds, of the three that Discord allows; the third is a margin for the bot's clock
-_PERMIT = "Ask a manager of that server to give the bot View Channel and Send Messages (in Threads) there."
+PERMIT = "Ask a manager of that server to give the bot View Channel and Send Messages (in Threads) there."
 _TOO_SLOW = "Discord allows 3 s. If this is frequent, check this machine's load and network."
 _DELETED = "It has been deleted, so there is nothing to do, unless it is the channel of the daily post."
 _BLOCKED = "That server's AutoMod blocked the message. Ask a manager there to exempt the bot's role."
@@ -35,9 +34,9 @@ _ADVICE = {
     10015: "The first response to it never reached Discord. If this is frequent, check this machine's network.",
     UNKNOWN_INTERACTION: _TOO_SLOW,
     40005: "The file is larger than that server allows. A backup holds the same data as an export.",
-    50001: f"{_PERMIT} If the bot has just left that server, there is nothing to do.",
+    50001: f"{PERMIT} If the bot has just left that server, there is nothing to do.",
     50007: "That person accepts no DMs from the bot. They can play in a server.",
-    50013: _PERMIT,
+    50013: PERMIT,
     50027: "The reply came after the 15 minutes that Discord allows. There is nothing to do.",
     50083: "The thread is archived. Ask a manager of that server to open it again.",
     50240: "This application has an Activity. Turn Activities off in the Developer Portal, or use a new application.",
@@ -75,7 +74,7 @@ class ErrorLog(DeduplicatingLog):
     def may_not_post(self, guild_id: int, channel_id: int) -> None:
         """Log that a post was not attempted, for want of a permission."""
         line = "Cannot post in channel %s of server %s, for want of a permission. %s"
-        self.once(logging.WARNING, line, channel_id, guild_id, _PERMIT)
+        self.once(logging.WARNING, line, channel_id, guild_id, PERMIT)
 
     def failed(self, action: str, channel_id: int | None, error: Exception, *, age: float = math.inf) -> None:
         """Log a request that was given up. `action` completes "Cannot … in channel". `age` is its interaction's."""
@@ -146,31 +145,3 @@ def _level_and_advice(error: Exception, age: float = math.inf) -> tuple[int, str
     if error.status == 400:
         return logging.ERROR, "This is a bug in twentyfour: please report this line."
     return logging.WARNING, "Check the bot's permissions there, and that its token has not been reset."
-
-
-def log_joined(client: discord.Client, guild: discord.Guild) -> None:
-    log.info("Joined server %s (%s).", guild.id, one_line(guild.name))
-    _warn_if_cannot_post(client, guild)
-
-
-def log_left(guild: discord.Guild) -> None:
-    line = "Left server %s (%s). Its data is kept. To erase it, stop the bot and run: twentyfour forget --server %s"
-    log.info(line, guild.id, one_line(guild.name), guild.id)
-
-
-def log_ready(client: discord.Client) -> None:
-    log.info("Ready as %s, in %d server(s).", client.user, len(client.guilds))
-    if client.application and client.application.interactions_endpoint_url:
-        log.warning(
-            "No button or slash command will arrive, because the application has an Interactions Endpoint URL. "
-            "To clear it: Developer Portal > your application > General Information."
-        )
-    for guild in client.guilds:
-        _warn_if_cannot_post(client, guild)
-
-
-def _warn_if_cannot_post(client: discord.Client, guild: discord.Guild) -> None:
-    """Warn of a guild with no channel to post in. Without View Channel no command arrives, so nothing else would."""
-    channels = guild.text_channels
-    if channels and not any(own_permissions(client, guild.id, channel.id).send_messages for channel in channels):
-        log.warning("The bot may post in no text channel of server %s. %s", guild.id, _PERMIT)

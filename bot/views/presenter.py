@@ -22,7 +22,6 @@ from bot.storage.database import StorageError
 from bot.text import quotable
 from bot.transport.base_client import BaseClient
 from bot.transport.gateway import GatewayTracker
-from bot.transport.permissions import own_permissions
 from bot.transport.post import Draft, OutgoingMessage, Receipt, written
 from bot.transport.requests import Priority
 from bot.transport.responder import Responder
@@ -97,7 +96,7 @@ class DiscordPresenter:
         return self.translator(place.scope_id, place.language, in_guild=place.in_guild)
 
     def permissions(self, place: Place) -> discord.Permissions:
-        return own_permissions(self._client, place.scope_id, place.channel)
+        return self._client.own_permissions(place.scope_id, place.channel)
 
     def keypad_of(self, game: ActiveGame, asker: Asker) -> OpenKeypad:
         """Return the asker's keypad, reached through their interaction. Unless that is a key, it is a new message."""

@@ -204,7 +204,7 @@ async def test_results_wait_a_week_for_the_permission_to_post(fewer_checks, club
     monkeypatch.setattr("bot.challenges.service._CHECK_SECONDS", lost_for // 10)
     await offer(club, "1 1m")
     with monkeypatch.context() as patch:
-        patch.setattr("bot.cogs.challenges.results.own_permissions", lambda *_: discord.Permissions.none())
+        patch.setattr(club.env.bot, "own_permissions", lambda *_: discord.Permissions.none())
         for _ in range(10):
             assert await club.wait(lost_for // 10) == ""
     await club.wait(lost_for // 5)

@@ -11,7 +11,7 @@ from bot.engine.active_game import UnreachableError
 from bot.run import _keep_noting_connection, _log_invite
 from bot.storage.status import RENEW_SECONDS
 from bot.transport.base_client import Logins, quieten_library
-from bot.transport.errors import log_ready, outage_advice
+from bot.transport.errors import outage_advice
 from bot.transport.post import Attachment, OutgoingMessage
 from tests.support.loopback.fake_discord import BOT, GUILD, TOKEN
 from tests.support.loopback.fake_limits import refuse
@@ -277,10 +277,10 @@ async def test_the_note_for_status_is_renewed_only_while_discord_answers(config)
 
 @pytest.mark.parametrize("url", [None, "https://example.org/interactions"])
 @in_virtual_time
-async def test_an_endpoint_url_that_takes_the_interactions_is_named(logged, url):
-    async with connected() as (_, client):
-        client.application.interactions_endpoint_url = url
-        log_ready(client)
+async def test_an_endpoint_url_that_takes_the_interactions_is_named(config, logged, url):
+    async with running(config) as (_, bot):
+        bot.client.application.interactions_endpoint_url = url
+        await bot.client.on_ready()
     assert ["Interactions Endpoint URL" in line for line in logged(logging.WARNING)] == [True] * bool(url)
 
 

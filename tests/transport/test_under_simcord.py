@@ -7,7 +7,6 @@ import pytest
 
 from bot.engine.active_game import UnreachableError
 from bot.transport.base_client import BaseClient
-from bot.transport.permissions import own_permissions
 from bot.transport.post import Attachment, Button, Modal, OutgoingMessage
 from bot.transport.requests import Priority
 from bot.transport.responder import Responder
@@ -114,7 +113,7 @@ async def test_a_voice_channels_history_needs_connect(room, connect):
     lounge = room.bot.get_channel(channel.id)
     await lounge.set_permissions(lounge.guild.me, connect=connect)
     await room.env.settle()
-    may = own_permissions(room.bot, room.guild.id, channel.id)
+    may = room.bot.own_permissions(room.guild.id, channel.id)
     assert may.send_messages
     assert may.read_message_history == connect
 

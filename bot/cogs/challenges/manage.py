@@ -15,7 +15,6 @@ from bot.core.cog import Cog, on_press
 from bot.core.context import Context
 from bot.engine.active_game import UnreachableError
 from bot.text import relative
-from bot.transport.permissions import own_permissions
 from bot.transport.post import Attachment, Button, Modal, OutgoingMessage, Select
 from bot.views.buttons import CANCEL, PLAY_CHALLENGE, PRIMARY, ButtonSpec
 from bot.words import Translator
@@ -270,5 +269,5 @@ def _require_can_post(ctx: Context, channel_id: int) -> None:
         raise RefusalError("wrong_channel", channels=" ".join(f"<#{each}>" for each in allowed))
     theirs = channel.permissions_for(member)
     may_post = theirs.send_messages_in_threads if isinstance(channel, discord.Thread) else theirs.send_messages
-    if not may_post or not own_permissions(ctx.bot, ctx.scope_id, channel_id).send_messages:
+    if not may_post or not ctx.bot.own_permissions(ctx.scope_id, channel_id).send_messages:
         raise RefusalError("cannot_set_there", channel=f"<#{channel_id}>")

@@ -7,7 +7,6 @@ from bot.challenges.report import Report, Solutions, wins_of_pair
 from bot.challenges.terms import Challenge, Closing, Deadline
 from bot.cogs.challenges import challenge_text, duel_text, offers
 from bot.core.bot import GameBot
-from bot.transport.permissions import own_permissions
 from bot.transport.post import MAX_TEXT, Attachment, OutgoingMessage, length
 from bot.words import Translator
 from game.play.state import NOBODY
@@ -18,7 +17,7 @@ _NOTE_ROOM = 200  # for the lines around a list: its heading, and what was left 
 async def post_results(bot: GameBot, challenge: Challenge, closed: Sequence[Deadline]) -> bool:
     """Make the closing post for some deadlines in one channel. Return False if the bot may not post there now."""
     tr, first = bot.presenter.translator_at(challenge.place), closed[0]
-    permissions = own_permissions(bot, challenge.place.scope_id, first.channel)
+    permissions = bot.own_permissions(challenge.place.scope_id, first.channel)
     if not permissions.send_messages:
         bot.errors.may_not_post(challenge.place.scope_id, first.channel)
         return False

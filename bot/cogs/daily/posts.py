@@ -14,7 +14,6 @@ from bot.display import boards
 from bot.engine.active_game import OutageError, UnreachableError
 from bot.place import daily_id
 from bot.storage.database import StorageError
-from bot.transport.permissions import own_permissions
 from bot.transport.post import MAX_TEXT, Button, OutgoingMessage, length
 from bot.transport.requests import Priority
 from bot.views.buttons import PLAY_DAILY
@@ -108,7 +107,7 @@ async def _post_day(bot: GameBot, scope_id: int, channel: int) -> bool:
     stored, guild = bot.store.challenges, bot.get_guild(scope_id)
     if not guild:
         return False
-    if not own_permissions(bot, scope_id, channel).send_messages:
+    if not bot.own_permissions(scope_id, channel).send_messages:
         bot.errors.may_not_post(scope_id, channel)
         return False
     day = await stored.today(scope_id, bot.engine.now())
