@@ -12,6 +12,7 @@ from bot.storage.database import Database
 from bot.storage.hands import read_ranks
 from bot.storage.servers import Servers
 from bot.storage.uptime import Uptime, days_from
+from bot.text import name_key
 from bot.words import keyword
 from game.cards import Ranks
 from game.play.options import is_whole
@@ -261,10 +262,10 @@ class Boards:
         """Find the players with this id or latest name, among those on a leaderboard or all who have played here."""
         rows = await self._database.read(
             """SELECT player, name FROM careers AS own
-               WHERE board = ?1 AND (CAST(player AS TEXT) = ?2 OR name_key(name) = name_key(?2))
+               WHERE board = ?1 AND (CAST(player AS TEXT) = ?2 OR name_key(name) = ?2)
                AND (NOT ?3 OR EXISTS (SELECT 1 FROM standings WHERE player = own.player AND board = own.board))
                ORDER BY player""",
-            *(scope_id, who, ranked),
+            *(scope_id, name_key(who), ranked),
         )
         return [Player(*row) for row in rows]
 

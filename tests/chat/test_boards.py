@@ -243,3 +243,17 @@ async def test_a_name_matches_whatever_its_case_width_or_apostrophe(club, name, 
     assert "1 game" in await club.say(club.ann, f"!stats {typed}")
     await club.say(player, "!stop")
     assert "Best solo score: **1**" in await club.say(club.ann, f"!stats {typed}")
+
+
+async def test_a_typed_name_is_normalised_no_more_often_for_more_players(club, monkeypatch):
+    """Normalising a long run of accents is slow, and holds up everyone."""
+    normalised, counts = [], []
+    monkeypatch.setattr("bot.text.normalize", lambda form, text: normalised.append(text) or text)
+    for name in ("Cy", "Di", "Ed"):
+        await club.game(player := club.join(name), 1)
+        await club.say(player, "!play")
+        await club.win(player)
+        normalised.clear()
+        assert "Nobody called" in await club.say(club.ann, "!stats zed")
+        counts.append(normalised.count("zed"))
+    assert counts[0] == counts[-1] > 0
