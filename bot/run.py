@@ -44,7 +44,9 @@ _PROXY_PASSWORD_REFUSED = 407
 _TOKEN_REFUSED = 4004
 # How long a thread that is solving a big puzzle may keep the event loop waiting. The default is 0.005.
 _SWITCH_SECONDS = 0.0002
-_COLLECT_AFTER = 50_000  # new objects. The default, 700, is far fewer than a busy moment has in flight.
+# New objects between garbage collections. The default, 700, is far fewer than a busy moment has in flight. A higher
+# number makes taps cheaper, and each collection longer.
+_COLLECT_AFTER = 50_000
 
 
 async def serve(config: Config, on_accepted: Callable[[], None] = lambda: None) -> None:
