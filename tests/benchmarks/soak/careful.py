@@ -16,6 +16,7 @@ _ENDINGS = (
     "game.timeout",
     "keypad.ended",
     "daily.tomorrow",
+    "daily.ready",
     "daily.used",
     "daily.closed",
     "refusal.daily_over",
