@@ -44,9 +44,9 @@ _PROXY_PASSWORD_REFUSED = 407
 _TOKEN_REFUSED = 4004
 # How long a thread that is solving a big puzzle may keep the event loop waiting. The default is 0.005.
 _SWITCH_SECONDS = 0.0002
-# New objects between garbage collections. The default, 700, is far fewer than a busy moment has in flight. A higher
-# number makes taps cheaper, and each collection longer.
-_COLLECT_AFTER = 50_000
+# The default first threshold, 700 new objects, is far fewer than a busy moment has in flight. The older generations
+# follow soon after, or finished games would pile up in them.
+_GC_THRESHOLDS = 50_000, 1, 1
 
 
 async def serve(config: Config, on_accepted: Callable[[], None] = lambda: None) -> None:
@@ -110,7 +110,7 @@ def _warm_up() -> None:
     zones()
     rate_usual_hands()
     gc.freeze()  # all that exists by now lives for good, so collections need not walk it
-    gc.set_threshold(_COLLECT_AFTER)
+    gc.set_threshold(*_GC_THRESHOLDS)
 
 
 class _ImpatientClient(Client):
