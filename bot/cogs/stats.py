@@ -88,7 +88,7 @@ async def find_player(ctx: Context, who: str, *, ranked: bool = True) -> Player:
     With `ranked` they must be on a leaderboard. Otherwise any game here will do, finished or not.
     """
     by_id = re.fullmatch(r"(?:<@!?|id)(\d{1,20})>?", who)
-    key = by_id[1] if by_id else name_key(who.removeprefix("@"))
+    key = by_id[1] if by_id else who.removeprefix("@")
     # A refusal quotes `who` in a code span, where Discord would show a mention as its raw markup.
     if by_id:
         named = ctx.mentioned(int(key))
@@ -98,7 +98,8 @@ async def find_player(ctx: Context, who: str, *, ranked: bool = True) -> Player:
     found = await ctx.bot.store.boards.find(ctx.scope_id, key, ranked=ranked)
     if not (found or ranked):
         playing = {tally.player.id: tally.player for match in _open_matches(ctx) for tally in match.results}
-        found = [player for player in playing.values() if key in (str(player.id), name_key(player.name))]
+        wanted = name_key(key)
+        found = [player for player in playing.values() if wanted in (str(player.id), name_key(player.name))]
     if len(found) > 1:
         raise RefusalError("same_name", text=who, ids=ctx.tr.listed(f"`id{player.id}`" for player in found[:10]))
     if found:

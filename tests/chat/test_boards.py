@@ -235,7 +235,14 @@ async def test_a_season_ends_with_its_podium_and_the_next_is_not_called_all_time
 
 @pytest.mark.parametrize(
     ("name", "typed"),
-    [("Émile", "émile"), ("O’Brien", "o'brien"), ("Ｍｅｉ", "MEI"), ("Иван", "иВАН"), ("İpek Işık", "ipek ışık")],
+    [
+        ("Émile", "émile"),
+        ("O’Brien", "o'brien"),
+        ("Ｍｅｉ", "MEI"),
+        ("Иван", "иВАН"),
+        ("İpek Işık", "ipek ışık"),
+        ("ŉa", "ŉA"),
+    ],
 )
 async def test_a_name_matches_whatever_its_case_width_or_apostrophe(club, name, typed):
     await club.say(player := club.join(name), "!play")
