@@ -72,7 +72,7 @@ class Attempts:
         begun = await self.begun_by(player)
         return sum(each.is_homework and (each.names(player) or each in begun) for each in self._challenges)
 
-    async def has_begun(self, challenge: Challenge, player: int) -> bool:
+    async def has_begun(self, challenge: Challenge | Daily, player: int) -> bool:
         is_open = self._engine.registry.attempt(challenge.id, player) is not None
         return is_open or await self._store.challenges.has_played(challenge.id, player)
 

@@ -142,6 +142,10 @@ class Challenge(SharedHands):
     def is_duellist(self, player: int) -> bool:
         return self.is_duel and self.names(player)
 
+    def belongs_to(self, player: int) -> bool:
+        """Return whether a player set it, or is one of its two duellists."""
+        return self.starter.id == player or self.is_duellist(player)
+
     def opponent_of(self, duellist: int) -> Player:
         return self.invited[0] if duellist == self.starter.id else self.starter
 

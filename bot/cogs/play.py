@@ -31,7 +31,8 @@ def _read(mode: Mode, text: str) -> dict[str, Any]:
     """Read a game's options. For words that are meant for another command, raise a refusal that names it."""
     words = keywords(text)
     if mode is Mode.PRACTICE:
-        return read_practice_options([_technique_called(text)] if _technique_called(text) else words)
+        technique = _technique_called(text)
+        return read_practice_options([technique] if technique else words)
     if "@" in normal(text):
         raise RefusalError("try_duel")
     try:

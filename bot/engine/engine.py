@@ -167,18 +167,18 @@ class Engine:
         async with AsyncExitStack() as locks:
             for game in games:
                 await locks.enter_async_context(game.saving)
-            games = [game for game in games if not game.match.over]
-            going_on = [game for game in games if game.match.rules.shared and game.place.scope_id != player]
-            ended = [game for game in games if game not in going_on]
-            changed = [Saved(game.id, game.place, game.match.without(player), game.touched) for game in going_on]
+            saved = {
+                game: Saved(game.id, game.place, game.match, game.touched) for game in games if not game.match.over
+            }
             self.registry.forget_ended(player)
-            await self._store.forget(player, [game.id for game in ended], changed)
+            await self._store.forget(player, saved.values())
             self._forgotten_at[player] = self.now()
             asyncio.get_running_loop().call_later(_LATEST_MOVE, self._forgotten_at.pop, player, None)
-            for game in ended:
-                self._unregister(game)
-            for game in going_on:
-                game.match = game.match.without(player)
+            for game in saved:
+                if saved[game].goes_on_without(player):
+                    game.match = game.match.without(player)
+                else:
+                    self._unregister(game)
 
     async def close(self) -> None:
         """Stop every clock. The matches stay stored, to be resumed."""

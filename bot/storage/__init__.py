@@ -35,15 +35,14 @@ class Store:
         self.hands = Hands(database)
         self.toplist = TopList(config.toplist, config.database)
 
-    async def forget(self, player: int, ended: Iterable[str] = (), changed: Iterable[Saved] = ()) -> None:
+    async def forget(self, player: int, games: Iterable[Saved] = ()) -> None:
         """Remove a player, in every guild and DM, from the database. Its files hold them until `scrub`.
 
-        `ended` are the ids of their own open matches, and `changed` are the shared matches that go on without them.
-        It is one transaction, so after a StorageError nothing has changed.
+        `games` are the open ones that involve them. It is one transaction, so after a StorageError nothing has changed.
         """
         async with self.database.transaction() as connection:
             await self.challenges.forget(connection, player)  # first, since it reads their open attempts
-            await self.matches.rewrite(connection, ended, changed)
+            await self.matches.forget(connection, player, games)
             for sql in (
                 "INSERT INTO forgotten (id, time) SELECT id, time FROM results WHERE player = ?",
                 "DELETE FROM hands WHERE player = ?",

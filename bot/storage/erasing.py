@@ -111,8 +111,6 @@ async def repeat_erasures(replaced: Path, copy: Path) -> None:
 
 
 async def _forget_player(store: Store, player: int) -> None:
-    """Forget a player while no bot is running. Their own open games end, and shared ones go on without them."""
+    """Forget a player while no bot is running."""
     games = [game for game in await store.matches.load(terminal=False) if game.match.involves(player)]
-    shared = [game for game in games if game.match.rules.shared and game.place.scope_id != player]
-    ended = [game.id for game in games if game not in shared]
-    await store.forget(player, ended, [game._replace(match=game.match.without(player)) for game in shared])
+    await store.forget(player, games)

@@ -57,6 +57,10 @@ class Saved(NamedTuple):
     match: Match
     touched: float
 
+    def goes_on_without(self, player: int) -> bool:
+        """Return whether this game outlasts a player who is forgotten: a shared one does, unless it is in their DMs."""
+        return self.match.rules.shared and self.place.scope_id != player
+
 
 @dataclass
 class _Batch:
@@ -114,10 +118,13 @@ class Matches:
             return
         await self._commit({_SAVE: [_match_row(Saved(key, place, match, now))], _RECORD_HAND: hands})
 
-    async def rewrite(self, connection: aiosqlite.Connection, ended: Iterable[str], changed: Iterable[Saved]) -> None:
-        """Delete some open matches and replace others, within the caller's transaction."""
-        await connection.executemany(_CLOSE, [{"id": key} for key in ended])
-        await connection.executemany(_SAVE, [_match_row(saved) for saved in changed])
+    async def forget(self, connection: aiosqlite.Connection, player: int, games: Iterable[Saved]) -> None:
+        """Take a player out of their open games, or delete those that cannot go on, in the caller's transaction."""
+        for game in games:
+            if game.goes_on_without(player):
+                await connection.execute(_SAVE, _match_row(game._replace(match=game.match.without(player))))
+            else:
+                await connection.execute(_CLOSE, {"id": game.id})
 
     async def discard(self, key: str) -> None:
         await self._commit({_CLOSE: [{"id": key}]})

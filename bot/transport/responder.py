@@ -83,6 +83,7 @@ class Responder:
         as a follow-up.
         """
         self.has_replied = True
+        follow_up = partial(self._send, draft, ephemeral, first=False)
         if isinstance(draft, OutgoingMessage) and draft.is_heavy:
             await self.acknowledge()
         async with self._lock:
@@ -95,9 +96,7 @@ class Responder:
                 if not ephemeral and self._original is _Original.PUBLIC_REPLY:  # it had got through after all
                     return Receipt(self._original_id, time_of(self._original_id))
             if ephemeral:
-                return await self._retry_or_raise(
-                    partial(self._send, draft, ephemeral, first=False), _FOLLOW_UP_SECONDS
-                )
+                return await self._retry_or_raise(follow_up, _FOLLOW_UP_SECONDS)
             await self._stop_thinking()
         try:
             return await self._outbox.post(self._interaction.channel_id or 0, draft, priority)
@@ -105,9 +104,7 @@ class Responder:
             raise
         except UnreachableError:
             async with self._lock:
-                return await self._retry_or_raise(
-                    partial(self._send, draft, ephemeral, first=False), _FOLLOW_UP_SECONDS
-                )
+                return await self._retry_or_raise(follow_up, _FOLLOW_UP_SECONDS)
 
     async def replace(self, post: OutgoingMessage) -> None:
         """Turn the message whose button was pressed into this post, or else reply privately."""

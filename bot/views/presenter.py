@@ -216,7 +216,7 @@ class DiscordPresenter:
         event, rules = update.outcome.event, update.match.rules
         if update.outcome.phase is Phase.WAITING and event is None:  # it was waiting before an interruption too
             return None
-        if not update.is_remark or scores(event) or (isinstance(event, Late) and event.ranks_it):
+        if not update.is_remark or _changes_a_result(event):
             return await self._post(update, asker, Priority.GAME)
         if asker is None:
             return None
@@ -257,7 +257,7 @@ class DiscordPresenter:
             return drafts[-1]
 
         state, event = self._channel_states[update.game], update.outcome.event
-        if asker and not asker.is_typed and not (scores(event) or (isinstance(event, Late) and event.ranks_it)):
+        if asker and not asker.is_typed and not _changes_a_result(event):
             receipt = await asker.send(write, ephemeral=True)
             if not update.match.rules.shared:
                 state.note_remark(drafts[-1], receipt, asker.responder)
@@ -304,6 +304,10 @@ class DiscordPresenter:
                 if await self._hands.is_newcomer(asker.player.id):
                     return tr("game.rules" if can_type else "game.rules_only")
         return ""
+
+
+def _changes_a_result(event: Event | None) -> bool:
+    return scores(event) or (isinstance(event, Late) and event.ranks_it)
 
 
 def _reaction_to(event: Event | None) -> str | None:

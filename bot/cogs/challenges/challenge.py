@@ -167,7 +167,7 @@ async def _own_deadline(ctx: Context, challenge: Challenge) -> Deadline | None:
         return deadline
     if not has_begun:
         raise RefusalError("not_played")
-    if ctx.bot.engine.registry.attempt(challenge.id, user.id):  # it is about to be ended
+    if ctx.bot.registry.attempt(challenge.id, user.id):  # it is about to be ended
         raise RefusalError("challenge_over")
     return None
 

@@ -73,7 +73,7 @@ def _is_open_in(challenge: Challenge, channel: int) -> bool:
 
 def _part_way(ctx: Context, challenge: Challenge) -> list[Player]:
     """Return whom a close would cut off, besides the author."""
-    owners = (game.match.owner for game in ctx.bot.engine.registry.attempts_at(challenge.id))
+    owners = (game.match.owner for game in ctx.bot.registry.attempts_at(challenge.id))
     return [owner for owner in owners if owner.id != ctx.player.id]
 
 
@@ -93,7 +93,7 @@ def _may_be_meant(ctx: Context, *, only_duels: bool) -> list[Challenge]:
     player, running = ctx.player.id, ctx.bot.challenges.in_guild(ctx.scope_id)
     running = [each for each in running if each.is_duel or not only_duels]
     here = [each for each in running if _is_open_in(each, ctx.channel.id)]
-    own = [each for each in running if each.starter.id == player or each.is_duellist(player)]
+    own = [each for each in running if each.belongs_to(player)]
     meant = [each for each in own if each in here] or here or own
     # `!challenge close` means a duel only where there is nothing else.
     return [each for each in meant if not each.is_duel] or meant

@@ -135,9 +135,9 @@ async def offer_panel(ctx: Context, *, only_duels: bool = False) -> None:
         known = [
             each for each in await ctx.bot.store.challenges.latest(ctx.scope_id, player, kind) if may_manage(ctx, each)
         ]
-        known.sort(key=lambda each: (not _is_own(each, player), each.place.channel != ctx.channel.id))
+        known.sort(key=lambda each: (not each.belongs_to(player), each.place.channel != ctx.channel.id))
         latest += known[:1]
-    latest = [each for each in latest if _is_own(each, player)] or latest
+    latest = [each for each in latest if each.belongs_to(player)] or latest
     latest = [each for each in latest if not each.is_duel] or latest
     if not latest:
         raise RefusalError("no_duel" if only_duels else "no_report")
@@ -149,10 +149,6 @@ async def offer_panel(ctx: Context, *, only_duels: bool = False) -> None:
         offers.MANAGE.button(ctx.tr, each.id, label=ctx.tr(key)) for each, key in zip(latest, labels, strict=True)
     ]
     await ctx.send(ctx.tr("report.offer"), buttons, ephemeral=True)
-
-
-def _is_own(challenge: Challenge, player: int) -> bool:
-    return challenge.starter.id == player or challenge.is_duellist(player)
 
 
 async def open_panel(ctx: Context, key: str) -> None:

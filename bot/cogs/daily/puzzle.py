@@ -56,8 +56,7 @@ class DailyPuzzle(Cog):
         if bot.registry.attempt(daily_id(ctx.scope_id, day - timedelta(1)), player):
             day -= timedelta(1)  # it began before midnight
         daily = await bot.dailies.of_day(ctx.scope_id, day)
-        has_begun = bot.registry.attempt(daily.id, player) or await bot.store.challenges.has_played(daily.id, player)
-        if show_only and not has_begun:
+        if show_only and not await bot.attempts.has_begun(daily, player):
             await ctx.send(await _offer_to(ctx, day), [PLAY_DAILY.button(tr)], ephemeral=True)
         elif not await bot.attempts.play(daily, ctx.place, ctx.player, ctx.announce):
             result = await bot.dailies.result(ctx.scope_id, day, player)
